@@ -1,0 +1,252 @@
+"""Settings and presets. A field's description is its help text on the page and in the docs."""
+
+import difflib
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from sentrep_core.errors import InputError
+
+Task = Literal["paraphrase", "rated", "classify"]
+WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
+Composition = Literal["average", "matrix", "dan", "rnn", "lstm"]
+Activation = Literal["linear", "tanh", "relu"]
+Separator = Literal["", "tab", "comma", "semicolon", "bars", "none"]
+
+
+def _from_list(value: object) -> object:
+    """Let a command line write a list as 2,3,4."""
+    return value.strip("[]()").replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _from_roles(value: object) -> object:
+    return parse_assignments(filter(None, value.split(","))) if isinstance(value, str) else value
+
+
+Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], BeforeValidator(_from_list)]
+Sizes = Annotated[tuple[Annotated[int, Field(ge=1, le=12)], ...], BeforeValidator(_from_list)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class PretrainConfig(Settings):
+    dimensions: int = Field(300, ge=2, le=2048)
+    window: int = Field(5, ge=1)
+    min_count: int = Field(5, ge=1)
+    subsample: float = Field(1e-4, ge=0, lt=1)
+    negatives: int = Field(8, ge=1)
+    epochs: int = Field(6, ge=1)
+    # One stream with some words split is cheaper than the paper's two concatenated corpora, and
+    # puts characters in the same contexts as words.
+    split_rate: float = Field(0.15, ge=0, le=1)
+    max_words: int = Field(80_000, ge=2)
+    seed: int = Field(0, ge=0, lt=2**32)
+    threads: int = Field(2, ge=1)
+
+
+class Reading(Settings):
+    """How to read a table. What is left unset is found from the file."""
+
+    encoding: str = Field("", description="The file's encoding, such as gb18030.")
+    separator: Separator = Field("", description="What stands between its cells.")
+    header: bool | None = Field(None, description="Whether its first row names the columns.")
+    sheet: str = Field("", description="The sheet of a workbook.")
+    skip_lines: int | None = Field(None, ge=0, le=10_000, description="Title lines to pass over.")
+    columns: Annotated[dict[str, str], BeforeValidator(_from_roles)] = Field(
+        {}, description="Columns by heading or number, such as text=title,label=2."
+    )
+
+
+class TrainConfig(Reading):
+    """What every model's training shares."""
+
+    model: str
+    task: Task | None = Field(None, description="What the data teaches. Found from it if unset.")
+    data: str = Field("", description="A data set's name, or a table file.")
+    also_validate: str = Field("", description="A second data set that helps to pick the epoch.")
+    valid_share: float = Field(0.1, gt=0, le=0.4, description="Share held out to pick the epoch.")
+    test_share: float = Field(0.1, ge=0, le=0.4, description="Share held out for the final score.")
+    score_test: bool = Field(True, description="Score the test split once training has ended.")
+    max_rows: int = Field(0, ge=0, description="Train on a random sample this large. 0 is all.")
+    script: Literal["as-typed", "simplified", "taiwan", "hong-kong"] = Field(
+        "as-typed", description="Convert the data to Simplified, or to a Traditional standard."
+    )
+    remove_spaces: bool = Field(False, description="Undo the data's own word segmentation.")
+    epochs: int = Field(3, ge=1, le=1000, description="Passes over the training rows.")
+    batch_size: int = Field(
+        100,
+        ge=2,
+        le=4096,
+        description="Rows in each step. Small data gets smaller batches, for 16 steps an epoch.",
+    )
+    learning_rate: float = Field(2e-4, gt=0, description="Adam's step size for the layers.")
+    decay: bool = Field(False, description="Lower the step size steadily to zero.")
+    clip: float = Field(1.0, gt=0, description="The longest that a step's gradient may be.")
+    l2: float = Field(0.0, ge=0, description="Penalty on the layers' squared weights.")
+    margin: float = Field(1.0, gt=0, le=2, description="The paraphrase objective's margin.")
+    seed: int = Field(0, ge=0, lt=2**32, description="One seed gives one result on the CPU.")
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="Where to train.")
+    threads: int = Field(0, ge=0, le=256, description="CPU threads. 0 leaves one core free.")
+    compact: bool = Field(False, description="Store rounded weights and no example texts.")
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(**self.model_dump(include=set(Reading.model_fields)))
+
+
+class MixedConfig(TrainConfig):
+    """Paper A. The defaults follow the authors' code where it differs from the paper."""
+
+    model: Literal["mixed"] = "mixed"
+    data: str = Field("wang-similarity", description="A data set's name, or a table file.")
+    l2: float = Field(1e-4, ge=0, description="Penalty on the layers' squared weights.")
+    word_layer: WordLayer = Field("mixed", description="How a word's vector is made.")
+    gate: Literal["authors", "printed"] = Field(
+        "authors", description="1 + tanh, as the authors ran it, or tanh, as they printed it."
+    )
+    composition: Composition = Field("dan", description="How words make a sentence.")
+    activation: Activation = Field("linear", description="For Matrix and DAN.")
+    layers: int = Field(1, ge=1, le=2, description="For Matrix and DAN.")
+    vectors: str = Field(
+        "mixed-zh", description="Starting vectors: a model, a pretrain folder or a vector file."
+    )
+    max_words: int = Field(200_000, ge=2, description="How many rows of a vector file to read.")
+    vector_length: float = Field(3.0, gt=0, description="The starting vectors' length.")
+    table_learning_rate: float = Field(2e-3, gt=0, description="Adam's step size for the vectors.")
+    pull: float = Field(1e-6, ge=0, description="Penalty on a vector's move from its start.")
+
+
+class GlyphConfig(TrainConfig):
+    """Paper B. The defaults are the published architecture, apart from the pooling."""
+
+    model: Literal["glyph"] = "glyph"
+    data: str = Field("thucnews-titles", description="A data set's name, or a table file.")
+    unit: Literal["character", "word"] = Field(
+        "character", description="An image is a 20×20 character or a 20×131 English word."
+    )
+    font: str = Field("", description="A font file. Unset is the packaged Noto Sans CJK.")
+    face: str = Field("", description="The family's name, where the file holds several.")
+    length: int = Field(3000, ge=1, le=20_000, description="Images read from a text's start.")
+    sizes: Sizes = Field((2, 3, 4, 5), min_length=1, description="The n of the n-gram detectors.")
+    kernels: int = Field(50, ge=1, le=1024, description="Detectors for each n and direction.")
+    directions: Literal["both", "forward", "backward"] = Field(
+        "both", description="Which way the detectors read."
+    )
+    second_layer: bool = Field(False, description="A width-3 convolution over each feature map.")
+    pooling: Literal["global", "printed"] = Field(
+        "global",
+        description="The maximum of all positions, or the paper's size, stride and "
+        "dilation of 3, which pads or cuts every text to `length`.",
+    )
+    whiten: bool = Field(False, description="Decorrelate the pixels first.")
+    glyph_layers: Widths = Field((), description="Layers on each image, before the detectors.")
+    glyph_vectors: str = Field(
+        "", description="First fit those layers to predict this model's character vectors."
+    )
+    glyph_epochs: int = Field(60, ge=1, le=1000, description="Passes for that first fit.")
+    glyph_rate: float = Field(1.0, ge=0, description="Those layers' share of the step size.")
+    hidden: Widths = Field((512, 100), description="Layers between the detectors and the classes.")
+    dropout: float = Field(0.0, ge=0, lt=1, description="Share of detectors muted in each step.")
+    glyph_dropout: float = Field(0.0, ge=0, lt=1, description="The same for an image's features.")
+    blanking: float = Field(0.0, ge=0, lt=1, description="Share of images blanked in each step.")
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if len(set(self.sizes)) < len(self.sizes):
+            raise ValueError("The setting sizes names one n twice.")
+        least = max(self.sizes) + 2 * self.second_layer + 6
+        if self.pooling == "printed" and not least <= self.length <= 1000:
+            raise ValueError(f"The printed pooling needs a length from {least} to 1000.")
+        if self.glyph_vectors and not (self.glyph_layers and self.unit == "character"):
+            raise ValueError("The setting glyph_vectors needs glyph_layers and unit=character.")
+        return self
+
+
+MODELS: dict[str, type[TrainConfig]] = {"mixed": MixedConfig, "glyph": GlyphConfig}
+
+_PUBLISHED = {
+    "model": "glyph", "pooling": "printed", "length": 32, "epochs": 6, "batch_size": 128,
+    "learning_rate": 1e-3,  # The paper's 1e-5 needs far more epochs.
+}  # fmt: skip
+_PIXELS = {
+    "model": "glyph", "hidden": (), "whiten": True, "epochs": 8, "batch_size": 128, "decay": True,
+    "learning_rate": 2e-3, "dropout": 0.3, "blanking": 0.1,
+}  # fmt: skip
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "mixed": {"model": "mixed"},
+    "glyph": _PIXELS | {"glyph_layers": (1024, 300), "glyph_vectors": "mixed-zh"},
+    "glyph-pixels": _PIXELS,
+    "glyph-published": _PUBLISHED,
+    "glyph-published-trigram": _PUBLISHED | {"sizes": (3,), "directions": "forward"},
+    "glyph-published-two-layer": _PUBLISHED | {"sizes": (3,), "second_layer": True},
+}
+
+PRESET_NOTES = {
+    "mixed": "Words and characters, mixed through a gate. It starts from the shipped word vectors.",
+    "glyph": "N-gram detectors over glyph images. The most accurate glyph recipe.",
+    "glyph-pixels": "Detectors that lie directly on the pixels, so that they show as images.",
+    "glyph-published": "3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling.",
+    "glyph-published-trigram": "The paper's forward trigram variant.",
+    "glyph-published-two-layer": "The paper's two-layer trigram variant.",
+}
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+def validated(kind: type[SettingsT], values: Mapping[str, Any]) -> SettingsT:
+    try:
+        return kind.model_validate(dict(values))
+    except ValidationError as error:
+        problem = error.errors()[0]
+    key = str(problem["loc"][0]) if problem["loc"] else ""
+    if problem["type"] == "extra_forbidden":
+        near = difflib.get_close_matches(key, kind.model_fields, n=1)
+        hint = f"Did you mean {near[0]}?" if near else f"They are: {', '.join(kind.model_fields)}."
+        raise InputError(f"There is no setting called {key}. {hint}")
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    raise InputError(
+        f"The setting {key} cannot be {problem['input']}: {reason}." if key else reason
+    )
+
+
+def config_from(values: Mapping[str, Any]) -> TrainConfig:
+    model = values.get("model")
+    if not isinstance(model, str) or model not in MODELS:
+        raise InputError(f"The setting model must be one of {', '.join(MODELS)}, not {model}.")
+    return validated(MODELS[model], values)
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    pairs = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"A setting is written KEY=VALUE, such as epochs=3, not {assignment}.")
+        pairs[key.strip()] = value.strip()
+    return pairs
+
+
+def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> TrainConfig:
+    """A named preset, or a TOML file of settings that may name a `preset` to start from."""
+    values = PRESETS[preset] if preset in PRESETS else _read_preset(preset)
+    return config_from({**values, **(changes or {})})
+
+
+def _read_preset(name: str) -> dict[str, Any]:
+    known = f"The presets are {', '.join(PRESETS)}."
+    if not Path(name).is_file():
+        raise InputError(f"{name} is neither a preset nor a file. {known}")
+    try:
+        values = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{name} is not a UTF-8 TOML file: {error}") from None
+    base = str(values.pop("preset", values.get("model", "")))
+    if base not in PRESETS:
+        raise InputError(f'{name} needs a line such as preset = "mixed". {known}')
+    return {**PRESETS[base], **values}

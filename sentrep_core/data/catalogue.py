@@ -1,0 +1,98 @@
+"""The public data sets: where they are, on what terms, and fetching them on request."""
+
+import hashlib
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from sentrep_core.config import Separator, Settings, Task
+from sentrep_core.errors import InputError
+from sentrep_core.paths import data_folders
+
+
+class DataFile(Settings):
+    path: str
+    url: str
+    sha256: str
+    split: Literal["train", "valid", "test"] | None = None
+    columns: dict[str, str] = {}
+    header: bool = False
+    separator: Separator = "tab"
+    member: str = ""
+    """The table's path inside a zip archive."""
+    append: str = ""
+    """A column to add to the text."""
+
+
+class DataSet(Settings):
+    name: str
+    title: str
+    terms: str
+    citation: str
+    files: list[DataFile]
+    task: Task | None = None
+    classes: list[str] = []
+
+    @property
+    def credit(self) -> str:
+        return f"{self.name}: {self.citation} Terms: {self.terms}"
+
+    def find(self, file: DataFile) -> Path | None:
+        paths = (folder / self.name / file.path for folder in data_folders())
+        return next((path for path in paths if path.is_file()), None)
+
+    @property
+    def is_at_hand(self) -> bool:
+        return all(map(self.find, self.files))
+
+    def read(self, path: str) -> bytes:
+        """A file's bytes, checked against the pinned hash."""
+        file = next(file for file in self.files if file.path == path)
+        found = self.find(file)
+        if found is None:
+            raise InputError(
+                f"The data set {self.name} is not on this computer. Fetch it with `sentrep data "
+                f"{self.name}`, or set SENTREP_DATA to a folder that has {self.name}/{path}."
+            )
+        content = found.read_bytes()
+        if hashlib.sha256(content).hexdigest() != file.sha256:
+            raise InputError(
+                f"{found} is not the published file: its SHA-256 differs. Delete it and fetch it "
+                "again, or give your own file by its path."
+            )
+        return content
+
+    def download(self) -> None:
+        import pooch
+
+        pooch.get_logger().setLevel("ERROR")
+        for file in self.files:
+            if self.find(file):
+                continue
+            target = data_folders()[-1] / self.name / file.path
+            downloader = pooch.HTTPDownloader(timeout=30)
+            try:
+                pooch.retrieve(file.url, file.sha256, target.name, target.parent, None, downloader)
+            except ValueError:
+                raise InputError(
+                    f"What came from {file.url} is not the published file: its SHA-256 differs. "
+                    "Nothing was kept. A proxy or a sign-in page may be in the way."
+                ) from None
+            except OSError as error:
+                raise InputError(
+                    f"Could not download {self.name} ({error.strerror or type(error).__name__}). "
+                    f"If you are offline, fetch {file.url} elsewhere and save it as {target}."
+                ) from None
+
+
+@cache
+def catalogue() -> dict[str, DataSet]:
+    entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {name: DataSet(name=name, **entry) for name, entry in entries.items()}
+
+
+def data_set(name: str) -> DataSet:
+    if name not in catalogue():
+        raise InputError(f"There is no data set {name}. There are: {', '.join(catalogue())}.")
+    return catalogue()[name]

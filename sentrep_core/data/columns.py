@@ -1,0 +1,143 @@
+"""Which column of a table plays which role: as chosen, by its heading, or by its content."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.headings import ROLES, heading_key
+from sentrep_core.data.tables import MISSING, NUMBER, Table
+from sentrep_core.errors import InputError
+from sentrep_core.text.script import has_han
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+def _sample(table: Table, column: str) -> list[str]:
+    cells = table.frame[column]
+    spread = cells.iloc[:: max(1, len(cells) // 1000)]
+    return [cell for cell in spread if cell.casefold() not in MISSING]
+
+
+def is_numeric(table: Table, column: str) -> bool:
+    cells = _sample(table, column)
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
+
+
+def numbers(table: Table, column: str) -> "pd.Series[float]":
+    """A column as numbers, with NaN for a cell that is empty or says NA."""
+    cells = table.frame[column]
+    with_comma = [cell for cell in cells if "," in cell]
+    # 1,250 is a large count beside 340, and a small rating beside 4.
+    thousands = (
+        all(map(_THOUSANDS.fullmatch, with_comma)) and table.reading.separator != "semicolon"
+    )
+    thousands = thousands and any(re.fullmatch(r"\d\d+|.*\..*|.*,.*,.*", cell) for cell in cells)
+    values = []
+    for line, cell in cells.items():
+        try:
+            missing = cell.casefold() in MISSING
+            value = np.nan if missing else float(cell.replace(",", "" if thousands else "."))
+        except ValueError:
+            value = np.inf
+        if np.isinf(value):
+            raise InputError(f"{table.name}, line {line}: {cell[:30]} in {column} is not a number.")
+        values.append(value)
+    return pd.Series(values, index=cells.index, dtype=float)
+
+
+def column_named(table: Table, name: str) -> str:
+    """By its heading, in any letter case, or by its position from 1."""
+    columns: list[str] = list(table.frame.columns)
+    if name in columns:
+        return name
+    for column in columns:
+        if heading_key(column) == heading_key(name):
+            return column
+    if name.isdecimal() and 1 <= int(name) <= len(columns):
+        return columns[int(name) - 1]
+    raise InputError(f"{table.name} has no column {name}. It has: {', '.join(columns[:30])}.")
+
+
+def _by_heading(columns: Sequence[str], role: str) -> str | None:
+    keys = {heading_key(column): column for column in reversed(columns)}
+    return next((keys[key] for key in ROLES.get(role, role).split() if key in keys), None)
+
+
+def _is_row_number(table: Table, column: str) -> bool:
+    cells = table.frame[column].tolist()[:50]
+    counting = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
+    return _by_heading([column], "id") is not None or (len(cells) > 5 and cells in counting)
+
+
+def _repeats(table: Table, column: str) -> bool:
+    cells = _sample(table, column)
+    return len(set(cells)) <= len(cells) / 2
+
+
+def _mean_length(table: Table, column: str) -> float:
+    return float(np.mean([len(cell) for cell in _sample(table, column)] or [0]))
+
+
+def _text_columns(table: Table, free: list[str], count: int, short: bool) -> list[str]:
+    """Narrow the candidates down, for as long as enough are left."""
+    candidates = [c for c in free if not is_numeric(table, c) or len(table.frame.columns) == 1]
+    longest = max((_mean_length(table, column) for column in candidates), default=0)
+    for keep in (
+        lambda column: any(map(has_han, _sample(table, column))),
+        lambda column: _mean_length(table, column) <= 5 if short else True,
+        lambda column: not _repeats(table, column),
+        lambda column: short or _mean_length(table, column) > longest / 2,
+    ):
+        if len(kept := list(filter(keep, candidates))) >= count:
+            candidates = kept
+    return candidates
+
+
+def _by_content(table: Table, role: str, free: list[str], wanted: int) -> list[str]:
+    """The candidates for a role. `wanted` counts the sentence roles that are still open."""
+    if role == "rating":
+        return [column for column in free if is_numeric(table, column)]
+    if role == "label":
+        repeating = [column for column in free if _repeats(table, column)]
+        return repeating or [column for column in free if _mean_length(table, column) <= 20]
+    if role not in ("sentence1", "sentence2", "word", "text"):
+        return []
+    found = _text_columns(table, free, wanted, short=role == "word")
+    return found[:1] if len(found) == wanted else found if len(found) > wanted else []
+
+
+def find_columns(
+    table: Table, required: Sequence[str], optional: Sequence[str] = ()
+) -> dict[str, str]:
+    """Role to column. An optional role is left out when no column clearly plays it."""
+    roles, chosen = [*required, *optional], table.reading.columns
+    if unknown := [role for role in chosen if role not in roles]:
+        raise InputError(f"No column is needed as {unknown[0]} here, only {', '.join(roles)}.")
+    found = {role: column_named(table, name) for role, name in chosen.items() if name}
+    if len(set(found.values())) < len(found):
+        raise InputError(f"One column of {table.name} cannot play two roles. Choose another.")
+    roles = [role for role in roles if role in required or role not in chosen]
+
+    def free() -> list[str]:
+        return [column for column in table.frame.columns if column not in found.values()]
+
+    for role in roles:
+        if role not in found and (column := _by_heading(free(), role)):
+            found[role] = column
+    for role in roles:
+        if role in found:
+            continue
+        wanted = 2 if role == "sentence1" and "sentence2" not in found else 1
+        candidates = [c for c in free() if len(free()) == 1 or not _is_row_number(table, c)]
+        candidates = _by_content(table, role, candidates, wanted)
+        if len(candidates) == 1:
+            found[role] = candidates[0]
+        elif role in required:
+            cause = "more than one could be" if candidates else "none looks like"
+            raise InputError(
+                f"Of the columns of {table.name} ({', '.join(table.frame.columns[:12])}), {cause} "
+                f"{role}. Head the columns {', '.join(required)}, or choose them."
+            )
+    return found

@@ -1,0 +1,270 @@
+"""Examples for training, from the catalogue or a table, split and checked.
+
+A split's columns are `text` and `label`, or `sentence1`, `sentence2` and perhaps `rating`.
+"""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.config import Reading, Task, TrainConfig
+from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
+from sentrep_core.data.columns import find_columns, numbers
+from sentrep_core.data.tables import Table, name_lines, parse_table, read_table
+from sentrep_core.errors import InputError
+from sentrep_core.text.script import to_script
+
+PAIR = ("sentence1", "sentence2")
+ROLES: dict[Task, tuple[str, ...]] = {
+    "paraphrase": PAIR,
+    "rated": (*PAIR, "rating"),
+    "classify": ("text", "label"),
+}
+SAMPLES: dict[str, Task] = {
+    "sample-paraphrases": "paraphrase",
+    "sample-rated": "rated",
+    "sample-topics": "classify",
+}
+MIN_ROWS = 20
+MAX_CLASSES = 500
+_SEGMENTING_SPACE = re.compile(r"(?<![A-Za-z])\s+|\s+(?![A-Za-z])")
+_SPLIT_NAMES = {"train": "train", "training": "train", "valid": "valid", "validation": "valid",
+                "val": "valid", "dev": "valid", "test": "test"}  # fmt: skip
+
+
+@dataclass(eq=False)
+class Examples:
+    name: str
+    task: Task
+    splits: dict[str, pd.DataFrame]
+    hashes: dict[str, str]
+    credits: list[str]
+    notes: list[str] = field(default_factory=list)
+    duplicates: int = 0
+    """Training rows that repeat another's text."""
+    overlap: int = 0
+    """Training rows that were dropped because their text is also in a held-out split."""
+
+    @property
+    def labels(self) -> list[str]:
+        if self.task != "classify":
+            return []
+        return sorted(set(self.splits["train"]["label"]))
+
+
+def text_columns(frame: pd.DataFrame) -> list[str]:
+    return [column for column in ("text", *PAIR) if column in frame]
+
+
+def all_texts(frame: pd.DataFrame) -> list[str]:
+    return [text for column in text_columns(frame) for text in frame[column]]
+
+
+def _keys(frame: pd.DataFrame) -> "pd.Series[str]":
+    """What makes two rows the same example: their texts, in either order, spaces aside."""
+    rows = zip(*(frame[column] for column in text_columns(frame)), strict=True)
+    keys = ["\n".join(sorted("".join(text.split()) for text in row)) for row in rows]
+    return pd.Series(keys, index=frame.index, dtype=object)
+
+
+def _select(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, list[str]]:
+    frame = pd.DataFrame({role: table.frame[column] for role, column in columns.items()})
+    if "rating" in columns:
+        frame["rating"] = numbers(table, columns["rating"])
+    lacking = (frame.isna() | frame.eq("")).any(axis=1)
+    lines = frame.index[lacking].tolist()
+    notes = [f"Left out for an empty cell: {name_lines(lines)} of {table.name}."] if lines else []
+    return frame[~lacking], notes
+
+
+def _read_file(source: DataSet, file: DataFile) -> pd.DataFrame:
+    content = source.read(file.path)
+    if file.member:
+        content = zipfile.ZipFile(io.BytesIO(content)).read(file.member)
+    reading = Reading(separator=file.separator, header=file.header, columns=file.columns)
+    table = parse_table(content, file.path, reading)
+    frame, _ = _select(table, find_columns(table, list(file.columns)))
+    if file.append:
+        frame["text"] = (frame["text"] + " " + table.frame[file.append]).str.strip()
+    if source.classes:
+        frame["label"] = frame["label"].replace({str(n): c for n, c in enumerate(source.classes)})
+    return frame
+
+
+def _from_catalogue(source: DataSet, task: Task | None, splits: Iterable[str]) -> Examples:
+    if source.task is None:
+        raise InputError(f"{source.name} is not a set of examples to train or evaluate on.")
+    if task not in (None, source.task):
+        raise InputError(f"{source.name} is data for the task {source.task}, not {task}.")
+    frames = {}
+    for split in splits:
+        if files := [file for file in source.files if file.split == split]:
+            frames[split] = pd.concat([_read_file(source, f) for f in files], ignore_index=True)
+    hashes = {f"{source.name}/{f.path}": f.sha256 for f in source.files if f.split in frames}
+    return Examples(source.name, source.task, frames, hashes, [source.credit])
+
+
+def guess_task(table: Table) -> Task:
+    try:
+        columns = find_columns(table, PAIR, ["rating", "split"])
+    except InputError:
+        return "classify"
+    first, second = (table.frame[columns[role]] for role in PAIR)
+    by_heading = columns["sentence1"].endswith(("1", "a", "A", "一"))
+    if not by_heading and min(first.nunique(), second.nunique()) <= len(first) / 4:
+        return "classify"
+    rated = "rating" in columns and table.frame[columns["rating"]].nunique() > 1
+    return "rated" if rated else "paraphrase"
+
+
+def from_table(table: Table, task: Task | None) -> Examples:
+    """Every row is for training, unless a `split` column says train, valid or test."""
+    task = task or guess_task(table)
+    frame, notes = _select(table, find_columns(table, ROLES[task], ["split"]))
+    splits = {"train": frame}
+    if "split" in frame:
+        named = frame["split"].str.lower().map(_SPLIT_NAMES)
+        if named.isna().any():
+            line = named.index[named.isna()][0]
+            raise InputError(f"{table.name}, line {line}: a split must be train, valid or test.")
+        frame = frame.drop(columns="split")
+        splits = {"train": frame[:0]} | {str(name): rows for name, rows in frame.groupby(named)}
+    credits = [f"the file {table.name}"]
+    return Examples(
+        table.name, task, splits, {table.name: table.sha256}, credits, table.notes + notes
+    )
+
+
+def sample_table(name: str) -> Table:
+    return read_table(Path(__file__).parent / "samples" / f"{name.removeprefix('sample-')}.tsv")
+
+
+def open_examples(
+    data: str,
+    task: Task | None = None,
+    reading: Reading | None = None,
+    splits: Iterable[str] = ("train", "valid", "test"),
+) -> Examples:
+    """The splits as their source gives them."""
+    if data in catalogue():
+        return _from_catalogue(catalogue()[data], task, splits)
+    if data in SAMPLES:
+        examples = from_table(sample_table(data), task or SAMPLES[data])
+        examples.name, examples.credits = data, [f"{data}: sentrep's model-written sample."]
+        return examples
+    if not Path(data).is_file():
+        names = ", ".join([*(name for name, s in catalogue().items() if s.task), *SAMPLES])
+        raise InputError(f"{data} is neither a file nor a data set. The data sets: {names}.")
+    return from_table(read_table(Path(data), reading), task)
+
+
+def _hold_out(frame: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Class by class, with repeats on one side. The same for every seed, so runs compare."""
+    keys = _keys(frame)
+    distinct = frame[~keys.duplicated()].sample(frac=1, random_state=0)
+    if "label" in frame:
+        classes = distinct.groupby("label")["label"]
+        sizes = classes.transform("size")
+        quota = np.minimum(np.maximum((sizes * share).round(), 1), sizes - 1)
+        held = distinct.index[classes.cumcount() < quota]
+    else:
+        held = distinct.index[: max(round(len(distinct) * share), 4)]
+    is_held = keys.isin(set(keys[held]))
+    return frame[~is_held], frame[is_held]
+
+
+def _check(examples: Examples) -> None:
+    train, name = examples.splits["train"], examples.name
+    if examples.task == "classify" and len(train):
+        labels = examples.labels
+        if len(labels) < 2:
+            raise InputError(f"{name} has one class only ({labels[0]}). It needs two or more.")
+        if len(labels) > min(MAX_CLASSES, max(len(train) / 2, MIN_ROWS / 2)):
+            raise InputError(
+                f"{name} has {len(labels):,} classes in {len(train):,} rows. Is that the label "
+                f"column? A class needs several rows, and the limit is {MAX_CLASSES} classes."
+            )
+    if (distinct := _keys(train).nunique()) < MIN_ROWS:
+        raise InputError(
+            f"{name} has too few rows: {distinct} different ones to train on, where {MIN_ROWS} "
+            "are the least."
+        )
+    if examples.task == "rated" and train["rating"].nunique() < 2:
+        raise InputError(f"Every pair in {name} has the same rating. Train on them as paraphrases.")
+
+
+def _rewritten(frame: pd.DataFrame, config: TrainConfig) -> pd.DataFrame:
+    def rewrite(text: str) -> str:
+        return to_script(
+            _SEGMENTING_SPACE.sub("", text) if config.remove_spaces else text, config.script
+        )
+
+    return frame.assign(**{column: frame[column].map(rewrite) for column in text_columns(frame)})
+
+
+def prepare(examples: Examples, config: TrainConfig) -> Examples:
+    """Hold out what the source does not, and keep held-out texts away from training."""
+    splits = {name: _rewritten(rows, config) for name, rows in examples.splits.items()}
+    train = splits["train"]
+    held_out = {key for name, rows in splits.items() if name != "train" for key in _keys(rows)}
+    leaks = _keys(train).isin(held_out)
+    train = train[~leaks]
+    _check(Examples(examples.name, examples.task, {"train": train}, {}, []))
+    rest = 1.0
+    if "test" not in splits and config.test_share:
+        train, splits["test"] = _hold_out(train, config.test_share)
+        rest -= config.test_share
+    if "valid" not in splits:
+        train, splits["valid"] = _hold_out(train, config.valid_share / rest)
+    repeated = _keys(train).duplicated()
+    kept = ~train.assign(**dict.fromkeys(text_columns(train), _keys(train))).duplicated()
+    train = train[kept]
+    if 0 < config.max_rows < len(train):
+        train = train.sample(config.max_rows, random_state=0).sort_index()
+    splits = {"train": train} | {name: splits[name] for name in ("valid", "test") if name in splits}
+    prepared = Examples(
+        examples.name, examples.task, splits, dict(examples.hashes), list(examples.credits),
+        list(examples.notes), int(repeated.sum()), int(leaks.sum()),
+    )  # fmt: skip
+    if config.also_validate:
+        _add_validation(prepared, open_examples(config.also_validate, splits=["valid"]), config)
+    return prepared
+
+
+def _add_validation(examples: Examples, other: Examples, config: TrainConfig) -> None:
+    if (other.task == "classify") != (examples.task == "classify"):
+        raise InputError(f"{other.name} is for another task than {examples.name}.")
+    rows = other.splits.get("valid", other.splits.get("train"))
+    if rows is None:
+        raise InputError(f"{other.name} has no validation split.")
+    examples.splits["also_valid"] = _rewritten(rows, config)
+    examples.hashes |= other.hashes
+    examples.credits += [f"(validation only) {credit}" for credit in other.credits]
+
+
+def load_examples(config: TrainConfig) -> Examples:
+    return prepare(open_examples(config.data, config.task, config.reading), config)
+
+
+def evaluation_rows(config: TrainConfig, split: str) -> tuple[pd.DataFrame, list[str]]:
+    """One split of a data set, or all the rows of a file, and what was left out."""
+    examples = open_examples(config.data, config.task, config.reading)
+    if config.data in catalogue() and split not in examples.splits:
+        prepared = prepare(examples, config).splits
+        if split not in prepared:
+            raise InputError(f"There is no split called {split}. Choose train, valid or test.")
+        return prepared[split], examples.notes
+    if len(examples.splits) > 1 and split not in examples.splits:
+        raise InputError(
+            f"{examples.name} has no {split} split. It has: {', '.join(examples.splits)}."
+        )
+    rows = examples.splits.get(split, examples.splits["train"])
+    if rows.empty:
+        raise InputError(f"{examples.name} has no complete rows to score.")
+    return _rewritten(rows, config), examples.notes

@@ -1,0 +1,63 @@
+"""Tables out, in forms that Excel and R read without harm."""
+
+import io
+import re
+from collections.abc import Mapping
+
+import pandas as pd
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """The input's columns, then ours. One whose name we also write is kept as input_<name>."""
+    taken = {*given.columns, *results.columns}
+    renamed = {}
+    for column in given.columns.intersection(results.columns):
+        name = column
+        while name in taken:
+            name = f"input_{name}"
+        taken.add(name)
+        renamed[column] = name
+    return pd.concat([given.rename(columns=renamed), results.set_axis(given.index)], axis=1)
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    return frame.to_csv(index=False, lineterminator="\n", float_format="%.7g")
+
+
+def _guard(cell: object) -> object:
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """With the mark that Excel needs to see UTF-8, and ' before text that it would run."""
+    guarded = frame.copy()
+    for column in frame.select_dtypes(exclude=["number", "bool"]):
+        guarded[column] = frame[column].astype(object).map(_guard)
+    guarded.columns = guarded.columns.map(_guard)
+    return csv_text(guarded).encode("utf-8-sig")
+
+
+def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = openpyxl.Workbook(write_only=True)
+    for title, frame in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        values = frame.astype(object).where(frame.notna(), None)
+        for row in [tuple(frame.columns), *values.itertuples(index=False)]:
+            cells = list(row)
+            for at, value in enumerate(row):
+                if isinstance(value, str):
+                    cells[at] = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
+                    cells[at].data_type = "s"  # Or openpyxl stores =… as a formula.
+            sheet.append(cells)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    return buffer.getvalue()

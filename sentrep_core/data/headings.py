@@ -1,0 +1,30 @@
+"""The headings that people give to the columns that we need."""
+
+import re
+
+from sentrep_core.text.script import to_simplified
+
+ROLES = {
+    "sentence1": "sentence1 sentencea sent1 s1 text1 texta q1 question1 premise word1 "
+    "句子1 句子一 句子a 句1 文本1 第一句 问题1 原句 词1 词语1",
+    "sentence2": "sentence2 sentenceb sent2 s2 text2 textb q2 question2 hypothesis word2 "
+    "句子2 句子二 句子b 句2 文本2 第二句 问题2 改写 词2 词语2",
+    "rating": "rating score meanrating goldscore gold relatedness relatednessscore "
+    "similarityscore similarity sim human mean 评分 分数 得分 相似度 平均分 打分",
+    "word": "word words compound item stimulus stimuli term character char "
+    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
+    "text": "text texts sentence sentences title headline content review comment question "
+    "文本 句子 标题 内容 正文 评论 新闻标题",
+    "label": "label labeldesc class category topic sentiment 标签 类别 分类 类型 主题 情感",
+    "split": "split 划分",
+    "id": "id index idx no indexid pairid 编号 序号",
+}
+_KNOWN = frozenset(" ".join(ROLES.values()).split())
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\s_.\-:：\u200b\ufeff]", "", to_simplified(heading).casefold())
+
+
+def is_heading(cell: str) -> bool:
+    return len(cell) < 40 and heading_key(cell) in _KNOWN

@@ -1,0 +1,156 @@
+"""A file's rows of cells, each with its line number, from delimited text, JSON Lines or xlsx."""
+
+import csv
+import io
+import json
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+from sentrep_core.errors import InputError
+
+Row = tuple[int, list[str]]
+
+MAX_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 1000 * 2**20
+MAX_ROWS = 2_000_000
+MAX_CELL = 100_000
+
+SEPARATORS = {"tab": "\t", "bars": "|||", "semicolon": ";", "comma": ",", "none": ""}
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"', re.DOTALL)
+
+csv.field_size_limit(MAX_BYTES)
+
+
+def _unquote(cell: str) -> str:
+    match = _QUOTED.fullmatch(cell.strip())
+    return match.group(1).replace('""', '"') if match else cell
+
+
+def _line_by_line(text: str, mark: str) -> list[Row]:
+    return [
+        (number, [_unquote(cell) for cell in (line.split(mark) if mark else [line])])
+        if line.strip()
+        else (number, [])
+        for number, line in enumerate(text.split("\n"), start=1)
+    ]
+
+
+def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=mark, strict=True, skipinitialspace=True)
+    rows, start = [], 1
+    try:
+        for cells in reader:
+            rows.append((start, cells if len(cells) != 1 or not cells[0].isspace() else []))
+            start = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{name}, line {start}: a cell opens with a quote mark (") that does not close at '
+            "the cell's end. Put the whole cell in quotes and double the marks inside it."
+        ) from None
+    return rows
+
+
+def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -> list[Row]:
+    mark = SEPARATORS[separator]
+    if separator in ("comma", "semicolon"):
+        return _with_quoting(text, mark, name)
+    if '"' in text and (separator == "tab" or (separator == "none" and is_csv)):
+        # Quotes may hold line breaks here, but a stray one must not swallow the rows after it.
+        try:
+            rows = _with_quoting(text, mark or "\0", name)
+        except InputError:
+            return _line_by_line(text, mark)
+        if not any("\n" in cell and "\t" in cell for _, cells in rows for cell in cells):
+            return rows
+    return _line_by_line(text, mark)
+
+
+def find_separator(text: str, is_heading: Callable[[str], bool]) -> str:
+    """The separator that gives most rows one width. A heading that we know settles it."""
+    lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
+    if not lines:
+        return "none"
+    best, best_score = "none", 0.0
+    for separator, mark in SEPARATORS.items():
+        if separator in ("comma", "semicolon"):
+            rows = list(csv.reader(lines, delimiter=mark, skipinitialspace=True))
+        elif mark:
+            rows = [line.split(mark) for line in lines]
+        else:
+            continue
+        widths = [len(cells) for cells in rows]
+        first = next((at for at, width in enumerate(widths) if width > 1), None)
+        if first is None or any(is_heading(_unquote(line)) for line in lines[: min(first, 20)]):
+            continue
+        has_heading = any(
+            is_heading(_unquote(cell)) for row in rows[:20] if row[1:] for cell in row
+        )
+        if separator in ("tab", "bars"):  # These do not occur in prose.
+            score = 3.0 if sum(width > 1 for width in widths) >= len(widths) / 2 else 0.0
+        else:
+            titles = min(first, 5, len(widths) // 3)
+            commonest = Counter(width for width in widths if width > 1).most_common(1)[0][1]
+            score = commonest / (len(widths) - titles)
+            score = score if score >= 0.75 else 0.0
+        score += 4 * has_heading
+        if score > best_score:
+            best, best_score = separator, score
+    return best
+
+
+def json_rows(text: str, name: str) -> list[Row]:
+    """The keys as line 0, then a row for each line."""
+    records = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line, parse_int=str, parse_float=str)
+        except (json.JSONDecodeError, RecursionError):
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(f"{name}, line {number}: JSON Lines needs one whole object a line.")
+        records.append((number, record))
+    keys = list(dict.fromkeys(key for _, record in records for key in record))
+    return [(0, keys), *((n, [_as_text(record.get(key)) for key in keys]) for n, record in records)]
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
+def sheet_rows(content: bytes, sheet: str, name: str) -> tuple[list[Row], str, list[str]]:
+    """The rows of the sheet named, or else of the first with content; its name; all the names."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles, which we do not read.
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            names = [page.title for page in book.worksheets]
+            if sheet and sheet not in names:
+                raise InputError(f"{name} has no sheet {sheet}. It has: {', '.join(names)}.")
+            for title in [sheet] if sheet else names:
+                book[title].reset_dimensions()  # Some programs record a wrong size.
+                values = islice(book[title].iter_rows(values_only=True), MAX_ROWS + 2)
+                rows = [(n, [_as_text(value) for value in row]) for n, row in enumerate(values, 1)]
+                if any(any(cells) for _, cells in rows):
+                    break
+    except InputError:
+        raise
+    except Exception:  # openpyxl raises whatever its parser happens to meet.
+        raise InputError(f"{name} is a zip archive, but not a whole xlsx workbook.") from None
+    width = max((len(cells) for _, cells in rows), default=0)
+    return (
+        [(n, cells + [""] * (width - len(cells)) if any(cells) else []) for n, cells in rows],
+        (title),
+        names,
+    )

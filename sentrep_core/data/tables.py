@@ -1,0 +1,185 @@
+"""The one table reader, behind every upload and command. Every cell stays text."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from sentrep_core.config import Reading
+from sentrep_core.data import rows as sources
+from sentrep_core.data.decoding import decode
+from sentrep_core.data.headings import is_heading
+from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row
+from sentrep_core.errors import InputError
+from sentrep_core.text.script import has_han
+from sentrep_core.text.segment import visible
+
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
+_OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old Excel or Word file", b"%PDF-": "a PDF",
+                  b"\x1f\x8b": "compressed", b"\x89PNG": "an image"}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    frame: pd.DataFrame
+    """Indexed by each row's line in the file."""
+    reading: Reading
+    """How the file was read, with every guess filled in."""
+    notes: list[str]
+    sheets: list[str]
+    sha256: str
+
+
+def name_lines(lines: Sequence[int]) -> str:
+    shown = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if lines[5:] else "")
+    return f"line{'s' * (len(lines) > 1)} {shown}"
+
+
+def _looks_like_header(cells: list[str], body: list[list[str]], pinned: set[str]) -> bool:
+    known = [cell for cell in cells if is_heading(cell) or cell in pinned]
+    if len(cells) == 1 or any(cell.isascii() or cell in pinned for cell in known):
+        return bool(known)
+    votes = []
+    for at, cell in enumerate(cells):
+        below = [row[at] for row in body if at < len(row) and row[at].casefold() not in MISSING]
+        if not below or cell.casefold() in MISSING:
+            continue
+        if sum(bool(NUMBER.fullmatch(value)) for value in below) >= 0.9 * len(below):
+            votes.append(not NUMBER.fullmatch(cell))
+        elif cell in below:
+            votes.append(False)
+    if votes:
+        return sum(votes) > len(votes) / 2 or (any(votes) and bool(known))
+    all_names = all(re.fullmatch(r"[A-Za-z_][\w .-]{0,30}", cell, re.ASCII) for cell in cells)
+    return bool(known) or (all_names and any(has_han("".join(row)) for row in body))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(map(bool, cells))
+
+
+def _find_start(rows: list[Row], reading: Reading) -> tuple[int, bool]:
+    """How many title lines to pass over, and whether a header follows them."""
+    top = [cells for _, cells in rows[:200]]
+    usual = Counter(map(_filled, top[len(top) // 2 :])).most_common(1)[0][0]
+    pinned = {name for name in reading.columns.values() if not name.isdigit()}
+    for at, cells in enumerate(top[: 1 if reading.skip_lines is not None else 20]):
+        is_narrow = _filled(cells) == 1 < usual
+        if not is_narrow and _looks_like_header(cells, top[at + 1 :], pinned):
+            return at, reading.header is not False
+        could_be_title = len(cells[0]) > 6 if usual == 1 else _filled(cells) <= max(1, usual // 3)
+        if not could_be_title or (usual == 1 and at >= 2):
+            break
+    if reading.skip_lines is None and usual > 1:
+        return next(at for at, cells in enumerate(top) if len(cells) > 1), bool(reading.header)
+    return 0, bool(reading.header)
+
+
+def _column_names(header: list[str], width: int) -> list[str]:
+    names: list[str] = []
+    for at in range(width):
+        name = wanted = (header[at] if at < len(header) else "") or f"column{at + 1}"
+        while name in names:
+            name = f"{wanted}_{len(names) + 1}" if name == wanted else f"{name}_"
+        names.append(name)
+    return names
+
+
+def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
+    width = len(header) or Counter(len(cells) for _, cells in body).most_common(1)[0][0]
+    for line, cells in body:
+        if any(cells[width:]):
+            raise InputError(
+                f"{name}, line {line}: {len(cells)} cells where the table has {width}. "
+                "Put a cell that contains the separator in quotes, or choose another separator."
+            )
+        if (longest := max(map(len, cells))) > MAX_CELL:
+            raise InputError(
+                f"{name}, line {line}: a cell has {longest:,} characters. The limit is {MAX_CELL:,}."
+            )
+        cells[width:] = []
+        cells += [""] * (width - len(cells))
+    frame = pd.DataFrame(
+        [cells for _, cells in body],
+        index=pd.Index([line for line, _ in body], name="line"),
+        columns=_column_names(header, width),
+        dtype=object,
+    )
+    used = [bool(header and header[at]) or frame.iloc[:, at].any() for at in range(width)]
+    return frame.loc[:, used] if any(used) else frame
+
+
+def _source_rows(
+    content: bytes, name: str, reading: Reading
+) -> tuple[list[Row], Reading, list[str]]:
+    for start, kind in _OTHER_FORMATS.items():
+        if content.startswith(start):
+            raise InputError(f"{name} is {kind}. Save the table as xlsx or CSV.")
+    if content.startswith(b"PK\x03\x04"):
+        rows, sheet, sheets = sources.sheet_rows(content, reading.sheet, name)
+        return rows, reading.model_copy(update={"sheet": sheet}), sheets
+    text, encoding = decode(content, name, reading.encoding)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if text.count("\n") > MAX_ROWS:
+        raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
+    found: dict[str, object] = {"encoding": encoding}
+    if not reading.separator and re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return (
+            sources.json_rows(text, name),
+            reading.model_copy(update=found | {"header": True}),
+            [],
+        )
+    if skipped := reading.skip_lines:
+        text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
+    separator = reading.separator or sources.find_separator(text, is_heading)
+    rows = sources.delimited_rows(text, separator, name, name.lower().endswith(".csv"))
+    return rows, reading.model_copy(update=found | {"separator": separator}), []
+
+
+def parse_table(content: bytes, name: str, reading: Reading | None = None) -> Table:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
+    raw, reading, sheets = _source_rows(content, name, reading or Reading())
+    rows, empty = [], []
+    for line, cells in raw:
+        cells = [visible(cell).strip() for cell in cells]
+        if 0 < line <= (reading.skip_lines or 0):
+            continue
+        if any(cells) or len(cells) == 1:  # A lone "" is a cell that its writer meant.
+            rows.append((line, cells))
+        else:
+            empty.append(line)
+    if not any(any(cells) for _, cells in rows):
+        raise InputError(f"{name} is empty.")
+    start, has_header = (0, True) if rows[0][0] == 0 else _find_start(rows, reading)
+    header, body = rows[start][1] if has_header else [], rows[start + has_header :]
+    if not body:
+        raise InputError(f"{name} has a header ({', '.join(header)[:80]}) and no rows under it.")
+    notes = []
+    if start:
+        notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
+    if inside := [line for line in empty if body[0][0] < line < body[-1][0]]:
+        notes.append(f"Left out as empty: {name_lines(inside)}.")
+    if has_header and len(header) == 1 and not header[0].isascii():
+        notes.append(f"Took {header[0]} as the header.")
+    if len(sheets) > 1:
+        notes.append(f"Read the sheet {reading.sheet}, of {len(sheets)}.")
+    skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
+    reading = reading.model_copy(update={"header": has_header, "skip_lines": skipped})
+    frame = _frame(header, body, name)
+    return Table(name, frame, reading, notes, sheets, hashlib.sha256(content).hexdigest())
+
+
+def read_table(path: Path, reading: Reading | None = None) -> Table:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    return parse_table(content, path.name, reading)

@@ -1,0 +1,93 @@
+"""Pretrained word vectors: our int8 table, and word2vec, GloVe and fastText files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats
+from sentrep_core.text.segment import normalise
+from sentrep_core.text.vocabulary import Vocabulary, choose_words
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+
+
+def quantise(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
+    """int8 with a scale a row: a quarter of the size, and cosines move by under 0.001."""
+    scales = np.maximum(np.abs(rows).max(axis=1, keepdims=True) / 127, 1e-12).astype(np.float32)
+    return np.round(rows / scales).astype(np.int8), scales
+
+
+@dataclass(frozen=True, eq=False)
+class WordVectors:
+    vocabulary: Vocabulary
+    codes: NDArray[np.int8]
+    scales: Floats
+    source: str
+    """What they were learned from, for the model card."""
+
+    def centred(self, length: float = 1.0) -> Floats:
+        """Without the direction that all skip-gram vectors share, and all of one length."""
+        table = self.codes.astype(np.float32)
+        table *= self.scales
+        table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
+        norms = np.sqrt(np.einsum("wd,wd->w", table, table))
+        table *= (length / np.maximum(norms, 1e-12))[:, None]
+        return table
+
+
+def from_skip_gram(
+    learned: "KeyedVectors", counts: Mapping[str, int], most: int, source: str
+) -> WordVectors:
+    words = choose_words({word: counts.get(word, 0) for word in learned.index_to_key}, most)
+    vocabulary = Vocabulary(words, [counts.get(word, 0) for word in words])
+    return WordVectors(vocabulary, *quantise(learned[words]), source)
+
+
+def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
+    import smart_open
+    from gensim.models import KeyedVectors
+    from gensim.models.fasttext import load_facebook_vectors
+
+    name = str(path.resolve())
+    with smart_open.open(name, "rb") as file:
+        start = file.read(1 << 16)
+    if start.startswith(_FASTTEXT_MAGIC):
+        return load_facebook_vectors(name)
+    first, _, rest = start.partition(b"\n")
+    has_header = len(first.split()) == 2 and all(part.isdigit() for part in first.split())
+    after_word = rest.partition(b" ")[2][: int(first.split()[1])] if has_header else b""
+    binary = bool(after_word.translate(None, b"0123456789.-+eEnaif \r\n"))
+    return KeyedVectors.load_word2vec_format(
+        name, binary=binary, no_header=not has_header, limit=most, unicode_errors="replace"
+    )
+
+
+def read_vector_file(path: Path, most: int) -> WordVectors:
+    """A character that the file lacks starts as the mean of the words that contain it."""
+    try:
+        learned = _open_vector_file(path, most)
+    except Exception as error:  # gensim raises whatever its parser happens to meet.
+        raise InputError(
+            f"{path.name} is not a whole word2vec, GloVe or fastText vector file ({error})."
+        ) from None
+    rows: dict[str, Floats] = {}
+    for word in learned.index_to_key[:most]:
+        if word and "\ufffd" not in word:
+            rows.setdefault(normalise(word), learned[word])
+    if len(rows) < 2:
+        raise InputError(f"{path.name} has fewer than two words in UTF-8.")
+    for character, family in Vocabulary(list(rows)).families.items():
+        if character not in rows:
+            rows[character] = np.mean([rows[word] for word in family], axis=0)
+    table = np.stack(list(rows.values()))
+    if not np.isfinite(table).all():
+        raise InputError(f"{path.name} has vectors with NaN or infinite values.")
+    return WordVectors(Vocabulary(list(rows)), *quantise(table), f"the vector file {path.name}")

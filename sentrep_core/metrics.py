@@ -1,0 +1,53 @@
+"""Correlations, accuracy and intervals. A figure that is undefined is NaN."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating]
+
+
+def unit(vectors: Floats) -> Floats:
+    with np.errstate(invalid="ignore", divide="ignore"):
+        scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
+
+
+def cosines(first: Floats, second: Floats) -> Floats:
+    """Row by row."""
+    products: Floats = np.clip(np.einsum("...d,...d->...", unit(first), unit(second)), -1, 1)
+    return products
+
+
+def _complete(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    both = np.isfinite(x) & np.isfinite(y)
+    return x[both], y[both]
+
+
+def ranks(values: ArrayLike) -> Floats:
+    return pd.Series(np.asarray(values, dtype=float)).rank().to_numpy()
+
+
+def pearson(x: ArrayLike, y: ArrayLike) -> float:
+    """Over the items that have both values."""
+    x, y = _complete(x, y)
+    if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return float("nan")
+    return float(np.corrcoef(x, y)[0, 1])
+
+
+def spearman(x: ArrayLike, y: ArrayLike) -> float:
+    x, y = _complete(x, y)
+    return pearson(ranks(x), ranks(y))
+
+
+def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
+    """The mean, and the ends of its 95% t interval."""
+    from scipy.stats import t
+
+    values = np.asarray(values, dtype=float)
+    if len(values) < 2:
+        return float(values.mean()), float("nan"), float("nan")
+    reach = t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(values.mean()), float(values.mean() - reach), float(values.mean() + reach)

@@ -1,0 +1,26 @@
+"""Where the app, the shipped models and the user's files are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+MIXED_MODEL = "mixed-zh"
+GLYPH_MODEL = "glyph-news"
+
+
+def app_folder() -> Path:
+    """The folder with app.py and checkpoints/, in an installed wheel or in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def home() -> Path:
+    chosen = os.environ.get("SENTREP_HOME")
+    return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("sentrep")
+
+
+def data_folders() -> list[Path]:
+    """Where data sets are looked for. Downloads go to the last."""
+    chosen = os.environ.get("SENTREP_DATA")
+    return [*([Path(chosen).expanduser()] if chosen else []), home() / "data"]

@@ -1,0 +1,49 @@
+"""The words that have a vector. A one-character word's row also serves that character."""
+
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from sentrep_core.text.dictionary import is_headword
+from sentrep_core.text.script import is_han
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    words: list[str]
+    counts: list[int] | None = None
+    """Occurrences as a whole word in the pretraining corpus. Vector files do not record them."""
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def families(self) -> dict[str, list[str]]:
+        """For each character, the longer words that contain it, the most frequent first."""
+        families: dict[str, list[str]] = {}
+        for word in self.words:
+            if len(word) > 1:
+                for character in dict.fromkeys(word):
+                    families.setdefault(character, []).append(word)
+        return families
+
+
+def _worth(word: str, count: int) -> float:
+    if any(unicodedata.category(character)[0] in "CMZ" for character in word):
+        return 0
+    if len(word) == 1:
+        return float("inf")
+    if is_headword(word):
+        return count * 8
+    if is_han(word):
+        return count
+    return count / 4 if word.isalpha() else count / 40
+
+
+def choose_words(counts: Mapping[str, int], most: int) -> list[str]:
+    """Every character, then words by frequency, with dictionary words well ahead of numbers."""
+    worth = {word: _worth(word, count) for word, count in counts.items()}
+    kept = sorted((word for word in worth if worth[word]), key=lambda word: (-worth[word], word))
+    return sorted(kept[:most], key=lambda word: (-counts[word], word))
