@@ -1,0 +1,100 @@
+"""How well does a model do on labelled texts, rated pairs or paraphrases?"""
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.analysis.predictions import classify, require_classifier, similarities
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import pearson, ranks, spearman, unit
+from sentrep_core.models.network import Network
+
+_CANDIDATES = 2000
+
+
+def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
+    """The examples with the model's answers. Unrated pairs get the `rank` of each true partner."""
+    if "label" in examples:
+        answers = classify(network, examples["text"].tolist())
+    else:
+        first, second = examples["sentence1"].tolist(), examples["sentence2"].tolist()
+        answers = similarities(network.encoder, first, second)
+        if "rating" not in examples:
+            answers["rank"] = _partner_ranks(network, first, second)
+    return pd.concat([examples.reset_index(drop=True), answers], axis=1)
+
+
+def _partner_ranks(network: Network, first: list[str], second: list[str]) -> list[float]:
+    encoder, found = network.encoder, []
+    for start in range(0, len(first), _CANDIDATES):
+        left, right = (
+            unit(
+                encoder.embed([encoder.read(t) for t in texts[start : start + _CANDIDATES]]).numpy()
+            )
+            for texts in (first, second)
+        )
+        scores = left @ right.T
+        own = scores.diagonal()
+        # A tie counts against the model, or one vector for every text would score perfectly.
+        found += np.where(np.isnan(own), np.inf, (scores >= own[:, None]).sum(axis=1)).tolist()
+    return found
+
+
+def scores(answers: pd.DataFrame) -> dict[str, float]:
+    """The first score is the one that picks the epoch. An unread text counts as wrong."""
+    if "label" in answers:
+        right = answers["label"] == answers["predicted"]
+        given = answers["label"].value_counts()
+        said = answers["predicted"].value_counts().reindex(given.index, fill_value=0)
+        f1 = 2 * right.groupby(answers["label"]).sum() / (given + said)
+        return {"accuracy": float(right.mean()), "macro_f1": float(f1.mean())}
+    if "rating" in answers:
+        both = answers["similarity"], answers["rating"]
+        return {"pearson": pearson(*both), "spearman": spearman(*both)}
+    return {"reciprocal_rank": float((1 / answers["rank"]).mean())}
+
+
+def evaluate(
+    network: Network, examples: pd.DataFrame, name: str = "This model"
+) -> dict[str, float]:
+    if "label" in examples:
+        require_classifier(network, name)
+        if foreign := sorted(set(examples["label"]) - set(network.labels)):
+            raise InputError(
+                f"{name} has no class {', '.join(foreign[:5])}. Its classes are "
+                f"{', '.join(network.labels[:20])}."
+            )
+    answers = predict(network, examples)
+    answered = answers["confidence" if "label" in examples else "similarity"].notna()
+    return {"rows": len(answers), "answered": int(answered.sum())} | scores(answers)
+
+
+def confusion(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers.groupby(["label", "predicted"]).size().rename("count").reset_index()
+
+
+def worst_errors(answers: pd.DataFrame, most: int = 50) -> pd.DataFrame:
+    """The surest wrong classes, or the pairs that the model and people order most differently."""
+    if "label" in answers:
+        return answers[answers["label"] != answers["predicted"]].nlargest(most, "confidence")
+    if "rating" not in answers:
+        return answers[answers["rank"] > 1].nlargest(most, "rank")
+    both = answers.dropna(subset=["similarity", "rating"])
+    gap = 100 * (ranks(both["similarity"]) - ranks(both["rating"])) / max(len(both), 1)
+    return both.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")[:most]]
+
+
+def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
+    """Rated pairs in bands of similarity, with the ratings that people gave in each band."""
+    ordered = answers.dropna(subset=["similarity", "rating"]).sort_values("similarity")
+    bands = (
+        np.arange(len(ordered)) * int(np.clip(len(ordered) // 20, 2, 12)) // max(len(ordered), 1)
+    )
+    return ordered.groupby(bands).agg(
+        pairs=("rating", "size"),
+        lowest=("similarity", "min"),
+        similarity=("similarity", "median"),
+        highest=("similarity", "max"),
+        rating=("rating", "mean"),
+        rating_low=("rating", lambda ratings: ratings.quantile(0.25)),
+        rating_high=("rating", lambda ratings: ratings.quantile(0.75)),
+    )

@@ -1,0 +1,81 @@
+"""How does the mixed model weigh a word's characters, and its two parts? (Paper A, section 5.)"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats, cosines
+from sentrep_core.models.encoder import Encoder
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.text import dictionary
+
+_CHUNK = 2048
+
+
+def require_mixed(encoder: Encoder, name: str = "This model") -> MixedEncoder:
+    if not isinstance(encoder, MixedEncoder):
+        raise InputError(f"{name} reads glyph images, so it has no word vectors.")
+    return encoder
+
+
+def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
+    rows = encoder.vocabulary.rows
+    places = [
+        (item, word, position, character)
+        for item, word in enumerate(words)
+        for position, character in enumerate(word, start=1)
+        if character in rows and encoder.has_both_parts
+    ]
+    return pd.DataFrame(places, columns=["item", "word", "position", "character"])
+
+
+def character_weights(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
+    """A row for each character with a vector: its gain in length, and its share of its word."""
+    lengths, gated = [np.empty(0)], [np.empty(0)]
+    for start in range(0, len(words), _CHUNK):
+        parts = encoder.inspect(words[start : start + _CHUNK])
+        lengths.append(parts.characters.norm(dim=1).numpy())
+        gated.append((parts.gates * parts.characters).norm(dim=1).numpy())
+    places = _places(encoder, words)
+    after = pd.Series(np.concatenate(gated))
+    places["gate_weight"] = after / np.concatenate(lengths)
+    places["share"] = after / after.groupby(places["item"]).transform("sum")
+    return places
+
+
+def gate_values(encoder: MixedEncoder, words: Sequence[str]) -> Floats:
+    """[characters, dimensions], in the order of `character_weights`."""
+    return encoder.inspect(words).gates.numpy()
+
+
+def contributions(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
+    """Each part's cosine with the final vector. Both parts must exist."""
+    found = np.full((len(words), 2), np.nan)
+    for start in range(0, len(words), _CHUNK):
+        parts = encoder.inspect(words[start : start + _CHUNK])
+        for column, part in enumerate((parts.atomic, parts.composed)):
+            found[start : start + _CHUNK, column] = cosines(parts.final.numpy(), part.numpy())
+    found[np.isnan(found).any(axis=1)] = np.nan
+    floored = found.clip(min=0)
+    with np.errstate(invalid="ignore"):
+        ratio = floored[:, 1] / floored.sum(axis=1)
+    return pd.DataFrame(
+        {
+            "contribution_ratio": ratio,
+            "atomic_contribution": found[:, 0],
+            "compositional_contribution": found[:, 1],
+            "training_count": [encoder.training_counts.get(word, 0) for word in words],
+        }
+    )
+
+
+def across_words(encoder: MixedEncoder, character: str, most: int = 30) -> pd.DataFrame:
+    """One character's weight in the most frequent words that contain it."""
+    family = encoder.vocabulary.families.get(character, [])[:most]
+    weights = character_weights(encoder, family)
+    weights = weights[weights["character"] == character].drop(columns="item")
+    weights["training_count"] = [encoder.training_counts.get(word, 0) for word in weights["word"]]
+    weights["gloss"] = [dictionary.gloss(word, 2) for word in weights["word"]]
+    return weights.sort_values("gate_weight", ascending=False, ignore_index=True)

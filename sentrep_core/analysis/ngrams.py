@@ -1,0 +1,169 @@
+"""Which n-grams do the detectors pick out in a collection of texts? (Paper B, Table 3.)"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import pandas as pd
+import torch
+
+from sentrep_core.analysis.highlights import ngram_text, require_glyph, trace
+from sentrep_core.analysis.predictions import Progress, no_progress, summed_notes
+from sentrep_core.errors import InputError
+from sentrep_core.models.encoder import Sentence, by_length
+from sentrep_core.models.network import Network
+from sentrep_core.runs.folder import Run
+from sentrep_core.text import dictionary
+from sentrep_core.text.script import is_han
+from sentrep_core.text.segment import cut
+
+Ranking = Literal["count", "contribution"]
+STORED_TOP = 50
+_FAVOURITES = 10
+_KEYS = ["topic", "n", "ngram"]
+
+
+class NgramTables(NamedTuple):
+    by_topic: pd.DataFrame
+    """topic, n, ngram; `count` of wins, summed `contribution`, and `occurrences` with either."""
+    by_detector: pd.DataFrame
+    """n, detector, ngram, activation: each detector's strongest n-grams."""
+    notes: Sequence[str] = ()
+
+
+def stored_ngrams(run: Run) -> NgramTables:
+    """Counted in the training texts when training ended."""
+    by_topic, by_detector = run.table("analyses/ngrams"), run.table("analyses/detectors")
+    if by_topic is None or by_detector is None:
+        raise run.damaged("its n-gram tables are missing")
+    return NgramTables(by_topic, by_detector)
+
+
+def _tally(
+    network: Network, sentences: list[Sentence], labels: list[str] | None
+) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
+    encoder, numbers = require_glyph(network), {name: at for at, name in enumerate(network.labels)}
+    traced = trace(network, sentences, [numbers.get(label, -1) for label in labels or ()])
+    predicted = [network.labels[topic] for topic in traced.topics.tolist()]
+    topics = [given or said for given, said in zip(labels or predicted, predicted, strict=True)]
+    by_topic, by_detector = [], []
+    for group, found, shares in zip(
+        encoder.detectors, traced.activations, traced.contributions, strict=True
+    ):
+
+        def ngrams(texts: torch.Tensor, starts: torch.Tensor, n: int = group.span) -> list[str]:
+            places = zip(texts.flatten().tolist(), starts.flatten().tolist(), strict=True)
+            return [ngram_text(encoder, sentences[text][at : at + n]) for text, at in places]
+
+        strongest, winners = found.max(dim=1)  # [B, K]
+        # A detector that stays silent has no winner.
+        wins = torch.zeros(found.shape[:2]).scatter_add_(1, winners, (strongest > 0).float())
+        contribution = shares.sum(dim=2)  # [B, P]
+        texts, starts = ((wins > 0) | (contribution != 0)).nonzero(as_tuple=True)
+        by_topic.append(pd.DataFrame({
+            "topic": [topics[text] for text in texts.tolist()], "n": group.span,
+            "ngram": ngrams(texts, starts), "count": wins[texts, starts].long(),
+            "contribution": contribution[texts, starts].double(), "occurrences": 1,
+        }))  # fmt: skip
+        best, rows = strongest.topk(min(_FAVOURITES, len(sentences)), dim=0)  # [F, K]
+        by_detector.append(pd.DataFrame({
+            "n": group.span, "detector": torch.arange(1, best.shape[1] + 1).repeat(len(best)),
+            "ngram": ngrams(rows, winners.gather(0, rows)), "activation": best.flatten(),
+        }))  # fmt: skip
+    return by_topic, by_detector
+
+
+def _merged(
+    by_topic: list[pd.DataFrame], by_detector: list[pd.DataFrame]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    favourites = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
+    favourites = favourites[favourites["activation"] > 0].drop_duplicates(
+        ["n", "detector", "ngram"]
+    )
+    return (
+        pd.concat(by_topic).groupby(_KEYS, as_index=False, sort=False).sum(),
+        favourites.groupby(["n", "detector"])
+        .head(_FAVOURITES)
+        .sort_values(["n", "detector"], kind="stable"),
+    )
+
+
+def count_ngrams(
+    network: Network,
+    texts: Sequence[str],
+    labels: Sequence[str] | None = None,
+    progress: Progress = no_progress,
+    top: int = STORED_TOP,
+) -> NgramTables:
+    """For each text and each detector, count the n-gram that excites it most.
+
+    A text's topic is its label, or else the prediction. Where the label is not one of the model's
+    classes, contributions are to the predicted class.
+    """
+    encoder = require_glyph(network)
+    sentences: list[Sentence] = [encoder.read(text) for text in texts]
+    groups = by_length(sentences, encoder.inference_units // 2)
+    if not groups:
+        raise InputError("None of these texts has anything that the model can read.")
+    by_topic: list[pd.DataFrame] = []
+    by_detector: list[pd.DataFrame] = []
+    for done, rows in enumerate(groups, start=1):
+        given = None if labels is None else [labels[row] for row in rows]
+        counted, strongest = _tally(network, [sentences[row] for row in rows], given)
+        by_topic += counted
+        by_detector += strongest
+        if done % 40 == 0:  # Bounds the memory.
+            by_topic, by_detector = ([table] for table in _merged(by_topic, by_detector))
+        progress(done, len(groups))
+    table, favourites = _merged(by_topic, by_detector)
+    leaders = pd.concat(
+        table.sort_values([by, "ngram"], ascending=[False, True]).groupby(["topic", "n"]).head(top)
+        for by in ("count", "contribution")
+    )
+    # A leader's figures in the other topics stay too, for the heatmap.
+    kept = table.merge(leaders[["n", "ngram"]].drop_duplicates()).sort_values(
+        _KEYS, ignore_index=True
+    )
+    notes = summed_notes(encoder, texts)
+    if unread := sum(not sentence for sentence in sentences):
+        notes.append(f"Left out {unread} texts with nothing that the model can read.")
+    if foreign := sorted(set(labels or ()) - {"", *network.labels}):
+        notes.append(
+            f"The model has no class {', '.join(foreign[:5])}, so those texts' contributions are "
+            "to the class that it predicts."
+        )
+    return NgramTables(kept, favourites, notes)
+
+
+def ngram_gloss(ngram: str) -> str:
+    """Word by word. An n-gram may cut across words, so this is only a hint."""
+    glosses = [
+        dictionary.gloss(word, 1).split(";")[0] if is_han(word) else "" for word in cut(ngram)
+    ]
+    return " + ".join(g or word for g, word in zip(glosses, cut(ngram), strict=True)) * any(glosses)
+
+
+def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:
+    sizes = sorted(by_topic["n"].unique())
+    if n not in sizes:
+        raise InputError(
+            f"This model has no {n}-gram detectors. It has n = {', '.join(map(str, sizes))}."
+        )
+    rows = by_topic[by_topic["n"] == n].sort_values(
+        ["topic", by, "ngram"], ascending=[True, False, True]
+    )
+    rows = rows.groupby("topic").head(top).reset_index(drop=True)
+    rows = rows.assign(
+        rank=rows.groupby("topic").cumcount() + 1, gloss=rows["ngram"].map(ngram_gloss)
+    )
+    return rows[["topic", "ngram", "count", "contribution", "occurrences", "n", "rank", "gloss"]]
+
+
+def in_context(examples: pd.DataFrame, ngram: str, most: int = 12, reach: int = 20) -> pd.DataFrame:
+    """Keyword in context: the first texts that contain the n-gram."""
+    found = examples[examples["text"].str.contains(ngram, regex=False)].head(most)
+    parts = [text.partition(ngram) for text in found["text"]]
+    return pd.DataFrame({
+        "label": found["label"].to_numpy() if "label" in found else "",
+        "before": [before[-reach:] for before, _, _ in parts], "ngram": ngram,
+        "after": [after[:reach] for _, _, after in parts],
+    })  # fmt: skip

@@ -1,0 +1,77 @@
+"""The five ways to make a sentence from its words (paper A, section 3.2)."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sentrep_core.config import MixedConfig
+
+_ACTIVATIONS = {"linear": nn.Identity, "tanh": nn.Tanh, "relu": nn.ReLU}
+
+
+class Sentences(NamedTuple):
+    tokens: Tensor  # [T] rows of the word table, sentence after sentence
+    starts: Tensor  # [B]
+    lengths: Tensor  # [B]
+    padded: Tensor  # [B, L] the same tokens, for recurrent compositions only
+
+
+def _feed_forward(width: int, config: MixedConfig, bias: bool) -> nn.Sequential:
+    layers = nn.Sequential()
+    for _ in range(config.layers):
+        linear = nn.Linear(width, width, bias=bias)
+        # From the identity, training starts at the plain average and does not have to find it.
+        nn.init.eye_(linear.weight)
+        if bias:
+            nn.init.zeros_(linear.bias)
+        layers.extend([linear, _ACTIVATIONS[config.activation]()])
+    return layers
+
+
+class Pooled(nn.Module):
+    """Average; Matrix, which transforms each word first; DAN, which transforms the mean."""
+
+    def __init__(self, width: int, config: MixedConfig) -> None:
+        super().__init__()
+        kind = config.composition
+        self.before = _feed_forward(width, config, False) if kind == "matrix" else nn.Identity()
+        self.after = _feed_forward(width, config, True) if kind == "dan" else nn.Identity()
+
+    def forward(self, words: Tensor, sentences: Sentences) -> Tensor:
+        mean = F.embedding_bag(sentences.tokens, self.before(words), sentences.starts)  # [B, D]
+        composed: Tensor = self.after(mean)
+        return composed
+
+
+class Recurrent(nn.Module):
+    """RNN or LSTM. The sentence is the hidden state at its last word."""
+
+    def __init__(self, width: int, config: MixedConfig) -> None:
+        super().__init__()
+        self.cell: nn.RNNBase
+        with torch.no_grad():
+            # Both start as a running sum of the words, for the same reason as the identity above.
+            if config.composition == "rnn":
+                self.cell = nn.RNN(width, width, batch_first=True)
+                for weight in self.cell.parameters():
+                    weight.zero_()
+                self.cell.get_parameter("weight_ih_l0").add_(0.1 * torch.eye(width))
+                self.cell.get_parameter("weight_hh_l0").add_(torch.eye(width))
+            else:
+                self.cell = nn.LSTM(width, width, batch_first=True)
+                for weight in self.cell.parameters():
+                    weight.mul_(0.1)
+                self.cell.get_parameter("weight_ih_l0")[2 * width : 3 * width] += torch.eye(width)
+                self.cell.get_parameter("bias_ih_l0")[:width] = -1  # input gate
+                self.cell.get_parameter("bias_ih_l0")[width : 2 * width] = 4  # forget gate
+
+    def forward(self, words: Tensor, sentences: Sentences) -> Tensor:
+        states: Tensor = self.cell(F.embedding(sentences.padded, words))[0]  # [B, L, D]
+        last = (sentences.lengths - 1)[:, None, None].expand(-1, 1, states.shape[2])
+        return states.gather(1, last).squeeze(1)
+
+
+def build_composition(width: int, config: MixedConfig) -> Pooled | Recurrent:
+    return (Recurrent if config.composition in ("rnn", "lstm") else Pooled)(width, config)

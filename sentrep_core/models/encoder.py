@@ -1,0 +1,118 @@
+"""What the training loop, the run format and the commands need of any model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from sentrep_core.config import TrainConfig
+from sentrep_core.errors import InputError
+
+Sentence = Sequence[str]
+"""A text as the units that an encoder reads: words or characters."""
+
+BatchT = TypeVar("BatchT", bound=tuple[Any, ...])
+
+
+class Fixed(NamedTuple):
+    """What an encoder reads with, which training never changes."""
+
+    vocab: dict[str, Any]
+    tensors: dict[str, Tensor]
+
+
+def pick_device(name: str) -> torch.device:
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    if name == "auto":
+        name = next(kind for kind, present in available.items() if present)
+    if not available.get(name.partition(":")[0]):
+        usable = ", ".join(kind for kind, present in available.items() if present)
+        raise InputError(f"This computer has no device called {name}. Use auto or {usable}.")
+    return torch.device(name)
+
+
+def to_device(batch: BatchT, device: torch.device) -> BatchT:
+    """Move a named tuple of tensors, and of such tuples."""
+    return type(batch)(
+        *(
+            part.to(device, non_blocking=device.type == "cuda")
+            if isinstance(part, Tensor)
+            else to_device(part, device)
+            for part in batch
+        )
+    )
+
+
+class Encoder(nn.Module, ABC):
+    """`batch` does the index work on the host, so that `forward` never waits on the device."""
+
+    width: int
+    inference_units = 20_000
+    """How many units, padding included, to encode at once."""
+
+    fixed_file: str
+    hidden: Sequence[int] = ()
+    """The layers that a classifier puts over the vector."""
+    dropout = 0.0
+    head_rate = 1.0
+    """A classifier's step size, as a multiple of the config's `learning_rate`."""
+
+    @classmethod
+    @abstractmethod
+    def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self: ...
+
+    @abstractmethod
+    def read(self, text: str, as_spaced: bool = False) -> list[str]:
+        """The units of the text that this model can use. None at all means no vector."""
+
+    @abstractmethod
+    def batch(self, sentences: Sequence[Sentence]) -> Any: ...
+
+    @abstractmethod
+    def note(self, text: str, as_spaced: bool = False) -> str:
+        """What a user should know about how this text was read, if anything."""
+
+    def penalty(self, batch: Any) -> Tensor | float:
+        return 0.0
+
+    def tables(self) -> list[nn.Parameter]:
+        """Parameters of which a step uses, and updates, only some rows."""
+        return []
+
+    def rates(self) -> dict[nn.Parameter, float]:
+        """The parameters whose step size is not the config's `learning_rate`."""
+        return {}
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def vectors(self, sentences: Sequence[Sentence]) -> Tensor:
+        encoded: Tensor = self(to_device(self.batch(sentences), self.device))
+        return encoded
+
+    @torch.no_grad()
+    def embed(self, sentences: Sequence[Sentence]) -> Tensor:
+        """Vectors on the host, in bounded memory. An empty sentence's is NaN."""
+        result = torch.full((len(sentences), self.width), torch.nan)
+        for rows in by_length(sentences, self.inference_units):
+            result[rows] = self.vectors([sentences[row] for row in rows]).cpu()
+        return result
+
+
+def by_length(sentences: Sequence[Sentence], units: int) -> list[list[int]]:
+    """Groups of the non-empty sentences, of like length, each about `units` long when padded."""
+    lengths = [len(sentence) for sentence in sentences]
+    order = sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__)
+    groups = []
+    while order:
+        size = max(1, units // lengths[order[-1]])
+        groups.append(order[-size:])
+        del order[-size:]
+    return groups

@@ -1,0 +1,193 @@
+"""The glyph model (paper B, 3D-ConvLM): n-gram detectors over images of characters or words."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from sentrep_core.config import GlyphConfig, TrainConfig
+from sentrep_core.errors import InputError
+from sentrep_core.models.detectors import Detectors
+from sentrep_core.models.encoder import Encoder, Fixed, Sentence
+from sentrep_core.text.glyphs import HEIGHT, PACKAGED_FACE, WIDTHS, Font, packaged_font
+from sentrep_core.text.segment import visible
+
+BLANK = " "
+_WORD = re.compile(r"\w+(?:['’]\w+)*|\S")
+
+
+class GlyphBatch(NamedTuple):
+    images: Tensor  # [G, pixels] uint8, each distinct image once; the first is blank
+    frames: Tensor  # [B, L] rows of images, padded with the blank
+    lengths: Tensor  # [B]
+
+
+def units_of(text: str, unit: str) -> list[str]:
+    text = visible(text)
+    return list(BLANK.join(text.split())) if unit == "character" else _WORD.findall(text)
+
+
+def chosen_font(config: GlyphConfig) -> tuple[Font, bytes]:
+    """The font, with its file's bytes if it is the user's own."""
+    if not config.font:
+        return packaged_font(config.face or PACKAGED_FACE), b""
+    try:
+        content = Path(config.font).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the font {config.font}: {error.strerror}.") from None
+    return Font(content, config.face, Path(config.font).name), content
+
+
+def fixed_from(config: GlyphConfig, texts: Iterable[str]) -> Fixed:
+    """Rendering differs between platforms, so a run keeps its bitmaps, and a user's own font."""
+    font, content = chosen_font(config)
+    tensors = {"font": torch.frombuffer(bytearray(content), dtype=torch.uint8)} if content else {}
+    seen = {unit for text in texts for unit in units_of(text, config.unit)[: config.length]}
+    units = [BLANK, *sorted(unit for unit in seen - {BLANK} if any(map(font.has, unit)))]
+    tensors["bitmaps"] = torch.from_numpy(np.stack([font.draw(u, config.unit) for u in units]))
+    vocab = {
+        "font": Path(config.font).name or "noto-cjk-sans-otc",
+        "face": font.face,
+        "units": units,
+        "lacking": sorted({c for unit in seen - {BLANK} for c in unit if not font.has(c)}),
+    }
+    return Fixed(vocab, tensors)
+
+
+class GlyphEncoder(Encoder):
+    mean: Tensor
+    whitening: Tensor
+    fixed_file = "glyphs.safetensors"
+
+    def __init__(self, config: GlyphConfig, fixed: Fixed) -> None:
+        super().__init__()
+        self.config, self.fixed = config, fixed
+        self.hidden, self.dropout = config.hidden, config.dropout
+        self.shape = (HEIGHT, WIDTHS[config.unit])
+        self.bitmaps = dict(
+            zip(fixed.vocab["units"], fixed.tensors["bitmaps"].numpy(), strict=True)
+        )
+        widths = [HEIGHT * WIDTHS[config.unit], *config.glyph_layers]
+        if config.whiten:
+            self.register_buffer("mean", torch.zeros(widths[0]))
+            self.register_buffer("whitening", torch.eye(widths[0]))
+        self.glyph_layers = nn.Sequential()
+        for below, above in pairwise(widths):
+            if self.glyph_layers:
+                self.glyph_layers.append(nn.ReLU())
+            self.glyph_layers.append(nn.Linear(below, above))
+        self.glyph_dropout = nn.Dropout(config.glyph_dropout)
+        self.detectors = [Detectors(n, widths[-1], config) for n in config.sizes]
+        self.by_size = nn.ModuleList(self.detectors)
+        self.width = sum(
+            len(group.bias) * self._pooled_positions(group) for group in self.detectors
+        )
+
+    @classmethod
+    def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self:
+        assert isinstance(config, GlyphConfig)
+        return cls(config, fixed)
+
+    def _pooled_positions(self, group: Detectors) -> int:
+        positions = self.config.length - group.span + 1
+        return (positions - 7) // 3 + 1 if self.config.pooling == "printed" else 1
+
+    @torch.no_grad()
+    def fit_whitening(self) -> None:
+        """ZCA. Glyphs share most of their ink, and what tells them apart has little variance."""
+        pixels = self.fixed.tensors["bitmaps"].flatten(1).double() / 255
+        variances, axes = torch.linalg.eigh(torch.cov(pixels.T))
+        gains = (variances.clamp(min=0) + 0.3 * variances.mean() + 1e-6).rsqrt()
+        self.mean.copy_(pixels.mean(dim=0))
+        self.whitening.copy_(axes * gains @ axes.T)
+
+    @cached_property
+    def font(self) -> Font:
+        own, face = self.fixed.tensors.get("font"), self.fixed.vocab["face"]
+        return packaged_font(face) if own is None else Font(own.numpy().tobytes(), face)
+
+    def image(self, unit: str) -> NDArray[np.uint8]:
+        """A unit that training never saw is drawn now, and read like any other."""
+        stored = self.bitmaps.get(unit)
+        return self.font.draw(unit, self.config.unit) if stored is None else stored
+
+    def _has_ink(self, unit: str) -> bool:
+        return unit != BLANK and (unit in self.bitmaps or any(map(self.font.has, unit)))
+
+    def read(self, text: str, as_spaced: bool = False) -> list[str]:
+        units = units_of(text, self.config.unit)[: self.config.length]
+        return units if any(map(self._has_ink, units)) else []
+
+    def note(self, text: str, as_spaced: bool = False) -> str:
+        units, kind, length = units_of(text, self.config.unit), self.config.unit, self.config.length
+        unseen = [unit for unit in dict.fromkeys(units[:length]) if unit not in self.bitmaps]
+        notes = []
+        if lacking := [c for c in dict.fromkeys("".join(unseen)) if not self.font.has(c)]:
+            notes.append(f"not in the font, so left blank: {' '.join(lacking[:8])}")
+        if kind == "word" and (wide := [u for u in units if len(u) > 7 and self.font.overflows(u)]):
+            notes.append(f"too wide for its image, so cut: {' '.join(wide[:3])}")
+        if len(units) > length:
+            notes.append(f"only the first {length} of {len(units)} {kind}s were read")
+        return "; ".join(notes)
+
+    def reading_notes(self, texts: Sequence[str]) -> list[str]:
+        """What `note` would say of the training texts, summed up."""
+        config, lacking = self.config, self.fixed.vocab["lacking"]
+        notes = []
+        if lacking:
+            notes.append(
+                f"The font lacks {len(lacking)} characters, left blank: {''.join(lacking[:20])}"
+            )
+        if cut := sum(len(units_of(text, config.unit)) > config.length for text in texts):
+            notes.append(f"{cut:,} training texts are cut to {config.length} {config.unit}s.")
+        return notes
+
+    def batch(self, sentences: Sequence[Sentence]) -> GlyphBatch:
+        distinct = {unit: row for row, unit in enumerate(dict.fromkeys(chain(BLANK, *sentences)))}
+        lengths = np.fromiter(map(len, sentences), np.int64)
+        width = max(int(lengths.max()), *(group.span for group in self.detectors))
+        if self.config.pooling == "printed":
+            width = self.config.length
+        frames = np.zeros((len(sentences), width), np.int64)
+        frames[np.arange(width) < lengths[:, None]] = [distinct[u] for u in chain(*sentences)]
+        if self.training and self.config.blanking:
+            frames *= (torch.rand(frames.shape) >= self.config.blanking).numpy()
+        images = np.stack([self.image(unit) for unit in distinct]).reshape(len(distinct), -1)
+        return GlyphBatch(*map(torch.from_numpy, (images, frames, lengths)))
+
+    def pixels(self, images: Tensor) -> Tensor:
+        pixels = images / 255
+        return (pixels - self.mean) @ self.whitening if self.config.whiten else pixels
+
+    def features(self, images: Tensor) -> Tensor:
+        features: Tensor = self.glyph_dropout(self.glyph_layers(self.pixels(images)))
+        return features  # [G, F]
+
+    def feature_maps(self, batch: GlyphBatch) -> list[Tensor]:
+        """For each n, every detector at every window: [B, P, K]."""
+        glyphs = self.features(batch.images)
+        return [group(glyphs, batch.frames) for group in self.detectors]
+
+    def pool(self, maps: Sequence[Tensor], lengths: Tensor) -> Tensor:
+        groups = zip(self.detectors, maps, strict=True)
+        if self.config.pooling == "printed":
+            return torch.cat([group.pool_as_printed(found) for group, found in groups], dim=1)
+        return torch.cat([group.pool_globally(found, lengths) for group, found in groups], dim=1)
+
+    def forward(self, batch: GlyphBatch) -> Tensor:
+        if self.config.pooling == "printed" or self.config.second_layer:
+            return self.pool(self.feature_maps(batch), batch.lengths)
+        glyphs = self.features(batch.images)
+        found = [group.strongest(glyphs, batch.frames, batch.lengths) for group in self.detectors]
+        return torch.cat(found, dim=1)  # [B, width]
+
+    def rates(self) -> dict[nn.Parameter, float]:
+        rate = self.config.learning_rate * self.config.glyph_rate
+        return dict.fromkeys(self.glyph_layers.parameters(), rate)

@@ -1,0 +1,265 @@
+"""The mixed character-word model (paper A, section 3).
+
+A word's vector does not depend on its sentence, so a batch computes each distinct word once.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sentrep_core.config import MixedConfig, TrainConfig
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.models.composition import Recurrent, Sentences, build_composition
+from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
+from sentrep_core.text.segment import cut, normalise, segment
+from sentrep_core.text.vocabulary import Vocabulary
+
+_FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
+
+
+class Rows(NamedTuple):
+    rows: Tensor  # [N] in the pretrained table
+    slots: Tensor  # [N] in the table of changes
+
+
+class Words(NamedTuple):
+    """W distinct words, made of C distinct characters in P places."""
+
+    words: Rows
+    known: Tensor  # [W, 1] whether the word has an atomic vector
+    characters: Rows
+    place_word: Tensor  # [P]
+    place_character: Tensor  # [P]
+    sizes: Tensor  # [W, 1] places in each word
+
+
+class MixedBatch(NamedTuple):
+    words: Words
+    sentences: Sentences
+
+
+class WordParts(NamedTuple):
+    atomic: Tensor  # [W, D], zero for an unknown word
+    composed: Tensor  # [W, D]
+    final: Tensor  # [W, D]
+    characters: Tensor  # [P, D]
+    gates: Tensor  # [P, D]
+
+
+def _indices(values: Iterable[int]) -> Tensor:
+    return torch.from_numpy(np.fromiter(values, dtype=np.int64))
+
+
+class Changes(nn.Module):
+    """How far training has moved the rows that it met. Slot 0 is for all others and stays zero."""
+
+    def __init__(self, rows: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.delta = nn.Parameter(torch.zeros(len(rows) + 1, width))
+        self.slots = {row: slot for slot, row in enumerate(rows, start=1)}
+
+    def locate(self, rows: Sequence[int]) -> Rows:
+        slots = _indices(self.slots.get(row, 0) for row in rows)
+        return Rows(_indices(rows).clamp(min=0), slots)
+
+    def forward(self, slots: Tensor) -> Tensor:
+        # Accelerators update a whole table faster than they sort a sparse gradient.
+        return F.embedding(slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
+
+
+def fixed_from(pretrained: WordVectors, training_counts: Mapping[str, int]) -> Fixed:
+    vocab = {
+        "source": pretrained.source,
+        "words": pretrained.vocabulary.words,
+        "counts": pretrained.vocabulary.counts,
+        "training_counts": dict(training_counts),
+    }
+    tensors = {"codes": torch.tensor(pretrained.codes), "scales": torch.tensor(pretrained.scales)}
+    return Fixed(vocab, tensors)
+
+
+def pretrained_from(fixed: Fixed) -> WordVectors:
+    vocabulary = Vocabulary(fixed.vocab["words"], fixed.vocab["counts"])
+    codes, scales = fixed.tensors["codes"].numpy(), fixed.tensors["scales"].numpy()
+    if len(codes) != len(vocabulary.words):
+        raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
+    return WordVectors(vocabulary, codes, scales, fixed.vocab["source"])
+
+
+class MixedEncoder(Encoder):
+    initial: Tensor
+    fixed_file = "pretrained.safetensors"
+    head_rate = 50.0  # The other layers start near their goal, and a classifier starts from noise.
+
+    def __init__(
+        self,
+        config: MixedConfig,
+        pretrained: WordVectors,
+        training_counts: Mapping[str, int],
+    ) -> None:
+        """Training may change the vectors of the words counted, and of their characters."""
+        super().__init__()
+        self.config = config
+        self.pretrained = pretrained
+        self.vocabulary = pretrained.vocabulary
+        initial = torch.from_numpy(pretrained.centred(config.vector_length))
+        self.register_buffer("initial", initial, persistent=False)
+        self.width = width = initial.shape[1]
+        self.training_counts = training_counts
+        self.has_gate = config.word_layer in ("gate", "mixed")
+        self.has_both_parts = config.word_layer not in ("character", "word")
+        rows = self.vocabulary.rows
+        characters = set("".join(training_counts)) if self.has_both_parts else set()
+        self.word_changes, self.character_changes = (
+            Changes(sorted(rows[unit] for unit in units if unit in rows), width)
+            for units in (training_counts, characters)
+        )
+        if self.has_gate:
+            # W[x; c] in two halves, so that each is applied once a word and once a character.
+            self.gate_word = nn.Linear(width, width)
+            self.gate_character = nn.Linear(width, width, bias=False)
+            nn.init.normal_(self.gate_word.weight, std=0.01)
+            nn.init.normal_(self.gate_character.weight, std=0.01)
+            nn.init.zeros_(self.gate_word.bias)
+        self.composition = build_composition(width, config)
+
+    @classmethod
+    def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self:
+        assert isinstance(config, MixedConfig)
+        return cls(config, pretrained_from(fixed), fixed.vocab["training_counts"])
+
+    def can_read(self, word: str) -> bool:
+        rows = self.vocabulary.rows
+        return word in rows or (self.has_both_parts and any(part in rows for part in word))
+
+    def read(self, text: str, as_spaced: bool = False) -> list[str]:
+        rows = self.vocabulary.rows
+        if self.config.word_layer == "character":
+            return [character for character in normalise(text) if character in rows]
+        return [word for word in cut(text, as_spaced) if word in rows or self.can_read(word)]
+
+    def note(self, text: str, as_spaced: bool = False) -> str:
+        if self.config.word_layer == "character":
+            text, as_spaced = " ".join(text), True
+        tokens = segment(text, as_spaced)
+        skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
+        return f"no vector, so left out: {' '.join(list(skipped)[:8])}" if skipped else ""
+
+    def index_words(self, words: Sequence[str]) -> Words:
+        rows = self.vocabulary.rows
+        word_rows = [rows.get(word, -1) for word in words]
+        spellings = [[rows[c] for c in word if c in rows and self.has_both_parts] for word in words]
+        sizes = _indices(map(len, spellings))
+        distinct, place_character = _indices(chain(*spellings)).unique(return_inverse=True)
+        return Words(
+            words=self.word_changes.locate(word_rows),
+            known=(_indices(word_rows) >= 0)[:, None],
+            characters=self.character_changes.locate(distinct.tolist()),
+            place_word=torch.repeat_interleave(sizes),
+            place_character=place_character,
+            sizes=sizes.clamp(min=1)[:, None],
+        )
+
+    def _index_sentences(self, sentences: Sequence[Sentence], tokens: Tensor) -> Sentences:
+        lengths = _indices(map(len, sentences))
+        padded = torch.empty(0, 0, dtype=torch.long)
+        if isinstance(self.composition, Recurrent):
+            padded = nn.utils.rnn.pad_sequence(list(tokens.split(lengths.tolist())), True)
+        return Sentences(tokens, lengths.cumsum(0) - lengths, lengths, padded)
+
+    def batch(self, sentences: Sequence[Sentence]) -> MixedBatch:
+        distinct: dict[str, int] = {}
+        tokens = _indices(distinct.setdefault(word, len(distinct)) for word in chain(*sentences))
+        return MixedBatch(
+            self.index_words(list(distinct)), self._index_sentences(sentences, tokens)
+        )
+
+    def word_parts(self, batch: Words) -> WordParts:
+        words, characters = batch.words, batch.characters
+        atomic = (F.embedding(words.rows, self.initial) + self.word_changes(words.slots)) * (
+            batch.known
+        )  # [W, D]
+        distinct = F.embedding(characters.rows, self.initial) + self.character_changes(
+            characters.slots
+        )  # [C, D]
+        placed = distinct.index_select(0, batch.place_character)  # [P, D]
+        if self.has_gate:
+            from_word = self.gate_word(atomic).index_select(0, batch.place_word)
+            from_character = self.gate_character(distinct).index_select(0, batch.place_character)
+            gates = torch.tanh(from_word + from_character)  # Eq. 2
+            if self.config.gate == "authors":
+                gates = 1 + gates
+        else:
+            gates = (1 / batch.sizes).index_select(0, batch.place_word).expand_as(placed)
+        composed = torch.zeros_like(atomic).index_add(0, batch.place_word, gates * placed)  # Eq. 1
+        match self.config.word_layer:
+            case "mixed" | "max-pool":
+                final = torch.maximum(atomic, composed)  # Eq. 3
+            case "gate":
+                final = (atomic + composed) / 2
+            case "averaged":
+                final = atomic + composed
+            case "word" | "character":
+                final = atomic
+        return WordParts(atomic, composed, torch.where(batch.known, final, composed), placed, gates)
+
+    def forward(self, batch: MixedBatch) -> Tensor:
+        sentences: Tensor = self.composition(self.word_parts(batch.words).final, batch.sentences)
+        return sentences  # [B, D]
+
+    def penalty(self, batch: MixedBatch) -> Tensor:
+        """Eq. 4's pull to the initial vectors, on the rows that this batch uses."""
+        moved: Tensor = (
+            self.word_changes(batch.words.words.slots).square().sum()
+            + self.character_changes(batch.words.characters.slots).square().sum()
+        )
+        return self.config.pull * moved
+
+    def tables(self) -> list[nn.Parameter]:
+        return [self.word_changes.delta, self.character_changes.delta]
+
+    def rates(self) -> dict[nn.Parameter, float]:
+        return dict.fromkeys(self.tables(), self.config.table_learning_rate)
+
+    @torch.no_grad()
+    def inspect(self, words: Sequence[str]) -> WordParts:
+        """The parts of these words, on the host."""
+        parts = self.word_parts(to_device(self.index_words(words), self.device))
+        return to_device(parts, torch.device("cpu"))
+
+    @cached_property
+    def folded(self) -> Tensor:
+        """The whole word layer as one table of final vectors."""
+        words = self.vocabulary.words
+        chunks = [self.inspect(words[at : at + 2048]).final for at in range(0, len(words), 2048)]
+        return torch.cat(chunks).to(self.device)
+
+    def train(self, mode: bool = True) -> Self:
+        self.__dict__.pop("folded", None)
+        return super().train(mode)
+
+    @torch.no_grad()
+    def embed(self, sentences: Sequence[Sentence]) -> Tensor:
+        if len(sentences) < _FOLD_FROM or self.config.composition not in ("average", "dan"):
+            return super().embed(sentences)
+        return self.embed_folded(sentences)
+
+    @torch.no_grad()
+    def embed_folded(self, sentences: Sequence[Sentence]) -> Tensor:
+        rows, unknown = self.vocabulary.rows, dict[str, int]()
+        tokens = _indices(
+            rows[word] if word in rows else unknown.setdefault(word, len(rows) + len(unknown))
+            for word in chain(*sentences)
+        )
+        table = self.folded
+        if unknown:
+            table = torch.cat([table, self.inspect(list(unknown)).final.to(self.device)])
+        index = self._index_sentences(sentences, tokens)
+        vectors: Tensor = self.composition(table, to_device(index, self.device)).cpu()
+        return vectors.masked_fill_(index.lengths[:, None] == 0, torch.nan)

@@ -1,0 +1,131 @@
+"""A run in words: the command that repeats it, its scores, and its model card."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from sentrep_core.config import PRESETS, TrainConfig, preset_config
+from sentrep_core.runs.folder import Run, Status
+from sentrep_core.runs.listing import Listed
+
+_LIST_COLUMNS = "name state model task data score validation test origin created note folder"
+_KINDS = {
+    "mixed": "A mixed character-word sentence encoder, after Wang, Zhang and Zong.",
+    "glyph": "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.",
+}
+_TASKS = {"paraphrase": "paraphrase pairs", "rated": "rated pairs", "classify": "labelled texts"}
+
+
+def as_typed(value: Any) -> str:
+    """A setting's value as `--set` takes it."""
+    if isinstance(value, dict):
+        return ",".join(f"{role}={column}" for role, column in value.items())
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
+
+
+def train_command(config: TrainConfig, preset: str) -> str:
+    if PRESETS.get(preset, {}).get("model") != config.model:
+        preset = config.model
+    defaults = preset_config(preset).model_dump()
+    words = ["sentrep", "train", preset, "--data", config.data]
+    for key, value in config.model_dump(exclude={"data"}).items():
+        if value != defaults[key]:
+            words += ["--set", f"{key}={as_typed(value)}"]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def score_table(run: Run, status: Status) -> pd.DataFrame:
+    names = {"valid": "validation", "also_valid": f"{run.config.also_validate} validation"}
+    rows = [
+        {"split": names.get(split, split), "rows": run.record.rows.get(split), **scores}
+        for split, scores in status.scores.items()
+    ]
+    return pd.DataFrame(rows)
+
+
+def _main_score(status: Status, split: str) -> float | None:
+    return next(iter(status.scores.get(split, {}).values()), None)
+
+
+def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
+    rows = []
+    for item in listed:
+        row: dict[str, Any] = {"name": item.name, "state": "unreadable", "note": item.problem}
+        if not item.problem:
+            run, status = item.run, item.run.status()
+            row |= {
+                "state": status.state, "model": run.config.model, "task": run.record.task,
+                "data": run.config.data, "score": next(iter(status.scores.get("valid", {})), ""),
+                "validation": _main_score(status, "valid"), "test": _main_score(status, "test"),
+                "created": run.record.created, "note": status.message,
+            }  # fmt: skip
+        rows.append(row | {"origin": item.origin, "folder": str(item.run.folder)})
+    return pd.DataFrame(rows, columns=_LIST_COLUMNS.split())
+
+
+def comparison(runs: Sequence[Run]) -> pd.DataFrame:
+    """A column a run: every score, then the settings that differ."""
+    scores = pd.DataFrame([
+        {f"{split} {key}": f"{value:.4f}" for split, found in run.status().scores.items()
+         for key, value in found.items() if value is not None}
+        for run in runs
+    ])  # fmt: skip
+    settings = pd.DataFrame(
+        [{k: as_typed(v) for k, v in run.config.model_dump().items()} for run in runs]
+    )
+    differing = settings.loc[:, settings.nunique(dropna=False) > 1]
+    table = pd.concat([scores, differing], axis=1).fillna("").T
+    names = [run.name for run in runs]
+    table.columns = [
+        f"{n} ({at + 1})" if [*names, "item"].count(n) > 1 else n for at, n in enumerate(names)
+    ]
+    return table.rename_axis("item").reset_index()
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|$])", r"\\\1", text)
+
+
+def model_card(run: Run, status: Status) -> str:
+    record, config = run.record, run.config
+    lines = [
+        f"# {_escaped(run.name)}",
+        "",
+        f"{_KINDS[config.model]} It learns from {record.rows['train']:,} {_TASKS[record.task]}.",
+        *([f"Its classes: {_escaped(', '.join(record.labels))}."] if record.labels else []),
+        "",
+        f"    {train_command(config, record.preset)}",
+        "",
+    ]
+    if status.scores:
+        lines += [
+            f"Training took {status.seconds:.0f} s (device: {status.device}; threads: "
+            f"{record.threads}; sentrep {record.versions['sentrep']}). The weights are from epoch "
+            f"{status.best_epoch} of {config.epochs}, chosen on validation data.",
+            "",
+            "| Split | Rows | Scores |",
+            "|---|---|---|",
+        ]
+        for _, (split, rows, *values) in (table := score_table(run, status)).iterrows():
+            named = zip(table.columns[2:], values, strict=True)
+            figures = ", ".join(f"{key} {value:.4f}" for key, value in named if pd.notna(value))
+            lines.append(f"| {_escaped(split)} | {rows:,} | {figures} |")
+    else:
+        lines.append(f"It is {status.state}. {_escaped(status.message)}")
+    lines += [
+        "",
+        "## What it learned from",
+        "",
+        *(f"- {_escaped(line)}" for credit in record.credits for line in credit.splitlines()),
+        "",
+        "These sources' terms apply to the weights, and sentrep's licence does not. The model",
+        "reflects the period, genres and biases of this material.",
+    ]
+    return "\n".join(lines) + "\n"

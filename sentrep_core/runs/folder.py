@@ -1,0 +1,203 @@
+"""The run format: what a run's folder holds, and reading it without trusting it."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from sentrep_core.config import Task, TrainConfig, config_from
+from sentrep_core.errors import InputError
+from sentrep_core.runs.files import write_whole
+
+FORMAT_VERSION = 1
+State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
+Scores = dict[str, float | None]
+
+
+class Record(BaseModel):
+    """config.json: all that was decided before training began."""
+
+    format_version: int = FORMAT_VERSION
+    name: str
+    created: str
+    preset: str
+    settings: dict[str, Any]
+    """Every setting, so that a later change of a default leaves this run as it is."""
+    task: Task
+    labels: list[str]
+    threads: int
+    rows: dict[str, int]
+    data_hashes: dict[str, str]
+    credits: list[str]
+    notes: list[str]
+    versions: dict[str, str]
+
+
+class Status(BaseModel):
+    """status.json: how far training has come."""
+
+    state: State = "running"
+    message: str = ""
+    device: str = ""
+    step: int = 0
+    steps: int = 0
+    seconds: float = 0
+    rows_per_second: float = 0
+    seconds_left: float | None = None
+    best_epoch: int = 0
+    scores: dict[str, Scores] = {}
+    files: dict[str, tuple[int, str]] = {}
+    """The size and SHA-256 of each file that a finished model is built from."""
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    alias: str = ""
+    """The name under which the user keeps somebody else's folder."""
+
+    def damaged(self, cause: str) -> InputError:
+        name = self.alias or self.__dict__.get("name", self.folder.name)
+        return InputError(f"The run {name} is damaged: {cause}. Its folder is {self.folder}.")
+
+    def path(self, name: str) -> Path:
+        """A path inside the folder. A link that leads out of it is refused."""
+        path = self.folder / name
+        try:
+            inside = path.resolve().is_relative_to(self.folder.resolve())
+        except (OSError, RuntimeError, ValueError):
+            inside = False
+        if not inside:
+            raise self.damaged(f"{name} points outside its folder")
+        return path
+
+    def read(self, name: str) -> bytes:
+        path = self.path(name)
+        if not path.is_file():
+            raise self.damaged(f"{name} is missing")
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise self.damaged(f"{name} cannot be read ({error.strerror})") from None
+
+    def read_checked(self, name: str) -> bytes:
+        content, recorded = self.read(name), self.status().files.get(name)
+        if recorded and recorded != fingerprint(content):
+            raise self.damaged(f"{name} is not the file that training wrote")
+        return content
+
+    @contextmanager
+    def parsing(self, name: str) -> Iterator[None]:
+        """Turn whatever a parser makes of a broken file into one message."""
+        try:
+            yield
+        except InputError:
+            raise
+        except ValidationError as error:
+            place = ".".join(map(str, error.errors()[0]["loc"]))
+            raise self.damaged(f"{name} has no valid {place or 'content'}") from None
+        except Exception as error:
+            cause = " ".join(str(error).split())[:200]
+            raise self.damaged(f"{name} cannot be understood ({cause})") from None
+
+    @cached_property
+    def record(self) -> Record:
+        with self.parsing("config.json"):
+            stored = json.loads(self.read("config.json"))
+            if (version := stored["format_version"]) > FORMAT_VERSION:
+                raise InputError(
+                    f"The run {self.alias or stored.get('name', self.folder.name)} has format "
+                    f"{version}, and this sentrep reads up to {FORMAT_VERSION}. Upgrade sentrep "
+                    f"to open {self.folder}."
+                )
+            return Record.model_validate(stored)
+
+    @cached_property
+    def name(self) -> str:
+        return self.alias or self.record.name
+
+    @cached_property
+    def config(self) -> TrainConfig:
+        settings = self.record.settings
+        try:
+            return config_from(settings)
+        except InputError as error:
+            raise self.damaged(f"in config.json, {str(error).rstrip('.')}") from None
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the model does, so that caches can be keyed on it."""
+        return hashlib.sha256(repr(self.status().files).encode()).hexdigest()[:12]
+
+    def lock(self, timeout: float) -> filelock.BaseFileLock:
+        """Held by whoever trains the run. The system frees it when that process dies."""
+        return filelock.FileLock(self.path("lock"), timeout=timeout)
+
+    def _stored_status(self) -> Status:
+        with self.parsing("status.json"):
+            return Status.model_validate_json(self.read("status.json"))
+
+    def status(self) -> Status:
+        status = self._stored_status()
+        if status.state != "running":
+            return status
+        try:
+            with self.lock(timeout=0):
+                status = self._stored_status()  # It may have ended since the first look.
+        except filelock.Timeout:
+            return status
+        except OSError:
+            pass  # Nobody trains in a folder that cannot be written.
+        if status.state == "running":
+            status.state = "interrupted"
+        return status
+
+    def write_status(self, status: Status) -> None:
+        write_whole(self.path("status.json"), status.model_dump_json(indent=1) + "\n")
+
+    def write_record(self, record: Record) -> None:
+        write_whole(self.path("config.json"), record.model_dump_json(indent=1) + "\n")
+
+    def check(self) -> None:
+        """A quick look for damage. Loading the model also checks the hashes."""
+        _ = self.name, self.config
+        for name, (size, _) in self.status().files.items():
+            if not self.path(name).is_file():
+                raise self.damaged(f"{name} is missing")
+            if (found := self.path(name).stat().st_size) != size:
+                raise self.damaged(f"{name} has {found:,} bytes, not {size:,}")
+
+    def history(self) -> pd.DataFrame:
+        """metrics.jsonl: the loss at intervals, and the validation scores after each epoch."""
+        with self.parsing("metrics.jsonl"):
+            rows = [json.loads(line) for line in self.read("metrics.jsonl").splitlines()]
+            history = pd.DataFrame(rows, dtype=float)
+        return history.reindex(
+            columns=list(dict.fromkeys(["step", "epoch", "loss", "valid", *history]))
+        )
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        """A stored table, such as analyses/confusion."""
+        file = f"{name}.parquet"
+        if not self.path(file).exists():
+            return None
+        with self.parsing(file):
+            return pd.read_parquet(io.BytesIO(self.read(file)))
+
+    def write_table(self, name: str, frame: pd.DataFrame) -> None:
+        path = self.path(f"{name}.parquet")
+        path.parent.mkdir(exist_ok=True)
+        write_whole(path, frame.to_parquet(index=False, compression="zstd"))
+
+
+def fingerprint(content: bytes) -> tuple[int, str]:
+    return len(content), hashlib.sha256(content).hexdigest()

@@ -1,0 +1,173 @@
+"""The runs on this computer: shipped, the user's own, and folders that the user has linked."""
+
+import json
+import os
+import shutil
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import filelock
+
+from sentrep_core.errors import InputError
+from sentrep_core.paths import app_folder, home
+from sentrep_core.runs.files import write_json
+from sentrep_core.runs.folder import Run
+from sentrep_core.text.segment import visible
+
+MAX_NAME = 80
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    run: Run
+    origin: Literal["shipped", "yours", "linked"]
+    entry: Path
+    """What deleting removes: the folder, or only the link to it."""
+    problem: str = ""
+
+    @property
+    def is_usable(self) -> bool:
+        return not self.problem and self.run.status().state == "finished"
+
+
+def _entries(folder: Path) -> list[Path]:
+    return (
+        sorted(p for p in folder.iterdir() if not p.name.startswith(".")) if folder.is_dir() else []
+    )
+
+
+def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Listed:
+    run = Run(entry)
+    try:
+        if origin == "linked":
+            with run.parsing("its link"):
+                link = json.loads(entry.read_bytes())
+                run = Run(Path(link["folder"]), str(link["name"]))
+        run.check()
+    except InputError as error:
+        return Listed(
+            run.alias or run.__dict__.get("name", entry.name), run, origin, entry, str(error)
+        )
+    return Listed(run.name, run, origin, entry)
+
+
+def list_runs() -> list[Listed]:
+    """Shipped first, then the user's, oldest first. One that cannot open says why."""
+    found = [
+        *(_listed(p, "shipped") for p in _entries(app_folder() / "checkpoints") if p.is_dir()),
+        *(_listed(p, "yours") for p in _entries(home() / "runs") if p.is_dir()),
+        *(_listed(p, "linked") for p in _entries(home() / "links")),
+    ]
+    listed: dict[str, Listed] = {}
+    for item in found:
+        name = item.name
+        while name in listed:  # A folder that was copied in by hand.
+            name = f"{name} ({item.entry.name})"
+        run = item.run if name == item.name else Run(item.run.folder, name)
+        listed[name] = Listed(name, run, item.origin, item.entry, item.problem)
+    return list(listed.values())
+
+
+def find_listed(name: str) -> Listed:
+    runs = list_runs()
+    for item in runs:
+        if item.name == name:
+            return item
+    raise InputError(
+        f"There is no run called {name}. There are: {', '.join(r.name for r in runs)}."
+    )
+
+
+def find_run(model: str | os.PathLike[str]) -> Run:
+    """By its name, or else by its folder."""
+    runs = list_runs()
+    run = next((item.run for item in runs if item.name == model), None)
+    if run is None:
+        folder = Path(os.path.expanduser(model))
+        if not os.path.isdir(folder) or not os.fspath(model):
+            names = ", ".join(item.name for item in runs if item.is_usable)
+            raise InputError(
+                f"{model} is neither a model's name nor a folder. The models: {names}."
+            )
+        if not os.path.lexists(folder / "config.json"):
+            raise InputError(f"{model} is not a run's folder: it has no config.json.")
+        run = Run(folder.resolve())
+    run.check()
+    return run
+
+
+def clean_name(name: str) -> str:
+    name = " ".join(visible(name).split())
+    if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) == "Cc" for c in name):
+        raise InputError(f"A run's name needs 1 to {MAX_NAME} visible characters.")
+    return name
+
+
+def free_name(wanted: str) -> str:
+    taken = {item.name for item in list_runs()}
+    stem = wanted[: MAX_NAME - 6]
+    names = (wanted[:MAX_NAME], *(f"{stem} {number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken)
+
+
+@contextmanager
+def claiming(name: str) -> Iterator[None]:
+    """Keep a free name free while a run takes it."""
+    home().mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(home() / "names.lock"):
+        if any(item.name == name for item in list_runs()):
+            raise InputError(f"There is already a run called {name}. Choose another name.")
+        yield
+
+
+def new_entry(kind: Literal["runs", "links", "queue"]) -> Path:
+    """A run's name is never part of its path."""
+    return home() / kind / f"{datetime.now():%Y%m%d-%H%M%S-%f}-{uuid.uuid4().hex[:4]}"
+
+
+def link_run(folder: str) -> str:
+    """List a run that lives elsewhere, and return the name that it has here."""
+    run = find_run(Path(folder.strip().strip('"')))
+    for item in list_runs():
+        if item.run.folder.resolve() == run.folder:
+            return item.name
+    name, entry = free_name(clean_name(run.name)), new_entry("links")
+    with claiming(name):
+        entry.parent.mkdir(exist_ok=True)
+        write_json(entry, {"name": name, "folder": str(run.folder)})
+    return name
+
+
+def _changeable(name: str) -> Listed:
+    item = find_listed(name)
+    if item.origin == "shipped":
+        raise InputError(f"{name} comes with sentrep, so it cannot be renamed or deleted.")
+    return item
+
+
+def rename_run(name: str, new_name: str) -> str:
+    item, new_name = _changeable(name), clean_name(new_name)
+    with claiming(new_name):
+        if item.origin == "linked":
+            write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
+        else:
+            item.run.write_record(item.run.record.model_copy(update={"name": new_name}))
+    return new_name
+
+
+def delete_run(name: str) -> None:
+    """A linked run is only taken off the list."""
+    item = _changeable(name)
+    if item.origin == "linked" or item.entry.is_symlink():
+        item.entry.unlink()
+        return
+    if not item.problem and item.run.status().state in ("running", "queued"):
+        raise InputError(f"{name} is still {item.run.status().state}. Stop it first.")
+    shutil.rmtree(item.entry)

@@ -1,0 +1,51 @@
+"""Before the task: teach the glyph layers to predict a character's vector from its image."""
+
+import math
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sentrep_core.config import GlyphConfig
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.text.script import to_simplified, to_traditional
+
+_BATCH = 256
+
+
+def character_targets(config: GlyphConfig, vectors: WordVectors) -> dict[str, Tensor]:
+    """Code points and their vectors, in the run's own script only, so that scripts compare."""
+    vocabulary = vectors.vocabulary
+    forms = {word: row for word, row in vocabulary.rows.items() if len(word) == 1}
+    if config.script in ("taiwan", "hong-kong"):
+        # Whole words, because only they show both 發 and 髮.
+        words = "\n".join(vocabulary.words)
+        converted = zip(to_traditional(words, config.script), to_simplified(words), strict=True)
+        forms = {new: forms[old] for new, old in converted if old in forms}
+    table = vectors.centred()[list(forms.values())]
+    codes = [ord(form) for form in forms]
+    return {"codes": torch.tensor(codes), "vectors": torch.from_numpy(table)}
+
+
+def fit_glyph_layers(encoder: GlyphEncoder, targets: dict[str, Tensor]) -> None:
+    characters = [chr(code) for code in targets["codes"].tolist()]
+    drawn = [at for at, character in enumerate(characters) if encoder.font.has(character)]
+    if not drawn:
+        return
+    images = np.stack([encoder.image(characters[at]) for at in drawn])
+    pixels = encoder.pixels(torch.from_numpy(images).flatten(1).to(encoder.device))
+    width, dimensions = encoder.config.glyph_layers[-1], targets["vectors"].shape[1]
+    wanted = targets["vectors"][drawn].to(encoder.device) * math.sqrt(dimensions) / 2
+    readout = nn.Identity() if width == dimensions else nn.Linear(width, dimensions)
+    layers = nn.Sequential(encoder.glyph_layers, readout.to(encoder.device))
+    optimiser = torch.optim.Adam(layers.parameters(), fused=True)
+    steps = encoder.config.glyph_epochs * math.ceil(len(drawn) / _BATCH)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = 3e-3 * (1 - step / steps)
+        rows = torch.randint(len(drawn), (_BATCH,)).to(encoder.device)
+        optimiser.zero_grad()
+        F.mse_loss(layers(pixels[rows]), wanted[rows]).backward()
+        optimiser.step()
+    optimiser.zero_grad()

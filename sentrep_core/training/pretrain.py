@@ -1,0 +1,133 @@
+"""Joint word and character skip-gram (paper A, section 4.3), streamed from text files."""
+
+import lzma
+import random
+import shutil
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import smart_open
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from sentrep_core.config import PretrainConfig
+from sentrep_core.data.vectors import from_skip_gram
+from sentrep_core.errors import InputError
+from sentrep_core.models.mixed import MixedEncoder, fixed_from
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.model import write_fixed
+from sentrep_core.text.segment import cut
+from sentrep_core.training.start import new_folder
+
+_SHARDS = 64
+_TEXT_SUFFIXES = (".txt", ".gz", ".bz2", ".xz")
+
+
+def corpus_files(paths: Sequence[Path]) -> list[Path]:
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        inside = sorted(p for p in path.rglob("*") if p.suffix in _TEXT_SUFFIXES and p.is_file())
+        if path.is_dir() and not inside:
+            raise InputError(f"{path} has no files that end in {', '.join(_TEXT_SUFFIXES)}.")
+        files += inside or [path]
+    return files
+
+
+def _paragraphs(files: Sequence[Path]) -> Iterator[str]:
+    for path in files:
+        try:
+            with smart_open.open(path.resolve(), encoding="utf-8-sig") as lines:
+                yield from lines
+        except UnicodeDecodeError:
+            raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"Cannot read {path}: {error}") from None
+
+
+def write_stream(files: Sequence[Path], stream: Path, config: PretrainConfig) -> Counter[str]:
+    """Segment the corpus into `stream`, some words split into characters. Counts whole words."""
+    rng = random.Random(config.seed)
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        # Dealing paragraphs into shards mixes the genres without holding them in memory.
+        shards = [
+            stack.enter_context(stream.with_suffix(f".{index}").open("w+", encoding="utf-8"))
+            for index in range(_SHARDS)
+        ]
+        for paragraph in _paragraphs(files):
+            words = cut(paragraph)
+            counts.update(words)
+            mixed = [" ".join(w) if rng.random() < config.split_rate else w for w in words]
+            rng.choice(shards).write(" ".join(mixed) + "\n")
+        with stream.open("w", encoding="utf-8") as joined:
+            for shard in shards:
+                shard.seek(0)
+                shutil.copyfileobj(shard, joined)
+    return counts
+
+
+class _EpochReport(CallbackAny2Vec):  # type: ignore[misc]
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self.report = report
+        self.epoch = 0
+
+    def on_epoch_begin(self, model: Word2Vec) -> None:
+        self.epoch += 1
+        self.report(f"Skip-gram epoch {self.epoch} of {model.epochs}")
+
+
+def skip_gram(
+    files: Sequence[Path], config: PretrainConfig, report: Callable[[str], None]
+) -> tuple[KeyedVectors, Counter[str]]:
+    with TemporaryDirectory() as scratch:
+        stream = Path(scratch) / "stream.txt"
+        report("Segmenting the corpus")
+        counts = write_stream(files, stream, config)
+        model = Word2Vec(
+            sg=1,
+            vector_size=config.dimensions,
+            window=config.window,
+            min_count=config.min_count,
+            sample=config.subsample,
+            negative=config.negatives,
+            epochs=config.epochs,
+            seed=config.seed,
+            workers=config.threads,
+        )
+        model.build_vocab(corpus_file=str(stream))
+        if len(model.wv) < 2:
+            raise InputError(
+                f"The corpus has {counts.total()} words, and fewer than two occur "
+                f"{config.min_count} times. Give more text or lower min_count."
+            )
+        model.train(
+            corpus_file=str(stream),
+            total_words=model.corpus_total_words,
+            epochs=model.epochs,
+            callbacks=[_EpochReport(report)],
+        )
+    return model.wv, counts
+
+
+def pretrain(
+    corpus: Sequence[Path],
+    out: Path,
+    config: PretrainConfig,
+    credit: Path | None,
+    report: Callable[[str], None],
+) -> int:
+    """Write the table into the new folder `out`, and return its number of rows."""
+    files = corpus_files(corpus)
+    sources = "".join(_paragraphs([credit])).strip() if credit else ", ".join(f.name for f in files)
+    with new_folder(out.resolve()) as draft:
+        learned, counts = skip_gram(files, config, report)
+        source = f"Skip-gram vectors from {counts.total():,} words of text, from:\n{sources}"
+        vectors = from_skip_gram(learned, counts, config.max_words, source)
+        write_fixed(Run(draft), MixedEncoder.fixed_file, fixed_from(vectors, {}))
+    return len(vectors.codes)
