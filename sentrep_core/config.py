@@ -112,6 +112,10 @@ class MixedConfig(TrainConfig):
     composition: Composition = Field("dan", description="How words make a sentence.")
     activation: Activation = Field("linear", description="For Matrix and DAN.")
     layers: int = Field(1, ge=1, le=2, description="For Matrix and DAN.")
+    senses: int = Field(1, ge=1, le=10, description="The most vectors that a character may have.")
+    sense_method: Literal["cluster", "translation"] = Field(
+        "cluster", description="How a character's senses are told apart."
+    )
     vectors: str = Field(
         "mixed-zh", description="Starting vectors: a model, a pretrain folder or a vector file."
     )

@@ -51,3 +51,11 @@ def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
         return float(values.mean()), float("nan"), float("nan")
     reach = t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
     return float(values.mean()), float(values.mean() - reach), float(values.mean() + reach)
+
+
+def share_interval(hits: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share."""
+    from scipy.stats import binomtest
+
+    interval = binomtest(hits, total).proportion_ci(method="wilson")
+    return float(interval.low), float(interval.high)

@@ -9,12 +9,12 @@ import pandas as pd
 from sentrep_core.analysis.predictions import Progress, chunks, classify, no_progress
 from sentrep_core.analysis.word_vectors import word_vectors
 from sentrep_core.analysis.words import measure_words
-from sentrep_core.models.network import Network
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.models.encoder import Encoder
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.network import Network
 from sentrep_core.text.dictionary import character_counts
 from sentrep_core.text.script import has_han, to_simplified
 from sentrep_core.text.segment import cut, normalise

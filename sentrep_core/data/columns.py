@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -141,3 +142,34 @@ def find_columns(
                 f"{role}. Head the columns {', '.join(required)}, or choose them."
             )
     return found
+
+
+def with_roles(
+    table: Table, required: Sequence[str], optional: Sequence[str] = ()
+) -> tuple[Table, dict[str, str]]:
+    """`find_columns`, and in a table with no header, the roles become the columns' names."""
+    columns = find_columns(table, required, optional)
+    if table.reading.header:
+        return table, columns
+    frame = table.frame.rename(columns={column: role for role, column in columns.items()})
+    return replace(table, frame=frame), {role: role for role in columns}
+
+
+def likely_judgements(
+    table: Table, word: str, numeric: list[str]
+) -> tuple[int, list[str], str | None, bool]:
+    """A guess for the user to confirm: the layout, the values' columns, the raters', and if times.
+
+    The layout is 0 for one value a word, 1 for a column a rater, and 2 for a row a judgement.
+    """
+    others = [column for column in table.frame.columns if column != word]
+    rater = _by_heading(others, "rater")
+    free = [c for c in numeric if c != rater and not _is_row_number(table, c)] or numeric
+    rating, time = _by_heading(free, "rating"), _by_heading(free, "time")
+    if rater and table.frame[word].duplicated().any():
+        return 2, [rating or time or free[-1]], rater, bool(time and not rating)
+    stems = [re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", column.lower()) for column in free]
+    alike = [column for column, stem in zip(free, stems, strict=True) if stems.count(stem) > 1]
+    if alike and not time and len(alike) >= len(free) - 3:
+        return 1, alike, None, False
+    return 0, [rating or time or free[0]], None, bool(time and not rating)

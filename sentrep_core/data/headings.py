@@ -9,13 +9,17 @@ ROLES = {
     "句子1 句子一 句子a 句1 文本1 第一句 问题1 原句 词1 词语1",
     "sentence2": "sentence2 sentenceb sent2 s2 text2 textb q2 question2 hypothesis word2 "
     "句子2 句子二 句子b 句2 文本2 第二句 问题2 改写 词2 词语2",
-    "rating": "rating score meanrating goldscore gold relatedness relatednessscore "
-    "similarityscore similarity sim human mean 评分 分数 得分 相似度 平均分 打分",
+    "rating": (
+        "rating score meanrating goldscore gold relatedness relatednessscore similarityscore "
+        "similarity sim human mean transparency 透明度 评分 分数 得分 相似度 平均分 打分"
+    ),
     "word": "word words compound item stimulus stimuli term character char "
     "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
     "text": "text texts sentence sentences title headline content review comment question "
     "文本 句子 标题 内容 正文 评论 新闻标题",
     "label": "label labeldesc class category topic sentiment 标签 类别 分类 类型 主题 情感",
+    "rater": "rater raterid subject subj participant annotator 被试 评分者 评分人",
+    "time": "zrt rt meanrt reactiontime latency 反应时",
     "split": "split 划分",
     "id": "id index idx no indexid pairid 编号 序号",
 }

@@ -101,7 +101,8 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
             )
         if (longest := max(map(len, cells))) > MAX_CELL:
             raise InputError(
-                f"{name}, line {line}: a cell has {longest:,} characters. The limit is {MAX_CELL:,}."
+                f"{name}, line {line}: a cell has {longest:,} characters. The limit is "
+                f"{MAX_CELL:,}."
             )
         cells[width:] = []
         cells += [""] * (width - len(cells))

@@ -20,6 +20,9 @@ from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
 from sentrep_core.text.segment import cut, normalise, segment
 from sentrep_core.text.vocabulary import Vocabulary
 
+Senses = Mapping[str, Sequence[Sequence[str]]]
+"""For each character with several senses, the words that use each."""
+
 _FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
 
 
@@ -73,12 +76,15 @@ class Changes(nn.Module):
         return F.embedding(slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
 
 
-def fixed_from(pretrained: WordVectors, training_counts: Mapping[str, int]) -> Fixed:
+def fixed_from(
+    pretrained: WordVectors, training_counts: Mapping[str, int], senses: Senses | None = None
+) -> Fixed:
     vocab = {
         "source": pretrained.source,
         "words": pretrained.vocabulary.words,
         "counts": pretrained.vocabulary.counts,
         "training_counts": dict(training_counts),
+        "senses": senses or {},
     }
     tensors = {"codes": torch.tensor(pretrained.codes), "scales": torch.tensor(pretrained.scales)}
     return Fixed(vocab, tensors)
@@ -102,24 +108,24 @@ class MixedEncoder(Encoder):
         config: MixedConfig,
         pretrained: WordVectors,
         training_counts: Mapping[str, int],
+        senses: Senses | None = None,
     ) -> None:
         """Training may change the vectors of the words counted, and of their characters."""
         super().__init__()
         self.config = config
         self.pretrained = pretrained
         self.vocabulary = pretrained.vocabulary
-        initial = torch.from_numpy(pretrained.centred(config.vector_length))
-        self.register_buffer("initial", initial, persistent=False)
-        self.width = width = initial.shape[1]
         self.training_counts = training_counts
         self.has_gate = config.word_layer in ("gate", "mixed")
         self.has_both_parts = config.word_layer not in ("character", "word")
+        self.sense_rows: dict[tuple[str, str], int] = {}
+        initial = torch.from_numpy(pretrained.centred(config.vector_length))
+        self.register_buffer("initial", self._with_senses(initial, senses or {}), persistent=False)
+        self.width = width = initial.shape[1]
         rows = self.vocabulary.rows
-        characters = set("".join(training_counts)) if self.has_both_parts else set()
-        self.word_changes, self.character_changes = (
-            Changes(sorted(rows[unit] for unit in units if unit in rows), width)
-            for units in (training_counts, characters)
-        )
+        self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
+        spelled = {row for word in training_counts for row in self.spelling(word)}
+        self.character_changes = Changes(sorted(spelled), width)
         if self.has_gate:
             # W[x; c] in two halves, so that each is applied once a word and once a character.
             self.gate_word = nn.Linear(width, width)
@@ -132,7 +138,26 @@ class MixedEncoder(Encoder):
     @classmethod
     def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self:
         assert isinstance(config, MixedConfig)
-        return cls(config, pretrained_from(fixed), fixed.vocab["training_counts"])
+        return cls(
+            config, pretrained_from(fixed), fixed.vocab["training_counts"], fixed.vocab["senses"]
+        )
+
+    def _with_senses(self, table: Tensor, senses: Senses) -> Tensor:
+        """Section 4.5: a row a sense, starting between the character and that sense's words."""
+        rows, added = self.vocabulary.rows, list[Tensor]()
+        for character, groups in senses.items():
+            for words in groups:
+                self.sense_rows |= {(word, character): len(table) + len(added) for word in words}
+                centre = table[rows[character]] + table[[rows[word] for word in words]].mean(dim=0)
+                added.append(F.normalize(centre, dim=0) * self.config.vector_length)
+        return torch.cat([table, torch.stack(added)]) if added else table
+
+    def spelling(self, word: str) -> list[int]:
+        """The rows of the word's characters, or of their senses in this word."""
+        rows, senses = self.vocabulary.rows, self.sense_rows
+        if not self.has_both_parts:
+            return []
+        return [senses.get((word, c), rows[c]) if senses else rows[c] for c in word if c in rows]
 
     def can_read(self, word: str) -> bool:
         rows = self.vocabulary.rows
@@ -154,7 +179,7 @@ class MixedEncoder(Encoder):
     def index_words(self, words: Sequence[str]) -> Words:
         rows = self.vocabulary.rows
         word_rows = [rows.get(word, -1) for word in words]
-        spellings = [[rows[c] for c in word if c in rows and self.has_both_parts] for word in words]
+        spellings = list(map(self.spelling, words))
         sizes = _indices(map(len, spellings))
         distinct, place_character = _indices(chain(*spellings)).unique(return_inverse=True)
         return Words(

@@ -4,7 +4,7 @@ import gzip
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -15,8 +15,19 @@ _REFERENCE = re.compile(
     r"CL:|(\w+ )?variant of|see (also )?\S*[\u3400-\u9fff]|used in |also (pr\.|written)|Taiwan pr\."
     r"|surname |Kangxi radical"
 )
+_CHINESE_READING = re.compile(r"\[[^\]]*\]|\((CL:|Taiwan pr\.|also pr\.)[^)]*\)")
+_REGISTER = re.compile(
+    r"\((bound form|literary|idiom|coll\.|dialect|old|archaic|Tw|fig\.|lit\.|slang"
+    r"|loanword|formal)\)|\b(lit|fig)\. "
+)
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
-_TONES = dict(zip("aeiouüAEO", "āáǎà ēéěè īíǐì ōóǒò ūúǔù ǖǘǚǜ ĀÁǍÀ ĒÉĚÈ ŌÓǑÒ".split(), strict=True))
+_TONES = dict(
+    zip(
+        "aeiouüAEO",
+        ["āáǎà", "ēéěè", "īíǐì", "ōóǒò", "ūúǔù", "ǖǘǚǜ", "ĀÁǍÀ", "ĒÉĚÈ", "ŌÓǑÒ"],
+        strict=True,
+    )
+)
 _PARTS_OF_SPEECH = {
     "nr": "name", "ns": "name", "nt": "name", "nz": "name", "n": "noun", "v": "verb",
     "a": "adjective", "b": "adjective", "z": "adjective", "d": "adverb", "i": "idiom",
@@ -36,7 +47,7 @@ class Entry:
     def is_name(self) -> bool:
         return self.numbered_pinyin[0].isupper() and self.numbered_pinyin.split()[0][-1].isdigit()
 
-    @property
+    @cached_property
     def meanings(self) -> list[str]:
         return [gloss for gloss in self.glosses if not _REFERENCE.match(gloss)]
 
@@ -64,6 +75,7 @@ def is_headword(word: str) -> bool:
     return word in _lines()
 
 
+@lru_cache(maxsize=20_000)
 def entries(word: str) -> list[Entry]:
     """Every reading of a Simplified word, the common noun with most meanings first."""
     found = []
@@ -82,6 +94,7 @@ def _mark_tone(match: re.Match[str]) -> str:
     return letters[: vowel.start()] + _TONES[vowel.group()][tone - 1] + letters[vowel.end() :]
 
 
+@lru_cache(maxsize=20_000)
 def syllables(word: str) -> list[str]:
     """One syllable a character, read as in this word where the dictionary has it."""
     if not has_han(word):
@@ -106,9 +119,7 @@ def gloss(word: str, most: int = 3) -> str:
     if not found:
         return ""
     meanings = next((entry.meanings for entry in found if entry.meanings), found[0].glosses)
-    return re.sub(
-        r"\[[A-Za-z0-9: ,]*\]| \((CL:|Taiwan pr\.|also pr\.)[^)]*\)", "", "; ".join(meanings[:most])
-    )
+    return " ".join(_CHINESE_READING.sub("", "; ".join(meanings[:most])).split()).replace(" ;", ";")
 
 
 def _jieba_fields() -> list[str]:
@@ -146,6 +157,26 @@ def part_of_speech(word: str) -> str:
     return "noun" if tagged == "name" else tagged
 
 
+@lru_cache(maxsize=20_000)
 def traditional_forms(word: str) -> list[str]:
     """The Traditional spellings with meanings of their own: 发 stands for both 發 and 髮."""
     return list(dict.fromkeys(e.traditional for e in entries(word) if e.meanings and not e.is_name))
+
+
+def _phrase(meaning: str) -> str:
+    text = _REGISTER.sub(" ", re.sub(r"\S*[\u3400-\u9fff]\S*", " ", meaning))
+    return " ".join(text.split()[:14]) if re.search("[A-Za-z0-9]", text) else ""
+
+
+def phrases(word: str) -> list[str]:
+    """A word's meanings as short English phrases, to compare with another's.
+
+    A literal rendering would make any idiom look transparent, so it counts only as a last resort,
+    as does a name's meaning.
+    """
+    found = entries(word)
+    common = [entry for entry in found if not entry.is_name and entry.meanings] or found
+    meanings = [_CHINESE_READING.sub("", m) for entry in common for m in entry.meanings]
+    parts = [part.strip() for meaning in meanings for part in meaning.split(";")]
+    real = [part for part in parts if not re.match(r"\(?lit\.", part)] or parts
+    return list(dict.fromkeys(filter(None, map(_phrase, real))))

@@ -109,7 +109,8 @@ class Training:
         if not all(tensor.isfinite().all() for tensor in (self.losses, *more)):
             raise InputError(
                 f"The loss turned NaN or infinite by step {self.progress.step}. Lower the "
-                f"learning rate (learning_rate is {self.config.learning_rate:g}) and start a new run."
+                f"learning rate (learning_rate is {self.config.learning_rate:g}) and start a new "
+                "run."
             )
 
     def add_point(self) -> None:

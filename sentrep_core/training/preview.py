@@ -51,7 +51,8 @@ def preview(config: TrainConfig, examples: Examples) -> Preview:
         if rare := balance.loc[balance["train"] < 5, "label"].tolist():
             warnings.append(f"These classes have under five training rows: {', '.join(rare[:8])}.")
     if isinstance(config, GlyphConfig):
-        if long := sum(len(units_of(text, config.unit)) > config.length for text in texts):
+        long = sum(len(units_of(text, config.unit)) > config.length for text in texts)
+        if long:
             warnings.append(
                 f"{long / len(texts):.0%} of the texts are cut to {config.length} {config.unit}s."
             )

@@ -14,6 +14,8 @@ from pathlib import Path
 import safetensors.torch
 
 import sentrep_core
+from sentrep_core.analysis.lexicon import Lexicon
+from sentrep_core.analysis.senses import prototypes
 from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
 from sentrep_core.data.datasets import Examples, all_texts, text_columns
 from sentrep_core.data.vectors import WordVectors, read_vector_file
@@ -59,7 +61,13 @@ def _fixed(config: TrainConfig, texts: list[str]) -> tuple[Fixed, list[str]]:
     pretrained = starting_vectors(config.vectors, config.max_words)
     reader = mixed.MixedEncoder(config, pretrained, {})
     counts = Counter(word for text in texts for word in reader.read(text))
-    return mixed.fixed_from(pretrained, dict(counts.most_common())), [pretrained.source]
+    senses, credits = {}, [pretrained.source]
+    if config.senses > 1:
+        senses = prototypes(Lexicon(pretrained), config.sense_method, config.senses)
+        credits += ["Senses from CC-CEDICT. Terms: CC BY-SA."] * (
+            config.sense_method == "translation"
+        )
+    return mixed.fixed_from(pretrained, dict(counts.most_common()), senses), credits
 
 
 @contextmanager

@@ -1,0 +1,129 @@
+"""Colours, each with one meaning on every page, and the charts that several pages draw."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from sentrep_core.metrics import Floats
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+ATOMIC, COMPOSITIONAL = "#0072B2", "#E69F00"
+RAISES, LOWERS = "#009E73", "#D55E00"
+STRENGTH, STRONGEST, NEUTRAL = "#CC79A7", "#B5478A", "#8C8C8C"
+CATEGORIES = [
+    "#56B4E9",
+    "#AA4499",
+    "#999933",
+    "#117733",
+    "#882255",
+    "#44AA99",
+    "#DDCC77",
+    "#6655CC",
+    "#CC6677",
+    "#8C8C8C",
+]
+TRANSPARENCY_SCHEME = "viridis"
+FONT = "Source Sans, sentrep-han, sans-serif"
+
+
+def tint(colour: str, strength: float) -> str:
+    """See-through, so that it suits the light theme and the dark."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{float(np.clip(np.nan_to_num(strength), 0, 1)):.2f})"
+
+
+def signed_tint(value: float, largest: float) -> str:
+    return tint(RAISES if value > 0 else LOWERS, 0.8 * abs(value) / max(largest, 1e-9))
+
+
+STRENGTH_SCALE = [[0, tint(STRENGTH, 0.03)], [0.6, tint(STRENGTH, 0.75)], [1, STRONGEST]]
+SIGNED_SCALE = [[0, LOWERS], [0.5, tint(NEUTRAL, 0.05)], [1, RAISES]]
+
+
+def plain(text: object) -> str:
+    """For Plotly, which reads tags, templates and TeX in labels."""
+    return escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def plot(figure: go.Figure, description: str, height: int = 420, **options: Any) -> Any:
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        font_family=FONT,
+        hoverlabel_font_family=FONT,
+    )
+    return st.plotly_chart(figure, alt=description, config={"displaylogo": False}, **options)
+
+
+def draw(chart: Any, description: str, **options: Any) -> Any:
+    return st.altair_chart(chart, alt=description, **{"width": "stretch"} | options)
+
+
+def heatmap(
+    values: Floats,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    name: str,
+    centre: float | None = None,
+    numbers: str = "",
+) -> go.Figure:
+    """Positions are integers, or Plotly would merge the two cells of 谢谢."""
+    ticks = [[plain(label) for label in labels] for labels in (rows, columns)]
+    figure = go.Figure(
+        go.Heatmap(
+            z=values,
+            colorscale=STRENGTH_SCALE if centre is None else SIGNED_SCALE,
+            zmid=centre,
+            text=[[f"{row} · {column}" for column in ticks[1]] for row in ticks[0]],
+            hovertemplate=f"%{{text}}<br>{name}: %{{z:.3~f}}<extra></extra>",
+            texttemplate=f"%{{z:{numbers}}}" if numbers else "",
+            textfont={"color": "#EEE" if st.context.theme.type == "dark" else "#111"},
+            colorbar={"title": {"text": name, "side": "right"}, "thickness": 12},
+        )
+    )
+    for update, labels in zip((figure.update_yaxes, figure.update_xaxes), ticks, strict=True):
+        step = len(labels) // 60 + 1
+        positions = list(range(0, len(labels), step if step == 1 else 5 * step))
+        update(
+            tickvals=positions,
+            ticktext=[labels[at] for at in positions],
+            tickfont_size=14,
+            showgrid=False,
+            zeroline=False,
+            automargin=True,
+        )
+    return figure.update_yaxes(autorange="reversed").update_xaxes(side="top")
+
+
+def bars(
+    labels: Sequence[str],
+    values: Sequence[float],
+    title: str,
+    form: str = ".2f",
+    colour: str = NEUTRAL,
+    domain: tuple[float, float] | None = None,
+) -> alt.LayerChart:
+    """Horizontal bars in the order given. The labels must differ."""
+    frame = pd.DataFrame({"label": labels, "value": values})
+    axis = alt.Axis(labelFontSize=14, labelLimit=260, labelOverlap=False)
+    scale = alt.Scale(domain=domain or (min([0, *values]), 1.15 * max([1e-9, *values])), nice=False)
+    base = alt.Chart(frame).encode(
+        x=alt.X(
+            "value:Q",
+            title=title,
+            scale=scale,
+            axis=alt.Axis(format=form, tickCount=4, tickMinStep=1 if "d" in form else 0),
+        ),
+        y=alt.Y("label:N", sort=None, title=None, axis=axis),
+        tooltip=["label:N", alt.Tooltip("value:Q", format=form)],
+    )
+    text = base.mark_text(align="left", dx=4, color=NEUTRAL).encode(
+        text=alt.Text("value:Q", format=form)
+    )
+    return alt.LayerChart(layer=[base.mark_bar(color=colour), text], height=alt.Step(24))

@@ -1,0 +1,58 @@
+"""Tables and figures to take away. Each file is made when its button is clicked."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui.fonts import font_folder
+from sentrep_core.data.export import csv_bytes, xlsx_bytes
+from sentrep_core.text.glyphs import PACKAGED_FACE
+
+_FIGURE_FONT = f"{PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
+
+
+def download(label: str, content: Callable[[], bytes | str], file_name: str) -> None:
+    st.download_button(
+        label,
+        content,
+        file_name,
+        key=f"download-{file_name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def download_csv(frame: pd.DataFrame, name: str, label: str = "These numbers (CSV)") -> None:
+    download(label, partial(csv_bytes, frame), f"{name}.csv")
+
+
+def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str) -> None:
+    download(label, partial(xlsx_bytes, sheets), f"{name}.xlsx")
+
+
+def figure_bytes(chart: alt.TopLevelMixin, kind: str) -> bytes:
+    import vl_convert
+
+    if folder := font_folder():
+        vl_convert.register_font_directory(str(folder))
+    with alt.data_transformers.enable("default", max_rows=None):
+        spec = chart.to_dict(validate=False)
+    spec["config"] = {
+        "font": _FIGURE_FONT,
+        "view": {"continuousWidth": 520, "continuousHeight": 320},
+    }
+    if kind == "pdf":
+        return vl_convert.vegalite_to_pdf(spec)
+    return vl_convert.vegalite_to_svg(spec).encode()
+
+
+def download_figure(chart: Callable[[], alt.TopLevelMixin], name: str) -> None:
+    for kind in ("svg", "pdf"):
+        download(
+            f"Figure ({kind.upper()})",
+            partial(lambda kind: figure_bytes(chart(), kind), kind),
+            f"{name}.{kind}",
+        )

@@ -1,0 +1,107 @@
+"""Choosing a model, and keeping models and results between clicks."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import streamlit as st
+
+from pages._ui.frame import progress
+from pages._ui.text import notice
+from sentrep_core.analysis.gates import require_mixed
+from sentrep_core.analysis.predictions import Progress
+from sentrep_core.config import MixedConfig
+from sentrep_core.errors import InputError
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.listing import Listed, list_runs
+from sentrep_core.runs.model import Model, open_model
+
+Need = Literal["any", "words", "both parts", "detectors", "classes"]
+T = TypeVar("T")
+_KEPT_RESULTS = 6
+
+
+@st.cache_resource(max_entries=6, show_spinner="Loading the model")
+def _opened(folder: Path, name: str, stamp: str) -> Model:
+    """Every visitor gets this same object, so nothing may change it."""
+    return open_model(Run(folder, name), "cpu")
+
+
+def _unsuitable(item: Listed, need: Need) -> str:
+    if item.problem:
+        return item.problem
+    config, state = item.run.config, item.run.status().state
+    if state != "finished":
+        return f"{item.name} is {state}, not finished."
+    if need == "classes" and not item.run.record.labels:
+        return f"{item.name} was trained on pairs, so it has no classes."
+    if not isinstance(config, MixedConfig):
+        if need in ("words", "both parts"):
+            return f"{item.name} reads glyph images, so it has no word vectors."
+        if need == "detectors" and not item.run.record.labels:
+            return f"{item.name} was trained on pairs, so it has no topics to explain."
+    elif need == "detectors":
+        return f"{item.name} reads words, not glyph images, so it has no n-gram detectors."
+    elif need == "both parts" and config.word_layer in ("word", "character"):
+        return (
+            f"{item.name} has the {config.word_layer} layer, which does not mix words with "
+            "characters."
+        )
+    return ""
+
+
+def _choose(need: Need, label: str, key: str, default: str | None) -> Model | None:
+    listed = {item.name: item for item in list_runs()}
+    reasons = {name: _unsuitable(item, need) for name, item in listed.items()}
+    suited = [name for name, reason in reasons.items() if not reason]
+    if not suited:
+        raise InputError("No model suits this page. " + " ".join(reasons.values()))
+    asked = st.query_params.get(key)
+    index = None if default is None else suited.index(default) if default in suited else 0
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        name = st.selectbox(
+            label, suited, index, key=key, bind="query-params", placeholder="None", width=320
+        )
+        if others := [reason for reason in reasons.values() if reason]:
+            with st.popover("Not listed?", type="tertiary"):
+                notice("\n".join(others))
+    if asked and asked not in suited:
+        notice(reasons.get(asked, f"There is no model called {asked} on this computer."), "warning")
+    return None if name is None else _opened(listed[name].run.folder, name, listed[name].run.stamp)
+
+
+def pick_model(
+    need: Need = "any", label: str = "Model", key: str = "model", default: str = ""
+) -> Model:
+    model = _choose(
+        need,
+        label,
+        key,
+        default or (GLYPH_MODEL if need in ("detectors", "classes") else MIXED_MODEL),
+    )
+    assert model is not None
+    return model
+
+
+def pick_second_model() -> Model | None:
+    return _choose("any", "A second model, side by side", "second", None)
+
+
+def pick_mixed(need: Need = "words") -> tuple[Model, MixedEncoder]:
+    model = pick_model(need)
+    return model, require_mixed(model.network.encoder)
+
+
+def remembered(key: Hashable, doing: str, compute: Callable[[Progress], T]) -> T:
+    """A visitor's last few results. Unlike st.cache_data, this can show a progress bar."""
+    kept: OrderedDict[Hashable, T] = st.session_state.setdefault("_results", OrderedDict())
+    if key not in kept:
+        with progress(doing) as update:
+            kept[key] = compute(update)
+    kept.move_to_end(key)
+    while len(kept) > _KEPT_RESULTS:
+        kept.popitem(last=False)
+    return kept[key]

@@ -1,0 +1,152 @@
+"""A run on a page: its progress, its curves and its buttons."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv
+from pages._ui.frame import link, messages
+from pages._ui.text import aside, notice
+from sentrep_core import jobs
+from sentrep_core.runs.describe import score_table
+from sentrep_core.runs.folder import Run
+
+ACTIVE = ("queued", "running")
+_SCORES = {"classify": "accuracy", "rated": "Pearson", "paraphrase": "score"}
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    minutes, rest = divmod(round(seconds), 60)
+    return (
+        f"{minutes // 60} h {minutes % 60} min"
+        if minutes >= 60
+        else f"{minutes} min {rest} s"
+        if minutes
+        else f"{rest} s"
+    )
+
+
+def curves(runs: Sequence[Run], key: str) -> None:
+    history = pd.concat(run.history().assign(run=run.name) for run in runs)
+    if history.empty:
+        return
+    st.caption(
+        "The loss should fall and the validation score should rise. The epoch with the best "
+        "validation score is the one kept."
+    )
+    tasks = {run.record.task for run in runs}
+    score = f"Validation {_SCORES[tasks.pop()] if len(tasks) == 1 else 'score'}"
+    legend = alt.Legend(orient="bottom", title=None, labelLimit=300) if len(runs) > 1 else None
+    colour = alt.Color(
+        "run:N",
+        scale=alt.Scale(domain=[run.name for run in runs], range=charts.CATEGORIES),
+        legend=legend,
+    )
+    span = alt.Scale(domain=[0, max(run.config.epochs for run in runs)])
+    for column, field, title in zip(
+        st.columns(2), ("loss", "valid"), ("Training loss", score), strict=True
+    ):
+        chart = (
+            alt.Chart(history[["run", "epoch", field]].dropna(), height=260)
+            .mark_line(point=field == "valid")
+            .encode(
+                x=alt.X("epoch:Q", title="Epoch", scale=span, axis=alt.Axis(tickMinStep=1)),
+                y=alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False)),
+                color=colour,
+                tooltip=["run:N", "epoch:Q", f"{field}:Q"],
+            )
+        )
+        with column:
+            charts.draw(chart, title)
+    download_csv(history, f"curves-{key}")
+
+
+def _use_links(run: Run) -> None:
+    is_mixed = run.config.model == "mixed"
+    pages = (
+        ["similarity", "characters", "word"]
+        if is_mixed
+        else ["ngrams"]
+        if run.record.labels
+        else ["similarity"]
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Use it in:", width="content")
+        for page in [*pages, *["classify"] * bool(run.record.labels), "map"]:
+            link(page, model=run.name)
+
+
+def _panel(run: Run, key: str) -> None:
+    status = run.status()
+    if status.state in ACTIVE:
+        jobs.ensure_worker()
+        stopping = run.path("stop").exists()
+        if status.state == "queued":
+            waiting = jobs.queued_folders()
+            place = f"number {waiting.index(run.folder) + 1}" if run.folder in waiting else "next"
+            notice(f"Queued, as {place} in line. One job runs at a time.")
+        else:
+            st.progress(min(status.step / max(status.steps, 1), 1.0))
+            aside("Stopping after this step." if stopping else status.message)
+            with st.container(horizontal=True):
+                st.metric("Rows a second", f"{status.rows_per_second:,.0f}")
+                st.metric("Time so far", duration(status.seconds))
+                st.metric("Time left", duration(status.seconds_left))
+                st.metric(
+                    "Device", {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU")
+                )
+        if st.button(
+            "Stop",
+            key=f"stop-{key}",
+            icon=":material/pause:",
+            disabled=stopping and status.state == "running",
+        ):
+            jobs.request_stop(run)
+            st.rerun()
+    elif status.state == "finished":
+        notice(
+            f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
+            f"{run.config.epochs} was the best."
+        )
+        st.dataframe(
+            score_table(run, status).round(4),
+            hide_index=True,
+            width="content",
+            alt="The run's scores",
+        )
+        _use_links(run)
+    else:
+        cause = (
+            "Its process ended before training did."
+            if status.state == "interrupted"
+            else status.message
+        )
+        notice(
+            f"{status.state.capitalize()}. {cause}",
+            "error" if status.state == "failed" else "warning",
+        )
+        if st.button("Resume", key=f"resume-{key}", icon=":material/play_arrow:", type="primary"):
+            jobs.enqueue(run)
+            st.rerun()
+    for note in run.record.notes:
+        aside(note)
+    curves([run], key)
+
+
+def run_panel(run: Run, key: str) -> None:
+    """Redraws itself while the run is active, and the whole page when that ends."""
+    was_active = run.status().state in ACTIVE
+
+    @st.fragment(run_every=1.5 if was_active else None)
+    def live() -> None:
+        with messages():
+            if was_active and (not run.folder.exists() or run.status().state not in ACTIVE):
+                st.rerun()
+            _panel(run, key)
+
+    live()

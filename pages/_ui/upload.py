@@ -1,0 +1,183 @@
+"""Uploading a table: how it was read, overruling that, and choosing its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from pages._ui.models import remembered
+from pages._ui.text import aside, notice
+from sentrep_core.config import Reading, validated
+from sentrep_core.data.columns import find_columns, is_numeric, with_roles
+from sentrep_core.data.decoding import ENCODINGS
+from sentrep_core.data.rows import SEPARATORS
+from sentrep_core.data.tables import Table, parse_table
+from sentrep_core.errors import InputError
+
+_FOUND = "as found"
+_ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
+
+
+@dataclass(frozen=True)
+class Upload:
+    table: Table
+    columns: dict[str, str]
+
+    def cells(self, role: str) -> list[str]:
+        return self.table.frame[self.columns[role]].tolist()
+
+    @property
+    def key(self) -> str:
+        return f"{self.table.sha256}{self.table.reading}"
+
+
+def _overrule(key: str) -> Reading:
+    with st.container(horizontal=True):
+        encoding = st.selectbox("Encoding", [_FOUND, *ENCODINGS], key=f"{key}-encoding")
+        separator = st.selectbox("Separator", [_FOUND, *SEPARATORS], key=f"{key}-separator")
+        header = st.selectbox("Has a header", [_FOUND, "yes", "no"], key=f"{key}-header")
+        skip = st.number_input("Title lines", 0, 100, None, key=f"{key}-skip", placeholder=_FOUND)
+    chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
+    chosen["sheet"] = st.session_state.get(f"{key}-sheet")
+    return validated(Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)})
+
+
+def _described(table: Table) -> str:
+    how = table.reading
+    form = "JSON Lines" if not how.separator else f"separator: {how.separator}"
+    form = f"sheet {how.sheet}" if table.sheets else f"{how.encoding}; {form}"
+    return f"{len(table.frame):,} rows; {form}; {'with' if how.header else 'no'} header."
+
+
+def _choose_columns(
+    table: Table, key: str, required: Sequence[str], optional: Sequence[str]
+) -> Upload:
+    names: list[str] = list(table.frame.columns)
+    try:
+        guessed = find_columns(table, required, optional)
+    except InputError:
+        guessed = {}
+    chosen = {}
+    with st.container(horizontal=True):
+        for role in [*required, *optional]:
+            label = f"Column of the {_ROLE_NAMES.get(role, role)}" + " (optional)" * (
+                role in optional
+            )
+            options = names if role in required else [*names, ""]
+            start = guessed.get(role, None if role in required else "")
+            chosen[role] = st.selectbox(
+                label,
+                options,
+                None if start is None else options.index(start),
+                lambda name: name or "(none)",
+                key=f"{key}-{role}-{names}-{required}",
+                width=260,
+            )
+    if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
+        advice = (
+            "Choose it above."
+            if len(names) >= len(required)
+            else f"It needs {len(required)} columns."
+        )
+        raise InputError(
+            f"It is not clear which column of {table.name} holds the {missing[0]}. {advice}"
+        )
+    table = replace(
+        table,
+        reading=table.reading.model_copy(
+            update={"columns": {r: c or "" for r, c in chosen.items()}}
+        ),
+    )
+    return Upload(*with_roles(table, required, optional))
+
+
+def upload_table(
+    label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
+) -> Upload | None:
+    file = st.file_uploader(label, key=key, help="CSV, TSV, xlsx, JSON Lines or a plain list.")
+    if file is None:
+        return None
+    key = f"{key}-{file.file_id}"
+    with (details := st.expander("How the file was read, and a preview")):
+        reading = _overrule(key)
+    table = remembered(
+        (key, repr(reading)),
+        "Reading the file",
+        lambda _: parse_table(file.getvalue(), file.name, reading),
+    )
+    with details:
+        st.dataframe(table.frame.head(8), alt="The file's first rows")
+    if len(table.sheets) > 1:
+        st.selectbox(
+            "Sheet",
+            table.sheets,
+            table.sheets.index(table.reading.sheet),
+            key=f"{key}-sheet",
+            width=260,
+        )
+    aside(_described(table))
+    if table.notes:
+        notice(" ".join(table.notes))
+    return _choose_columns(table, key, required, optional)
+
+
+def typed_or_uploaded(
+    label: str, example: str, role: str, optional: Sequence[str] = (), key: str = "items"
+) -> Upload:
+    """A list from a box, unless a file is given."""
+    left, right = st.columns(2)
+    with right:
+        upload = upload_table("Or a table", f"{key}-file", [role], optional)
+    typed = left.text_area(
+        label, example, 130, key=key, bind="query-params", disabled=upload is not None
+    )
+    if upload is not None:
+        return upload
+    if not typed.strip():
+        raise InputError("Type something, or give a file.")
+    table = parse_table(
+        typed.encode("utf-8", "replace"),
+        "The list",
+        Reading(separator="none", header=False, skip_lines=0, encoding="utf-8"),
+    )
+    return Upload(replace(table, frame=table.frame.set_axis([role], axis=1)), {role: role})
+
+
+def numeric_columns(upload: Upload) -> list[str]:
+    """Apart from the columns that have a role."""
+    free = [str(column) for column in upload.table.frame if column not in upload.columns.values()]
+    return [column for column in free if is_numeric(upload.table, column)]
+
+
+def only_rows(upload: Upload, key: str) -> Upload:
+    """Let the user keep some rows, such as the real words of a lexical decision study."""
+    frame = upload.table.frame
+    kinds = [
+        str(c)
+        for c in frame
+        if c not in upload.columns.values()
+        and 1 < frame[c].iloc[:: len(frame) // 2000 + 1].nunique() <= 12
+    ]
+    if not kinds:
+        return upload
+    with st.container(horizontal=True):
+        column = st.selectbox(
+            "Use only the rows where (optional)",
+            kinds,
+            None,
+            key=f"{key}-where",
+            placeholder="All rows",
+            width=260,
+        )
+        if column is None:
+            return upload
+        values = sorted(frame[column].unique())[:100]
+        kept = st.multiselect("is one of", values, values[:1], key=f"{key}-is-{column}", width=260)
+    if not kept:
+        raise InputError("Choose which values to keep.")
+    rows = frame[frame[column].isin(kept)]
+    aside(f"That keeps {len(rows):,} of {len(frame):,} rows.")
+    return Upload(
+        replace(upload.table, frame=rows, sha256=f"{upload.table.sha256}{column}{kept}"),
+        upload.columns,
+    )

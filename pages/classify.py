@@ -1,0 +1,58 @@
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv
+from pages._ui.frame import frame
+from pages._ui.models import pick_model, remembered
+from pages._ui.text import notice
+from pages._ui.upload import typed_or_uploaded
+from sentrep_core.analysis.predictions import classify
+from sentrep_core.data.export import beside_input
+
+EXAMPLE = (
+    "女排三比一逆转夺得联赛冠军\n考研复试分数线下周公布\n新款手机搭载自研芯片发布\n"
+    "地铁旁精装两居月底开盘"
+)
+
+with frame("classify"):
+    model = pick_model("classes")
+    given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", ["label"])
+    found = remembered(
+        ("classify", given.key, model.run.stamp), "Classifying",
+        lambda progress: classify(model.network, given.cells("text"), progress),
+    )  # fmt: skip
+    if unread := int(found["confidence"].isna().sum()):
+        notice(
+            f"{unread:,} of {len(found):,} texts have no class. The note column says why.",
+            "warning",
+        )
+    if "label" in given.columns:
+        labels = pd.Series(given.cells("label"))
+        if (known := labels.isin(model.network.labels)).any():
+            st.metric(
+                f"Accuracy on the {known.sum():,} rows labelled with one of the model's classes",
+                f"{(labels == found['predicted'])[known].mean():.1%}",
+            )
+    table = beside_input(given.table.frame, found)
+    confidence = st.column_config.ProgressColumn(
+        min_value=0, max_value=1, format="percent", color="gray"
+    )
+    st.dataframe(
+        table.head(5000),
+        hide_index=True,
+        column_config={"confidence": confidence},
+        placeholder="",
+        alt="Each text's class",
+    )
+    download_csv(table, "classified", f"All {len(table):,} rows (CSV)")
+    st.caption(
+        "How many texts went to each class. A model knows only the classes that it was trained "
+        "on, so it gives one of them to any text."
+    )
+    counts = found.loc[found["predicted"] != "", "predicted"].value_counts().head(30)
+    charts.draw(
+        charts.bars(counts.index.tolist(), counts.tolist(), "Texts", ",d"),
+        "Texts in each class",
+        width=560,
+    )

@@ -1,0 +1,94 @@
+import pandas as pd
+import streamlit as st
+
+from pages._ui import glyphs, ngram_tables, ngram_text
+from pages._ui.download import download_csv
+from pages._ui.frame import frame, views
+from pages._ui.models import pick_model
+from pages._ui.text import aside, say
+from sentrep_core.analysis.highlights import explain_text, require_glyph
+from sentrep_core.experiments.shipped import FAITHFULNESS
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.runs.model import Model
+
+GALLERY = [
+    ("主队加时赛绝杀对手晋级四强", "sports", "Plain sports words."),
+    ("考研复试分数线下周公布", "education", "Three exam terms in a row."),
+    ("地铁旁精装两居月底开盘", "realty", "An estate agent's vocabulary."),
+    ("新版网游开放公测赠送稀有坐骑", "game", "Gaming jargon."),
+    ("男子深夜醉驾撞坏护栏被拘留", "society", "Local news often opens with 男子."),
+    ("两国外长会谈商讨停火协议", "politics", "Diplomatic terms."),
+    ("楼市下半场谁能拿到冠军奖杯", "realty", "A sports metaphor about housing."),
+    ("退役球星考上大学攻读硕士", "education", "Two topics at once."),
+    ("这次不谈股票只谈孩子", "education", "A detector cannot see that 股票 is negated."),
+    ("央行降准釋放長期資金", "finance", "Traditional characters."),
+]
+
+
+def gallery(model: Model, encoder: GlyphEncoder) -> None:
+    st.caption(
+        "Model-written and model-labelled headlines, some of them meant to mislead. The "
+        "predictions are computed now. Green counts for the predicted topic, and the deciding "
+        "n-grams are underlined."
+    )
+    rows = []
+    for text, meant, remark in GALLERY:
+        found = explain_text(model.network, text)
+        verdict = (
+            ""
+            if meant not in model.network.labels
+            else "✓ "
+            if found.topic == meant
+            else f"✗ Meant as {meant}. "
+        )
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            with st.container(width=640):
+                glyphs.highlighted(found, large=False)
+            with st.container(gap=None):
+                say(f"{verdict}Predicted {found.topic}, {found.probabilities.max():.0%}")
+                aside(remark)
+            st.button(
+                "Open",
+                key=text,
+                on_click=st.session_state.update,
+                args=({"text": text, "view": "One text"},),
+            )
+        rows.append(
+            {
+                "text": text,
+                "meant": meant,
+                "predicted": found.topic,
+                "confidence": found.probabilities.max(),
+            }
+        )
+    download_csv(pd.DataFrame(rows), "gallery")
+
+
+def how_faithful(model: Model) -> None:
+    for _, row in FAITHFULNESS.stored().iterrows():
+        if row["model"] == model.run.name:
+            aside(
+                f"Are the highlights faithful? On {row['texts']:,} validation headlines, the "
+                f"predicted topic's mean probability is {row['whole']:.0%}. Blanking the top two "
+                f"n-grams leaves {row['top_blanked']:.0%}, and blanking two random ones of the "
+                f"same lengths leaves {row['random_blanked']:.0%} (sentrep reproduce "
+                "faithfulness)."
+            )
+
+
+VIEWS = {
+    "One text": ngram_text.show,
+    "Top n-grams": ngram_tables.by_topic,
+    "One detector": ngram_tables.one_detector,
+    "Gallery": gallery,
+}
+
+with frame("ngrams"):
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        view = views(*VIEWS)
+    with right:
+        chosen = pick_model("detectors")
+    VIEWS[view](chosen, require_glyph(chosen.network))
+    if view in ("One text", "Gallery"):
+        how_faithful(chosen)

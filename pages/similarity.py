@@ -1,0 +1,225 @@
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv, download_figure
+from pages._ui.frame import frame, messages, views
+from pages._ui.models import pick_model, pick_second_model, remembered
+from pages._ui.text import aside, chip, notice, row_of, say
+from pages._ui.upload import Upload, upload_table
+from sentrep_core.analysis import alignment, evaluation
+from sentrep_core.analysis.predictions import similarities
+from sentrep_core.data.columns import numbers
+from sentrep_core.data.export import beside_input
+from sentrep_core.runs.model import Model
+
+STYLES = {alignment.COMPOSED: "sr-composed", alignment.SKIPPED: "sr-skipped"}
+
+
+def meaning(model: Model, similarity: float) -> None:
+    reference = model.run.table("analyses/rating-reference")
+    if reference is None or reference.empty:
+        aside("This model was not validated on rated pairs, so its scores have no reference.")
+        return
+    for source, bands in reference.groupby("source", sort=False):
+        below, band = alignment.place_among_rated(bands, similarity)
+        say(
+            f"Higher than {below:.0%} of the {bands['pairs'].sum():,} rated validation pairs in "
+            f"{source}. People gave pairs with such a score {band['rating']:.1f} on average (the "
+            f"middle half: {band['rating_low']:.1f} to {band['rating_high']:.1f}), where the "
+            f"least alike got {bands['rating'].iloc[0]:.1f} and the most alike "
+            f"{bands['rating'].iloc[-1]:.1f}."
+        )
+
+
+def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
+    found = alignment.explain_pair(model.network.encoder, first, second, as_spaced)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.metric("Similarity (cosine)", f"{found.similarity:.3f}", width=150)
+        with st.container(gap="xsmall"):
+            meaning(model, found.similarity)
+    for text in (first, second):
+        if note := model.network.encoder.note(text, as_spaced):
+            notice(note[0].upper() + note[1:], "warning")
+    st.subheader("How much each word moves the score", anchor=False)
+    st.caption(
+        "Green words raise the score and orange ones lower it, by the amount that it would "
+        "change without them. A dashed word is unknown and built from its characters. A struck "
+        "one is left out."
+    )
+    largest = found.words["effect"].abs().max()
+    for _, words in found.words.groupby("sentence"):
+        st.html(
+            row_of(
+                chip(
+                    word,
+                    "–" if pd.isna(effect) else f"{effect:+.2f}",
+                    charts.signed_tint(effect, largest),
+                    STYLES.get(status, ""),
+                )
+                for word, status, effect in words[["word", "status", "effect"]].to_numpy()
+            )
+        )
+    st.subheader("Which words match", anchor=False)
+    st.caption(
+        "Rows are the first sentence's words, columns the second's. A stronger cell is a closer "
+        "pair."
+    )
+    rows, columns = (found.used(sentence)["word"].tolist() for sentence in (1, 2))
+    figure = charts.heatmap(
+        found.alignment, rows, columns, "cosine", numbers=".2f" * (len(columns) <= 14)
+    )
+    charts.plot(
+        figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
+    )
+    pairs = pd.MultiIndex.from_product([rows, columns], names=["word1", "word2"]).to_frame(
+        index=False
+    )
+    with st.container(horizontal=True):
+        download_csv(
+            found.words.assign(similarity=found.similarity),
+            f"word-effects-{side}",
+            "Word effects (CSV)",
+        )
+        download_csv(
+            pairs.assign(cosine=found.alignment.ravel()), f"alignment-{side}", "Alignment (CSV)"
+        )
+
+
+def spell_out(model: Model) -> None:
+    """Put the segmentation into the boxes, as spaces that the user can move."""
+    for key in ("s1", "s2"):
+        words = alignment.read_words(
+            model.network.encoder, st.session_state[key], st.session_state["spaced"]
+        )
+        st.session_state[key] = " ".join(words["word"])
+    st.session_state["spaced"] = True
+
+
+def spacing_switch() -> bool:
+    return st.toggle(
+        "My spaces are the whole segmentation", key="spaced", bind="query-params",
+        help="A space is always a word boundary. With this on, it is the only one.",
+    )  # fmt: skip
+
+
+def two_sentences(models: list[Model]) -> None:
+    left, right = st.columns(2)
+    first = left.text_input(
+        "First sentence", "我们搭乘出租车到虹桥机场", key="s1", bind="query-params"
+    )
+    second = right.text_input(
+        "Second sentence", "我们打车去了上海的飞机场", key="s2", bind="query-params"
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        as_spaced = spacing_switch()
+        if models[0].run.config.model == "mixed":
+            st.button(
+                "Correct the segmentation",
+                on_click=spell_out,
+                args=(models[0],),
+                help="Shows the word boundaries as spaces, for you to move.",
+            )
+    for side, (column, model) in enumerate(
+        zip(st.columns(len(models), border=True), models, strict=True), 1
+    ):
+        with column, messages():
+            if len(models) > 1:
+                say(model.run.name)
+            explain(model, first, second, as_spaced, side)
+
+
+def against_ratings(answers: pd.DataFrame, side: int) -> None:
+    both = answers.dropna(subset=["similarity", "rating"])
+    found = evaluation.scores(both)
+    if pd.isna(found["pearson"]):
+        notice("A correlation needs three or more scored pairs, whose ratings differ.")
+        return
+    with st.container(horizontal=True):
+        st.metric("Pearson", f"{found['pearson']:.3f}")
+        st.metric("Spearman", f"{found['spearman']:.3f}")
+        st.metric("Pairs with both numbers", f"{len(both):,}")
+    shown = both.sample(min(len(both), 3000), random_state=0)
+    st.caption(
+        f"Each dot is one of {len(shown):,} pairs. The nearer they lie to a rising line, the "
+        "better the model agrees with people."
+    )
+    scatter = (
+        alt.Chart(shown[["sentence1", "sentence2", "rating", "similarity"]])
+        .mark_circle(opacity=0.5, color=charts.STRENGTH)
+        .encode(
+            x=alt.X("rating:Q", title="People's rating", scale=alt.Scale(zero=False)),
+            y=alt.Y("similarity:Q", title="Similarity", scale=alt.Scale(zero=False)),
+            tooltip=[
+                "sentence1:N",
+                "sentence2:N",
+                "rating:Q",
+                alt.Tooltip("similarity:Q", format=".3f"),
+            ],
+        )
+    )
+    charts.draw(scatter, "Similarity against rating")
+    with st.container(horizontal=True):
+        download_figure(lambda: scatter, f"similarity-{side}")
+    st.subheader("The worst misses", anchor=False)
+    st.caption(
+        "The gap is in percentile points. Above zero, the model finds the pair more alike than "
+        "people do."
+    )
+    st.dataframe(
+        evaluation.worst_errors(both, 20).drop(columns="note").round(3), alt="The worst misses"
+    )
+
+
+def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None:
+    first, second = upload.cells("sentence1"), upload.cells("sentence2")
+    found = remembered(
+        (upload.key, model.run.stamp, as_spaced), "Scoring the pairs",
+        lambda progress: similarities(model.network.encoder, first, second, as_spaced, progress),
+    )  # fmt: skip
+    if unscored := int(found["similarity"].isna().sum()):
+        notice(
+            f"{unscored:,} of {len(found):,} pairs have no score. The note column says why.",
+            "warning",
+        )
+    scored = beside_input(upload.table.frame, found)
+    st.dataframe(scored.head(5000), height=min(250, 38 + 35 * len(scored)), alt="The scored pairs")
+    download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
+    if "rating" in upload.columns:
+        ratings = numbers(upload.table, upload.columns["rating"])
+        answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
+        against_ratings(pd.concat([answers, found.set_axis(answers.index)], axis=1), side)
+
+
+def file_of_pairs(models: list[Model]) -> None:
+    upload = upload_table(
+        "A table with two sentences in each row, and perhaps a rating",
+        "pairs",
+        ["sentence1", "sentence2"],
+        ["rating"],
+    )
+    as_spaced = spacing_switch()
+    if upload is None:
+        aside(
+            "For example:\nsentence1,sentence2,rating\n他在看书,他正在阅读,4.6\n"
+            "他在看书,今天下雨了,0.2"
+        )
+        return
+    for side, (column, model) in enumerate(
+        zip(st.columns(len(models), border=True), models, strict=True), 1
+    ):
+        with column, messages():
+            if len(models) > 1:
+                say(model.run.name)
+            score_file(model, upload, as_spaced, side)
+
+
+with frame("similarity"):
+    view = views("Two sentences", "A file of pairs")
+    one, other = st.columns(2)
+    with one:
+        chosen = [pick_model()]
+    with other:
+        chosen += filter(None, [pick_second_model()])
+    (two_sentences if view == "Two sentences" else file_of_pairs)(chosen)

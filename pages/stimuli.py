@@ -1,0 +1,280 @@
+import re
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv, download_figure
+from pages._ui.frame import frame
+from pages._ui.models import pick_mixed, remembered
+from pages._ui.text import aside, notice
+from pages._ui.upload import numeric_columns, only_rows, upload_table
+from pages._ui.words import (
+    ABOUT_THE_SCORE,
+    measured_upload,
+    measured_vocabulary,
+    take_away,
+    word_table,
+)
+from sentrep_core.analysis import stimuli
+from sentrep_core.analysis.stimuli import Design, Layout, Stimuli
+from sentrep_core.analysis.words import FLAGS
+from sentrep_core.data.columns import numbers
+from sentrep_core.errors import InputError
+from sentrep_core.runs.model import Model
+
+LAYOUTS: dict[str, Layout] = {
+    "Transparent against opaque": "two-way",
+    "Four-way, by constituent": "four-way",
+}
+TOLERANCES = {
+    "log_frequency": 0.15,
+    "length": 0.0,
+    "log_family_size": 0.15,
+    "c1_family": 15.0,
+    "c2_family": 15.0,
+}
+FIRST = [
+    "set",
+    "condition",
+    "word",
+    "pinyin",
+    "english",
+    "percentile",
+    "c1_percentile",
+    "c2_percentile",
+]
+
+
+def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The measured words, the user's own columns among them, and what identifies this pool."""
+    left, right = st.columns(2, border=True)
+    with left:
+        words = upload_table(
+            "Your own candidates, such as MELD-SCH (optional)", "candidates", ["word"]
+        )
+        words = words and only_rows(words, "candidates")
+    with right:
+        norms = upload_table(
+            "More to match on, by word or by character, such as SUBTLEX-CH (optional)",
+            "norms",
+            ["word"],
+        )
+        norms = norms and only_rows(norms, "norms")
+    pool = measured_upload(model, words) if words else measured_vocabulary(model)
+    own: list[str] = []
+    for upload in filter(None, (words, norms)):
+        values = remembered(
+            ("numbers", upload.key),
+            "Reading the numbers",
+            lambda _, upload=upload: pd.DataFrame(
+                {c: numbers(upload.table, c) for c in numeric_columns(upload)},
+                upload.table.frame.index,
+            ),  # type: ignore[misc]
+        )
+        joined = stimuli.with_norms(pool, upload.cells("word"), values)
+        own += list(joined.columns[len(pool.columns) :])
+        pool = joined
+    return pool, own, [model.run.stamp, *(upload.key for upload in filter(None, (words, norms)))]
+
+
+def tolerances(pool: pd.DataFrame, own: list[str]) -> dict[str, float]:
+    options = [column for column in [*TOLERANCES, *own] if pool[column].notna().any()]
+    start = [column for column in list(TOLERANCES)[:3] if column in options]
+    columns = st.multiselect(
+        "Match on",
+        options,
+        start,
+        key="match",
+        bind="query-params",
+        help="log_frequency is log10 of the count in the pretraining corpus.",
+    )
+    found = {}
+    with st.container(horizontal=True):
+        for column in columns:
+            with st.container(width=190, gap="xxsmall"):
+                aside(f"{column}, within")
+                start_at = TOLERANCES.get(column, stimuli.usual_tolerance(pool[column]))
+                found[column] = st.number_input(
+                    "Tolerance",
+                    0.0,
+                    None,
+                    start_at,
+                    0.05 if start_at % 1 else 1.0,
+                    key=f"within-{column}",
+                    bind="query-params",
+                    label_visibility="collapsed",
+                )
+    return found
+
+
+def design_form(pool: pd.DataFrame, own: list[str]) -> tuple[pd.DataFrame, Design]:
+    with st.container(horizontal=True, gap="medium"):
+        layout = LAYOUTS[
+            st.segmented_control(
+                "Design",
+                list(LAYOUTS),
+                default=next(iter(LAYOUTS)),
+                required=True,
+                key="design",
+                bind="query-params",
+            )
+        ]
+        sets = st.number_input(
+            "Matched sets", 1, 500, 40, key="sets", bind="query-params", width=140
+        )
+        seed = st.number_input("Seed", 0, 10**6, 0, key="seed", bind="query-params", width=140)
+        low, high = st.slider(
+            "Opaque up to, and transparent from, percentile",
+            1,
+            99,
+            (20, 80),
+            key="cuts",
+            bind="query-params",
+            width=340,
+        )
+    within = tolerances(pool, own)
+    with st.expander("Exclusions"):
+        with st.container(horizontal=True):
+            lengths = st.pills(
+                "Lengths to use",
+                [2, 3, 4],
+                selection_mode="multi",
+                default=[2],
+                key="length",
+                bind="query-params",
+            )
+            kinds = st.multiselect(
+                "Parts of speech",
+                sorted(set(pool["part_of_speech"].unique()) - {""}),
+                key="pos",
+                bind="query-params",
+                placeholder="Any",
+            )
+            flags = st.multiselect(
+                "Leave out words flagged as",
+                FLAGS,
+                ["name", "rare"],
+                key="flags",
+                bind="query-params",
+            )
+        excluded = st.text_area(
+            "Words to leave out, or characters that no word may contain",
+            key="exclude",
+            bind="query-params",
+        )
+        both = st.toggle(
+            "Only words with both a vector and a gloss", True, key="both", bind="query-params"
+        )
+        repeat = st.toggle(
+            "Let a character occur more than once", key="repeat", bind="query-params"
+        )
+    kept = pool["length"].isin(lengths or range(99)) & (
+        pool["part_of_speech"].isin(kinds) | (not kinds)
+    )
+    kept &= (pool["evidence"] == "vectors and glosses") | (not both)
+    aside(
+        f"{kept.sum():,} of {len(pool):,} words have the length, part of speech and evidence "
+        "chosen under Exclusions."
+    )
+    if not kept.any():
+        raise InputError("No word is left. Loosen the choices under Exclusions.")
+    return pool[kept], Design(
+        sets,
+        layout,
+        low,
+        high,
+        within,
+        repeat,
+        tuple(filter(None, re.split(r"[\s,，、;；]+", excluded))),
+        tuple(flags),
+        seed,
+    )
+
+
+def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
+    long = pd.concat(
+        items[["word", "condition"]].assign(variable=column, value=items[column])
+        for column in columns
+    )
+    base = alt.Chart().encode(
+        x=alt.X("condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
+        y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
+    )
+    layers = alt.LayerChart(
+        data=long,
+        width=170,
+        height=190,
+        layer=[
+            base.mark_circle(color=charts.STRENGTH, opacity=0.5).encode(
+                xOffset=alt.XOffset("jitter:Q", scale=alt.Scale(domain=[-1, 2])),
+                tooltip=["word:N", "value:Q"],
+            ),
+            base.mark_tick(color=charts.NEUTRAL, thickness=3, size=40).encode(
+                y=alt.Y("mean(value):Q", title=None)
+            ),
+        ],
+    )
+    long["jitter"] = pd.RangeIndex(len(long)) * 0.618 % 1
+    return layers.facet(alt.Facet("variable:N", sort=columns, title=None), columns=4).resolve_scale(
+        y="independent", x="independent"
+    )
+
+
+def show(model: Model, found: Stimuli, design: Design) -> None:
+    scores = (
+        ["transparency"] if design.layout == "two-way" else ["c1_transparency", "c2_transparency"]
+    )
+    columns = [*scores, *design.tolerances]
+    ahead = list(dict.fromkeys([*FIRST, *columns]))
+    items = found.items[[*ahead, *found.items.columns.difference(ahead, sort=False)]]
+    st.caption(
+        "Words with the same set number are matched. Read the list before you use it: a score is "
+        f"an estimate. {ABOUT_THE_SCORE}"
+    )
+    word_table(items[ahead], "The stimuli")
+    st.subheader("Balance", anchor=False)
+    st.caption(
+        "Each dot is a word and each bar a mean. The conditions should differ in transparency "
+        "and in nothing else. p is from a one-way ANOVA."
+    )
+    figure, table = balance_figure(items, columns), stimuli.balance(items, columns)
+    charts.draw(figure, "Each variable in each condition", width="content")
+    st.dataframe(table.round(3), hide_index=True, placeholder="–", alt="The balance table")
+    with st.container(horizontal=True):
+        download_csv(table, "balance")
+        download_figure(lambda: figure, "balance")
+    take_away(model, items, "stimuli", {"balance": table}, stimuli.described(found, design))
+
+
+with frame("stimuli"):
+    chosen, _ = pick_mixed()
+    candidates, uploaded, source = word_pool(chosen)
+    candidates, asked = design_form(candidates, uploaded)
+    built = remembered(
+        ("stimuli", *source, hash(tuple(candidates.index)), repr(asked)),
+        "Matching",
+        lambda _: stimuli.build_stimuli(candidates, asked),
+    )
+    st.subheader(f"{built.sets} matched sets", anchor=False)
+    aside(
+        " ".join(
+            [
+                *built.notes,
+                "Candidates: "
+                + ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
+                + ".",
+            ]
+        )
+    )
+    if built.sets < asked.sets:
+        notice(stimuli.shortfall(built, asked), "warning")
+        st.dataframe(
+            built.relaxed,
+            hide_index=True,
+            width="content",
+            alt="How many sets there would be without each constraint",
+        )
+    if built.sets:
+        show(chosen, built, asked)

@@ -1,0 +1,183 @@
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv
+from pages._ui.frame import frame, link, messages
+from pages._ui.models import remembered
+from pages._ui.runs import ACTIVE, run_panel
+from pages._ui.settings import settings_form
+from pages._ui.text import aside, notice, say
+from pages._ui.upload import Upload, upload_table
+from sentrep_core import jobs
+from sentrep_core.config import PRESET_NOTES, PRESETS, Task, TrainConfig, preset_config
+from sentrep_core.data import datasets
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.datasets import Examples
+from sentrep_core.runs.listing import list_runs
+from sentrep_core.training.preview import Preview, preview
+from sentrep_core.training.start import create_run
+
+JOBS: dict[str, Task] = {
+    "Labelled texts": "classify",
+    "Paraphrase pairs": "paraphrase",
+    "Rated pairs": "rated",
+}
+SOURCES = ("A built-in sample", "My own file", "A public data set")
+
+
+def recent_jobs() -> None:
+    """From the disk, so that a reload or a restart shows the same."""
+    own = [item for item in list_runs() if not item.problem and item.origin != "shipped"]
+    active = [item for item in own if item.run.status().state in ACTIVE]
+    yours = sorted(
+        (item for item in own if item.origin == "yours"),
+        key=lambda item: (item.entry / "status.json").stat().st_mtime,
+    )
+    for item in active or yours[-1:]:
+        with st.container(border=True):
+            say(item.name if active else f"Your latest run: {item.name}")
+            run_panel(item.run, item.entry.name)
+    if yours:
+        link("runs", "All runs")
+
+
+def choose_data(task: Task) -> str | Upload | None:
+    source = st.segmented_control(
+        "Data", SOURCES, default=SOURCES[0], required=True, key="source", bind="query-params"
+    )
+    if source == "My own file":
+        return upload_table(
+            "A table with a row for each example", "examples", datasets.ROLES[task], ["split"]
+        )
+    if source == "A built-in sample":
+        name = next(name for name, kind in datasets.SAMPLES.items() if kind == task)
+        rows = datasets.sample_table(name).frame
+        st.caption(
+            "A small model-written, model-labelled set, for trying this page. Your own file "
+            "should look like it."
+        )
+        st.dataframe(rows, hide_index=True, height=178, alt="The sample")
+        download_csv(rows, name, "The sample, as a template (CSV)")
+        return name
+    names = [name for name, entry in catalogue().items() if entry.task == task]
+    chosen = catalogue()[
+        st.selectbox("Data set", names, key="data", bind="query-params", width=320)
+    ]
+    aside(f"{chosen.title}.\nSource: {chosen.citation}\nTerms: {chosen.terms}")
+    if not chosen.is_at_hand and st.button(
+        "Download it", icon=":material/download:", type="primary"
+    ):
+        with st.spinner("Downloading", show_time=True):
+            chosen.download()
+        st.rerun()
+    return chosen.name if chosen.is_at_hand else None
+
+
+def look_at(config: TrainConfig, data: str | Upload) -> tuple[Examples, Preview]:
+    if isinstance(data, Upload):
+        examples = datasets.prepare(datasets.from_table(data.table, config.task), config)
+    else:
+        examples = datasets.load_examples(config)
+    return examples, preview(config, examples)
+
+
+def show_preview(config: TrainConfig, examples: Examples, found: Preview) -> None:
+    names = {
+        "train": "Training rows",
+        "valid": "Validation rows",
+        "test": "Test rows",
+        "also_valid": "More validation rows",
+    }
+    with st.container(horizontal=True):
+        for split, rows in examples.splits.items():
+            st.metric(names[split], f"{len(rows):,}")
+        st.metric(
+            "Duplicates",
+            f"{examples.duplicates:,}",
+            help=(
+                "Training rows that repeat another's text. One copy stays for each label or rating."
+            ),
+        )
+        st.metric(
+            "Overlap",
+            f"{examples.overlap:,}",
+            help="Training rows that were dropped because a held-out split has their text.",
+        )
+        what = (
+            "words that have a vector" if config.model == "mixed" else "text that the font can draw"
+        )
+        st.metric("Coverage", f"{found.coverage:.1%}", help=f"The share of the training {what}.")
+    if found.commonest_missing:
+        aside(f"Not covered, the commonest first: {' '.join(found.commonest_missing)}")
+    if warnings := examples.notes + found.warnings:
+        notice("\n".join(warnings), "warning")
+    if found.balance is not None:
+        st.caption(
+            "Training rows in each class. A model tends to neglect a class whose bar is much "
+            "shorter than the rest."
+        )
+        largest = found.balance.nlargest(30, "train")
+        charts.draw(
+            charts.bars(largest["label"].tolist(), largest["train"].tolist(), "Rows", ",d"),
+            "Class balance",
+            width=560,
+        )
+        download_csv(found.balance, "class-balance")
+
+
+def new_run() -> None:
+    st.subheader("1. Choose the job and the data", anchor=False)
+    task = JOBS[
+        st.segmented_control(
+            "Job",
+            list(JOBS),
+            default="Labelled texts",
+            required=True,
+            key="job",
+            bind="query-params",
+        )
+    ]
+    data = choose_data(task)
+    st.subheader("2. Choose the model", anchor=False)
+    left, right = st.columns(2)
+    presets = sorted(
+        PRESETS, key=lambda name: (PRESETS[name]["model"] == "glyph") != (task == "classify")
+    )
+    preset = left.selectbox("Preset", presets, key=f"preset-{task}", bind="query-params")
+    name = right.text_input("Name", key="run-name", placeholder="Optional. Any language will do.")
+    aside(PRESET_NOTES[preset])
+    entered: dict[str, Any] = settings_form(preset) | {"task": task}
+    if data is None:
+        notice("Choose or fetch the data above to go on.")
+        return
+    source = (
+        {"data": data.table.name, **data.table.reading.model_dump()}
+        if isinstance(data, Upload)
+        else {"data": data}
+    )
+    config = preset_config(preset, entered | source)
+    st.subheader("3. Check, then start", anchor=False)
+    shaping = config.model_dump_json(exclude={"epochs", "batch_size", "learning_rate", "seed"})
+    key = (shaping, data.key if isinstance(data, Upload) else data)
+    examples, found = remembered(key, "Looking at the data", lambda _: look_at(config, data))
+    show_preview(config, examples, found)
+    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
+        with st.spinner("Preparing the run"):
+            jobs.enqueue(create_run(config, examples, preset, name.strip()))
+        st.session_state["just-started"] = True
+        st.rerun()
+
+
+with frame("train"):
+    with messages():
+        recent_jobs()
+    if st.session_state.pop("just-started", False):
+        st.html(
+            f"<script>/* {uuid4()} */ document.querySelector('[data-testid=stMain]').scrollTo(0, "
+            "0)</script>",
+            unsafe_allow_javascript=True,
+        )
+    new_run()

@@ -1,0 +1,278 @@
+import altair as alt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv, download_figure
+from pages._ui.frame import frame, link, views
+from pages._ui.models import pick_mixed
+from pages._ui.text import aside, notice, say
+from pages._ui.upload import typed_or_uploaded
+from pages._ui.words import (
+    ABOUT_THE_SCORE,
+    measured_upload,
+    measured_vocabulary,
+    take_away,
+    word_table,
+)
+from sentrep_core.analysis.words import binned_trend, explanation, word_form
+from sentrep_core.data.export import beside_input
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import spearman
+from sentrep_core.runs.model import Model
+
+SHOWN = {
+    "The paper's two contributions": ["atomic_contribution", "compositional_contribution"],
+    "The paper's ratio": ["contribution_ratio"],
+    "Recommended transparency": ["transparency"],
+    "Gloss agreement": ["gloss"],
+    "Cosine with the constituents": ["cosine"],
+    "Learned composition (CAOSS)": ["caoss"],
+}
+COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
+COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
+MAX_DOTS = 8000
+
+
+def filtered(table: pd.DataFrame) -> pd.DataFrame:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        lengths = st.pills(
+            "Length",
+            ["1", "2", "3", "4+"],
+            selection_mode="multi",
+            default=["2", "3", "4+"],
+            key="length",
+            bind="query-params",
+        )
+        kinds = st.multiselect(
+            "Part of speech",
+            sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
+            key="pos",
+            bind="query-params",
+            placeholder="Any",
+            width=260,
+        )
+        names = st.selectbox(
+            "Names", ["included", "left out", "only"], key="names", bind="query-params", width=130
+        )
+        latin = st.selectbox(
+            "Latin script",
+            ["included", "left out", "only"],
+            key="latin",
+            bind="query-params",
+            width=130,
+        )
+    kept = table["length"].clip(upper=4).isin([int(length[0]) for length in lengths] or range(5))
+    kept &= table["part_of_speech"].isin(kinds) | (not kinds)
+    for choice, applies in (
+        (names, table["part_of_speech"] == "name"),
+        (latin, table["form"].str.contains("[A-Za-z]")),
+    ):
+        kept &= (applies == (choice == "only")) | (choice == "included")
+    return table[kept]
+
+
+def scatter(
+    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str]
+) -> go.Figure:
+    figure = go.Figure()
+    for column in columns:
+        figure.add_scattergl(
+            x=dots[by],
+            y=dots[column],
+            customdata=dots.index,
+            text=dots["word"].map(charts.plain),
+            mode="markers",
+            showlegend=False,
+            marker={"size": 4, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.25},
+            unselected={"marker": {"opacity": 0.25}},
+            hovertemplate="%{text}: %{y:.2f}<extra></extra>",
+        )
+    for column in columns:
+        line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
+        marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
+        figure.add_scattergl(
+            x=line["count"],
+            y=line["mean"],
+            name=column.replace("_", " "),
+            mode="lines+markers",
+            line={"color": colour, "width": 4},
+            marker=marker,
+            hoverinfo="y",
+        )
+        for word, count, value in marked[["word", by, column]].dropna().to_numpy():
+            figure.add_annotation(
+                x=np.log10(count),
+                y=value,
+                text=charts.plain(word),
+                font={"size": 15, "color": "black"},
+                bgcolor="white",
+                bordercolor=colour,
+                arrowcolor=charts.NEUTRAL,
+                arrowhead=6,
+            )
+    return figure.update_xaxes(type="log", dtick=1).update_layout(
+        showlegend=True, legend={"orientation": "h", "y": 1.08}
+    )
+
+
+def printable(
+    dots: pd.DataFrame,
+    trend: pd.DataFrame,
+    marked: pd.DataFrame,
+    by: str,
+    columns: list[str],
+    title: str,
+) -> alt.LayerChart:
+    def long(rows: pd.DataFrame) -> pd.DataFrame:
+        return (
+            rows.melt(["word", by], columns, "measure", "mean")
+            .rename(columns={by: "count"})
+            .dropna()
+        )
+
+    scale = alt.Scale(
+        domain=columns, range=[COLOURS.get(column, charts.STRONGEST) for column in columns]
+    )
+    base = alt.Chart().encode(
+        x=alt.X("count:Q", title=title, scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)),
+        y=alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False)),
+        color=alt.Color(
+            "measure:N", scale=scale, legend=alt.Legend(orient="top", title=None, symbolOpacity=1)
+        ),
+    )
+    return alt.LayerChart(
+        layer=[
+            base.properties(
+                data=long(dots.sample(min(len(dots), 2000), random_state=0))
+            ).mark_circle(size=8, opacity=0.25),
+            base.properties(data=trend).mark_line(point=True, strokeWidth=2.5),
+            base.properties(data=long(marked))
+            .mark_text(fontSize=13)
+            .encode(text="word:N", color=alt.value("black")),
+        ]
+    )
+
+
+def follow_click(table: pd.DataFrame) -> None:
+    for point in st.session_state["chart"]["selection"]["points"][:1]:
+        if "customdata" in point:
+            st.session_state["search"] = table["word"][int(np.ravel(point["customdata"])[0])]
+
+
+def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
+    for word in search.split()[:6]:
+        rows = table[table["form"] == word_form(word)]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if rows.empty:
+                say(f"{word} is not in the vocabulary.")
+            else:
+                row = rows.iloc[0]
+                ratio = f" The paper's ratio is {row['contribution_ratio']:.2f}." * bool(
+                    pd.notna(row["contribution_ratio"])
+                )
+                say(
+                    f"{explanation(row)}{ratio}"
+                    + " It is not in this chart." * (rows.index[0] not in plotted.index)
+                )
+            link("word", "Open", word=word, model=model.run.name)
+
+
+def vocabulary(model: Model) -> None:
+    with st.container(horizontal=True):
+        columns = SHOWN[st.selectbox("Show", list(SHOWN), key="measure", bind="query-params")]
+        source = st.selectbox(
+            "Against frequency in",
+            list(COUNTS),
+            key="frequency",
+            bind="query-params",
+            help="The training texts are closest to the paper's choice.",
+        )
+        search = st.text_input("Find words", "黄瓜 扯皮 NBA", key="search", bind="query-params")
+    table, by, title = measured_vocabulary(model), COUNTS[source], f"Occurrences in {source}"
+    selection = filtered(table)
+    plotted = selection[(selection[by] > 0) & selection[columns].notna().all(axis=1)]
+    if plotted.empty:
+        raise InputError(
+            "No word passes these filters and has both this measure and this frequency."
+        )
+    # The rare words are most of the vocabulary, so an even sample would leave the right side bare.
+    dots = pd.concat(
+        [
+            plotted.nlargest(min(len(plotted), MAX_DOTS // 8), by),
+            plotted.sample(min(len(plotted), MAX_DOTS), random_state=0),
+        ]
+    ).drop_duplicates("word")
+    if st.toggle(
+        "Draw every word", key="all", bind="query-params", disabled=len(plotted) <= MAX_DOTS
+    ):
+        dots = plotted
+    trend = binned_trend(plotted, by, columns)
+    marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
+    st.caption(
+        "Each dot is a word, with the commoner to the right. The line is the mean of all "
+        f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
+        "dot to read about its word."
+    )
+    figure = scatter(dots, trend, marked, by, columns).update_xaxes(title=title)
+    charts.plot(
+        figure,
+        "The measure against word frequency",
+        480,
+        key="chart",
+        on_select=lambda: follow_click(table),
+        selection_mode="points",
+    )
+    aside(
+        "Spearman with frequency: "
+        + "; ".join(
+            f"{c.replace('_', ' ')} {spearman(plotted[by], plotted[c]):+.2f}" for c in columns
+        )
+        + "."
+    )
+    found_words(model, table, plotted, search)
+    with st.container(horizontal=True):
+        download_csv(trend, "trend", "The trend (CSV)")
+        download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
+    st.subheader("The selected words", anchor=False)
+    st.caption(
+        f"The commonest 2,000 are shown, and the downloads have all {len(selection):,}. Point at "
+        f"a heading for its meaning. {ABOUT_THE_SCORE}"
+    )
+    word_table(selection, "The selected words")
+    take_away(model, selection, "lexicon")
+
+
+def own_words(model: Model) -> None:
+    given = typed_or_uploaded(
+        "Words, one a line. A bar sets the boundary: 出租|车",
+        "花朵\n花钱\n黄瓜\n马虎\n出租|车\n東西",
+        "word",
+    )
+    measured = measured_upload(model, given)
+    if unscored := int(measured["transparency"].isna().sum()):
+        notice(
+            f"{unscored:,} of {len(measured):,} words have no score. The note column says why.",
+            "warning",
+        )
+    st.caption(
+        "Higher is more transparent, and 0 is the mean two-character word. Point at a heading "
+        f"for its meaning. {ABOUT_THE_SCORE}"
+    )
+    table = beside_input(
+        given.table.frame,
+        measured.drop(columns="word") if given.columns["word"] == "word" else measured,
+    )
+    word_table(table, "Your words")
+    take_away(model, table, "words")
+
+
+with frame("transparency"):
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        view = views("The vocabulary", "My words")
+    with right:
+        chosen, _ = pick_mixed()
+    (vocabulary if view == "The vocabulary" else own_words)(chosen)

@@ -1,0 +1,3 @@
+from sentrep_core.cli import main
+
+main()

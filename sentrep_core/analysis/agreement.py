@@ -1,0 +1,151 @@
+"""How well does each measure agree with people's ratings or reaction times?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from sentrep_core.analysis.predictions import Progress, no_progress
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats, pearson, ranks, spearman
+
+MIN_ITEMS = 10
+RESAMPLES = 1000
+CONTROLS = ("log_frequency", "length", "family_size")
+_RARE = 0.25
+"""A measure that covers less of the words than this would shrink the shared set too far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judgements:
+    """People's values: a row a word, and a column a rater. Means alone are one column."""
+
+    by_rater: pd.DataFrame
+
+    @classmethod
+    def from_columns(cls, words: Sequence[str], values: pd.DataFrame) -> "Judgements":
+        """Means or trials in one column, or a column a rater. A word's repeats are averaged."""
+        return cls(
+            values.groupby(np.array(words, dtype=object), sort=False).mean().dropna(how="all")
+        )
+
+    @classmethod
+    def from_rows(
+        cls, words: Sequence[str], raters: Sequence[str], values: Sequence[float]
+    ) -> "Judgements":
+        long = pd.DataFrame({"word": words, "rater": raters, "value": values})
+        return cls(long.pivot_table("value", "word", "rater", sort=False))
+
+    @property
+    def means(self) -> "pd.Series[float]":
+        return self.by_rater.mean(axis=1)
+
+    def ceiling(self) -> "pd.Series[float]":
+        """Paper A's Table 1: each rater's Spearman with the mean of the others."""
+        total, count = self.by_rater.sum(axis=1), self.by_rater.count(axis=1)
+        found = {
+            rater: spearman(own, (total - own) / (count - 1).where(count > 1))
+            for rater, own in self.by_rater.items()
+        }
+        return pd.Series(found, dtype=float).dropna()
+
+
+def partial_spearman(x: Floats, y: Floats, controls: Floats) -> float:
+    """The correlation of what the controls' ranks leave unexplained in the ranks of x and y."""
+    table = np.column_stack([x, y, controls])
+    table = table[np.isfinite(table).all(axis=1)]
+    if len(table) < table.shape[1] + 3:
+        return float("nan")
+    ranked = rankdata(table, axis=0)
+    design = np.column_stack([np.ones(len(ranked)), ranked[:, 2:]])
+    left = ranked[:, :2] - design @ np.linalg.lstsq(design, ranked[:, :2])[0]
+    return pearson(*left.T) if left.std(axis=0).min() > 1e-6 else float("nan")
+
+
+def spearman_interval(
+    x: Floats, y: Floats, resamples: int = RESAMPLES, seed: int = 0
+) -> tuple[float, float]:
+    """The 95% percentile bootstrap over items. Every measure meets the same resamples."""
+    rng, size, found = np.random.default_rng(seed), len(x), []
+    levels = [np.unique(values, return_inverse=True)[1] for values in (x, y)]
+    for _ in range(resamples):
+        # A resample is a count for each item, so its ranks follow without sorting again.
+        counts = np.bincount(rng.integers(size, size=size), minlength=size).astype(float)
+        centred = []
+        for level in levels:
+            tied = np.bincount(level, counts)
+            centred.append((tied.cumsum() - tied / 2 - size / 2)[level])
+        first, second = centred
+        spread = np.sqrt((counts * first) @ first * ((counts * second) @ second))
+        if spread:
+            found.append((counts * first) @ second / spread)
+    low, high = np.quantile(found, [0.025, 0.975]) if found else (np.nan, np.nan)
+    return float(low), float(high)
+
+
+def agreement(
+    measured: pd.DataFrame,
+    people: Sequence[float],
+    measures: Sequence[str],
+    same_items: bool = True,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """A row a measure. `coverage` is the share of all the words that the measure can score."""
+    values = np.asarray(people, dtype=float)
+    scored = measured[list(measures)].notna().mul(np.isfinite(values), axis=0)
+    most = int(scored.sum().max())
+    if most < MIN_ITEMS:
+        raise InputError(
+            f"Only {most} of the {len(measured):,} words have both a value and a score. "
+            f"{MIN_ITEMS} are the least."
+        )
+    if np.nanmin(values) == np.nanmax(values):
+        raise InputError("Every word has the same value, so there is nothing to correlate.")
+    shared = scored.loc[:, scored.sum() >= _RARE * most].all(axis=1)
+    if same_items and shared.sum() < MIN_ITEMS:
+        raise InputError(
+            f"Only {shared.sum()} words have every measure. Let each measure use all its own words."
+        )
+    controls = measured[list(CONTROLS)].dropna(axis=1, how="all")
+    rows = []
+    for done, measure in enumerate(measures, start=1):
+        used = (shared if same_items else scored[measure]).to_numpy()
+        row: dict[str, object] = {
+            "measure": measure,
+            "n": 0,
+            "coverage": measured[measure].notna().mean(),
+        }
+        if used.sum() >= MIN_ITEMS and scored[measure][used].all():
+            x, y = measured[measure].to_numpy(float)[used], values[used]
+            low, high = spearman_interval(x, y)
+            row |= {
+                "spearman": spearman(x, y), "low": low, "high": high, "n": int(used.sum()),
+                "partial": partial_spearman(x, y, controls.to_numpy(float)[used]),
+                "partial_n": int(controls[used].notna().all(axis=1).sum()),
+            }  # fmt: skip
+        rows.append(row)
+        progress(done, len(measures))
+    return pd.DataFrame(
+        rows,
+        columns=["measure", "spearman", "low", "high", "n", "coverage", "partial", "partial_n"],
+    )
+
+
+def disagreements(
+    measured: pd.DataFrame, people: Sequence[float], measure: str, rising: bool = True
+) -> pd.DataFrame:
+    """The words, by the gap between their two percentiles. `rising` is false for reaction times."""
+    both = (
+        measured[["word", measure, "english", "flags"]]
+        .assign(people=people)
+        .dropna(subset=[measure, "people"])
+    )
+    gap = (
+        100
+        * (ranks(both[measure]) - ranks(both["people"] * (1 if rising else -1)))
+        / max(len(both), 1)
+    )
+    ordered = both.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")]
+    return ordered[["word", "people", measure, "percentile_gap", "english", "flags"]]

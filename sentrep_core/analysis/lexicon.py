@@ -1,0 +1,119 @@
+"""What do the pretrained vectors say of a word and its constituents?
+
+Only the untouched table is used, so that retraining a sentence model moves none of this.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import log
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.metrics import Floats, cosines, unit
+from sentrep_core.text.dictionary import is_headword
+from sentrep_core.text.script import is_han
+
+_RIDGE = 3.0
+_TWO_PLUS_ONE = log(8)
+"""Most three-character words are a word and a suffix, so 大学|生 beats the commoner 学生."""
+
+
+class Lexicon:
+    def __init__(self, pretrained: WordVectors) -> None:
+        self.vocabulary = pretrained.vocabulary
+        self.table = pretrained.centred()
+
+    def count(self, word: str) -> float:
+        """In the pretraining corpus. NaN is unknown, not zero."""
+        row, counts = self.vocabulary.rows.get(word), self.vocabulary.counts
+        return np.nan if row is None or counts is None else counts[row]
+
+    def boundary(self, word: str) -> int:
+        """Where both sides are words, nearest the middle, and then with the commoner words."""
+        if len(word) <= 2:
+            return 1
+
+        def merit(at: int) -> tuple[int, int, float]:
+            longer = [part for part in (word[:at], word[at:]) if len(part) > 1]
+            unknown = sum(not is_headword(part) for part in longer)
+            common = sum(log(1 + np.nan_to_num(self.count(part))) for part in longer)
+            return (
+                -(unknown > 0),
+                -abs(len(word) - 2 * at),
+                common + _TWO_PLUS_ONE * (2 * at > len(word)),
+            )
+
+        return max(range(1, len(word)), key=merit)
+
+    def family_size(self, part: str) -> int:
+        """How many longer words of the vocabulary contain it."""
+        family = self.vocabulary.families.get(part[:1], [])
+        return (
+            len(family) if len(part) == 1 else sum(part in word and part != word for word in family)
+        )
+
+    def vectors(self, units: Sequence[str], compose: bool = False) -> Floats:
+        """NaN for an unknown unit, unless `compose` lets its characters stand in."""
+        known = self.vocabulary.rows
+        rows = np.array([known.get(text, -1) for text in units], dtype=int)
+        found = self.table[rows]
+        for at in np.flatnonzero(rows < 0):
+            spelled = [known.get(character, -1) for character in units[at]]
+            usable = compose and spelled and min(spelled) >= 0
+            found[at] = unit(self.table[spelled].sum(axis=0)) if usable else np.nan
+        return found
+
+    @cached_property
+    def compounds(self) -> list[str]:
+        """The two-character words whose characters also have vectors."""
+        known = self.vocabulary.rows
+        return [
+            w
+            for w in self.vocabulary.words
+            if len(w) == 2 and is_han(w) and w[0] in known and w[1] in known
+        ]
+
+    @cached_property
+    def caoss(self) -> tuple[Floats, Floats]:
+        """M and H, fitted by ridge regression so that word ≈ first·M + second·H."""
+        parts = np.hstack([self.vectors([word[at] for word in self.compounds]) for at in (0, 1)])
+        gram = parts.T @ parts + _RIDGE * np.eye(parts.shape[1])
+        weights = np.linalg.solve(gram, parts.T @ self.vectors(self.compounds)).astype(np.float32)
+        return weights[: self.table.shape[1]], weights[self.table.shape[1] :]
+
+    def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
+        """Cosines of each word's own vector with its constituents', plain and through CAOSS."""
+        own = self.vectors(words)
+        first = self.vectors([word[:at] for word, at in zip(words, boundaries, strict=True)], True)
+        second = self.vectors([word[at:] for word, at in zip(words, boundaries, strict=True)], True)
+        as_first, as_second = first @ self.caoss[0], second @ self.caoss[1]
+        compared = {
+            "cosine": first + second, "c1_cosine": first, "c2_cosine": second,
+            "caoss": as_first + as_second, "c1_caoss": as_first, "c2_caoss": as_second,
+        }  # fmt: skip
+        return pd.DataFrame(
+            {name: cosines(own, other) for name, other in compared.items()}, dtype=float
+        )
+
+    def neighbours(
+        self, vector: Floats, most: int = 10, without: Sequence[str] = ()
+    ) -> pd.DataFrame:
+        """The nearest longer words, without the very rare ones that lie close to everything."""
+        scores = np.where(self._is_common, self.table @ unit(vector), -np.inf)
+        order = np.argpartition(-scores, min(most + len(without), len(scores) - 1))[
+            : most + len(without)
+        ]
+        rows = [
+            (self.vocabulary.words[row], scores[row]) for row in order if np.isfinite(scores[row])
+        ]
+        found = pd.DataFrame(rows, columns=["word", "cosine"]).sort_values(
+            "cosine", ascending=False
+        )
+        return found[~found["word"].isin(without)].head(most).reset_index(drop=True)
+
+    @cached_property
+    def _is_common(self) -> np.ndarray:
+        longer = np.array([len(word) > 1 for word in self.vocabulary.words])
+        return longer & (np.arange(len(longer)) < 50_000)

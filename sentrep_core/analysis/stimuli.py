@@ -1,0 +1,260 @@
+"""Which transparent and opaque words are matched, item by item, for an experiment?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.stats import f_oneway
+
+from sentrep_core.analysis.words import word_form
+from sentrep_core.data.export import beside_input
+from sentrep_core.errors import InputError
+from sentrep_core.text.segment import normalise
+
+Layout = Literal["two-way", "four-way"]
+_TRIES = 4
+
+
+@dataclass(frozen=True)
+class Design:
+    sets: int = 40
+    layout: Layout = "two-way"
+    opaque_below: float = 25
+    """A percentile, as is `transparent_above`."""
+    transparent_above: float = 75
+    tolerances: Mapping[str, float] = field(default_factory=dict)
+    """For each column, how far apart any two words of a set may be."""
+    repeat_characters: bool = False
+    excluded: Sequence[str] = ()
+    """Words, and single characters that no word may contain."""
+    excluded_flags: Sequence[str] = ()
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Stimuli:
+    items: pd.DataFrame
+    """`set` and `condition`, then the pool's columns."""
+    candidates: dict[str, int]
+    notes: list[str]
+    relaxed: pd.DataFrame
+    """When sets are lacking: how many there would be without each constraint, the most first."""
+
+    @property
+    def sets(self) -> int:
+        return self.items["set"].nunique()
+
+
+def _conditions(pool: pd.DataFrame, design: Design) -> dict[str, "pd.Series[bool]"]:
+    def side(column: str, letter: str) -> "pd.Series[bool]":
+        return (
+            pool[column] >= design.transparent_above
+            if letter == "T"
+            else pool[column] <= design.opaque_below
+        )
+
+    if design.layout == "two-way":
+        return {"transparent": side("percentile", "T"), "opaque": side("percentile", "O")}
+    return {
+        name: side("c1_percentile", name[0]) & side("c2_percentile", name[1])
+        for name in ("TT", "TO", "OT", "OO")
+    }
+
+
+def _eligible(pool: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, list[str]]:
+    excluded = {normalise(item) for item in design.excluded}
+    characters = {item for item in excluded if len(item) == 1}
+    rules = {
+        "as repeats": pool["form"].duplicated(),
+        "with no score": pool["percentile"].isna(),
+        "by your exclusions": pool["form"].map(
+            lambda form: form in excluded or not characters.isdisjoint(form)
+        ),
+        "by their flags": pool["flags"].map(
+            lambda flags: any(flag in flags for flag in design.excluded_flags)
+        ),
+        "with a doubled character": pool["form"].map(lambda form: len(set(form)) < len(form))
+        & (not design.repeat_characters),
+    } | {f"with no {column}": pool[column].isna() for column in design.tolerances}
+    kept, notes = np.ones(len(pool), bool), []
+    for reason, failing in rules.items():
+        if lost := int((kept & failing.to_numpy(bool)).sum()):
+            notes.append(f"{lost:,} {reason}")
+        kept &= ~failing.to_numpy(bool)
+    return pool[kept], [f"Of {len(pool):,} words, left out: {', '.join(notes)}."] * bool(notes)
+
+
+def _match_once(
+    groups: list[pd.DataFrame], design: Design, rng: np.random.Generator
+) -> list[list[int]]:
+    """Take the scarcest condition's words in random order, and give each its nearest partners."""
+    allowed = np.array(list(design.tolerances.values()), dtype=float) + 1e-9
+    values = [group[list(design.tolerances)].to_numpy(float) / allowed for group in groups]
+    forms = [group["form"].tolist() for group in groups]
+    free = [np.ones(len(group), bool) for group in groups]
+    anchor, *others = np.argsort([len(group) for group in groups], kind="stable").tolist()
+    used: set[str] = set()
+    sets: list[list[int]] = []
+    for first in rng.permutation(len(groups[anchor])).tolist():
+        if len(sets) == design.sets:
+            break
+        chosen, taken = {anchor: first}, set(forms[anchor][first])
+        if not design.repeat_characters and taken & used:
+            continue
+        low = high = values[anchor][first]
+        for at in others:
+            spread = np.maximum(values[at], high) - np.minimum(values[at], low)
+            fitting = rng.permutation(np.flatnonzero(free[at] & (spread <= 1).all(axis=1)))
+            nearest = fitting[
+                np.argsort(np.square(spread[fitting]).sum(axis=1), kind="stable")
+            ].tolist()
+            barred = set() if design.repeat_characters else used | taken
+            partner = next((row for row in nearest if barred.isdisjoint(forms[at][row])), None)
+            if partner is None:
+                break
+            chosen[at] = partner
+            taken |= set(forms[at][partner])
+            low, high = np.minimum(low, values[at][partner]), np.maximum(high, values[at][partner])
+        else:
+            used |= taken
+            for at, row in chosen.items():
+                free[at][row] = False
+            sets.append([chosen[at] for at in range(len(groups))])
+    return sets
+
+
+def _match(pool: pd.DataFrame, design: Design, tries: int) -> Stimuli:
+    eligible, notes = _eligible(pool, design)
+    groups = {name: eligible[rows] for name, rows in _conditions(eligible, design).items()}
+    rng, best = np.random.default_rng(design.seed), list[list[int]]()
+    for _ in range(tries):
+        if len(best) < design.sets:
+            best = max(best, _match_once(list(groups.values()), design, rng), key=len)
+    chosen = [
+        group.iloc[[rows[at] for rows in best]].assign(set=range(1, len(best) + 1), condition=name)
+        for at, (name, group) in enumerate(groups.items())
+    ]
+    items = pd.concat(chosen).sort_values("set", kind="stable", ignore_index=True)
+    items = items[["set", "condition", *pool.columns]]
+    return Stimuli(
+        items, {name: len(group) for name, group in groups.items()}, notes, pd.DataFrame()
+    )
+
+
+def _relaxations(design: Design) -> dict[str, Design]:
+    found = {
+        f"matching on {column}": replace(
+            design, tolerances={c: t for c, t in design.tolerances.items() if c != column}
+        )
+        for column in design.tolerances
+    }
+    if not design.repeat_characters:
+        found["the ban on repeated characters"] = replace(design, repeat_characters=True)
+    if design.excluded or design.excluded_flags:
+        found["the exclusions"] = replace(design, excluded=(), excluded_flags=())
+    middle = (design.opaque_below + design.transparent_above) / 2
+    found["the gap between the two percentiles"] = replace(
+        design, opaque_below=middle, transparent_above=middle + 1e-9
+    )
+    return found
+
+
+def build_stimuli(pool: pd.DataFrame, design: Design) -> Stimuli:
+    """`pool` has the word measures, and any column to match on."""
+    if design.opaque_below >= design.transparent_above:
+        raise InputError(
+            "The percentile for opaque words must be below the one for transparent words."
+        )
+    found = _match(pool, design, _TRIES)
+    if found.sets == design.sets:
+        return found
+    # With no cap on the sets, so that the constraint which binds hardest stands out.
+    most = 5 * design.sets
+    counts = {
+        name: _match(pool, replace(looser, sets=most), 1).sets
+        for name, looser in _relaxations(design).items()
+    }
+    relaxed = pd.Series(counts, name="sets").sort_values(ascending=False, kind="stable")
+    return replace(found, relaxed=relaxed.rename_axis("without").reset_index())
+
+
+def shortfall(found: Stimuli, design: Design) -> str:
+    """Which constraint binds, in a sentence."""
+    scarcest = min(found.candidates, key=found.candidates.__getitem__)
+    without, sets = found.relaxed.iloc[0]
+    start = f"Only {found.sets} of {design.sets} sets could be matched."
+    if found.candidates[scarcest] < design.sets:
+        start += f" The {scarcest} condition has just {found.candidates[scarcest]} candidates."
+    if sets <= found.sets:
+        return f"{start} No single constraint binds: give more words, or loosen several."
+    return f"{start} What binds most is {without}: without it there are at least {sets}."
+
+
+def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Each condition's mean and SD, the widest gap in a set, and a one-way ANOVA."""
+    rows = []
+    for column in columns:
+        groups = {
+            name: values.dropna() for name, values in items.groupby("condition", sort=False)[column]
+        }
+        row: dict[str, object] = {"variable": column}
+        for name, values in groups.items():
+            row |= {f"{name}_mean": values.mean(), f"{name}_sd": values.std()}
+        within = items.groupby("set")[column]
+        can_test = min(map(len, groups.values())) > 1 and any(
+            v.nunique() > 1 for v in groups.values()
+        )
+        p_value = f_oneway(*groups.values()).pvalue if can_test else np.nan
+        rows.append(row | {"widest_gap": (within.max() - within.min()).max(), "p": p_value})
+    return pd.DataFrame(rows)
+
+
+def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -> pd.DataFrame:
+    """Add a user's columns by word. Norms by character give the first, the last and the sum."""
+    forms = pd.Index([word_form(item) for item in items])
+    # Where 後 and 后 are both listed, the one typed in Simplified is meant.
+    order = np.argsort(forms != pd.Index(items), kind="stable")
+    norms = values.set_axis(forms).iloc[order]
+    norms = norms[~norms.index.duplicated()]
+    if (forms.str.len() == 1).mean() > 0.9:
+        letters = pool["form"].map(list).explode()
+        spelled = norms.reindex(letters).set_axis(letters.index).groupby(level=0)
+        sides = {
+            "first": spelled.first(skipna=False),
+            "last": spelled.last(skipna=False),
+            "sum": spelled.sum(skipna=False),
+        }
+        added = pd.concat([found.add_suffix(f"_{side}") for side, found in sides.items()], axis=1)
+    else:
+        added = norms.reindex(pool["form"]).set_axis(pool.index)
+    taken = pd.DataFrame(index=pool.index, columns=[*pool.columns, "set", "condition"])
+    return pd.concat([pool, beside_input(added, taken).iloc[:, : added.shape[1]]], axis=1)
+
+
+def usual_tolerance(values: "pd.Series[float]") -> float:
+    """About a quarter of a standard deviation, measured so that a long tail does not widen it."""
+    low, high = values.quantile([0.16, 0.84])
+    quarter = float(f"{(high - low) / 8:.1g}")
+    return (
+        float(max(round(quarter), 1))
+        if (values.dropna() % 1 == 0).all() and high - low > 2
+        else quarter
+    )
+
+
+def described(found: Stimuli, design: Design) -> str:
+    """The design, for a methods section."""
+    unit = "Words" if design.layout == "two-way" else "Constituents"
+    matched = ", ".join(
+        f"{column} (within {limit:g})" for column, limit in design.tolerances.items()
+    )
+    return (
+        f"{unit} up to percentile {design.opaque_below:g} counted as opaque, and from "
+        f"{design.transparent_above:g} as transparent. {found.sets} sets of "
+        f"{len(found.candidates)} words were drawn with seed {design.seed}"
+        + f", matched item by item on {matched}" * bool(matched)
+        + ", with no character repeated" * (not design.repeat_characters)
+        + "."
+    )

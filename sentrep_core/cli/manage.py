@@ -1,0 +1,157 @@
+"""Commands for the app, the data sets and the runs."""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentrep_core import load
+from sentrep_core.cli.common import ModelName, emit, progress_bar, say, write_file
+from sentrep_core.errors import InputError
+from sentrep_core.paths import MIXED_MODEL, app_folder
+
+runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
+
+
+def serve(
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
+) -> None:
+    """Open the app in a browser."""
+    from streamlit.web.cli import main
+
+    sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
+    main([*sys.argv[1:], *([f"--server.port={port}"] if port else [])], prog_name="streamlit")
+
+
+def data(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Sets to download.")
+    ] = None,
+) -> None:
+    """List the public data sets and their terms, or download some."""
+    import pandas as pd
+
+    from sentrep_core.data.catalogue import catalogue, data_set
+
+    chosen = [data_set(name) for name in names or []]
+    for source in chosen:
+        if not source.is_at_hand:
+            say(f"Downloading {source.credit}")
+            source.download()
+    emit(pd.DataFrame([
+        {"name": s.name, "task": s.task, "at_hand": s.is_at_hand, "what": s.title, "terms": s.terms,
+         "citation": s.citation, "folder": path.parent if (path := s.find(s.files[0])) else ""}
+        for s in chosen or catalogue().values()
+    ]))  # fmt: skip
+
+
+def export(
+    out: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Binary if it ends in .bin, or else text.")
+    ],
+    model: ModelName = MIXED_MODEL,
+    part: Annotated[str, typer.Option(help="final, atomic, composed or pretrained.")] = "final",
+) -> None:
+    """Write a mixed model's word vectors in word2vec format."""
+    from sentrep_core.analysis.gates import require_mixed
+    from sentrep_core.analysis.word_vectors import word2vec_bytes
+
+    encoder = require_mixed(load(model, "cpu").network.encoder, model)
+    write_file(out, word2vec_bytes(encoder, part, binary=out.suffix == ".bin"))
+
+
+@runs.callback(invoke_without_command=True)
+def list_all(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        from sentrep_core.runs.describe import run_table
+        from sentrep_core.runs.listing import list_runs
+
+        emit(run_table(list_runs()))
+
+
+@runs.command()
+def show(
+    name: RunName,
+    table: Annotated[str, typer.Option(help="card, history, confusion or errors.")] = "card",
+) -> None:
+    """Print a run's card, with the command that repeats it, or one of its tables."""
+    from sentrep_core.runs.describe import model_card
+    from sentrep_core.runs.listing import find_run
+
+    run = find_run(name)
+    if table not in ("card", "history", "confusion", "errors"):
+        raise InputError(
+            f"There is no table called {table}. Choose card, history, confusion or errors."
+        )
+    if table == "card":
+        print(model_card(run, run.status()), end="")
+    elif (found := run.history() if table == "history" else run.table(f"analyses/{table}")) is None:
+        raise InputError(f"The run {run.name} stores no {table} table.")
+    else:
+        emit(found)
+
+
+@runs.command()
+def compare(names: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
+    """Print the scores of several runs, and the settings that differ."""
+    from sentrep_core.runs.describe import comparison
+    from sentrep_core.runs.listing import find_run
+
+    emit(comparison([find_run(name) for name in names]))
+
+
+@runs.command()
+def rename(name: str, new_name: str) -> None:
+    """Give a run another name."""
+    from sentrep_core.runs.listing import rename_run
+
+    say(f"{name} is now called {rename_run(name, new_name)}.")
+
+
+@runs.command()
+def link(folder: str) -> None:
+    """Add a run's folder, such as a colleague's, to the list. It stays where it is."""
+    from sentrep_core.runs.listing import link_run
+
+    say(f"It is listed as {link_run(folder)}.")
+
+
+@runs.command("map")
+def store_map(name: RunName) -> None:
+    """Store a UMAP of the run's vocabulary in it, so that the Map page opens at once."""
+    from sentrep_core import umap_worker
+    from sentrep_core.analysis.maps import points_of, vocabulary_items
+
+    model = load(name, "cpu")
+    points = points_of(model.network.encoder, vocabulary_items(model.network.encoder))
+    with progress_bar("UMAP"):
+        while (found := umap_worker.coordinates(points.vectors)) is None:
+            time.sleep(1)
+    model.run.write_table("analyses/map", points.items.assign(x=found[:, 0], y=found[:, 1]))
+
+
+@runs.command()
+def stop(name: RunName) -> None:
+    """Stop a run that is training or queued. It can be resumed."""
+    from sentrep_core.jobs import request_stop
+    from sentrep_core.runs.listing import find_run
+
+    request_stop(find_run(name))
+
+
+@runs.command()
+def delete(
+    name: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
+) -> None:
+    """Delete a run for good. A linked folder is only taken off the list."""
+    from sentrep_core.runs.listing import delete_run, find_listed
+
+    find_listed(name)
+    if not yes and not sys.stdin.isatty():
+        raise InputError(f"Deleting {name} cannot be undone. Add --yes to confirm.")
+    if yes or input(f"Delete {name}? [y/N] ").lower().startswith("y"):
+        delete_run(name)
+        say(f"Deleted {name}.")

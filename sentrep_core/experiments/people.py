@@ -1,0 +1,200 @@
+"""The word measures against people: transparency judgements, and character senses."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.analysis import glosses, transparency
+from sentrep_core.analysis.agreement import agreement
+from sentrep_core.analysis.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.analysis.gates import require_mixed
+from sentrep_core.analysis.senses import Method, character_senses
+from sentrep_core.analysis.words import measure_words
+from sentrep_core.config import Reading
+from sentrep_core.data.catalogue import data_set
+from sentrep_core.data.tables import parse_table
+from sentrep_core.experiments.cells import Cell, Experiment
+from sentrep_core.metrics import share_interval
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.model import load_model
+
+_WEIGHTS = np.linspace(0, 1, 21)
+_FOLDS = 10
+
+
+@cache
+def _encoder() -> MixedEncoder:
+    return require_mixed(load_model(MIXED_MODEL, "cpu").network.encoder)
+
+
+def _basis() -> list[Any]:
+    stored = hashlib.sha256((glosses.FOLDER / "splits.parquet").read_bytes()).hexdigest()
+    return [find_run(MIXED_MODEL).stamp, stored, transparency.GLOSS_WEIGHT]
+
+
+def sememe_ratings() -> pd.DataFrame:
+    """Records of eight lines: c1, c2 and the word, each with its sememes, then the rating."""
+    lines = [line.strip() for line in data_set("sememe-scd").read("scd.txt").decode().splitlines()]
+    records = [lines[at : at + 7] for at in range(0, len(lines) - 6, 8)]
+    return pd.DataFrame(
+        [(record[4], float(record[6])) for record in records], columns=["word", "rating"]
+    )
+
+
+def pku_codes() -> "pd.Series[str]":
+    """For two-character words whose senses agree: 0 marks a character that lends no meaning."""
+    rows = parse_table(
+        data_set("pku-morphology").read("val.tsv"), "val.tsv", Reading(separator="tab")
+    ).frame
+    codes = (
+        rows["formation"]
+        .where(rows["formation"].isin(["00", "01", "10"]), "11")
+        .groupby(rows["word"])
+    )
+    agreed = codes.first()[codes.nunique() == 1]
+    return agreed[agreed.index.str.len() == 2]
+
+
+@cache
+def _on_sememe(same_items: bool) -> pd.DataFrame:
+    ratings = sememe_ratings().groupby("word", sort=False)["rating"].mean()
+    measured = measure_words(_encoder(), ratings.index.tolist())
+    return agreement(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items).set_index(
+        "measure"
+    )
+
+
+def _sememe_row(measure: str, same_items: bool) -> dict[str, Any]:
+    return {str(key): value for key, value in _on_sememe(same_items).loc[measure].items()}
+
+
+def _sememe_cells(seeds: int) -> Iterator[Cell]:
+    basis = _basis()
+    for items in ("shared", "own"):
+        for measure in (*MEASURES, *SIDE_MEASURES):
+            yield Cell(
+                {"items": items, "measure": measure},
+                basis,
+                partial(_sememe_row, measure, items == "shared"),
+            )
+
+
+def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
+    from sklearn.metrics import roc_auc_score
+
+    known = np.isfinite(scores)
+    return float(roc_auc_score(is_transparent[known], scores[known]))
+
+
+@cache
+def _pku_measured() -> tuple[pd.DataFrame, np.ndarray]:
+    codes = pku_codes()
+    return measure_words(_encoder(), codes.index.tolist()), np.array(
+        [[c == "1" for c in code] for code in codes]
+    )
+
+
+def _cross_validated() -> tuple[np.ndarray, float]:
+    """Each word's scores under the weight that best tells opaque characters in the other folds."""
+    measured, lends = _pku_measured()
+    scorer, names = (
+        transparency.scorer_of(_encoder().pretrained),
+        ["transparency", "c1_transparency", "c2_transparency"],
+    )
+    tried = np.stack([scorer.scores(measured, weight)[names].to_numpy() for weight in _WEIGHTS])
+    folds = np.random.default_rng(0).permutation(len(measured)) % _FOLDS
+
+    def best(rows: np.ndarray) -> int:
+        return int(
+            np.argmax([_auc(lends[rows].ravel(), scores[rows, 1:].ravel()) for scores in tried])
+        )
+
+    chosen = np.array([best(folds != fold) for fold in range(_FOLDS)])
+    return tried[chosen[folds], np.arange(len(measured))], float(
+        _WEIGHTS[best(folds >= 0)].round(2)
+    )
+
+
+def _on_pku(measure: str) -> dict[str, float]:
+    measured, lends = _pku_measured()
+    found: dict[str, float] = {}
+    if measure == "transparency, cross-validated":
+        scores, found["best_weight"] = _cross_validated()
+    else:
+        side = "gate" if measure == "contribution_ratio" else measure
+        scores = measured[[measure, f"c1_{side}", f"c2_{side}"]].to_numpy()
+    one = (lends.sum(axis=1) == 1) & np.isfinite(scores[:, 1:]).all(axis=1)
+    hits = int((scores[one, 1:][~lends[one]] < scores[one, 1:][lends[one]]).sum())
+    low, high = share_interval(hits, int(one.sum()))
+    whole = lends[:, 0] == lends[:, 1]
+    return found | {
+        "one_opaque_words": int(one.sum()),
+        "opaque_side_found": hits / one.sum(),
+        "low": low,
+        "high": high,
+        "always_second": float(lends[one, 0].mean()),
+        "opaque_word_auc": _auc(lends[whole, 0], scores[whole, 0]),
+    }
+
+
+def _pku_cells(seeds: int) -> Iterator[Cell]:
+    for measure in ("transparency, cross-validated", *MEASURES):
+        yield Cell({"measure": measure}, _basis(), partial(_on_pku, measure))
+
+
+def _senses(method: Method) -> dict[str, float]:
+    """Over the words that both methods cover, for characters with several labelled senses."""
+    from sklearn.metrics import adjusted_rand_score
+
+    reading = Reading(separator="comma", header=False)
+    rows = parse_table(
+        data_set("pku-morphology").read("MorWrd/valid.csv"), "valid.csv", reading
+    ).frame
+    labelled = [
+        (masked.replace("～", character), character, sense)
+        for masked, sense, character in rows.iloc[:, :3].to_numpy()
+    ]
+    table = pd.DataFrame(labelled, columns=["word", "character", "sense"]).drop_duplicates()
+    table = table.drop_duplicates(["word", "character"], keep=False)
+    lexicon, scores, sizes = transparency.scorer_of(_encoder().pretrained).lexicon, [], []
+    for character, words in table.groupby("character"):
+        found = {
+            way: {
+                word: label
+                for label, group in character_senses(lexicon, str(character), way).items()
+                for word in group
+            }
+            for way in ("cluster", "translation")
+        }
+        covered = words[words["word"].isin(found["cluster"].keys() & found["translation"].keys())]
+        if 1 < covered["sense"].nunique() < len(covered):
+            scores.append(adjusted_rand_score(covered["sense"], covered["word"].map(found[method])))
+            sizes.append(len(covered))
+    return {
+        "characters": len(sizes),
+        "words": sum(sizes),
+        "adjusted_rand": float(np.average(scores, weights=sizes)),
+    }
+
+
+def _sense_cells(seeds: int) -> Iterator[Cell]:
+    methods: tuple[Method, ...] = ("cluster", "translation")
+    for method in methods:
+        yield Cell({"method": method}, _basis(), partial(_senses, method))
+
+
+RATINGS = Experiment(
+    "ratings", "Every word measure against the human ratings of sememe-scd", _sememe_cells
+)
+OPAQUE = Experiment(
+    "opaque-characters", "Finding the opaque words and characters of pku-morphology", _pku_cells
+)
+SENSES = Experiment(
+    "senses", "Both sense methods against pku-morphology's sense labels", _sense_cells
+)

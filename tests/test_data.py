@@ -1,0 +1,190 @@
+import gzip
+import hashlib
+import lzma
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import FastText, KeyedVectors
+from gensim.models.fasttext import save_facebook_model
+
+from sentrep_core import InputError
+from sentrep_core.config import preset_config
+from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
+from sentrep_core.data.datasets import load_examples, sample_table
+from sentrep_core.data.vectors import read_vector_file
+from sentrep_core.text.vocabulary import choose_words
+from sentrep_core.training.loop import train
+from sentrep_core.training.preview import preview
+from sentrep_core.training.start import starting_vectors
+from tests.conftest import sentrep
+
+CONTENT = "你好\t您好\n".encode()
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A data set in the catalogue whose address is a local server."""
+    (tmp_path / "pairs.txt").write_bytes(CONTENT)
+    server = ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    )
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    file = DataFile(
+        path="pairs.txt",
+        url=f"http://127.0.0.1:{server.server_port}/pairs.txt",
+        sha256=hashlib.sha256(CONTENT).hexdigest(),
+    )
+    monkeypatch.setitem(
+        catalogue(),
+        "local",
+        DataSet(name="local", title="", terms="Free.", citation="Us.", files=[file]),
+    )
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_is_checked_and_kept(served, home):
+    assert sentrep("data").table.set_index("name")["at_hand"]["local"] == "False"
+    outcome = sentrep("data", "local")
+    assert outcome.table["at_hand"].tolist() == ["True"] and "Terms: Free." in outcome.err
+    assert catalogue()["local"].read("pairs.txt") == CONTENT
+    (home / "data/local/pairs.txt").write_text("edited")
+    with pytest.raises(InputError, match="SHA-256 differs"):
+        catalogue()["local"].read("pairs.txt")
+
+
+def test_a_download_with_other_bytes_is_not_kept(served, tmp_path, home):
+    (tmp_path / "pairs.txt").write_text("<html>Sign in</html>")
+    sentrep("data", "local").refuses("SHA-256 differs")
+    assert not list((home / "data/local").iterdir())
+
+
+def test_offline_says_what_to_do_and_a_local_copy_needs_no_network(served, tmp_path, monkeypatch):
+    served.shutdown()
+    served.server_close()
+    sentrep("data", "local").refuses("If you are offline, fetch http://127.0.0.1")
+    (tmp_path / "local").mkdir()
+    (tmp_path / "local/pairs.txt").write_bytes(CONTENT)
+    monkeypatch.setenv("SENTREP_DATA", str(tmp_path))
+    assert sentrep("data", "local").table["at_hand"].tolist() == ["True"]
+
+
+def test_every_pinned_hash_is_the_published_files(real_data):
+    for source in catalogue().values():
+        for file in source.files:
+            assert source.read(file.path)
+
+
+@pytest.mark.parametrize("name", [name for name, source in catalogue().items() if source.task])
+def test_every_set_splits_without_leaks(real_data, name):
+    examples = load_examples(preset_config("glyph", {"data": name}))
+    texts = {
+        split: {
+            tuple(row) for row in rows.drop(columns=["label", "rating"], errors="ignore").to_numpy()
+        }
+        for split, rows in examples.splits.items()
+    }
+    assert (
+        texts["train"].isdisjoint(texts["valid"] | texts["test"])
+        and min(map(len, texts.values())) > 90
+    )
+    if name == "thucnews-titles":
+        assert 41_500 < len(texts["train"]) <= 41_557 and examples.labels[:2] == [
+            "education",
+            "entertainment",
+        ]
+
+
+def test_a_file_is_split_by_class_and_its_faults_are_counted(write):
+    rows = sample_table("topics").frame.assign(split="train")
+    held = rows.head(3).assign(split="test")
+    faulty = pd.concat(
+        [rows, rows.tail(1), held, pd.DataFrame([{"text": "😀好", "label": "", "split": "train"}])]
+    )
+    config = preset_config(
+        "glyph", {"data": str(write(faulty.to_csv(index=False))), "valid_share": 0.25}
+    )
+    examples = load_examples(config)
+    assert examples.overlap == 3 and examples.duplicates == 1
+    assert examples.notes == ["Left out for an empty cell: line 134 of input.csv."]
+    assert preview(config, examples).balance["valid"].tolist() == [8, 8, 8, 8]
+
+
+def test_coverage_counts_the_words_without_a_vector(write, tiny_folder):
+    file = write(
+        "sentence1,sentence2\n"
+        + "".join(f"雨 龘,{'雨 ' * n}龘 {'龘 ' * (n - 1)}\n" for n in range(1, 40))
+    )
+    config = preset_config("mixed", {"data": str(file), "vectors": tiny_folder})
+    found = preview(config, load_examples(config))
+    assert (found.coverage, found.commonest_missing) == (0.5, ["龘"])
+
+
+def test_the_vocabulary_prefers_dictionary_words_to_numbers():
+    assert choose_words({"1998": 100, "花钱": 10, "钱": 1, "了的": 20}, 2) == ["花钱", "钱"]
+
+
+@pytest.mark.parametrize("form", ["text", "binary", "gzip", "glove", "fasttext"])
+def test_vector_files_read_in_every_form(tmp_path, form):
+    path, words = tmp_path / "vectors", ["花钱", "花朵", "钱"]
+    if form == "fasttext":
+        model = FastText([words], vector_size=8, min_count=1, bucket=50)
+        save_facebook_model(model, str(path))
+        written = model.wv
+    else:
+        written = KeyedVectors(8)
+        written.add_vectors(words, np.random.default_rng(0).normal(size=(3, 8)))
+        path = path.with_suffix(".gz" if form == "gzip" else "")
+        written.save_word2vec_format(
+            str(path), binary=form == "binary", write_header=form != "glove"
+        )
+    read = read_vector_file(path, 100)
+    table = dict(zip(read.vocabulary.words, read.codes * read.scales, strict=True))
+    reach = abs(written.vectors).max() / 100
+    np.testing.assert_allclose(table["花钱"], written["花钱"], atol=reach)
+    np.testing.assert_allclose(table["花"], (written["花钱"] + written["花朵"]) / 2, atol=reach)
+
+
+@pytest.mark.parametrize(
+    "content", ["", "3 4\n花 1 2\n", "word,rating\n花,3\n", "2 2\n花 1 nan\n钱 1 2\n"]
+)
+def test_a_bad_vector_file_is_refused(write, content):
+    with pytest.raises(InputError, match="bad.vec"):
+        read_vector_file(write(content, "bad.vec"), 100)
+
+
+def test_pretraining_puts_characters_beside_their_words_and_starts_a_run(tmp_path, new_run):
+    rng = np.random.default_rng(0)
+    topics = [["火车", "飞机", "机场", "路上"], ["老师", "学生", "作业", "上课"]]
+    for words, (name, pack) in zip(
+        topics, {"a.txt.xz": lzma.compress, "b.gz": gzip.compress}.items(), strict=True
+    ):
+        (tmp_path / name).write_bytes(
+            pack("\n".join(" ".join(rng.choice(words, 8)) for _ in range(400)).encode())
+        )
+    settings = [
+        word
+        for setting in ("dimensions=16", "subsample=0", "threads=1")
+        for word in ("--set", setting)
+    ]
+    assert sentrep("pretrain", tmp_path, "--out", tmp_path / "out", *settings).status == 0
+    vectors = starting_vectors(str(tmp_path / "out"))
+    table = dict(zip(vectors.vocabulary.words, vectors.centred(), strict=True))
+    assert table["师"] @ table["学生"] > 0.5 > 0 > table["师"] @ table["火车"]
+    assert sum(vectors.vocabulary.counts) == 6400
+    assert train(new_run(vectors=str(tmp_path / "out"), data="sample-rated")).state == "finished"
+
+
+def test_pretraining_refuses_what_it_cannot_read(write, tmp_path):
+    sentrep("pretrain", write("你好".encode("gbk"), "a.txt"), "--out", tmp_path / "o").refuses(
+        "not UTF-8"
+    )
+    sentrep("pretrain", write(b"junk", "a.xz"), "--out", tmp_path / "o").refuses("Cannot read")
+    sentrep("pretrain", write("你好", "b.txt"), "--out", tmp_path / "o").refuses("Give more text")
+    assert not (tmp_path / "o").exists()

@@ -1,0 +1,167 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentrep_core.analysis import gates
+from sentrep_core.config import MixedConfig
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.training.objectives import max_margin, ranking
+
+LAYERS = ["character", "word", "averaged", "gate", "max-pool", "mixed"]
+COMPOSITIONS = ["average", "matrix", "dan", "rnn", "lstm"]
+TEXTS = [
+    "我们搭出租车去机场",
+    "谢谢",
+    "雨",
+    "他每天骑自行车上班他每天骑自行车上班",
+    "孩子们在公园里玩耍",
+]
+
+
+def scrambled(vectors, **settings):
+    """Every weight is random, so that no term hides behind a zero or an identity."""
+    torch.manual_seed(0)
+    encoder = MixedEncoder(
+        MixedConfig(**settings), vectors, dict.fromkeys(vectors.vocabulary.words, 1)
+    )
+    with torch.no_grad():
+        for parameter in encoder.parameters():
+            parameter.normal_(std=0.2)
+        for table in encoder.tables():
+            table[0] = 0
+    return encoder.eval()
+
+
+def literal_word(encoder, word):
+    """Equations 1 to 3, one character and one dimension at a time."""
+
+    def vector(changes, unit):
+        row = encoder.vocabulary.rows[unit]
+        return encoder.initial[row] + changes.delta[changes.slots[row]]
+
+    known, layer = word in encoder.vocabulary.rows, encoder.config.word_layer
+    x = vector(encoder.word_changes, word) if known else torch.zeros(encoder.width)
+    if layer in ("word", "character"):
+        return x
+    composed = torch.zeros(encoder.width)
+    for character in word:
+        c = vector(encoder.character_changes, character)
+        if layer in ("gate", "mixed"):
+            W = torch.cat([encoder.gate_word.weight, encoder.gate_character.weight], dim=1)
+            gate = torch.tanh(W @ torch.cat([x, c]) + encoder.gate_word.bias)
+            composed = composed + (gate + (encoder.config.gate == "authors")) * c
+        else:
+            composed = composed + c / len(word)
+    if not known:
+        return composed
+    if layer in ("mixed", "max-pool"):
+        return torch.stack([max(a, b) for a, b in zip(x, composed, strict=True)])
+    return (x + composed) / (2 if layer == "gate" else 1)
+
+
+@pytest.mark.parametrize(
+    ("layer", "gate"), [*itertools.product(LAYERS, ["authors"]), ("mixed", "printed")]
+)
+def test_word_layer_equals_the_literal_equations(tiny_vectors, layer, gate):
+    encoder = scrambled(tiny_vectors, word_layer=layer, gate=gate, composition="average")
+    words = [w for w in ["谢谢", "出租车", "雨", "雨车", "谢谢"] if encoder.can_read(w)]
+    fast = encoder.vectors([words])[0]
+    slow = torch.stack([literal_word(encoder, word) for word in words]).mean(dim=0)
+    torch.testing.assert_close(fast, slow)
+    used = [p for p in encoder.parameters() if len(p) > 1]
+    for one, other in zip(
+        *(torch.autograd.grad(v.square().sum(), used) for v in (fast, slow)), strict=True
+    ):
+        torch.testing.assert_close(one.to_dense(), other)
+
+
+@pytest.mark.parametrize(("activation", "layers"), [("linear", 1), ("tanh", 2), ("relu", 1)])
+def test_matrix_transforms_each_word_and_dan_the_mean(tiny_vectors, activation, layers):
+    function = {"linear": lambda x: x, "tanh": torch.tanh, "relu": torch.relu}[activation]
+    for kind in ("matrix", "dan"):
+        encoder = scrambled(tiny_vectors, composition=kind, activation=activation, layers=layers)
+        words = encoder.read(TEXTS[0])
+        x = encoder.inspect(words).final
+        x = x.mean(dim=0, keepdim=True) if kind == "dan" else x
+        linears = [m for m in encoder.composition.modules() if isinstance(m, torch.nn.Linear)]
+        assert len(linears) == layers
+        for linear in linears:
+            x = function(x @ linear.weight.T + (linear.bias if kind == "dan" else 0))
+        torch.testing.assert_close(encoder.embed([words])[0], x.mean(dim=0))
+
+
+def test_rnn_is_the_state_after_the_last_word(tiny_vectors):
+    encoder = scrambled(tiny_vectors, composition="rnn")
+    cell, words, state = encoder.composition.cell, encoder.read(TEXTS[0]), torch.zeros(24)
+    for x in encoder.inspect(words).final:
+        state = torch.tanh(
+            cell.weight_ih_l0 @ x + cell.weight_hh_l0 @ state + cell.bias_ih_l0 + cell.bias_hh_l0
+        )
+    torch.testing.assert_close(encoder.embed([words])[0], state)
+
+
+@pytest.mark.parametrize(("layer", "composition"), list(itertools.product(LAYERS, COMPOSITIONS)))
+def test_batch_order_and_padding_change_no_vector(tiny_vectors, layer, composition):
+    encoder = scrambled(tiny_vectors, word_layer=layer, composition=composition)
+    sentences = [encoder.read(text) for text in TEXTS]
+    alone = torch.cat([encoder.vectors([sentence]) for sentence in sentences])
+    torch.testing.assert_close(encoder.vectors(sentences), alone)
+    torch.testing.assert_close(encoder.vectors(sentences[::-1]).flip(0), alone)
+
+
+@given(st.lists(st.text("我们出租车机场谢雨 A😀", max_size=9), min_size=1, max_size=5))
+def test_the_folded_table_gives_the_same_vectors(tiny_vectors, texts):
+    encoder = scrambled(tiny_vectors)
+    sentences = [encoder.read(text, as_spaced=True) for text in texts]
+    torch.testing.assert_close(
+        encoder.embed_folded(sentences), encoder.embed(sentences), equal_nan=True
+    )
+
+
+def test_max_margin_takes_the_hardest_negative_from_either_side():
+    torch.manual_seed(0)
+    first, second = torch.randn(2, 5, 4)
+    total = 0
+    for i in range(5):
+        rivals = [side[j] for side in (first, second) for j in range(5) if j != i]
+        for own in (first[i], second[i]):
+            hardest = max(F.cosine_similarity(own, rival, dim=0) for rival in rivals)
+            total += max(0, 0.4 - F.cosine_similarity(first[i], second[i], dim=0) + hardest)
+    torch.testing.assert_close(max_margin(first, second, 0.4), total / 5)
+
+
+def test_ranking_loss_counts_only_pairs_in_the_wrong_order():
+    first, second = torch.tensor([[1.0, 0], [1, 0]]), torch.tensor([[1.0, 0], [0, 1]])
+    assert ranking(first, second, torch.tensor([5.0, 0])) == pytest.approx(0, abs=1e-6)
+    assert ranking(first, second, torch.tensor([0.0, 5])) == pytest.approx(20)
+    assert ranking(first, second, torch.tensor([3.0, 3])) == 0
+
+
+def test_the_pull_is_the_squared_distance_from_the_start(tiny_vectors):
+    encoder = MixedEncoder(MixedConfig(pull=0.5), tiny_vectors, {"谢谢": 1, "雨": 1})
+    with torch.no_grad():
+        for table in encoder.tables():
+            table[1:] = 2
+    # One word and one distinct character, each 24 dimensions away by 2.
+    assert encoder.penalty(encoder.batch([["谢谢"]])).item() == pytest.approx(0.5 * 2 * 24 * 4)
+
+
+def test_gate_weights_and_contributions_follow_their_definitions(tiny_vectors):
+    encoder = scrambled(tiny_vectors)
+    parts = encoder.inspect(["出租车"])
+    gated = (parts.gates * parts.characters).norm(dim=1).numpy()
+    weights = gates.character_weights(encoder, ["谢谢", "出租车", "😀"])
+    assert weights["character"].tolist() == list("谢谢出租车")
+    np.testing.assert_allclose(
+        weights["gate_weight"][2:], gated / parts.characters.norm(dim=1).numpy(), rtol=1e-5
+    )
+    np.testing.assert_allclose(weights["share"], [0.5, 0.5, *gated / gated.sum()], rtol=1e-5)
+    atomic, composed = (F.cosine_similarity(parts.final, part).item() for part in parts[:2])
+    ratios = gates.contributions(encoder, ["出租车", "雨车"])["contribution_ratio"]
+    assert ratios[0] == pytest.approx(composed / (atomic + composed), rel=1e-5)
+    assert np.isnan(ratios[1]), "an unknown word has no atomic vector"

@@ -1,0 +1,292 @@
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pages._ui.frame import PAGES
+from sentrep_core import jobs, umap_worker
+from sentrep_core.data.datasets import sample_table
+from sentrep_core.runs.listing import list_runs
+from sentrep_core.training.loop import train
+from tests.conftest import ROOT, sentrep
+
+HOSTILE = "<img src=x onerror=alert(1)> **粗** $x$ :smile:"
+
+
+@pytest.fixture(autouse=True)
+def no_workers(monkeypatch):
+    for module in (jobs, umap_worker):
+        monkeypatch.setattr(module, "ensure_running", lambda *arguments: None)
+
+
+def visit(page, **query):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120).switch_page(
+        f"pages/{page}.py"
+    )
+    app.query_params.update(query)
+    return rerun(app)
+
+
+def rerun(app):
+    app = app.run()
+    assert not app.exception, app.exception[0].value
+    return app
+
+
+def markup(app):
+    return [
+        element.proto.body for element in app.get("html") if "<style>" not in element.proto.body
+    ]
+
+
+def text_of(app, style=""):
+    return html.unescape(
+        re.sub("<[^>]*>", "", "\n".join(body for body in markup(app) if style in body))
+    )
+
+
+def errors(app):
+    return text_of(app, "sr-error")
+
+
+def upload(app, content, name="mine.csv", at=0):
+    return rerun(
+        app.file_uploader[at].upload(
+            name, content if isinstance(content, bytes) else content.encode()
+        )
+    )
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def metric(app, label):
+    return labelled(app.metric, label).value
+
+
+VIEWS = [
+    *((page, {}) for page in PAGES),
+    ("similarity", {"second": "glyph-news"}),
+    ("similarity", {"view": "A file of pairs"}),
+    ("transparency", {"view": "My words"}),
+    (
+        "transparency",
+        {"measure": "Recommended transparency", "frequency": "the training texts", "names": "only"},
+    ),
+    ("word", {"word": "出租|車", "senses": "Cluster", "character": "车"}),
+    ("people", {"sides": "true", "same": "false"}),
+    ("stimuli", {"design": "Four-way, by constituent", "sets": "10"}),
+    *(
+        ("ngrams", {"view": view, "model": model})
+        for view in ("Top n-grams", "One detector", "Gallery")
+        for model in ("glyph-news", "glyph-news-pixels")
+    ),
+    ("scripts", {"standard": "Hong Kong"}),
+    ("runs", {"view": "Compare"}),
+    ("runs", {"view": "Open a folder"}),
+    *(
+        ("map", {"view": view})
+        for view in ("A character's family", "A word's three vectors", "My list")
+    ),
+    ("map", {"model": "glyph-news"}),
+    ("map", {"model": "glyph-news", "view": "My list"}),
+    ("train", {"job": "Rated pairs"}),
+    ("train", {"job": "Paraphrase pairs", "source": "A public data set"}),
+]
+
+
+@pytest.mark.parametrize(("page", "query"), VIEWS, ids=str)
+def test_every_view_opens_without_an_error(page, query):
+    app = visit(page, **query)
+    assert app.title[0].value == PAGES[page].title and not errors(app)
+
+
+FIELDS = [
+    ("similarity", "s1", {}),
+    ("characters", "text", {}),
+    ("word", "word", {}),
+    ("ngrams", "text", {}),
+    ("ngrams", "text", {"view": "One detector", "model": "glyph-news-pixels"}),
+    ("scripts", "text", {}),
+    ("classify", "items", {}),
+    ("transparency", "search", {}),
+    ("map", "search", {"size": "500"}),
+]
+
+
+@pytest.mark.parametrize(("page", "key", "query"), FIELDS, ids=str)
+def test_odd_input_gives_a_result_or_a_plain_message(page, key, query):
+    app = visit(page, **query)
+    for text in (
+        "",
+        "😀",
+        "猫",
+        "谢谢",
+        "我們發現",
+        "iPhone 15很贵",
+        "好😀",
+        "𠀀龘",
+        "长" * 400,
+        HOSTILE,
+    ):
+        box = next(widget for widget in [*app.text_input, *app.text_area] if widget.key == key)
+        app = rerun(box.set_value(text))
+        assert errors(app) or app.get("download_button")
+        assert not any("<img src=x" in body for body in markup(app))
+        assert not any("**粗**" in element.value for element in [*app.markdown, *app.caption])
+
+
+def test_the_page_and_the_command_give_one_score(write):
+    app = visit("similarity", s1="他在看書", s2="他正在阅读")
+    score = float(sentrep("similarity", write("他在看書\t他正在阅读")).table["similarity"][0])
+    assert metric(app, "Similarity (cosine)") == f"{score:.3f}"
+    assert "看書" in text_of(app) and "rated validation pairs" in text_of(app)
+
+
+def test_the_segmentation_can_be_corrected():
+    app = rerun(labelled(visit("similarity").button, "Correct the segmentation").click())
+    assert (
+        app.text_input("s1").value == "我们 搭乘 出租车 到 虹桥机场" and app.toggle("spaced").value
+    )
+    before = metric(app, "Similarity (cosine)")
+    assert (
+        metric(
+            rerun(app.text_input("s1").set_value("我们 搭乘 出租车 到 虹桥 机场")),
+            "Similarity (cosine)",
+        )
+        != before
+    )
+
+
+def test_a_rated_file_gets_its_correlations_and_a_bad_one_a_message():
+    app = upload(
+        visit("similarity", view="A file of pairs"),
+        "句子1;句子2;得分\n他看书;他看书;5\n他看书;他读报;2,5\n他看书;下雨;0\n".encode("gbk"),
+    )
+    assert metric(app, "Spearman") == "1.000" and "gb18030" in text_of(app)
+    assert "line 3" in errors(
+        upload(visit("similarity", view="A file of pairs"), "s1,s2\n一,二\n一,二,三")
+    )
+
+
+def test_a_model_that_does_not_suit_a_page_says_why():
+    assert "glyph-news reads glyph images" in text_of(
+        visit("characters", model="glyph-news"), "sr-warning"
+    )
+    assert "no model called nobody" in text_of(visit("similarity", model="nobody"), "sr-warning")
+
+
+def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
+    app = upload(
+        visit("ngrams", view="Top n-grams"), f"text,label\n考研报名,{HOSTILE}\n球队夺冠,乙\n"
+    )
+    assert HOSTILE in text_of(app, "sr-card") and text_of(app, "sr-context") == "乙球队夺冠"
+
+
+@pytest.mark.parametrize("layout", ["means", "wide", "long"])
+def test_ratings_are_checked_in_each_layout(mixed, layout):
+    rng, names = (
+        np.random.default_rng(0),
+        [w for w in mixed.network.encoder.vocabulary.words[500:600] if len(w) == 2],
+    )
+    wide = pd.DataFrame(rng.integers(1, 8, (len(names), 3)), columns=["r1", "r2", "r3"]).assign(
+        word=names
+    )
+    tables = {
+        "wide": wide,
+        "long": wide.melt("word", var_name="rater", value_name="rating"),
+        "means": wide[["word"]].assign(rating=wide.iloc[:, :3].mean(axis=1)),
+    }
+    app = upload(visit("people", view="My own data"), tables[layout].to_csv(index=False))
+    assert not errors(app) and ("Each of the 3 raters" in text_of(app)) == (layout != "means")
+    assert app.dataframe[1].value["N"].nunique() == 1
+
+
+def test_from_raw_meld_and_subtlex_files_to_forty_matched_pairs(real_data):
+    app = upload(visit("stimuli"), (real_data / "meld-sch/meld.csv").read_bytes(), "meld.csv")
+    app = rerun(
+        labelled(app.selectbox, "Use only the rows where (optional)").set_value("lexicality")
+    )
+    app = upload(
+        app, (real_data / "subtlex-ch/SUBTLEX-CH-WF.xlsx").read_bytes(), "SUBTLEX-CH-WF.xlsx", at=1
+    )
+    app = rerun(app.multiselect("match").set_value(["logW", "tstroke", "log_family_size"]))
+    assert app.subheader[0].value == "40 matched sets"
+    items = next(table.value for table in app.dataframe if "condition" in table.value)
+    assert len(items) == 80 and items.groupby("set")["tstroke"].agg(np.ptp).max() <= 1
+
+
+def test_training_checks_the_data_and_queues_a_run(home):
+    rows = sample_table("topics").frame.rename(columns={"text": "标题", "label": "类别"})
+    app = upload(visit("train", source="My own file"), rows.head(8).to_csv(index=False))
+    assert "too few rows" in errors(app)
+    app = upload(visit("train", source="My own file"), rows.to_csv(index=False))
+    assert (metric(app, "Training rows"), metric(app, "Coverage")) == ("104", "100.0%")
+    assert "learning_rate cannot be fast" in errors(
+        rerun(labelled(app.text_input, "Learning rate").set_value("fast"))
+    )
+    labelled(app.text_input, "Learning rate").set_value("0.001")
+    app = rerun(
+        labelled(
+            rerun(app.text_input("run-name").set_value(HOSTILE)).button, "Start training"
+        ).click()
+    )
+    assert "Queued" in text_of(visit("train")) and HOSTILE in text_of(app)
+    assert list_runs()[-1].run.config.learning_rate == 0.001
+    assert "Stopped" in text_of(rerun(labelled(app.button, "Stop").click()))
+
+
+def test_runs_are_inspected_renamed_and_deleted(new_run):
+    run = new_run("glyph-pixels", name="甲")
+    train(run)
+    app = visit("runs")
+    assert [heading.value for heading in app.subheader] == ["Confusion matrix", "The worst errors"]
+    assert app.code[0].value.startswith("sentrep train glyph-pixels --data sample-topics")
+    labelled(app.text_input, "New name").set_value(HOSTILE)
+    app = rerun(labelled(app.button, "Rename").click())
+    assert HOSTILE in visit("ngrams").selectbox("model").options
+    assert HOSTILE not in visit("characters").selectbox("model").options
+    rerun(labelled(app.button, "Yes, delete it").click())
+    assert not run.folder.exists()
+
+
+def test_a_damaged_run_breaks_no_page(new_run):
+    run = new_run(name="坏")
+    train(run)
+    run.path("weights.safetensors").write_bytes(b"")
+    assert "The run 坏 is damaged" in errors(visit("runs"))
+    assert not errors(visit("similarity")) and not errors(visit("train"))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"word_layer": "character"},
+        {"word_layer": "averaged", "composition": "lstm"},
+        {"data": "sample-topics"},
+    ],
+    ids=str,
+)
+def test_a_users_own_small_model_works_on_every_page(new_run, settings):
+    train(new_run(name="小", **settings))
+    for page in (
+        "similarity",
+        "classify",
+        "characters",
+        "transparency",
+        "word",
+        "stimuli",
+        "map",
+        "runs",
+    ):
+        assert visit(page, model="小").title[0].value == PAGES[page].title
+
+
+def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column():
+    app = upload(visit("map", view="My list"), sample_table("topics").frame.to_csv(index=False))
+    assert "This is PCA for now" in text_of(app) and app.selectbox("colour").value == "label"
+    assert "PCA" not in text_of(visit("map"))

@@ -1,0 +1,253 @@
+import csv
+import io
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentrep_core import InputError
+from sentrep_core.config import Reading
+from sentrep_core.data import export, tables
+from sentrep_core.data.columns import find_columns, numbers
+from sentrep_core.data.tables import parse_table, read_table
+
+PAIR = ["sentence1", "sentence2"]
+
+
+def parse(text, name="t.csv", **reading):
+    return parse_table(text if isinstance(text, bytes) else text.encode(), name, Reading(**reading))
+
+
+def cells(table, roles):
+    columns = find_columns(table, roles)
+    return table.frame[[columns[role] for role in roles]].to_numpy().tolist()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+# Characters that both GB18030 and Big5 have.
+plain = st.sampled_from(["今天天气很好", "我在看山", "他不是老人", "大家都吃了"]).map(
+    lambda s: s.replace("气", "色")
+)
+awkward = st.sampled_from(
+    ["NA", "null", "007", "你好,朋友", '他"不"去', "一;二", '"山', "上\n下", "=1+1"]
+)
+rows = st.lists(
+    st.tuples(plain, plain | awkward, st.integers(0, 50).map(lambda n: n / 10)),
+    min_size=1,
+    max_size=8,
+)
+
+
+@given(
+    rows=rows,
+    separator=st.sampled_from([",", ";", "\t"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    header=st.sampled_from(
+        [
+            ["sentence1", "sentence2", "rating"],
+            ["Sentence 1", "SENTENCE_2", "Score"],
+            ["句子1", "句子2", "得分"],
+        ]
+    ),
+    order=st.permutations(range(3)),
+    title=st.booleans(),
+    trailing=st.booleans(),
+)
+def test_any_delimited_table_reads_back_equal(
+    rows, separator, encoding, ending, header, order, title, trailing
+):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    if title:
+        writer.writerows([["我的表格"], []])
+    for row in [header, *rows]:
+        row = [*row[:2], str(row[2]).replace(".", "," if separator == ";" else ".")]
+        writer.writerow([row[at] for at in order] + [""] * trailing)
+    table = parse(text.getvalue().replace("\n", ending).encode(encoding))
+    assert cells(table, PAIR) == [list(row[:2]) for row in rows]
+    assert numbers(table, find_columns(table, [*PAIR, "rating"])["rating"]).tolist() == [
+        row[2] for row in rows
+    ]
+
+
+@given(rows=rows, as_json=st.booleans())
+def test_any_workbook_or_json_lines_reads_back_equal(rows, as_json):
+    rows = [(first, second.lstrip("="), rating) for first, second, rating in rows]
+    header = [*PAIR, "rating"]
+    lines = "\n".join(json.dumps(dict(zip(header, row, strict=True))) for row in rows)
+    table = parse(lines if as_json else workbook(data=[header, *rows]))
+    assert cells(table, PAIR) == [list(row[:2]) for row in rows]
+    assert numbers(table, "rating").tolist() == [row[2] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("你好\t您好\t4.5\t\n再见\t走了\t3\n", [["你好", "您好"], ["再见", "走了"]]),
+        ("你好 ||| 您好\n再见 ||| 走了", [["你好", "您好"], ["再见", "走了"]]),
+        (
+            '"你好\t您好\n再见\t走了\n好的"\t行',
+            [['"你好', "您好"], ["再见", "走了"], ['好的"', "行"]],
+        ),
+        ("1,你好,您好\n2,再见,走了", [["你好", "您好"], ["再见", "走了"]]),
+        ("left,right\n\u3000你好\u200b, 您好 \n", [["你好", "您好"]]),
+        ("sentence1,sentence2\n你好,\n,您好", [["你好", ""], ["", "您好"]]),
+        ("你好\t您好", [["你好", "您好"]]),
+    ],
+)
+def test_pairs_are_found_by_their_content(text, expected):
+    assert cells(parse(text), PAIR) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("花钱\nNA\n007\nnull", ["花钱", "NA", "007", "null"]),
+        ("NBA\n花钱", ["NBA", "花钱"]),
+        ("text\n你好,朋友\n再见,朋友", ["你好,朋友", "再见,朋友"]),
+        ("股市大涨,成交放量\n今天下雨\n球队获胜", ["股市大涨,成交放量", "今天下雨", "球队获胜"]),
+        ('text\n好\n""\n"一,二"', ["好", "", "一,二"]),
+        ("内容\t3.5\n花钱\t2.0", ["内容", "花钱"]),
+    ],
+)
+def test_no_item_of_a_list_is_lost_or_changed(text, expected):
+    assert cells(parse(text), ["text"]) == [[item] for item in expected]
+
+
+def test_what_is_left_out_is_reported_and_rows_keep_their_lines():
+    table = parse("My ratings\n\nword,rating\n花钱,1\n,\n马虎,NA\n")
+    assert table.notes == ["Passed over line 1 as a title.", "Left out as empty: line 5."]
+    assert table.frame.index.tolist() == [4, 6]
+    np.testing.assert_array_equal(numbers(table, "rating"), [1, np.nan])
+
+
+def test_every_guess_can_be_overruled():
+    assert len(parse("词语\n花钱", header=False).frame) == 2
+    assert parse("一,二\n三,四", separator="none").frame.shape == (2, 1)
+    assert parse("a,b\n一,二\n三,四", skip_lines=2).frame.to_numpy().tolist() == [["三", "四"]]
+    assert parse("café".encode("latin-1"), encoding="latin-1").frame.iloc[0, 0] == "café"
+    book = workbook(one=[["word"], ["花钱"]], two=[["word"], ["马虎"]])
+    assert cells(parse(book), ["word"]) == [["花钱"]] and cells(
+        parse(book, sheet="two"), ["word"]
+    ) == [["马虎"]]
+    assert cells(parse("甲,乙\n花钱,马虎", columns={"word": "乙"}), ["word"]) == [["马虎"]]
+
+
+def test_the_reading_that_was_found_reads_the_same_again():
+    content = "标题行在这里\n\n词语;得分\n花钱;1,5\n".encode("gb18030")
+    table = parse(content)
+    pd.testing.assert_frame_equal(parse_table(content, "t.csv", table.reading).frame, table.frame)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("1,250\t\n340\t", [1250, 340]), ("3,333\t\n4\t", [3.333, 4])]
+)
+def test_a_comma_in_a_number_is_read_by_its_neighbours(text, expected):
+    assert numbers(parse(text), "column1").tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("sentence1,sentence2\n", "no rows under it"),
+        ("sentence1,sentence2\n一,二\n一,二,三\n", "line 3: 3 cells where the table has 2"),
+        ('sentence1,sentence2\n一,二\n"一,二\n三,四\n', "line 3: a cell opens with a quote"),
+        ("sentence1,sentence2,rating\n一,二,高\n", "line 2: 高 in rating is not a number"),
+        ("你好\n再见", "none looks like sentence1"),
+        ("你好,您好,好啊\n再见,走了,拜拜", "more than one could be sentence1"),
+        ('{"sentence1": "一"}\n{"sent', "line 2: JSON Lines"),
+        (
+            "今天天气很好,我们去公园\n明天".encode() + b"\xff" + "下雨,不去了".encode(),
+            "line 2: these bytes are not utf-8",
+        ),
+        (np.random.default_rng(0).bytes(300), "is not text"),
+        (b"PK\x03\x04broken", "not a whole xlsx"),
+        (b"\xd0\xcf\x11\xe0", "old Excel"),
+        ("sentence1,sentence2\n一," + "长" * 100_001, "line 2: a cell has 100,001 characters"),
+    ],
+    ids=range(13),
+)
+def test_bad_files_are_refused_with_the_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        table = parse(content)
+        find_columns(table, PAIR)
+        numbers(table, "rating")
+
+
+def test_limits_refuse_before_reading(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    with pytest.raises(InputError, match="over 3 lines"):
+        parse("一\n" * 9)
+    monkeypatch.setattr(tables, "MAX_BYTES", 5)
+    with pytest.raises(InputError, match="is larger than"):
+        parse("一二三")
+
+
+def test_downloads_keep_text_as_text_and_numbers_as_numbers():
+    frame = pd.DataFrame(
+        {"=word": ["=1+1", "+甲", "-乙", "@丙", "-2.5"], "value": [-1.5, 0, 1, np.nan, 2]}
+    )
+    content = export.csv_bytes(frame)
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert content.decode("utf-8-sig").split() == [
+        "'=word,value",
+        "'=1+1,-1.5",
+        "'+甲,0",
+        "'-乙,1",
+        "'@丙,",
+        "-2.5,2",
+    ]
+    sheet = openpyxl.load_workbook(io.BytesIO(export.xlsx_bytes({"s": frame})))["s"]
+    assert [(c.value, c.data_type) for c in sheet[2]] == [("=1+1", "s"), (-1.5, "n")]
+
+
+def test_an_input_column_with_our_name_is_kept():
+    given_ = pd.DataFrame({"note": ["a"], "input_note": ["b"]})
+    joined = export.beside_input(given_, pd.DataFrame({"note": ["c"]}))
+    assert joined.iloc[0].to_dict() == {"input_input_note": "a", "input_note": "b", "note": "c"}
+
+
+@pytest.mark.parametrize(
+    ("path", "roles", "count"),
+    [
+        ("wang-similarity/data.test.txt", [*PAIR, "rating"], 1225),
+        ("wang-similarity/data.train.txt", PAIR, 30846),
+        ("stsb-zh/STS-B.train.data", [*PAIR, "rating"], 5231),
+        ("afqmc/dev.txt", [*PAIR, "rating"], 4316),
+        ("sick/SICK_trial.txt", [*PAIR, "rating"], 500),
+        ("sts/2012.MSRpar.test.tsv", [*PAIR, "rating"], 750),
+        ("sts/2014.tweet-news.test.tsv", [*PAIR, "rating"], 750),
+        ("wordsim/297.txt", [*PAIR, "rating"], 297),
+        ("thucnews-titles/dev.txt", ["text", "label"], 10000),
+        ("thucnews-titles/thucnews_train_1w.txt", ["text", "label"], 10000),
+        ("thucnews-articles/cnews.val.txt", ["text", "label"], 1000),
+        ("thucnews-articles/dataset.csv", ["text", "label"], 1400),
+        ("hit-questions/test_questions.txt", ["text", "label"], 1315),
+        ("dianping/dianping.csv", ["text", "label"], 2000),
+        ("waimai_10k/waimai_10k.csv", ["text", "label"], 11987),
+        ("sib200/zho_Hant.train.tsv", ["text", "label"], 701),
+        ("fudan-titles/DERIVED_titles.tsv", ["text", "label"], 4946),
+        ("meld-sch/meld.csv", ["word"], 25156),
+        ("subtlex-ch/SUBTLEX-CH-CHR", ["word"], 5936),
+        ("subtlex-ch/SUBTLEX-CH-WF.xlsx", ["word"], 99121),
+        ("sclp-strokes/feature.csv", ["word"], 12969),
+        ("pku-morphology/val.tsv", ["word"], 12995),
+    ],
+)
+def test_the_public_files_read_as_they_are(real_data, path, roles, count):
+    assert len(cells(read_table(real_data / path), roles)) == count

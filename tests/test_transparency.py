@@ -1,0 +1,290 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.linear_model import Ridge
+from statsmodels.stats.proportion import proportion_confint
+
+import sentrep_core
+from sentrep_core import InputError, metrics
+from sentrep_core.analysis import agreement, senses, stimuli, words
+from sentrep_core.analysis.agreement import Judgements
+from sentrep_core.analysis.codebook import codebook
+from sentrep_core.analysis.lexicon import Lexicon
+from sentrep_core.analysis.stimuli import Design
+from sentrep_core.analysis.transparency import scorer_of
+from sentrep_core.text import dictionary
+from sentrep_core.training.gloss_scores import write_gloss_scores
+from sentrep_core.training.loop import train
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(size=80).round(1)
+Y = (X + RNG.normal(size=80)).round(0)
+CONTROLS = np.column_stack([X + RNG.normal(size=80), RNG.integers(2, 5, 80)])
+
+
+@pytest.fixture(scope="module")
+def encoder(mixed):
+    return mixed.network.encoder
+
+
+@pytest.fixture(scope="module")
+def lexicon(encoder):
+    return scorer_of(encoder.pretrained).lexicon
+
+
+@pytest.fixture(scope="module")
+def pool(encoder):
+    return words.measure_words(encoder, encoder.vocabulary.words[2000:12000])
+
+
+def test_correlations_and_intervals_agree_with_scipy_and_statsmodels():
+    assert metrics.spearman([*X, np.nan], [*Y, 1]) == pytest.approx(stats.spearmanr(X, Y).statistic)
+    assert metrics.pearson(X, Y) == pytest.approx(stats.pearsonr(X, Y).statistic)
+    assert metrics.mean_interval(X)[1:] == pytest.approx(
+        stats.ttest_1samp(X, 0).confidence_interval()
+    )
+    assert metrics.share_interval(90, 110) == pytest.approx(
+        proportion_confint(90, 110, method="wilson")
+    )
+    design = sm.add_constant(stats.rankdata(CONTROLS, axis=0))
+    left = [sm.OLS(stats.rankdata(values), design).fit().resid for values in (X, Y)]
+    assert agreement.partial_spearman(X, Y, CONTROLS) == pytest.approx(
+        stats.pearsonr(*left).statistic
+    )
+    assert np.isnan(agreement.partial_spearman(X, Y, X[:, None]))
+
+
+def test_the_bootstrap_equals_scipy_on_the_same_resamples():
+    rng = np.random.default_rng(3)
+    found = [
+        stats.spearmanr(X[rows], Y[rows]).statistic
+        for rows in (rng.integers(80, size=80) for _ in range(200))
+    ]
+    assert agreement.spearman_interval(X, Y, 200, seed=3) == pytest.approx(
+        np.quantile(found, [0.025, 0.975])
+    )
+
+
+def test_three_layouts_give_one_set_of_judgements_and_the_papers_ceiling():
+    names = [f"w{n}" for n in range(80)]
+    wide = pd.DataFrame({"a": X, "b": Y, "c": CONTROLS[:, 0]})
+    wide.loc[0, "b"] = np.nan
+    long = wide.assign(word=names).melt("word").dropna()
+    for people in (
+        Judgements.from_columns(names, wide),
+        Judgements.from_rows(*long.to_numpy().T.tolist()),
+    ):
+        np.testing.assert_allclose(people.means[names], wide.mean(axis=1))
+        expected = [
+            stats.spearmanr(wide[r], wide.drop(columns=r).mean(axis=1), nan_policy="omit").statistic
+            for r in wide
+        ]
+        np.testing.assert_allclose(people.ceiling()[list(wide)], expected)
+    means_only = Judgements.from_columns(long["word"].tolist(), long[["value"]])
+    np.testing.assert_allclose(means_only.means[names], wide.mean(axis=1))
+    assert means_only.ceiling().empty
+
+
+def test_measures_are_compared_on_the_same_items():
+    table = pd.DataFrame(
+        {
+            "full": X,
+            "part": np.where(np.arange(80) < 50, Y, np.nan),
+            "none": np.nan,
+            "log_frequency": CONTROLS[:, 0],
+            "length": 2,
+            "family_size": np.nan,
+        }
+    )
+    shared = agreement.agreement(table, Y, ["full", "part", "none"])
+    assert shared["n"].tolist() == [50, 50, 0] and shared["coverage"].tolist() == [1, 0.625, 0]
+    assert shared["spearman"][0] == pytest.approx(stats.spearmanr(X[:50], Y[:50]).statistic)
+    assert agreement.agreement(table, Y, ["full", "part"], same_items=False)["n"].tolist() == [
+        80,
+        50,
+    ]
+    with pytest.raises(InputError, match="Only 5 of the 5"):
+        agreement.agreement(table[:5], Y[:5], ["full"])
+
+
+def test_caoss_is_the_ridge_regression_of_words_on_their_characters(tiny_vectors):
+    small = Lexicon(tiny_vectors)
+    parts = np.hstack([small.vectors([word[at] for word in small.compounds]) for at in (0, 1)])
+    predicted = (
+        Ridge(3.0, fit_intercept=False).fit(parts, small.vectors(small.compounds)).predict(parts)
+    )
+    expected = metrics.cosines(predicted, small.vectors(small.compounds))
+    np.testing.assert_allclose(
+        small.measures(small.compounds, [1] * len(parts))["caoss"], expected, atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("marked", ["出租|车", "大学|生", "美洲|虎", "副|总统", "高速|公路"])
+def test_a_longer_word_splits_at_its_dictionary_boundary(lexicon, marked):
+    assert lexicon.boundary(marked.replace("|", "")) == marked.index("|")
+
+
+def test_the_scale_is_standard_and_one_kind_of_evidence_stays_on_it(encoder, lexicon):
+    scorer = scorer_of(encoder.pretrained)
+    measures = scorer.measures(lexicon.compounds[::5], [1] * len(lexicon.compounds[::5])).dropna()
+    both = scorer.scores(measures)
+    assert both["transparency"].mean() == pytest.approx(0, abs=0.1) and both[
+        "transparency"
+    ].std() == pytest.approx(1, abs=0.05)
+    assert metrics.spearman(both["transparency"], both["percentile"]) > 0.9999
+    for lacking, evidence in (("gloss", "vectors only"), ("cosine", "glosses only")):
+        alone = scorer.scores(
+            measures.assign(**dict.fromkeys([lacking, f"c1_{lacking}", f"c2_{lacking}"], np.nan))
+        )
+        assert set(alone["evidence"]) == {evidence}
+        slope, offset = np.polyfit(alone["transparency"], both["transparency"], 1)
+        assert (slope, offset) == pytest.approx((1, 0), abs=0.1)
+
+
+def test_retraining_does_not_move_transparency(encoder, new_run):
+    run = new_run(vectors="mixed-zh", epochs=1)
+    train(run)
+    before, after = (
+        words.measure_words(e, ["公园", "马虎"])
+        for e in (encoder, sentrep_core.load(run.folder).network.encoder)
+    )
+    pd.testing.assert_frame_equal(
+        before.filter(like="transparency"), after.filter(like="transparency")
+    )
+    assert (before["contribution_ratio"] != after["contribution_ratio"]).all()
+
+
+def test_flags_families_and_the_codebook(encoder):
+    table = words.measure_words(encoder, ["北京", "意思", "头发", "黄瓜"])
+    assert [
+        "name" in table["flags"][0],
+        "several senses" in table["flags"][1],
+        "merged form" in table["flags"][2],
+        table["flags"][3],
+    ] == [True, True, True, ""]
+    assert not codebook(table)["meaning"].str.contains("your own file").any()
+    first = words.family_table(encoder, "花").query("position == 'first'")["word"].tolist()
+    assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)
+
+
+@pytest.mark.parametrize("method", ["cluster", "translation"])
+def test_both_methods_part_the_senses_of_a_character(lexicon, method):
+    found = {
+        word: label
+        for label, group in senses.character_senses(lexicon, "道", method).items()
+        for word in group
+    }
+    assert found["车道"] == found["人行道"] != found["道德"]
+
+
+@pytest.mark.parametrize("method", ["cluster", "translation"])
+def test_senses_train_as_separate_prototypes(new_run, method):
+    run = new_run(senses=2, sense_method=method, word_layer="averaged")
+    train(run)
+    trained = sentrep_core.load(run.folder).network.encoder
+    family = trained.vocabulary.families["车"]
+    rows = {trained.spelling(word)[word.index("车")] for word in family}
+    assert len(rows - {trained.vocabulary.rows["车"]}) == 2
+    slots = [
+        trained.character_changes.slots[row]
+        for row in rows
+        if row in trained.character_changes.slots
+    ]
+    assert trained.character_changes.delta[slots].abs().sum(dim=1).min() > 0
+
+
+def test_gloss_scores_are_cosines_with_the_nearest_gloss(tmp_path):
+    headwords = ["黄瓜", "黄", "瓜"]
+    table = {
+        phrase: np.random.default_rng(at).normal(size=6)
+        for at, phrase in enumerate(p for w in headwords for p in dictionary.phrases(w))
+    }
+    write_gloss_scores(
+        tmp_path, lambda phrases: np.array([table[phrase] for phrase in phrases]), headwords
+    )
+    mean = metrics.unit(np.array(list(table.values()))).mean(axis=0)
+    centred = {
+        phrase: metrics.unit(metrics.unit(vector) - mean) for phrase, vector in table.items()
+    }
+    nearest = max(centred["cucumber"] @ centred[phrase] for phrase in dictionary.phrases("瓜"))
+    assert pd.read_parquet(tmp_path / "splits.parquet")["c2"].item() / 250 == pytest.approx(
+        nearest, abs=0.003
+    )
+
+
+def check_design(found, design):
+    items = found.items
+    assert items.groupby("set")["condition"].nunique().eq(len(found.candidates)).all()
+    for column, limit in design.tolerances.items():
+        assert (items.groupby("set")[column].agg(np.ptp) <= limit + 1e-6).all()
+    assert len(set("".join(items["form"]))) == len("".join(items["form"]))
+
+
+@given(
+    seed=st.integers(0, 99),
+    layout=st.sampled_from(["two-way", "four-way"]),
+    limit=st.sampled_from([0.05, 0.2]),
+)
+def test_stimuli_keep_every_constraint(pool, seed, layout, limit):
+    design = Design(
+        6,
+        layout,
+        30,
+        70,
+        {"log_frequency": limit, "length": 0},
+        excluded=["大", "人"],
+        excluded_flags=["name"],
+        seed=seed,
+    )
+    found = stimuli.build_stimuli(pool[::4], design)
+    assert found.sets == 6
+    check_design(found, design)
+    assert (
+        not found.items["form"].str.contains("[大人]").any()
+        and not found.items["flags"].str.contains("name").any()
+    )
+    for row in found.items.itertuples():
+        sides = (
+            [(row.condition[0].upper(), row.percentile)]
+            if layout == "two-way"
+            else zip(row.condition, (row.c1_percentile, row.c2_percentile), strict=True)
+        )
+        assert all(place >= 70 if letter == "T" else place <= 30 for letter, place in sides)
+
+
+def test_a_seed_fixes_the_stimuli_and_the_balance_table_agrees_with_scipy(pool):
+    one, same, other = (
+        stimuli.build_stimuli(pool, Design(tolerances={"log_frequency": 0.1}, seed=seed)).items
+        for seed in (1, 1, 2)
+    )
+    assert one["word"].tolist() == same["word"].tolist() != other["word"].tolist()
+    groups = [rows["family_size"] for _, rows in one.groupby("condition")]
+    row = stimuli.balance(one, ["family_size"]).iloc[0]
+    assert (row["p"], row["opaque_mean"]) == pytest.approx(
+        (stats.ttest_ind(*groups).pvalue, groups[0].mean())
+    )
+
+
+def test_a_shortfall_names_the_constraint_that_binds(pool):
+    design = Design(tolerances={"log_frequency": 0.3, "noise": 1e-7, "length": 0})
+    found = stimuli.build_stimuli(
+        pool.assign(noise=np.random.default_rng(0).normal(size=len(pool))), design
+    )
+    assert found.sets < 40 and "binds most is matching on noise" in stimuli.shortfall(found, design)
+
+
+def test_norms_join_by_word_or_by_character(encoder):
+    table = words.measure_words(encoder, ["花钱", "頭髮"])
+    by_word = stimuli.with_norms(table, ["头发", "别的"], pd.DataFrame({"length": [7.0, 8]}))
+    np.testing.assert_array_equal(by_word["input_length"], [np.nan, 7])
+    by_character = stimuli.with_norms(
+        table, ["錢", "花", "钱", "头"], pd.DataFrame({"strokes": [16.0, 7, 10, 5]})
+    )
+    np.testing.assert_array_equal(
+        by_character[["strokes_first", "strokes_last", "strokes_sum"]],
+        [[7, 10, 17], [5, np.nan, np.nan]],
+    )
