@@ -176,7 +176,7 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
     first, second = upload.cells("sentence1"), upload.cells("sentence2")
     found = remembered(
         (upload.key, model.run.stamp, as_spaced), "Scoring the pairs",
-        lambda progress: similarities(model.network.encoder, first, second, as_spaced, progress),
+        lambda progress: similarities(model.network, first, second, as_spaced, progress),
     )  # fmt: skip
     if unscored := int(found["similarity"].isna().sum()):
         notice(

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from sentrep_core.errors import InputError
 
-Task = Literal["paraphrase", "rated", "classify"]
+Task = Literal["paraphrase", "rated", "classify", "pair-classify"]
 WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
 Composition = Literal["average", "matrix", "dan", "rnn", "lstm"]
 Activation = Literal["linear", "tanh", "relu"]
@@ -88,6 +88,12 @@ class TrainConfig(Reading):
     decay: bool = Field(False, description="Lower the step size steadily to zero.")
     clip: float = Field(1.0, gt=0, description="The longest that a step's gradient may be.")
     l2: float = Field(0.0, ge=0, description="Penalty on the layers' squared weights.")
+    hidden: Widths = Field((), description="Layers between a text's vector and the classes.")
+    head_activation: Literal["relu", "sigmoid"] = Field("relu", description="For those layers.")
+    dropout: float = Field(0.0, ge=0, lt=1, description="Share of that vector muted in each step.")
+    pair_head: bool = Field(
+        False, description="Predict a pair's rating with such layers, not with the cosine."
+    )
     margin: float = Field(1.0, gt=0, le=2, description="The paraphrase objective's margin.")
     seed: int = Field(0, ge=0, lt=2**32, description="One seed gives one result on the CPU.")
     device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="Where to train.")
@@ -121,8 +127,19 @@ class MixedConfig(TrainConfig):
     )
     max_words: int = Field(200_000, ge=2, description="How many rows of a vector file to read.")
     vector_length: float = Field(3.0, gt=0, description="The starting vectors' length.")
-    table_learning_rate: float = Field(2e-3, gt=0, description="Adam's step size for the vectors.")
+    table_learning_rate: float = Field(2e-3, ge=0, description="Adam's step size for the vectors.")
     pull: float = Field(1e-6, ge=0, description="Penalty on a vector's move from its start.")
+    damping: float = Field(
+        0.0, ge=0, le=1, description="A word with this share of the corpus counts half. 0 is off."
+    )
+    also_train: str = Field("", description="A set of rated pairs to learn from as well.")
+    also_train_weight: float = Field(0.1, gt=0, description="Its weight in the loss.")
+    teacher: str = Field("", description="A file from `sentrep teach`, to learn from as well.")
+    teacher_texts: float = Field(1.5, gt=0, le=20, description="Its texts for each row of a step.")
+    teacher_weight: float = Field(50.0, gt=0, description="Its weight in the loss.")
+    overlap_share: float = Field(
+        0.4, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
+    )
 
 
 class GlyphConfig(TrainConfig):
@@ -155,9 +172,14 @@ class GlyphConfig(TrainConfig):
     glyph_epochs: int = Field(60, ge=1, le=1000, description="Passes for that first fit.")
     glyph_rate: float = Field(1.0, ge=0, description="Those layers' share of the step size.")
     hidden: Widths = Field((512, 100), description="Layers between the detectors and the classes.")
-    dropout: float = Field(0.0, ge=0, lt=1, description="Share of detectors muted in each step.")
     glyph_dropout: float = Field(0.0, ge=0, lt=1, description="The same for an image's features.")
     blanking: float = Field(0.0, ge=0, lt=1, description="Share of images blanked in each step.")
+    made_up: float = Field(
+        0.0, ge=0, le=20, description="Made-up texts for each labelled one. Needs glyph_vectors."
+    )
+    other_script: float = Field(
+        0.0, ge=0, le=1, description="The share of those that is converted to the other script."
+    )
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
@@ -168,10 +190,31 @@ class GlyphConfig(TrainConfig):
             raise ValueError(f"The printed pooling needs a length from {least} to 1000.")
         if self.glyph_vectors and not (self.glyph_layers and self.unit == "character"):
             raise ValueError("The setting glyph_vectors needs glyph_layers and unit=character.")
+        if self.made_up and not self.glyph_vectors:
+            raise ValueError("The setting made_up needs glyph_vectors. Set made_up to 0.")
         return self
 
 
-MODELS: dict[str, type[TrainConfig]] = {"mixed": MixedConfig, "glyph": GlyphConfig}
+class BaselineConfig(TrainConfig):
+    """What the papers compare with. The experiments set these; there is no preset."""
+
+    model: Literal["baseline"] = "baseline"
+    kind: Literal["cnn", "one-hot-cnn", "deep-cnn", "charagram"] = "cnn"
+    unit: Literal["character", "word"] = "character"
+    length: int = Field(3000, ge=1)
+    vectors: str = ""
+    max_units: int = Field(20_000, ge=1)
+    sizes: Sizes = (2, 3, 4)
+    kernels: Widths = (100, 100, 100)
+    output: int = Field(0, ge=0)
+    table_learning_rate: float = Field(2e-3, ge=0)
+
+
+MODELS: dict[str, type[TrainConfig]] = {
+    "mixed": MixedConfig,
+    "glyph": GlyphConfig,
+    "baseline": BaselineConfig,
+}
 
 _PUBLISHED = {
     "model": "glyph", "pooling": "printed", "length": 32, "epochs": 6, "batch_size": 128,
@@ -182,13 +225,33 @@ _PIXELS = {
     "learning_rate": 2e-3, "dropout": 0.3, "blanking": 0.1,
 }  # fmt: skip
 
+_PAIRS = {
+    "model": "glyph", "data": "ocnli", "pair_head": True, "whiten": True, "epochs": 8,
+    "batch_size": 64, "decay": True, "learning_rate": 1e-3, "dropout": 0.1,
+}  # fmt: skip
+
 PRESETS: dict[str, dict[str, Any]] = {
     "mixed": {"model": "mixed"},
-    "glyph": _PIXELS | {"glyph_layers": (1024, 300), "glyph_vectors": "mixed-zh"},
+    "glyph": _PIXELS
+    | {
+        "glyph_layers": (512, 128),
+        "glyph_vectors": "mixed-zh",
+        "epochs": 14,
+        "batch_size": 256,
+        "learning_rate": 4e-3,
+        "glyph_rate": 0.3,
+        "dropout": 0.1,
+        "blanking": 0.0,
+        "made_up": 3.0,
+        "other_script": 0.3,
+    },
     "glyph-pixels": _PIXELS,
     "glyph-published": _PUBLISHED,
-    "glyph-published-trigram": _PUBLISHED | {"sizes": (3,), "directions": "forward"},
-    "glyph-published-two-layer": _PUBLISHED | {"sizes": (3,), "second_layer": True},
+    "glyph-published-trigram": _PUBLISHED | {"sizes": (3,)},
+    "glyph-published-two-layer": _PUBLISHED
+    | {"sizes": (3,), "directions": "forward", "second_layer": True},
+    "glyph-pairs": _PAIRS,
+    "glyph-pairs-english": _PAIRS | {"unit": "word", "data": "sick-entailment"},
 }
 
 PRESET_NOTES = {
@@ -196,8 +259,10 @@ PRESET_NOTES = {
     "glyph": "N-gram detectors over glyph images. The most accurate glyph recipe.",
     "glyph-pixels": "Detectors that lie directly on the pixels, so that they show as images.",
     "glyph-published": "3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling.",
-    "glyph-published-trigram": "The paper's forward trigram variant.",
+    "glyph-published-trigram": "The paper's trigram variant, in both directions.",
     "glyph-published-two-layer": "The paper's two-layer trigram variant.",
+    "glyph-pairs": "The paper's sentence-pair model: layers over |A − B| and A ∘ B.",
+    "glyph-pairs-english": "The sentence-pair model on 20×131 images of English words.",
 }
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
@@ -239,7 +304,10 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
 def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> TrainConfig:
     """A named preset, or a TOML file of settings that may name a `preset` to start from."""
     values = PRESETS[preset] if preset in PRESETS else _read_preset(preset)
-    return config_from({**values, **(changes or {})})
+    values = {**values, **(changes or {})}
+    if values["model"] not in ("mixed", "glyph"):
+        raise InputError(f"The setting model must be mixed or glyph, not {values['model']}.")
+    return config_from(values)
 
 
 def _read_preset(name: str) -> dict[str, Any]:

@@ -13,12 +13,16 @@ _CANDIDATES = 2000
 
 def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
     """The examples with the model's answers. Unrated pairs get the `rank` of each true partner."""
-    if "label" in examples:
+    if "text" in examples:
         answers = classify(network, examples["text"].tolist())
     else:
         first, second = examples["sentence1"].tolist(), examples["sentence2"].tolist()
-        answers = similarities(network.encoder, first, second)
-        if "rating" not in examples:
+        answers = similarities(network, first, second)
+        if (
+            "label" not in examples and "confidence" in answers
+        ):  # Classes, where none are asked for.
+            answers = answers.drop(columns=["predicted", "confidence"])
+        if "rating" not in examples and "label" not in examples:
             answers["rank"] = _partner_ranks(network, first, second)
     return pd.concat([examples.reset_index(drop=True), answers], axis=1)
 
@@ -48,7 +52,7 @@ def scores(answers: pd.DataFrame) -> dict[str, float]:
         f1 = 2 * right.groupby(answers["label"]).sum() / (given + said)
         return {"accuracy": float(right.mean()), "macro_f1": float(f1.mean())}
     if "rating" in answers:
-        both = answers["similarity"], answers["rating"]
+        both = answers.get("predicted", answers["similarity"]), answers["rating"]
         return {"pearson": pearson(*both), "spearman": spearman(*both)}
     return {"reciprocal_rank": float((1 / answers["rank"]).mean())}
 
@@ -56,12 +60,16 @@ def scores(answers: pd.DataFrame) -> dict[str, float]:
 def evaluate(
     network: Network, examples: pd.DataFrame, name: str = "This model"
 ) -> dict[str, float]:
-    if "label" in examples:
+    if "text" in examples:
         require_classifier(network, name)
-        if foreign := sorted(set(examples["label"]) - set(network.labels)):
+    if "label" in examples:
+        labels = network.pairs.labels if network.pairs else network.labels * ("text" in examples)
+        if not labels:
+            raise InputError(f"{name} was not trained on labelled pairs.")
+        if foreign := sorted(set(examples["label"]) - set(labels)):
             raise InputError(
                 f"{name} has no class {', '.join(foreign[:5])}. Its classes are "
-                f"{', '.join(network.labels[:20])}."
+                f"{', '.join(labels[:20])}."
             )
     answers = predict(network, examples)
     answered = answers["confidence" if "label" in examples else "similarity"].notna()
@@ -79,7 +87,11 @@ def worst_errors(answers: pd.DataFrame, most: int = 50) -> pd.DataFrame:
     if "rating" not in answers:
         return answers[answers["rank"] > 1].nlargest(most, "rank")
     both = answers.dropna(subset=["similarity", "rating"])
-    gap = 100 * (ranks(both["similarity"]) - ranks(both["rating"])) / max(len(both), 1)
+    gap = (
+        100
+        * (ranks(both.get("predicted", both["similarity"])) - ranks(both["rating"]))
+        / max(len(both), 1)
+    )
     return both.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")[:most]]
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import torch
 
 from sentrep_core.errors import InputError
-from sentrep_core.metrics import cosines
+from sentrep_core.metrics import Floats, cosines
 from sentrep_core.models.encoder import Encoder
-from sentrep_core.models.network import Network
+from sentrep_core.models.network import Network, PairHead
 
 Progress = Callable[[int, int], None]
 """Called with how many items are done, and of how many."""
@@ -40,14 +41,30 @@ def summed_notes(encoder: Encoder, texts: Sequence[str]) -> list[str]:
     ]
 
 
+def _likeliest(probabilities: Floats, labels: Sequence[str]) -> pd.DataFrame:
+    confidence = probabilities.max(axis=1).astype(float)
+    predicted = np.where(np.isnan(confidence), "", np.array(labels)[probabilities.argmax(axis=1)])
+    return pd.DataFrame({"predicted": predicted, "confidence": confidence})
+
+
+@torch.no_grad()
+def judge_pairs(head: PairHead, first: Floats, second: Floats) -> pd.DataFrame:
+    sides = (torch.from_numpy(side).to(head.steps.device) for side in (first, second))
+    probabilities = head(*sides).softmax(dim=1)
+    if head.labels:
+        return _likeliest(probabilities.cpu().numpy(), head.labels)
+    return pd.DataFrame({"predicted": (probabilities @ head.steps).cpu().numpy()})
+
+
 def similarities(
-    encoder: Encoder,
+    network: Network,
     first: Sequence[str],
     second: Sequence[str],
     as_spaced: bool = False,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    scores, notes = np.empty(len(first)), []
+    """The cosine, and for a model with layers over pairs, also what those predict."""
+    encoder, scores, notes, judged = network.encoder, np.empty(len(first)), [], []
     for rows in chunks(len(first), progress):
         vectors, remarks = [], []
         for side, texts in (("sentence1", first[rows]), ("sentence2", second[rows])):
@@ -59,17 +76,20 @@ def similarities(
             )
             remarks.append([note and f"{side}: {note}" for note in found])
         scores[rows] = cosines(*vectors)
+        if network.pairs:
+            judged.append(judge_pairs(network.pairs, *vectors))
         for score, *both in zip(scores[rows], *remarks, strict=True):
             notes.append(
                 "; ".join(filter(None, both)) or "a vector is zero" * bool(np.isnan(score))
             )
-    return pd.DataFrame({"similarity": scores, "note": notes})
+    found = pd.DataFrame({"similarity": scores, "note": notes})
+    return found.join(pd.concat(judged, ignore_index=True)) if judged else found
 
 
 def require_classifier(network: Network, name: str = "This model") -> None:
     if not network.labels:
         raise InputError(
-            f"{name} was trained on pairs, not on labelled texts, so it has no classes."
+            f"{name} was trained on pairs, not on labelled texts, so it has no classes for one text."
         )
 
 
@@ -78,13 +98,11 @@ def classify(
 ) -> pd.DataFrame:
     require_classifier(network)
     encoder = network.encoder
-    best, confidence, notes = np.empty(len(texts), int), np.empty(len(texts)), []
+    found, notes = [_likeliest(np.empty((0, len(network.labels))), network.labels)], []
     for rows in chunks(len(texts), progress):
         sentences = [encoder.read(text) for text in texts[rows]]
-        probabilities = network.probabilities(sentences).numpy()
-        best[rows], confidence[rows] = probabilities.argmax(axis=1), probabilities.max(axis=1)
+        found.append(_likeliest(network.probabilities(sentences).numpy(), network.labels))
         notes += [
             reading_note(encoder, *both, False) for both in zip(texts[rows], sentences, strict=True)
         ]
-    predicted = np.where(np.isnan(confidence), "", np.array(network.labels)[best])
-    return pd.DataFrame({"predicted": predicted, "confidence": confidence, "note": notes})
+    return pd.concat(found, ignore_index=True).assign(note=notes)

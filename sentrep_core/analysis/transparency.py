@@ -32,7 +32,10 @@ def _standard(values: Floats, reference: Floats) -> Floats:
 def _evidence(measures: pd.DataFrame) -> tuple[Floats, Floats]:
     """From vectors and from glosses: [words, 3], for the whole word, c1 and c2."""
     # The plain cosine rises with a word's frequency, so it serves only to compare its two parts.
-    vector = [measures["caoss"], *(measures[f"{c}_cosine"] + measures[f"{c}_caoss"] for c in ("c1", "c2"))]
+    vector = [
+        measures["caoss"],
+        *(measures[f"{c}_cosine"] + measures[f"{c}_caoss"] for c in ("c1", "c2")),
+    ]
     return np.column_stack(vector), measures[[f"{part}gloss" for part in _PARTS]].to_numpy()
 
 

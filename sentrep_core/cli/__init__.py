@@ -19,7 +19,8 @@ app = typer.Typer(
 app.command("app")(manage.serve)
 for command in (
     apply.similarity, apply.words, apply.classify, apply.ngrams, apply.encode,
-    learn.train, learn.pretrain, learn.evaluate, learn.reproduce, learn.glosses,
+    apply.paraphrases,
+    learn.train, learn.pretrain, learn.teach, learn.evaluate, learn.reproduce, learn.glosses,
     manage.export, manage.data,
 ):  # fmt: skip
     app.command()(command)

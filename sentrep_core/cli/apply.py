@@ -47,9 +47,7 @@ def similarity(
 
     first, second = (table.frame[columns[role]].tolist() for role in ("sentence1", "sentence2"))
     with progress_bar("Scoring") as progress:
-        found = similarities(
-            load(model, device).network.encoder, first, second, as_spaced, progress
-        )
+        found = similarities(load(model, device).network, first, second, as_spaced, progress)
     emit(beside_input(table.frame, found), out)
 
 
@@ -169,3 +167,25 @@ def encode(
     content = io.BytesIO()
     np.save(content, vectors)
     write_file(out, content.getvalue())
+
+
+@reads_a_table
+def paraphrases(
+    file: File,
+    reading: Reading,
+    as_spaced: Annotated[
+        bool, typer.Option("--as-spaced", help="Take the spaces as the whole segmentation.")
+    ] = False,
+    out: Out = None,
+) -> None:
+    """Build training pairs from translations: a row a sentence, a Chinese column a translation."""
+    refuse_overwriting(file, out)
+    table, _ = open_table(file, reading, [])
+    from sentrep_core.analysis.paraphrases import paraphrase_pairs
+    from sentrep_core.text.script import has_han
+
+    chinese = [column for column in table.frame if table.frame[column].map(has_han).any()]
+    if len(chinese) < 2:
+        raise InputError(f"{file.name} needs two or more Chinese columns. It has {len(chinese)}.")
+    say(f"Translations: {', '.join(map(str, chinese))}")
+    emit(paraphrase_pairs(table.frame[chinese], as_spaced), out)

@@ -15,6 +15,7 @@ from sentrep_core.cli.common import (
     progress_bar,
     reads_a_table,
     say,
+    write_file,
 )
 from sentrep_core.config import (
     PRESETS,
@@ -116,6 +117,27 @@ def pretrain(
     say(f"Wrote {size:,} vectors to {out}")
 
 
+def teach(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="Data sets, text files or folders, mixed models."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new file, for --set teacher=FILE.")],
+    each: Annotated[int, typer.Option(min=1, help="The most texts from one source.")] = 25_000,
+    teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
+) -> None:
+    """Store a large encoder's vectors for unlabelled texts. Needs sentence-transformers."""
+    from sentrep_core.training import teacher as lessons
+
+    if out.exists() or not out.parent.is_dir():
+        raise InputError(f"{out} exists already, or its folder does not. Choose another.")
+    name = teacher or lessons.TEACHER
+    with progress_bar("Encoding") as progress:
+        write_file(
+            out, lessons.teach(sources, each, name, lessons.sentence_encoder(name, progress))
+        )
+
+
 @reads_a_table
 def evaluate(
     data: Annotated[
@@ -144,7 +166,7 @@ def evaluate(
 
     asked = {"model": "", "data": data, "remove_spaces": remove_spaces, "script": script}
     rows, notes = evaluation_rows(validated(TrainConfig, asked | reading.model_dump()), split)
-    model = model or (GLYPH_MODEL if "label" in rows else MIXED_MODEL)
+    model = model or (GLYPH_MODEL if "text" in rows else MIXED_MODEL)
     found = score(load(model, device).network, rows, model)
     for note in notes:
         say(note)
@@ -153,10 +175,18 @@ def evaluate(
 
 def reproduce(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[EXPERIMENT]...", help="None lists them.")
+        list[str] | None,
+        typer.Argument(metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(min=1, help="Default: as many as the paper ran.")
+    ] = None,
+    slow_seeds: Annotated[
+        int | None, typer.Option(min=1, help="For the slowest cells. Default: --seeds.")
+    ] = None,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="English word vectors, for b-table5."),
     ] = None,
     out: Annotated[
         Path | None,
@@ -164,17 +194,34 @@ def reproduce(
             metavar="DIR", help="Where the cells are kept. Default: SENTREP_HOME/results."
         ),
     ] = None,
+    stored: Annotated[
+        bool, typer.Option("--stored", help="Print the shipped results as Markdown. Runs nothing.")
+    ] = False,
 ) -> None:
-    """Rerun the experiments whose results the app shows. Cells already done are kept."""
+    """Run the papers' experiments, or check the shipped models. Cells already done are kept."""
     import pandas as pd
 
+    from sentrep_core.experiments import report
+    from sentrep_core.experiments.cells import Asked
     from sentrep_core.experiments.registry import EXPERIMENTS, experiment
     from sentrep_core.paths import home
 
-    if not names:
+    chosen = [experiment(name) for name in (EXPERIMENTS if names == ["all"] else names or [])]
+    if stored:
+        sections = [report.section(one, one.stored()) + "\n" for one in chosen]
+        print("\n".join(sections) or report.manual_page(), end="")
+        return
+    if not chosen:
         emit(pd.DataFrame([{"experiment": e.name, "what": e.title} for e in EXPERIMENTS.values()]))
-    for chosen in [experiment(name) for name in names or []]:
-        emit(chosen.summarise(chosen.run(out or home() / "results", seeds, say)))
+        return
+    tables = []
+    for one in chosen:
+        asked = Asked(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
+        cells = one.run(out or home() / "results", asked, say)
+        tables.append(one.summarise(cells).assign(experiment=one.name))
+        for claim in one.claims(cells):
+            say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
+    emit(pd.concat(tables))
 
 
 def glosses(
@@ -183,8 +230,10 @@ def glosses(
     ],
 ) -> None:
     """Recompute the shipped gloss scores. Needs sentence-transformers, and fetches a model."""
-    from sentrep_core.training.gloss_scores import sentence_encoder, write_gloss_scores
+    from sentrep_core.analysis.glosses import ENCODER
+    from sentrep_core.training.gloss_scores import write_gloss_scores
+    from sentrep_core.training.teacher import sentence_encoder
 
     with progress_bar("Encoding the glosses") as progress:
-        count = write_gloss_scores(out, sentence_encoder(progress))
+        count = write_gloss_scores(out, sentence_encoder(ENCODER, progress))
     say(f"Wrote the scores of {count:,} words to {out}")

@@ -13,7 +13,7 @@ from sentrep_core.paths import data_folders
 
 class DataFile(Settings):
     path: str
-    url: str
+    url: str = ""
     sha256: str
     split: Literal["train", "valid", "test"] | None = None
     columns: dict[str, str] = {}
@@ -33,28 +33,42 @@ class DataSet(Settings):
     files: list[DataFile]
     task: Task | None = None
     classes: list[str] = []
+    label_pattern: str = ""
+    """Its group is the class. A row whose label does not match has no agreed class."""
+    folder: str = ""
+    """Where two sets share their files."""
+    language: str = "Chinese"
 
     @property
     def credit(self) -> str:
         return f"{self.name}: {self.citation} Terms: {self.terms}"
 
+    def place(self, file: DataFile) -> str:
+        return f"{self.folder or self.name}/{file.path}"
+
     def find(self, file: DataFile) -> Path | None:
-        paths = (folder / self.name / file.path for folder in data_folders())
+        paths = (folder / self.place(file) for folder in data_folders())
         return next((path for path in paths if path.is_file()), None)
 
     @property
     def is_at_hand(self) -> bool:
         return all(map(self.find, self.files))
 
+    def _absent(self, file: DataFile) -> InputError:
+        fetch = (
+            f"Fetch it with `sentrep data {self.name}`, or" if file.url else "It has no address:"
+        )
+        return InputError(
+            f"The data set {self.name} is not on this computer. {fetch} set SENTREP_DATA to a "
+            f"folder that has {self.place(file)}."
+        )
+
     def read(self, path: str) -> bytes:
         """A file's bytes, checked against the pinned hash."""
         file = next(file for file in self.files if file.path == path)
         found = self.find(file)
         if found is None:
-            raise InputError(
-                f"The data set {self.name} is not on this computer. Fetch it with `sentrep data "
-                f"{self.name}`, or set SENTREP_DATA to a folder that has {self.name}/{path}."
-            )
+            raise self._absent(file)
         content = found.read_bytes()
         if hashlib.sha256(content).hexdigest() != file.sha256:
             raise InputError(
@@ -70,7 +84,9 @@ class DataSet(Settings):
         for file in self.files:
             if self.find(file):
                 continue
-            target = data_folders()[-1] / self.name / file.path
+            if not file.url:
+                raise self._absent(file)
+            target = data_folders()[-1] / self.place(file)
             downloader = pooch.HTTPDownloader(timeout=30)
             try:
                 pooch.retrieve(file.url, file.sha256, target.name, target.parent, None, downloader)

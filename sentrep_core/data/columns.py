@@ -61,7 +61,7 @@ def column_named(table: Table, name: str) -> str:
     raise InputError(f"{table.name} has no column {name}. It has: {', '.join(columns[:30])}.")
 
 
-def _by_heading(columns: Sequence[str], role: str) -> str | None:
+def by_heading(columns: Sequence[str], role: str) -> str | None:
     keys = {heading_key(column): column for column in reversed(columns)}
     return next((keys[key] for key in ROLES.get(role, role).split() if key in keys), None)
 
@@ -69,7 +69,7 @@ def _by_heading(columns: Sequence[str], role: str) -> str | None:
 def _is_row_number(table: Table, column: str) -> bool:
     cells = table.frame[column].tolist()[:50]
     counting = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
-    return _by_heading([column], "id") is not None or (len(cells) > 5 and cells in counting)
+    return by_heading([column], "id") is not None or (len(cells) > 5 and cells in counting)
 
 
 def _repeats(table: Table, column: str) -> bool:
@@ -125,7 +125,7 @@ def find_columns(
         return [column for column in table.frame.columns if column not in found.values()]
 
     for role in roles:
-        if role not in found and (column := _by_heading(free(), role)):
+        if role not in found and (column := by_heading(free(), role)):
             found[role] = column
     for role in roles:
         if role in found:
@@ -163,9 +163,9 @@ def likely_judgements(
     The layout is 0 for one value a word, 1 for a column a rater, and 2 for a row a judgement.
     """
     others = [column for column in table.frame.columns if column != word]
-    rater = _by_heading(others, "rater")
+    rater = by_heading(others, "rater")
     free = [c for c in numeric if c != rater and not _is_row_number(table, c)] or numeric
-    rating, time = _by_heading(free, "rating"), _by_heading(free, "time")
+    rating, time = by_heading(free, "rating"), by_heading(free, "time")
     if rater and table.frame[word].duplicated().any():
         return 2, [rating or time or free[-1]], rater, bool(time and not rating)
     stems = [re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", column.lower()) for column in free]

@@ -1,6 +1,6 @@
 """Examples for training, from the catalogue or a table, split and checked.
 
-A split's columns are `text` and `label`, or `sentence1`, `sentence2` and perhaps `rating`.
+A split has `text` and `label`, or `sentence1`, `sentence2` and perhaps `rating` or `label`.
 """
 
 import io
@@ -15,7 +15,7 @@ import pandas as pd
 
 from sentrep_core.config import Reading, Task, TrainConfig
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
-from sentrep_core.data.columns import find_columns, numbers
+from sentrep_core.data.columns import by_heading, find_columns, numbers
 from sentrep_core.data.tables import Table, name_lines, parse_table, read_table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import to_script
@@ -25,6 +25,7 @@ ROLES: dict[Task, tuple[str, ...]] = {
     "paraphrase": PAIR,
     "rated": (*PAIR, "rating"),
     "classify": ("text", "label"),
+    "pair-classify": (*PAIR, "label"),
 }
 SAMPLES: dict[str, Task] = {
     "sample-paraphrases": "paraphrase",
@@ -53,9 +54,7 @@ class Examples:
 
     @property
     def labels(self) -> list[str]:
-        if self.task != "classify":
-            return []
-        return sorted(set(self.splits["train"]["label"]))
+        return sorted(set(self.splits["train"].get("label", ())))
 
 
 def text_columns(frame: pd.DataFrame) -> list[str]:
@@ -83,7 +82,7 @@ def _select(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, list[s
     return frame[~lacking], notes
 
 
-def _read_file(source: DataSet, file: DataFile) -> pd.DataFrame:
+def read_data_file(source: DataSet, file: DataFile) -> pd.DataFrame:
     content = source.read(file.path)
     if file.member:
         content = zipfile.ZipFile(io.BytesIO(content)).read(file.member)
@@ -92,6 +91,9 @@ def _read_file(source: DataSet, file: DataFile) -> pd.DataFrame:
     frame, _ = _select(table, find_columns(table, list(file.columns)))
     if file.append:
         frame["text"] = (frame["text"] + " " + table.frame[file.append]).str.strip()
+    if source.label_pattern:
+        frame["label"] = frame["label"].str.extract(f"^{source.label_pattern}$", expand=False)
+        frame = frame.dropna()
     if source.classes:
         frame["label"] = frame["label"].replace({str(n): c for n, c in enumerate(source.classes)})
     return frame
@@ -105,8 +107,8 @@ def _from_catalogue(source: DataSet, task: Task | None, splits: Iterable[str]) -
     frames = {}
     for split in splits:
         if files := [file for file in source.files if file.split == split]:
-            frames[split] = pd.concat([_read_file(source, f) for f in files], ignore_index=True)
-    hashes = {f"{source.name}/{f.path}": f.sha256 for f in source.files if f.split in frames}
+            frames[split] = pd.concat([read_data_file(source, f) for f in files], ignore_index=True)
+    hashes = {source.place(f): f.sha256 for f in source.files if f.split in frames}
     return Examples(source.name, source.task, frames, hashes, [source.credit])
 
 
@@ -116,9 +118,11 @@ def guess_task(table: Table) -> Task:
     except InputError:
         return "classify"
     first, second = (table.frame[columns[role]] for role in PAIR)
-    by_heading = columns["sentence1"].endswith(("1", "a", "A", "一"))
-    if not by_heading and min(first.nunique(), second.nunique()) <= len(first) / 4:
+    is_numbered = columns["sentence1"].endswith(("1", "a", "A", "一"))
+    if not is_numbered and min(first.nunique(), second.nunique()) <= len(first) / 4:
         return "classify"
+    if "rating" not in columns and by_heading(table.frame.columns.tolist(), "label"):
+        return "pair-classify"
     rated = "rating" in columns and table.frame[columns["rating"]].nunique() > 1
     return "rated" if rated else "paraphrase"
 
@@ -181,7 +185,7 @@ def _hold_out(frame: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataF
 
 def _check(examples: Examples) -> None:
     train, name = examples.splits["train"], examples.name
-    if examples.task == "classify" and len(train):
+    if examples.labels:
         labels = examples.labels
         if len(labels) < 2:
             raise InputError(f"{name} has one class only ({labels[0]}). It needs two or more.")
@@ -199,22 +203,27 @@ def _check(examples: Examples) -> None:
         raise InputError(f"Every pair in {name} has the same rating. Train on them as paraphrases.")
 
 
+def unsegmented(text: str) -> str:
+    return _SEGMENTING_SPACE.sub("", text)
+
+
 def _rewritten(frame: pd.DataFrame, config: TrainConfig) -> pd.DataFrame:
     def rewrite(text: str) -> str:
-        return to_script(
-            _SEGMENTING_SPACE.sub("", text) if config.remove_spaces else text, config.script
-        )
+        return to_script(unsegmented(text) if config.remove_spaces else text, config.script)
 
     return frame.assign(**{column: frame[column].map(rewrite) for column in text_columns(frame)})
+
+
+def without_held_out(rows: pd.DataFrame, splits: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    held_out = {key for name, held in splits.items() if name != "train" for key in _keys(held)}
+    return rows[~_keys(rows).isin(held_out)]
 
 
 def prepare(examples: Examples, config: TrainConfig) -> Examples:
     """Hold out what the source does not, and keep held-out texts away from training."""
     splits = {name: _rewritten(rows, config) for name, rows in examples.splits.items()}
-    train = splits["train"]
-    held_out = {key for name, rows in splits.items() if name != "train" for key in _keys(rows)}
-    leaks = _keys(train).isin(held_out)
-    train = train[~leaks]
+    train = without_held_out(splits["train"], splits)
+    leaks = len(splits["train"]) - len(train)
     _check(Examples(examples.name, examples.task, {"train": train}, {}, []))
     rest = 1.0
     if "test" not in splits and config.test_share:
@@ -230,7 +239,7 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     splits = {"train": train} | {name: splits[name] for name in ("valid", "test") if name in splits}
     prepared = Examples(
         examples.name, examples.task, splits, dict(examples.hashes), list(examples.credits),
-        list(examples.notes), int(repeated.sum()), int(leaks.sum()),
+        list(examples.notes), int(repeated.sum()), leaks,
     )  # fmt: skip
     if config.also_validate:
         _add_validation(prepared, open_examples(config.also_validate, splits=["valid"]), config)
@@ -238,7 +247,7 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
 
 
 def _add_validation(examples: Examples, other: Examples, config: TrainConfig) -> None:
-    if (other.task == "classify") != (examples.task == "classify"):
+    if other.task != examples.task and {other.task, examples.task} != {"paraphrase", "rated"}:
         raise InputError(f"{other.name} is for another task than {examples.name}.")
     rows = other.splits.get("valid", other.splits.get("train"))
     if rows is None:

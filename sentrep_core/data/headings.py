@@ -17,7 +17,8 @@ ROLES = {
     "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
     "text": "text texts sentence sentences title headline content review comment question "
     "文本 句子 标题 内容 正文 评论 新闻标题",
-    "label": "label labeldesc class category topic sentiment 标签 类别 分类 类型 主题 情感",
+    "label": "label labeldesc class category topic sentiment entailmentjudgment goldlabel "
+    "标签 类别 分类 类型 主题 情感",
     "rater": "rater raterid subject subj participant annotator 被试 评分者 评分人",
     "time": "zrt rt meanrt reactiontime latency 反应时",
     "split": "split 划分",

@@ -3,23 +3,30 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 import pandas as pd
 
 from sentrep_core.config import TrainConfig
-from sentrep_core.data.datasets import Examples, load_examples
 from sentrep_core.runs.files import write_whole
-from sentrep_core.runs.folder import Run
 
 STORED = Path(__file__).with_name("results")
 Line = dict[str, Any]
+Result = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Asked:
+    seeds: int
+    slow_seeds: int
+    """For recurrent models."""
+    vectors: Path | None = None
+    """For the bag-of-words baseline."""
 
 
 @dataclass(frozen=True)
@@ -27,14 +34,23 @@ class Cell:
     key: Mapping[str, str | int]
     basis: object
     """What the result depends on. A result with another basis is stale, and is computed again."""
-    compute: Callable[[], Mapping[str, Any]]
+    compute: Callable[..., Result]
+    after: "Cell | None" = None
+    """A cell whose result `compute` takes, such as the search for a learning rate."""
 
     @property
     def digest(self) -> str:
         basis = self.basis
         if isinstance(basis, TrainConfig):
             basis = basis.model_dump(exclude_defaults=True)
-        return hashlib.sha256(json.dumps(basis, sort_keys=True).encode()).hexdigest()[:12]
+        content = json.dumps([basis, self.after.digest] if self.after else basis, sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+
+class Claim(NamedTuple):
+    claim: str
+    verdict: str
+    evidence: str
 
 
 def _read(path: Path) -> list[Line]:
@@ -46,63 +62,54 @@ def _frame(lines: Iterable[Line]) -> pd.DataFrame:
     return pd.DataFrame([line["key"] | line["result"] for line in lines])
 
 
+def _line_for(cell: Cell, path: Path, report: Callable[[str], None], wait: float = -1) -> Line:
+    """Computed under a lock of its own, so that several processes can share an experiment."""
+    earlier = [_line_for(cell.after, path, report, wait)["result"]] if cell.after else []
+    name = hashlib.sha256(json.dumps([path.name, dict(cell.key)]).encode()).hexdigest()[:16]
+    with filelock.FileLock(path.parent / ".locks" / name, timeout=wait):
+        wanted = (cell.key, cell.digest)
+        if done := [line for line in _read(path) if (line["key"], line["basis"]) == wanted]:
+            return done[0]
+        report(", ".join(f"{name} {value}" for name, value in cell.key.items()))
+        began, result = time.monotonic(), dict(cell.compute(*earlier))
+        line = {"key": dict(cell.key), "result": result, "basis": cell.digest}
+        line["seconds"] = round(time.monotonic() - began, 1)  # type: ignore[assignment]
+        with filelock.FileLock(path.parent / ".locks" / "write"):
+            lines = [*(other for other in _read(path) if other["key"] != cell.key), line]
+            write_whole(path, "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in lines))
+    return line
+
+
 @dataclass(frozen=True)
 class Experiment:
     name: str
     title: str
-    cells: Callable[[int], Iterable[Cell]]
-    """Given the number of seeds."""
+    cells: Callable[[Asked], Iterable[Cell]]
     summarise: Callable[[pd.DataFrame], pd.DataFrame] = pd.DataFrame.copy
     seeds: int = 1
+    method: str = ""
+    claims: Callable[[pd.DataFrame], list[Claim]] = lambda cells: []
+    store: str = ""
+    """The file of its cells, where several tables are read from the same runs."""
+
+    def path(self, folder: Path) -> Path:
+        return folder / f"{self.store or self.name}.jsonl"
 
     def stored_lines(self, folder: Path = STORED) -> list[Line]:
-        return _read(folder / f"{self.name}.jsonl")
+        return _read(self.path(folder))
 
     def stored(self) -> pd.DataFrame:
         """The results that come with sentrep, a row a cell."""
         return _frame(self.stored_lines())
 
-    def run(self, folder: Path, seeds: int | None, report: Callable[[str], None]) -> pd.DataFrame:
-        folder.mkdir(parents=True, exist_ok=True)
-        cells, path, found = (
-            list(self.cells(seeds or self.seeds)),
-            folder / f"{self.name}.jsonl",
-            [],
-        )
+    def run(
+        self, folder: Path, asked: Asked | None = None, report: Callable[[str], None] = print
+    ) -> pd.DataFrame:
+        (folder / ".locks").mkdir(parents=True, exist_ok=True)
+        cells = list(self.cells(asked or Asked(self.seeds, self.seeds)))
+        cells.sort(key=lambda cell: cell.key.get("seed", 0))  # So a part is a whole, thin table.
         for number, cell in enumerate(cells, start=1):
-            wanted = (cell.key, cell.digest)
-            line = next((x for x in _read(path) if (x["key"], x["basis"]) == wanted), None)
-            if line is None:
-                report(f"{self.name}, cell {number} of {len(cells)}: {dict(cell.key)}")
-                began, result = time.monotonic(), dict(cell.compute())
-                seconds = round(time.monotonic() - began, 1)
-                line = {
-                    "key": dict(cell.key),
-                    "result": result,
-                    "basis": cell.digest,
-                    "seconds": seconds,
-                }
-                with filelock.FileLock(folder / ".lock"):
-                    kept = [other for other in _read(path) if other["key"] != cell.key]
-                    write_whole(
-                        path,
-                        "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in [*kept, line]),
-                    )
-            found.append(line)
-        return _frame(found)
-
-
-@contextmanager
-def trained(
-    config: TrainConfig, examples: Examples | None = None, with_ngrams: bool = False
-) -> Iterator[Run]:
-    """A run that is thrown away afterwards."""
-    from sentrep_core.training.loop import train
-    from sentrep_core.training.start import create_run
-
-    with TemporaryDirectory() as scratch:
-        run = create_run(
-            config, examples or load_examples(config), config.model, out=Path(scratch) / "run"
-        )
-        train(run, with_ngrams=with_ngrams)
-        yield run
+            place = f"{self.name}, cell {number} of {len(cells)}"
+            with suppress(filelock.Timeout):
+                _line_for(cell, self.path(folder), lambda key, at=place: report(f"{at}: {key}"), 0)  # type: ignore[misc]
+        return _frame(_line_for(cell, self.path(folder), report) for cell in cells)

@@ -17,7 +17,7 @@ from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.tables import parse_table
-from sentrep_core.experiments.cells import Cell, Experiment
+from sentrep_core.experiments.cells import Asked, Cell, Experiment
 from sentrep_core.metrics import share_interval
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.paths import MIXED_MODEL
@@ -74,7 +74,7 @@ def _sememe_row(measure: str, same_items: bool) -> dict[str, Any]:
     return {str(key): value for key, value in _on_sememe(same_items).loc[measure].items()}
 
 
-def _sememe_cells(seeds: int) -> Iterator[Cell]:
+def _sememe_cells(asked: Asked) -> Iterator[Cell]:
     basis = _basis()
     for items in ("shared", "own"):
         for measure in (*MEASURES, *SIDE_MEASURES):
@@ -143,7 +143,7 @@ def _on_pku(measure: str) -> dict[str, float]:
     }
 
 
-def _pku_cells(seeds: int) -> Iterator[Cell]:
+def _pku_cells(asked: Asked) -> Iterator[Cell]:
     for measure in ("transparency, cross-validated", *MEASURES):
         yield Cell({"measure": measure}, _basis(), partial(_on_pku, measure))
 
@@ -183,18 +183,38 @@ def _senses(method: Method) -> dict[str, float]:
     }
 
 
-def _sense_cells(seeds: int) -> Iterator[Cell]:
+def _sense_cells(asked: Asked) -> Iterator[Cell]:
     methods: tuple[Method, ...] = ("cluster", "translation")
     for method in methods:
         yield Cell({"method": method}, _basis(), partial(_senses, method))
 
 
+def _whole_words(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells[cells["measure"].isin(MEASURES)]
+
+
 RATINGS = Experiment(
-    "ratings", "Every word measure against the human ratings of sememe-scd", _sememe_cells
+    "ratings",
+    "Transparency against people's ratings",
+    _sememe_cells,
+    _whole_words,
+    method="Spearman with the compositionality ratings of sememe-scd, with a 95% bootstrap "
+    "interval, on the words that all measures share and on each measure's own. The partial figure "
+    "controls for frequency, length and family size. These ratings played no part in the design.",
 )
 OPAQUE = Experiment(
-    "opaque-characters", "Finding the opaque words and characters of pku-morphology", _pku_cells
+    "opaque-characters",
+    "Which character is the opaque one?",
+    _pku_cells,
+    method="In pku-morphology's words with one character that lends no meaning: how often that "
+    "character gets the lower score, with Wilson's 95% interval. The AUC is for wholly opaque "
+    "words. The ten-fold cross-validation covers the glosses' weight. The measures themselves were "
+    "chosen on these words, so the figure is somewhat optimistic.",
 )
 SENSES = Experiment(
-    "senses", "Both sense methods against pku-morphology's sense labels", _sense_cells
+    "senses",
+    "Character senses",
+    _sense_cells,
+    method="The adjusted Rand index against pku-morphology's sense labels: 0 is chance, and 1 is "
+    "full agreement.",
 )

@@ -1,21 +1,19 @@
 """The experiments that `sentrep reproduce` knows."""
 
 from sentrep_core.errors import InputError
-from sentrep_core.experiments import people, scripts, shipped
+from sentrep_core.experiments import paper_a, paper_b, people, shipped
 from sentrep_core.experiments.cells import Experiment
 
-EXPERIMENTS = {
-    found.name: found
-    for found in (
-        shipped.SIMILARITY,
-        people.RATINGS,
-        people.OPAQUE,
-        people.SENSES,
-        shipped.FAITHFULNESS,
-        scripts.ACROSS_SCRIPTS,
-        scripts.TABLE_4,
-    )
-}
+SHIPPED = [
+    shipped.SIMILARITY,
+    shipped.ACROSS_SCRIPTS,
+    shipped.FAITHFULNESS,
+    people.RATINGS,
+    people.OPAQUE,
+    people.SENSES,
+]
+PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
+EXPERIMENTS = {found.name: found for found in (*SHIPPED, *PAPERS)}
 
 
 def experiment(name: str) -> Experiment:

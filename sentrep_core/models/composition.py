@@ -5,17 +5,22 @@ from typing import NamedTuple
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_sequence
 
 from sentrep_core.config import MixedConfig
 
 _ACTIVATIONS = {"linear": nn.Identity, "tanh": nn.Tanh, "relu": nn.ReLU}
 
 
-class Sentences(NamedTuple):
+class Bags(NamedTuple):
     tokens: Tensor  # [T] rows of the word table, sentence after sentence
     starts: Tensor  # [B]
-    lengths: Tensor  # [B]
-    padded: Tensor  # [B, L] the same tokens, for recurrent compositions only
+
+
+class Steps(NamedTuple):
+    tokens: Tensor  # [T] the first word of every sentence, longest sentence first, then the second
+    sizes: list[int]  # how many sentences are left at each step
+    places: Tensor  # [B] each sentence's place in that order
 
 
 def _feed_forward(width: int, config: MixedConfig, bias: bool) -> nn.Sequential:
@@ -39,7 +44,10 @@ class Pooled(nn.Module):
         self.before = _feed_forward(width, config, False) if kind == "matrix" else nn.Identity()
         self.after = _feed_forward(width, config, True) if kind == "dan" else nn.Identity()
 
-    def forward(self, words: Tensor, sentences: Sentences) -> Tensor:
+    def index(self, tokens: Tensor, lengths: Tensor) -> Bags:
+        return Bags(tokens, lengths.cumsum(0) - lengths)
+
+    def forward(self, words: Tensor, sentences: Bags) -> Tensor:
         mean = F.embedding_bag(sentences.tokens, self.before(words), sentences.starts)  # [B, D]
         composed: Tensor = self.after(mean)
         return composed
@@ -67,10 +75,30 @@ class Recurrent(nn.Module):
                 self.cell.get_parameter("bias_ih_l0")[:width] = -1  # input gate
                 self.cell.get_parameter("bias_ih_l0")[width : 2 * width] = 4  # forget gate
 
-    def forward(self, words: Tensor, sentences: Sentences) -> Tensor:
-        states: Tensor = self.cell(F.embedding(sentences.padded, words))[0]  # [B, L, D]
-        last = (sentences.lengths - 1)[:, None, None].expand(-1, 1, states.shape[2])
-        return states.gather(1, last).squeeze(1)
+    def index(self, tokens: Tensor, lengths: Tensor) -> Steps:
+        packed = pack_sequence(list(tokens.split(lengths.tolist())), enforce_sorted=False)
+        assert packed.unsorted_indices is not None
+        return Steps(packed.data, packed.batch_sizes.tolist(), packed.unsorted_indices)
+
+    def forward(self, words: Tensor, sentences: Steps) -> Tensor:
+        """The cell's own equations, so that W·x is taken once a word and no padding is read."""
+        into, across, *biases = self.cell.parameters()
+        inputs = F.embedding(sentences.tokens, F.linear(words, into, biases[0] + biases[1]))
+        hidden = memory = words.new_zeros(sentences.sizes[0], words.shape[1])
+        ended = []
+        for step, going_on in zip(
+            inputs.split(sentences.sizes), [*sentences.sizes[1:], 0], strict=True
+        ):
+            total = torch.addmm(step, hidden, across.T)
+            if isinstance(self.cell, nn.LSTM):
+                admit, keep, new, show = total.chunk(4, dim=1)
+                memory = keep.sigmoid() * memory[: len(step)] + admit.sigmoid() * new.tanh()
+                hidden = show.sigmoid() * memory.tanh()
+            else:
+                hidden = total.tanh()
+            hidden, done = hidden.split([going_on, len(step) - going_on])
+            ended.append(done)
+        return torch.cat(ended[::-1]).index_select(0, sentences.places)  # [B, D]
 
 
 def build_composition(width: int, config: MixedConfig) -> Pooled | Recurrent:

@@ -4,53 +4,78 @@ A kernel that spans whole images is a sum of n dot products, each with one image
 image is projected once, and a window's activation adds n rows of that table.
 """
 
+from collections.abc import Sequence
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sentrep_core.config import GlyphConfig
-
 DIRECTIONS = {"both": ("forward", "backward"), "forward": ("forward",), "backward": ("backward",)}
+
+
+def _windows(frames: Tensor, n: int) -> Tensor:
+    steps = torch.arange(n, device=frames.device)
+    return frames.unfold(1, n, 1) * n + steps  # [B, P, n] rows of the table
+
+
+def _add_rows(table: Tensor, windows: Tensor) -> Tensor:
+    sums = F.embedding_bag(windows.flatten(0, 1), table, mode="sum")
+    return sums.view(*windows.shape[:2], -1)  # [B, P, K]
+
+
+def _is_real(lengths: Tensor, positions: int, span: int) -> Tensor:
+    """[B, P]. A text shorter than the span has one window, filled up with blanks."""
+    return torch.arange(positions, device=lengths.device) <= (lengths - span).clamp(min=0)[:, None]
+
+
+def strongest_windows(table: Tensor, n: int, frames: Tensor, lengths: Tensor) -> Tensor:
+    """Each kernel's largest sum, [B, K]. Only the winning window needs a gradient."""
+    windows = _windows(frames, n)
+    windows = torch.where(
+        _is_real(lengths, windows.shape[1], n)[:, :, None], windows, windows[:, :1]
+    )
+    sums = _add_rows(table.detach(), windows)
+    if not table.requires_grad:
+        return sums.amax(dim=1)
+    # Pooling channels-last is vectorised, and an arg max over a middle dimension is not.
+    _, places = F.max_pool2d(
+        sums[:, None].permute(0, 3, 1, 2), (1, sums.shape[1]), return_indices=True
+    )
+    rows = windows.transpose(1, 2).gather(2, places.flatten(1)[:, None].expand(-1, n, -1))
+    return table.gather(0, rows.flatten(0, 1)).view_as(rows).sum(dim=1)
 
 
 class Detectors(nn.Module):
     """The K kernels of one n: the forward ones, then the backward ones."""
 
-    def __init__(self, n: int, features: int, config: GlyphConfig) -> None:
+    def __init__(
+        self,
+        n: int,
+        features: int,
+        kernels: int,
+        ways: Sequence[str] = ("forward",),
+        second_layer: bool = False,
+    ) -> None:
         super().__init__()
-        self.n = n
-        self.directions = [
-            way for way in DIRECTIONS[config.directions] for _ in range(config.kernels)
-        ]
+        self.n, self.ways = n, ways
+        self.directions = [way for way in ways for _ in range(kernels)]
         count, bound = len(self.directions), (n * features) ** -0.5
         self.weight = nn.Parameter(torch.empty(n, count, features).uniform_(-bound, bound))
         """[n, K, F] in reading order, so a backward kernel meets its last slice first."""
         self.bias = nn.Parameter(torch.zeros(count))
-        self.second = None
-        if config.second_layer:
-            self.second = nn.Conv1d(count, count, 3, groups=count // config.kernels)
-        self.span = n + 2 * config.second_layer
+        self.second = nn.Conv1d(count, count, 3, groups=len(ways)) if second_layer else None
+        self.span = n + 2 * second_layer
         """How many images one activation depends on."""
 
     def _table(self, glyphs: Tensor) -> Tensor:
         return F.linear(glyphs, self.weight.flatten(0, 1)).view(-1, len(self.bias))  # [G·n, K]
 
-    def _windows(self, frames: Tensor) -> Tensor:
-        steps = torch.arange(self.n, device=frames.device)
-        return frames.unfold(1, self.n, 1) * self.n + steps  # [B, P, n] rows of the table
-
-    def _add_rows(self, table: Tensor, windows: Tensor) -> Tensor:
-        sums = F.embedding_bag(windows.flatten(0, 1), table, mode="sum")
-        return sums.view(*windows.shape[:2], -1)  # [B, P, K]
-
     def is_real(self, lengths: Tensor, positions: int) -> Tensor:
-        """[B, P]. A text shorter than the span has one window, filled up with blanks."""
-        last = (lengths - self.span).clamp(min=0)
-        return torch.arange(positions, device=lengths.device) <= last[:, None]
+        return _is_real(lengths, positions, self.span)
 
     def forward(self, glyphs: Tensor, frames: Tensor) -> Tensor:
         """Features [G, F] and their places [B, L] to the feature map [B, P, K]."""
-        activations = F.relu(self._add_rows(self._table(glyphs), self._windows(frames)) + self.bias)
+        activations = F.relu(_add_rows(self._table(glyphs), _windows(frames, self.n)) + self.bias)
         if self.second is not None:
             activations = F.relu(self.second(activations.transpose(1, 2))).transpose(1, 2)
         return activations
@@ -61,23 +86,11 @@ class Detectors(nn.Module):
 
     def pool_as_printed(self, activations: Tensor) -> Tensor:
         """Section 3.3. Each direction pools in the order in which it reads."""
-        ways = dict.fromkeys(self.directions)
-        maps = zip(ways, activations.transpose(1, 2).chunk(len(ways), dim=1), strict=True)
-        in_order = torch.cat([m.flip(2) if way == "backward" else m for way, m in maps], dim=1)
-        return F.max_pool1d(in_order, 3, stride=3, dilation=3).flatten(1)  # [B, K·Q]
+        maps = zip(self.ways, activations.chunk(len(self.ways), dim=2), strict=True)
+        # Size, stride and dilation 3: every third position, and three of those at a time.
+        read = torch.cat([(m.flip(1) if way == "backward" else m)[:, ::3] for way, m in maps], 2)
+        return F.max_pool2d(read[:, None].permute(0, 3, 1, 2), (1, 3), 1).flatten(1)  # [B, K·Q]
 
     def strongest(self, glyphs: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
-        """The global pooling of one layer. Only each kernel's winning window needs a gradient."""
-        table, windows = self._table(glyphs), self._windows(frames)
-        is_real = self.is_real(lengths, windows.shape[1])
-        windows = torch.where(is_real[:, :, None], windows, windows[:, :1])
-        sums = self._add_rows(table.detach(), windows)
-        # Pooling channels-last is vectorised, and max over a middle dimension is not.
-        best, places = F.max_pool2d(
-            sums[:, None].permute(0, 3, 1, 2), (1, sums.shape[1]), return_indices=True
-        )
-        if not table.requires_grad:
-            return F.relu(best.flatten(1) + self.bias)
-        rows = windows.transpose(1, 2).gather(2, places.flatten(1)[:, None].expand(-1, self.n, -1))
-        winners = table.gather(0, rows.flatten(0, 1)).view_as(rows)  # [B, n, K]
-        return F.relu(winners.sum(dim=1) + self.bias)  # [B, K]
+        """The global pooling of one layer, without its feature map."""
+        return F.relu(strongest_windows(self._table(glyphs), self.n, frames, lengths) + self.bias)

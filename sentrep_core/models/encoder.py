@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
 import torch
@@ -37,13 +38,22 @@ def pick_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def moved(tensor: Tensor, device: torch.device) -> Tensor:
+    """A copy from pinned memory does not make the host wait."""
+    if device.type == "cuda" and tensor.is_cpu:
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
 def to_device(batch: BatchT, device: torch.device) -> BatchT:
-    """Move a named tuple of tensors, and of such tuples."""
+    """Move a named tuple of tensors, and of such tuples. Anything else stays on the host."""
     return type(batch)(
         *(
-            part.to(device, non_blocking=device.type == "cuda")
+            moved(part, device)
             if isinstance(part, Tensor)
             else to_device(part, device)
+            if isinstance(part, tuple)
+            else part
             for part in batch
         )
     )
@@ -52,14 +62,12 @@ def to_device(batch: BatchT, device: torch.device) -> BatchT:
 class Encoder(nn.Module, ABC):
     """`batch` does the index work on the host, so that `forward` never waits on the device."""
 
+    config: TrainConfig
     width: int
     inference_units = 20_000
     """How many units, padding included, to encode at once."""
 
     fixed_file: str
-    hidden: Sequence[int] = ()
-    """The layers that a classifier puts over the vector."""
-    dropout = 0.0
     head_rate = 1.0
     """A classifier's step size, as a multiple of the config's `learning_rate`."""
 
@@ -91,7 +99,7 @@ class Encoder(nn.Module, ABC):
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return next(chain(self.parameters(), self.buffers())).device
 
     def vectors(self, sentences: Sequence[Sentence]) -> Tensor:
         encoded: Tensor = self(to_device(self.batch(sentences), self.device))

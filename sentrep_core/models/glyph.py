@@ -14,12 +14,13 @@ from torch import Tensor, nn
 
 from sentrep_core.config import GlyphConfig, TrainConfig
 from sentrep_core.errors import InputError
-from sentrep_core.models.detectors import Detectors
+from sentrep_core.models.detectors import DIRECTIONS, Detectors
 from sentrep_core.models.encoder import Encoder, Fixed, Sentence
 from sentrep_core.text.glyphs import HEIGHT, PACKAGED_FACE, WIDTHS, Font, packaged_font
 from sentrep_core.text.segment import visible
 
 BLANK = " "
+_COMPONENTS = 400  # All of a character's pixels, and enough of a word's to tell it from others.
 _WORD = re.compile(r"\w+(?:['’]\w+)*|\S")
 
 
@@ -62,6 +63,7 @@ def fixed_from(config: GlyphConfig, texts: Iterable[str]) -> Fixed:
 
 
 class GlyphEncoder(Encoder):
+    config: GlyphConfig
     mean: Tensor
     whitening: Tensor
     fixed_file = "glyphs.safetensors"
@@ -69,22 +71,27 @@ class GlyphEncoder(Encoder):
     def __init__(self, config: GlyphConfig, fixed: Fixed) -> None:
         super().__init__()
         self.config, self.fixed = config, fixed
-        self.hidden, self.dropout = config.hidden, config.dropout
         self.shape = (HEIGHT, WIDTHS[config.unit])
         self.bitmaps = dict(
             zip(fixed.vocab["units"], fixed.tensors["bitmaps"].numpy(), strict=True)
         )
         widths = [HEIGHT * WIDTHS[config.unit], *config.glyph_layers]
         if config.whiten:
-            self.register_buffer("mean", torch.zeros(widths[0]))
-            self.register_buffer("whitening", torch.eye(widths[0]))
+            pixels, widths[0] = widths[0], min(widths[0], _COMPONENTS)
+            self.register_buffer("mean", torch.zeros(pixels))
+            self.register_buffer("whitening", torch.eye(pixels, widths[0]))
         self.glyph_layers = nn.Sequential()
         for below, above in pairwise(widths):
             if self.glyph_layers:
                 self.glyph_layers.append(nn.ReLU())
             self.glyph_layers.append(nn.Linear(below, above))
         self.glyph_dropout = nn.Dropout(config.glyph_dropout)
-        self.detectors = [Detectors(n, widths[-1], config) for n in config.sizes]
+        self.detectors = [
+            Detectors(
+                n, widths[-1], config.kernels, DIRECTIONS[config.directions], config.second_layer
+            )
+            for n in config.sizes
+        ]
         self.by_size = nn.ModuleList(self.detectors)
         self.width = sum(
             len(group.bias) * self._pooled_positions(group) for group in self.detectors
@@ -101,12 +108,13 @@ class GlyphEncoder(Encoder):
 
     @torch.no_grad()
     def fit_whitening(self) -> None:
-        """ZCA. Glyphs share most of their ink, and what tells them apart has little variance."""
-        pixels = self.fixed.tensors["bitmaps"].flatten(1).double() / 255
+        """Glyphs share most of their ink, and what tells them apart has little variance."""
+        pixels = self.fixed.tensors["bitmaps"].flatten(1) / 255
         variances, axes = torch.linalg.eigh(torch.cov(pixels.T))
+        variances, axes = variances[-_COMPONENTS:], axes[:, -_COMPONENTS:]
         gains = (variances.clamp(min=0) + 0.3 * variances.mean() + 1e-6).rsqrt()
         self.mean.copy_(pixels.mean(dim=0))
-        self.whitening.copy_(axes * gains @ axes.T)
+        self.whitening.copy_(axes * gains)
 
     @cached_property
     def font(self) -> Font:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig, TrainConfig
 from sentrep_core.data.vectors import WordVectors
-from sentrep_core.models.composition import Recurrent, Sentences, build_composition
+from sentrep_core.models.composition import Bags, Steps, build_composition
 from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
 from sentrep_core.text.segment import cut, normalise, segment
 from sentrep_core.text.vocabulary import Vocabulary
@@ -44,7 +44,7 @@ class Words(NamedTuple):
 
 class MixedBatch(NamedTuple):
     words: Words
-    sentences: Sentences
+    sentences: Bags | Steps
 
 
 class WordParts(NamedTuple):
@@ -99,7 +99,9 @@ def pretrained_from(fixed: Fixed) -> WordVectors:
 
 
 class MixedEncoder(Encoder):
+    config: MixedConfig
     initial: Tensor
+    emphasis: Tensor
     fixed_file = "pretrained.safetensors"
     head_rate = 50.0  # The other layers start near their goal, and a classifier starts from noise.
 
@@ -134,6 +136,14 @@ class MixedEncoder(Encoder):
             nn.init.normal_(self.gate_character.weight, std=0.01)
             nn.init.zeros_(self.gate_word.bias)
         self.composition = build_composition(width, config)
+        self.register_buffer("emphasis", self._emphasis(), persistent=False)
+
+    def _emphasis(self) -> Tensor:
+        """[words, 1]. The common words of any text say little about this one."""
+        counts, damping = self.vocabulary.counts, self.config.damping
+        if not damping or not counts:
+            return torch.ones(len(self.vocabulary.words), 1)
+        return damping / (damping + torch.tensor(counts)[:, None] / sum(counts))
 
     @classmethod
     def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self:
@@ -191,12 +201,9 @@ class MixedEncoder(Encoder):
             sizes=sizes.clamp(min=1)[:, None],
         )
 
-    def _index_sentences(self, sentences: Sequence[Sentence], tokens: Tensor) -> Sentences:
+    def _index_sentences(self, sentences: Sequence[Sentence], tokens: Tensor) -> Bags | Steps:
         lengths = _indices(map(len, sentences))
-        padded = torch.empty(0, 0, dtype=torch.long)
-        if isinstance(self.composition, Recurrent):
-            padded = nn.utils.rnn.pad_sequence(list(tokens.split(lengths.tolist())), True)
-        return Sentences(tokens, lengths.cumsum(0) - lengths, lengths, padded)
+        return self.composition.index(tokens, lengths)
 
     def batch(self, sentences: Sequence[Sentence]) -> MixedBatch:
         distinct: dict[str, int] = {}
@@ -234,8 +241,14 @@ class MixedEncoder(Encoder):
                 final = atomic
         return WordParts(atomic, composed, torch.where(batch.known, final, composed), placed, gates)
 
+    def _weighted(self, words: Words) -> Tensor:
+        final = self.word_parts(words).final
+        if not self.config.damping:
+            return final
+        return final * torch.where(words.known, F.embedding(words.words.rows, self.emphasis), 1)
+
     def forward(self, batch: MixedBatch) -> Tensor:
-        sentences: Tensor = self.composition(self.word_parts(batch.words).final, batch.sentences)
+        sentences: Tensor = self.composition(self._weighted(batch.words), batch.sentences)
         return sentences  # [B, D]
 
     def penalty(self, batch: MixedBatch) -> Tensor:
@@ -263,7 +276,7 @@ class MixedEncoder(Encoder):
         """The whole word layer as one table of final vectors."""
         words = self.vocabulary.words
         chunks = [self.inspect(words[at : at + 2048]).final for at in range(0, len(words), 2048)]
-        return torch.cat(chunks).to(self.device)
+        return torch.cat(chunks).to(self.device).mul_(self.emphasis)
 
     def train(self, mode: bool = True) -> Self:
         self.__dict__.pop("folded", None)
@@ -287,4 +300,4 @@ class MixedEncoder(Encoder):
             table = torch.cat([table, self.inspect(list(unknown)).final.to(self.device)])
         index = self._index_sentences(sentences, tokens)
         vectors: Tensor = self.composition(table, to_device(index, self.device)).cpu()
-        return vectors.masked_fill_(index.lengths[:, None] == 0, torch.nan)
+        return vectors.masked_fill_(_indices(map(len, sentences))[:, None] == 0, torch.nan)

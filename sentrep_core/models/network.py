@@ -4,23 +4,66 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
+from sentrep_core.config import Task, TrainConfig
 from sentrep_core.models.encoder import Encoder, Sentence
+
+_RATING_STEPS = 6
+
+
+def _layers(width: int, outputs: int, config: TrainConfig) -> nn.Sequential:
+    layers, widths = nn.Sequential(nn.Dropout(config.dropout)), [width, *config.hidden]
+    activation = nn.ReLU if config.head_activation == "relu" else nn.Sigmoid
+    for below, above in pairwise(widths):
+        layers.extend([nn.Linear(below, above), activation()])
+    return layers.append(nn.Linear(widths[-1], outputs))
+
+
+def pair_features(first: Tensor, second: Tensor) -> Tensor:
+    """Paper A, section 4.6; paper B, section 4.5."""
+    return torch.cat([(first - second).abs(), first * second], dim=1)  # [B, 2D]
+
+
+class PairHead(nn.Module):
+    """Gives a pair one of `labels`, or else a rating, as the mean of a few evenly spaced ones."""
+
+    steps: Tensor
+
+    def __init__(self, width: int, labels: Sequence[str], config: TrainConfig) -> None:
+        super().__init__()
+        self.labels = list(labels)
+        self.layers = _layers(2 * width, len(labels) or _RATING_STEPS, config)
+        self.register_buffer("steps", torch.linspace(0, 1, _RATING_STEPS))
+
+    def span(self, ratings: Tensor) -> None:
+        self.steps.copy_(torch.linspace(ratings.min(), ratings.max(), _RATING_STEPS))
+
+    def forward(self, first: Tensor, second: Tensor) -> Tensor:
+        scores: Tensor = self.layers(pair_features(first, second))
+        return scores
+
+    def loss(self, first: Tensor, second: Tensor, targets: Tensor) -> Tensor:
+        if not self.labels:  # A rating is shared between the steps on either side of it.
+            gap = self.steps[1] - self.steps[0]
+            targets = F.relu(1 - (targets[:, None] - self.steps).abs() / gap)
+        return F.cross_entropy(self(first, second), targets)
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Encoder, labels: Sequence[str] = ()) -> None:
+    def __init__(self, encoder: Encoder, task: Task, labels: Sequence[str] = ()) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.labels = list(labels)
-        self.head = nn.Sequential()
-        if labels:
-            self.head.append(nn.Dropout(encoder.dropout))
-            widths = [encoder.width, *encoder.hidden]
-            for below, above in pairwise(widths):
-                self.head.extend([nn.Linear(below, above), nn.ReLU()])
-            self.head.append(nn.Linear(widths[-1], len(labels)))
+        self.encoder, config = encoder, encoder.config
+        self.labels = list(labels) if task == "classify" else []
+        """The classes of single texts."""
+        self.head = _layers(encoder.width, len(labels), config) if self.labels else nn.Sequential()
+        self.pairs = None
+        if task == "pair-classify" or (task == "rated" and config.pair_head):
+            self.pairs = PairHead(encoder.width, labels, config)
+
+    def head_parameters(self) -> list[nn.Parameter]:
+        return list((self.pairs or self.head).parameters())
 
     def layer_parameters(self) -> list[nn.Parameter]:
         """The trainable parameters outside the encoder's tables."""

@@ -17,8 +17,14 @@ _LIST_COLUMNS = "name state model task data score validation test origin created
 _KINDS = {
     "mixed": "A mixed character-word sentence encoder, after Wang, Zhang and Zong.",
     "glyph": "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.",
+    "baseline": "A baseline for the papers' experiments.",
 }
-_TASKS = {"paraphrase": "paraphrase pairs", "rated": "rated pairs", "classify": "labelled texts"}
+_TASKS = {
+    "paraphrase": "paraphrase pairs",
+    "rated": "rated pairs",
+    "classify": "labelled texts",
+    "pair-classify": "labelled pairs",
+}
 
 
 def as_typed(value: Any) -> str:
@@ -33,6 +39,8 @@ def as_typed(value: Any) -> str:
 def train_command(config: TrainConfig, preset: str) -> str:
     if PRESETS.get(preset, {}).get("model") != config.model:
         preset = config.model
+    if preset not in PRESETS:
+        return "sentrep reproduce"
     defaults = preset_config(preset).model_dump()
     words = ["sentrep", "train", preset, "--data", config.data]
     for key, value in config.model_dump(exclude={"data"}).items():

@@ -5,6 +5,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import safetensors.torch
@@ -12,17 +13,22 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sentrep_core.data.vectors import quantise
+from sentrep_core.data.vectors import WordVectors, quantise, read_vector_file
 from sentrep_core.errors import InputError
+from sentrep_core.models.baselines.units import Baseline
 from sentrep_core.models.encoder import Encoder, Fixed, pick_device
 from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.mixed import MixedEncoder, pretrained_from
 from sentrep_core.models.network import Network
 from sentrep_core.runs.files import write_json, write_whole
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run
 
-ENCODERS: dict[str, type[Encoder]] = {"mixed": MixedEncoder, "glyph": GlyphEncoder}
+ENCODERS: dict[str, type[Encoder]] = {
+    "mixed": MixedEncoder,
+    "glyph": GlyphEncoder,
+    "baseline": Baseline,
+}
 WEIGHTS = "weights.safetensors"
 _SCALES = ":scales"
 _CHUNK = 20_000
@@ -40,7 +46,28 @@ def build_network(run: Run) -> Network:
         vocab = json.loads(run.read_checked("vocab.json"))
     with run.parsing(kind.fixed_file):
         fixed = Fixed(vocab, safetensors.torch.load(run.read_checked(kind.fixed_file)))
-        return Network(kind.from_fixed(run.config, fixed), run.record.labels)
+        return Network(kind.from_fixed(run.config, fixed), run.record.task, run.record.labels)
+
+
+def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
+    """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
+    path, file = Path(source), MixedEncoder.fixed_file
+    if path.is_file():
+        return read_vector_file(path, most)
+    if (path / file).is_file() and not (path / "config.json").exists():
+        run, read = Run(path), Run(path).read
+    else:
+        try:
+            run = find_run(source)
+        except InputError as error:
+            raise InputError(f"There are no starting vectors at {source}. {error}") from None
+        if run.config.model != "mixed":
+            raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
+        read = run.read_checked
+    with run.parsing(file):
+        return pretrained_from(
+            Fixed(json.loads(read("vocab.json")), safetensors.torch.load(read(file)))
+        )
 
 
 def pack_weights(weights: Mapping[str, Tensor], compact: bool) -> bytes:

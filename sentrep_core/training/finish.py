@@ -32,7 +32,7 @@ def stored_splits(run: Run) -> dict[str, pd.DataFrame]:
 def _store_analyses(run: Run, network: Network, answers: Mapping[str, pd.DataFrame]) -> None:
     """From validation rows, so that studying a model's errors does not use up its test split."""
     config = run.config
-    if network.labels:
+    if "label" in answers["valid"]:
         run.write_table("analyses/confusion", evaluation.confusion(answers["valid"]))
     if not config.compact:
         run.write_table("analyses/errors", evaluation.worst_errors(answers["valid"]))

@@ -1,6 +1,6 @@
 """Compare every dictionary word's English glosses with its constituents', ahead of time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,37 +8,17 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.feature_extraction.text import CountVectorizer
 
-from sentrep_core.analysis.glosses import ENCODER, MAX_LENGTH, SCALE
-from sentrep_core.analysis.predictions import Progress, chunks
-from sentrep_core.errors import InputError
+from sentrep_core.analysis.glosses import MAX_LENGTH, SCALE
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import is_han
+from sentrep_core.training.teacher import Embed
 
 _WORD_PHRASES = 6
 _RELATIVES = 3
 _FAMILY_SHARE = 0.4
 _ONE_SENSE = 0.7
 """A character's phrases merge while their mean cosine distance is below this."""
-
-Embed = Callable[[list[str]], Floats]
-
-
-def sentence_encoder(progress: Progress) -> Embed:
-    try:
-        from sentence_transformers import SentenceTransformer
-    except ImportError:
-        raise InputError("This needs an extra package: pip install sentence-transformers") from None
-    try:
-        model = SentenceTransformer(ENCODER)
-    except OSError:
-        raise InputError(f"Could not fetch {ENCODER}. It needs the internet once.") from None
-
-    def embed(phrases: list[str]) -> Floats:
-        parts = chunks(len(phrases), progress, 2048)
-        return np.concatenate([model.encode(phrases[part], batch_size=256) for part in parts])
-
-    return embed
 
 
 def _agreement(word: Floats, first: Floats | None, second: Floats | None) -> list[float]:
@@ -71,7 +51,9 @@ def _family_agreement(meanings: Mapping[str, Floats]) -> dict[tuple[str, str], f
         np.fill_diagonal(near, -np.inf)
         nearest = np.sort(near, axis=1)[:, -_RELATIVES:].mean(axis=1)
         if len(rows) > _RELATIVES:
-            found |= {(words[r], character): v for r, v in zip(rows, nearest, strict=True) if v > -1}
+            found |= {
+                (words[r], character): v for r, v in zip(rows, nearest, strict=True) if v > -1
+            }
     return found
 
 

@@ -10,23 +10,29 @@ from torch import Tensor, nn
 from sentrep_core.config import GlyphConfig
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.text.script import to_simplified, to_traditional
+from sentrep_core.text.dictionary import character_counts
+from sentrep_core.text.script import to_script, to_simplified
 
 _BATCH = 256
 
 
 def character_targets(config: GlyphConfig, vectors: WordVectors) -> dict[str, Tensor]:
-    """Code points and their vectors, in the run's own script only, so that scripts compare."""
-    vocabulary = vectors.vocabulary
-    forms = {word: row for word, row in vocabulary.rows.items() if len(word) == 1}
-    if config.script in ("taiwan", "hong-kong"):
+    """Code points, their vectors and how often to show each, in the scripts that the run sees."""
+    vocabulary, words = vectors.vocabulary, "\n".join(vectors.vocabulary.words)
+    known = {word: row for word, row in vocabulary.rows.items() if len(word) == 1}
+    scripts = ["simplified", "taiwan", "hong-kong"] if config.other_script else [config.script]
+    forms: dict[str, int] = {}
+    for script in scripts:
         # Whole words, because only they show both 發 and 髮.
-        words = "\n".join(vocabulary.words)
-        converted = zip(to_traditional(words, config.script), to_simplified(words), strict=True)
-        forms = {new: forms[old] for new, old in converted if old in forms}
-    table = vectors.centred()[list(forms.values())]
-    codes = [ord(form) for form in forms]
-    return {"codes": torch.tensor(codes), "vectors": torch.from_numpy(table)}
+        for new, old in zip(to_script(words, script), to_simplified(words), strict=True):  # type: ignore[arg-type]
+            if old in known:
+                forms.setdefault(new, known[old])
+    counts = character_counts()
+    return {
+        "codes": torch.tensor([ord(form) for form in forms]),
+        "vectors": torch.from_numpy(vectors.centred()[list(forms.values())]),
+        "weights": torch.tensor([counts[to_simplified(form)] + 300.0 for form in forms]) ** 0.4,
+    }
 
 
 def fit_glyph_layers(encoder: GlyphEncoder, targets: dict[str, Tensor]) -> None:
@@ -42,9 +48,10 @@ def fit_glyph_layers(encoder: GlyphEncoder, targets: dict[str, Tensor]) -> None:
     layers = nn.Sequential(encoder.glyph_layers, readout.to(encoder.device))
     optimiser = torch.optim.Adam(layers.parameters(), fused=True)
     steps = encoder.config.glyph_epochs * math.ceil(len(drawn) / _BATCH)
+    weights = targets["weights"][drawn]
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = 3e-3 * (1 - step / steps)
-        rows = torch.randint(len(drawn), (_BATCH,)).to(encoder.device)
+        rows = torch.multinomial(weights, _BATCH, True).to(encoder.device)
         optimiser.zero_grad()
         F.mse_loss(layers(pixels[rows]), wanted[rows]).backward()
         optimiser.step()

@@ -18,13 +18,14 @@ from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.model import build_network
+from sentrep_core.training.extras import extras_of
 from sentrep_core.training.finish import finish, remove_working_files, stored_splits
 from sentrep_core.training.glyph_fit import fit_glyph_layers
-from sentrep_core.training.objectives import batch_loss, read_examples
+from sentrep_core.training.objectives import read_examples, step_loss, task_part
 from sentrep_core.training.optimiser import Optimiser
 from sentrep_core.training.state import Progress, State, load_state, save_state
 
-SAVE_EVERY_SECONDS = 60.0
+SAVE_EVERY_SECONDS = 30.0
 _POINTS_AN_EPOCH = 10
 _RESERVE = bytes(64 * 1024)
 
@@ -40,6 +41,7 @@ class Training:
         self.network = build_network(run).to(device)
         self.splits = stored_splits(run)
         self.examples = read_examples(self.network, self.splits.pop("train"))
+        self.extras = extras_of(run, self.network)
         self.rows = len(self.examples.sides[0])
         self.epoch_steps = max(
             round(self.rows / self.config.batch_size), min(self.rows // 8, 16), 1
@@ -59,7 +61,9 @@ class Training:
         self.earlier_seconds, self.saved, self.announced = self.progress.seconds, self.began, 0.0
 
     def initialise(self) -> None:
-        encoder = self.network.encoder
+        encoder, pairs = self.network.encoder, self.network.pairs
+        if pairs and not pairs.labels and self.examples.targets is not None:
+            pairs.span(self.examples.targets)
         if isinstance(encoder, GlyphEncoder):
             if encoder.config.whiten:
                 encoder.fit_whitening()
@@ -139,6 +143,15 @@ class Training:
             self.progress.best_score, self.progress.best_epoch = score, epoch
             self.best = {k: v.detach().cpu().clone() for k, v in self.network.state_dict().items()}
 
+    def step(self, rows: list[int]) -> None:
+        rng = np.random.default_rng([self.config.seed, self.progress.step, 1])
+        parts = [task_part(self.network, self.examples, rows)]
+        loss = step_loss(self.network, parts + [draw(rng, len(rows)) for draw in self.extras])
+        self.optimiser.step(loss, self.progress.step / self.status.steps)
+        self.losses[0] += loss.detach()
+        self.losses[1] += 1
+        self.progress.step += 1
+
     def train_epochs(self) -> bool:
         """Whether it reached the end, rather than a request to stop."""
         progress, stop = self.progress, self.run.path("stop")
@@ -147,11 +160,7 @@ class Training:
             order = np.random.default_rng([self.config.seed, epoch]).permutation(self.rows)
             self.network.train()
             for rows in np.array_split(order, self.epoch_steps)[progress.step % self.epoch_steps :]:
-                loss = batch_loss(self.network, self.examples, rows.tolist(), self.config)
-                self.optimiser.step(loss, progress.step / self.status.steps)
-                self.losses[0] += loss.detach()
-                self.losses[1] += 1
-                progress.step += 1
+                self.step(rows.tolist())
                 within = progress.step % self.epoch_steps
                 if within % point_every == 0:
                     self.add_point()
@@ -160,9 +169,7 @@ class Training:
                 must_stop, now = stop.exists(), time.monotonic()
                 if must_stop or within == 0 or now - self.announced > 0.5:
                     self.announce_progress()
-                if must_stop or now - self.saved > (
-                    SAVE_EVERY_SECONDS if within else SAVE_EVERY_SECONDS / 30
-                ):
+                if must_stop or now - self.saved > SAVE_EVERY_SECONDS:
                     self.save()
                 if must_stop:
                     return False

@@ -1,6 +1,8 @@
 """The loss of each task."""
 
 import sys
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,9 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sentrep_core.config import TrainConfig
 from sentrep_core.data.datasets import text_columns
-from sentrep_core.models.encoder import Sentence, to_device
+from sentrep_core.models.encoder import Sentence, moved, to_device
 from sentrep_core.models.network import Network
 
 
@@ -21,6 +22,13 @@ class Read(NamedTuple):
     targets: Tensor | None
 
 
+class Part(NamedTuple):
+    """Some of a step's sentences, and the loss on their vectors."""
+
+    sentences: Sequence[Sentence]
+    loss: Callable[[Tensor], Tensor]
+
+
 def read_examples(network: Network, frame: pd.DataFrame) -> Read:
     # Interned, a unit costs one pointer however often it occurs.
     sides: list[list[Sentence]] = [
@@ -28,7 +36,7 @@ def read_examples(network: Network, frame: pd.DataFrame) -> Read:
         for column in text_columns(frame)
     ]
     if "label" in frame:
-        numbers = {label: number for number, label in enumerate(network.labels)}
+        numbers = {label: at for at, label in enumerate((network.pairs or network).labels)}
         return Read(sides, torch.tensor([numbers[label] for label in frame["label"]]))
     return Read(sides, torch.tensor(frame["rating"].tolist()) if "rating" in frame else None)
 
@@ -52,19 +60,29 @@ def ranking(first: Tensor, second: Tensor, ratings: Tensor, sharpness: float = 2
     return torch.logsumexp(F.pad(excess.flatten(), (1, 0)), dim=0)
 
 
-def batch_loss(network: Network, examples: Read, rows: list[int], config: TrainConfig) -> Tensor:
-    encoder = network.encoder
-    sentences = [side[row] for side in examples.sides for row in rows]
-    batch = to_device(encoder.batch(sentences), encoder.device)
-    vectors = encoder(batch)  # [B, D], or [2B, D] for pairs
-    if examples.targets is None:
-        loss = max_margin(vectors[: len(rows)], vectors[len(rows) :], config.margin)
-    else:
-        targets = examples.targets[rows].to(
-            encoder.device, non_blocking=encoder.device.type == "cuda"
-        )
+def task_part(network: Network, examples: Read, rows: list[int]) -> Part:
+    def loss(vectors: Tensor) -> Tensor:  # [B, D], or [2B, D] for pairs
+        first, second = vectors[: len(rows)], vectors[len(rows) :]
+        if examples.targets is None:
+            return max_margin(first, second, network.encoder.config.margin)
+        targets = moved(examples.targets[rows], vectors.device)
+        if network.pairs:
+            return network.pairs.loss(first, second, targets)
         if network.labels:
-            loss = F.cross_entropy(network.head(vectors), targets)
-        else:
-            loss = ranking(vectors[: len(rows)], vectors[len(rows) :], targets)
-    return loss + encoder.penalty(batch)
+            return F.cross_entropy(network.head(vectors), targets)
+        return ranking(first, second, targets)
+
+    return Part([side[row] for side in examples.sides for row in rows], loss)
+
+
+def step_loss(network: Network, parts: Sequence[Part]) -> Tensor:
+    """The parts are encoded together, so that a word or glyph that they share is computed once."""
+    encoder, device = network.encoder, network.encoder.device
+    batch = to_device(encoder.batch([s for part in parts for s in part.sentences]), device)
+    # bfloat16 has float32's range, so the loss needs no scaling.
+    halved = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    with torch.autocast("cuda", torch.bfloat16) if halved else nullcontext():
+        vectors = encoder(batch)
+    shares = vectors.float().split([len(part.sentences) for part in parts])
+    losses = [part.loss(share) for part, share in zip(parts, shares, strict=True)]
+    return torch.stack(losses).sum() + encoder.penalty(batch)

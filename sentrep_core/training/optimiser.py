@@ -14,11 +14,12 @@ class Optimiser:
         self.config = config
         rates = network.encoder.rates()
         rates |= dict.fromkeys(
-            network.head.parameters(), config.learning_rate * network.encoder.head_rate
+            network.head_parameters(), config.learning_rate * network.encoder.head_rate
         )
         for parameter, rate in rates.items():
             parameter.requires_grad_(rate > 0)
-        self.layers, tables = network.layer_parameters(), network.encoder.tables()
+        self.layers = network.layer_parameters()
+        tables = [table for table in network.encoder.tables() if table.requires_grad]
         self.parameters = self.layers + tables
 
         def groups(parameters: list[nn.Parameter]) -> list[dict[str, object]]:

@@ -1,20 +1,18 @@
 """Joint word and character skip-gram (paper A, section 4.3), streamed from text files."""
 
-import lzma
 import random
 import shutil
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import smart_open
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from sentrep_core.config import PretrainConfig
+from sentrep_core.data.corpus import corpus_files, paragraphs
 from sentrep_core.data.vectors import from_skip_gram
 from sentrep_core.errors import InputError
 from sentrep_core.models.mixed import MixedEncoder, fixed_from
@@ -24,30 +22,6 @@ from sentrep_core.text.segment import cut
 from sentrep_core.training.start import new_folder
 
 _SHARDS = 64
-_TEXT_SUFFIXES = (".txt", ".gz", ".bz2", ".xz")
-
-
-def corpus_files(paths: Sequence[Path]) -> list[Path]:
-    files = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-        inside = sorted(p for p in path.rglob("*") if p.suffix in _TEXT_SUFFIXES and p.is_file())
-        if path.is_dir() and not inside:
-            raise InputError(f"{path} has no files that end in {', '.join(_TEXT_SUFFIXES)}.")
-        files += inside or [path]
-    return files
-
-
-def _paragraphs(files: Sequence[Path]) -> Iterator[str]:
-    for path in files:
-        try:
-            with smart_open.open(path.resolve(), encoding="utf-8-sig") as lines:
-                yield from lines
-        except UnicodeDecodeError:
-            raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"Cannot read {path}: {error}") from None
 
 
 def write_stream(files: Sequence[Path], stream: Path, config: PretrainConfig) -> Counter[str]:
@@ -60,7 +34,7 @@ def write_stream(files: Sequence[Path], stream: Path, config: PretrainConfig) ->
             stack.enter_context(stream.with_suffix(f".{index}").open("w+", encoding="utf-8"))
             for index in range(_SHARDS)
         ]
-        for paragraph in _paragraphs(files):
+        for paragraph in paragraphs(files):
             words = cut(paragraph)
             counts.update(words)
             mixed = [" ".join(w) if rng.random() < config.split_rate else w for w in words]
@@ -124,7 +98,7 @@ def pretrain(
 ) -> int:
     """Write the table into the new folder `out`, and return its number of rows."""
     files = corpus_files(corpus)
-    sources = "".join(_paragraphs([credit])).strip() if credit else ", ".join(f.name for f in files)
+    sources = "".join(paragraphs([credit])).strip() if credit else ", ".join(f.name for f in files)
     with new_folder(out.resolve()) as draft:
         learned, counts = skip_gram(files, config, report)
         source = f"Skip-gram vectors from {counts.total():,} words of text, from:\n{sources}"

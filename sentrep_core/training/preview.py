@@ -8,8 +8,8 @@ import pandas as pd
 from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
 from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.models.glyph import BLANK, chosen_font, units_of
+from sentrep_core.runs.model import starting_vectors
 from sentrep_core.text.segment import cut, normalise
-from sentrep_core.training.start import starting_vectors
 
 _SAMPLE = 20_000
 

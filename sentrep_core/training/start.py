@@ -1,6 +1,5 @@
 """From settings and data to a run's folder, ready to train. Bad input leaves nothing behind."""
 
-import json
 import os
 import shutil
 import uuid
@@ -16,51 +15,44 @@ import safetensors.torch
 import sentrep_core
 from sentrep_core.analysis.lexicon import Lexicon
 from sentrep_core.analysis.senses import prototypes
-from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
-from sentrep_core.data.datasets import Examples, all_texts, text_columns
-from sentrep_core.data.vectors import WordVectors, read_vector_file
+from sentrep_core.config import BaselineConfig, GlyphConfig, MixedConfig, TrainConfig
+from sentrep_core.data.datasets import (
+    Examples,
+    all_texts,
+    load_examples,
+    text_columns,
+    without_held_out,
+)
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.models import glyph, mixed
+from sentrep_core.models.baselines import units as baselines
 from sentrep_core.models.encoder import Fixed, pick_device
 from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Record, Run, Status
-from sentrep_core.runs.listing import claiming, clean_name, find_run, free_name, new_entry
-from sentrep_core.runs.model import ENCODERS, write_fixed
+from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
+from sentrep_core.runs.model import ENCODERS, starting_vectors, write_fixed
+from sentrep_core.training.extras import write_lessons
 from sentrep_core.training.glyph_fit import character_targets
+from sentrep_core.training.made_up import made_up_lessons
+from sentrep_core.training.teacher import read_lessons
 
 _LIBRARIES = ("torch", "numpy", "rjieba", "opencc", "pillow")
 
 
-def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
-    """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
-    path, file = Path(source), mixed.MixedEncoder.fixed_file
-    if path.is_file():
-        return read_vector_file(path, most)
-    if (path / file).is_file() and not (path / "config.json").exists():
-        run, read = Run(path), Run(path).read
-    else:
-        try:
-            run = find_run(source)
-        except InputError as error:
-            raise InputError(f"There are no starting vectors at {source}. {error}") from None
-        if run.config.model != "mixed":
-            raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
-        read = run.read_checked
-    with run.parsing(file):
-        return mixed.pretrained_from(
-            Fixed(json.loads(read("vocab.json")), safetensors.torch.load(read(file)))
-        )
-
-
-def _fixed(config: TrainConfig, texts: list[str]) -> tuple[Fixed, list[str]]:
+def _fixed(config: TrainConfig, texts: list[str], extra: list[str]) -> tuple[Fixed, list[str]]:
     """What the encoder will read with, and the credits for it."""
     if isinstance(config, GlyphConfig):
-        fixed = glyph.fixed_from(config, texts)
+        fixed = glyph.fixed_from(config, texts + extra)
         return fixed, [f"glyphs: {fixed.vocab['face']} ({fixed.vocab['font']})"]
+    if isinstance(config, BaselineConfig):
+        vectors = starting_vectors(config.vectors) if config.vectors else None
+        return baselines.fixed_from(config, texts, vectors), [vectors.source] if vectors else []
     assert isinstance(config, MixedConfig)
     pretrained = starting_vectors(config.vectors, config.max_words)
     reader = mixed.MixedEncoder(config, pretrained, {})
     counts = Counter(word for text in texts for word in reader.read(text))
+    # A count of 0 lets training move a word that only the extra texts have.
+    counts.update(dict.fromkeys((word for text in extra for word in reader.read(text)), 0))
     senses, credits = {}, [pretrained.source]
     if config.senses > 1:
         senses = prototypes(Lexicon(pretrained), config.sense_method, config.senses)
@@ -68,6 +60,30 @@ def _fixed(config: TrainConfig, texts: list[str]) -> tuple[Fixed, list[str]]:
             config.sense_method == "translation"
         )
     return mixed.fixed_from(pretrained, dict(counts.most_common()), senses), credits
+
+
+def _write_extras(run: Run, config: TrainConfig, examples: Examples) -> tuple[list[str], list[str]]:
+    """What else the run will learn from: its texts, and the credits for them."""
+    texts, credits, lessons = [], [], None
+    if isinstance(config, GlyphConfig) and config.glyph_vectors:
+        vectors = starting_vectors(config.glyph_vectors)
+        targets = safetensors.torch.save(character_targets(config, vectors))
+        write_whole(run.path("data/targets.safetensors"), targets)
+        credits.append(vectors.source)
+        if config.made_up and examples.task == "classify":
+            lessons = made_up_lessons(config, examples.splits["train"], vectors)
+    if isinstance(config, MixedConfig):
+        if config.also_train:
+            other = load_examples(TrainConfig(model="", data=config.also_train, task="rated"))
+            rated = without_held_out(other.splits["train"], examples.splits)
+            run.write_table("data/also_train", rated)
+            texts, credits = all_texts(rated), [f"(training split) {c}" for c in other.credits]
+        if config.teacher:
+            lessons = read_lessons(Path(config.teacher))
+    if lessons:
+        write_lessons(run, lessons)
+        texts, credits = texts + lessons.texts, credits + lessons.credits
+    return texts, credits
 
 
 @contextmanager
@@ -105,7 +121,9 @@ def create_run(
     with nullcontext() if out else claiming(name), new_folder(folder) as draft:
         run, splits, notes = Run(draft), dict(examples.splits), list(examples.notes)
         train = splits["train"]
-        fixed, credits = _fixed(config, all_texts(train))
+        run.path("data").mkdir()
+        extra, extra_credits = _write_extras(run, config, examples)
+        fixed, credits = _fixed(config, all_texts(train), extra)
         encoder = ENCODERS[config.model].from_fixed(config, fixed)
         readable = train[text_columns(train)].map(lambda text: bool(encoder.read(text))).all(axis=1)
         if readable.sum() < max(2, len(train) / 10):
@@ -122,14 +140,8 @@ def create_run(
             splits.pop("test", None)
         for split, rows in splits.items():
             run.write_table(f"data/{split}", rows)
-        if isinstance(config, GlyphConfig):
-            assert isinstance(encoder, glyph.GlyphEncoder)
+        if isinstance(encoder, glyph.GlyphEncoder):
             notes += encoder.reading_notes(all_texts(train))
-            if config.glyph_vectors:
-                vectors = starting_vectors(config.glyph_vectors)
-                targets = character_targets(config, vectors)
-                write_whole(run.path("data/targets.safetensors"), safetensors.torch.save(targets))
-                credits.append(vectors.source)
         write_fixed(run, encoder.fixed_file, fixed)
         run.write_record(
             Record(
@@ -142,7 +154,7 @@ def create_run(
                 threads=config.threads or _spare_threads(),
                 rows={split: len(rows) for split, rows in splits.items()},
                 data_hashes=examples.hashes,
-                credits=examples.credits + credits,
+                credits=examples.credits + extra_credits + credits,
                 notes=notes,
                 versions={"sentrep": sentrep_core.__version__}
                 | {p: version(p) for p in _LIBRARIES},

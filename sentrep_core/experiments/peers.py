@@ -1,0 +1,167 @@
+"""The baselines that come from gensim, scikit-learn and fastText."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.errors import InputError
+from sentrep_core.experiments.cells import Result
+from sentrep_core.experiments.trials import climb
+from sentrep_core.metrics import Floats, cosines
+from sentrep_core.text.segment import cut, normalise
+
+Splits = Mapping[str, pd.DataFrame]
+Encode = Callable[[Sequence[str]], Floats]
+Paragraph = list[list[str]]
+"""Its sentences, as words."""
+
+
+def pair_cosines(encode: Encode, pairs: pd.DataFrame) -> Floats:
+    return cosines(encode(pairs["sentence1"].tolist()), encode(pairs["sentence2"].tolist()))
+
+
+def overlap_cosines(training_texts: Sequence[str], pairs: pd.DataFrame) -> Floats:
+    """Character TF-IDF."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    counter = TfidfVectorizer(analyzer="char", sublinear_tf=True).fit(training_texts)
+    products = counter.transform(pairs["sentence1"]).multiply(counter.transform(pairs["sentence2"]))
+    return np.asarray(products.sum(axis=1)).ravel()
+
+
+def averaging(
+    rows: Mapping[str, int], table: Floats, units: Callable[[str], Sequence[str]]
+) -> Encode:
+    """A text with no known unit gets NaN."""
+
+    def encode(texts: Sequence[str]) -> Floats:
+        found = np.full((len(texts), table.shape[1]), np.nan, np.float32)
+        for at, text in enumerate(texts):
+            if known := [rows[unit] for unit in units(text) if unit in rows]:
+                found[at] = table[known].mean(axis=0)
+        return found
+
+    return encode
+
+
+def _start_from(learned: Any, pretrained: WordVectors) -> None:
+    rows, table = pretrained.vocabulary.rows, pretrained.centred(3.0)
+    for word, at in learned.key_to_index.items():
+        if word in rows:
+            learned.vectors[at] = table[rows[word]]
+
+
+def pv_dm(paragraphs: Sequence[Paragraph], start: WordVectors, seed: int, rate: float) -> Encode:
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+
+    documents = [TaggedDocument(words, [at]) for at, words in enumerate(chain(*paragraphs))]
+    model = Doc2Vec(
+        vector_size=start.codes.shape[1], alpha=rate, min_count=1, epochs=4, seed=seed, workers=1
+    )
+    model.build_vocab(documents)
+    _start_from(model.wv, start)
+    model.train(documents, total_examples=len(documents), epochs=model.epochs)
+    return lambda texts: np.stack([model.infer_vector(cut(text), epochs=30) for text in texts])
+
+
+def fast_sent(
+    paragraphs: Sequence[Paragraph], start: WordVectors, seed: int, rate: float
+) -> Encode:
+    """A sentence's words, averaged, predict the words of the sentences beside it.
+
+    That is gensim's PV-DM with no window and the words as tags.
+    """
+    from gensim.models.doc2vec import Doc2Vec, TaggedDocument
+
+    documents = [
+        TaggedDocument(
+            list(chain(*sentences[max(at - 1, 0) : at], *sentences[at + 1 : at + 2])), words
+        )
+        for sentences in paragraphs
+        for at, words in enumerate(sentences)
+        if words and len(sentences) > 1
+    ]
+    model = Doc2Vec(
+        vector_size=start.codes.shape[1], window=0, shrink_windows=False, alpha=rate, min_count=1,
+        sample=1e-4, epochs=1, seed=seed, workers=1,
+    )  # fmt: skip
+    model.build_vocab(documents)
+    _start_from(model.dv, start)
+    model.train(documents, total_examples=len(documents), epochs=model.epochs)
+    rows, table = dict(start.vocabulary.rows), start.centred(3.0)
+    rows |= {word: len(table) + at for word, at in model.dv.key_to_index.items()}
+    return averaging(rows, np.concatenate([table, model.dv.vectors]), cut)
+
+
+def _tuned(
+    fit: Callable[[float], tuple[Callable[[list[str]], Any], int]], splits: Splits
+) -> Result:
+    """`fit` takes a factor for its one setting, and gives a classifier and its parameters."""
+
+    def accuracy(predict: Callable[[list[str]], Any], split: str) -> float:
+        return float(
+            np.mean(splits[split]["label"].to_numpy() == predict(splits[split]["text"].tolist()))
+        )
+
+    found = climb(lambda factor: accuracy(fit(factor)[0], "valid"))
+    factor = max(found, key=found.__getitem__)
+    predict, parameters = fit(factor)
+    return {"accuracy": accuracy(predict, "test"), "parameters": parameters, "factor": factor}
+
+
+def linear_svm(splits: Splits, seed: int) -> Result:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.svm import LinearSVC
+
+    counter = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True)
+    features = counter.fit_transform(splits["train"]["text"])
+
+    def fit(factor: float) -> tuple[Callable[[list[str]], Any], int]:
+        svm = LinearSVC(C=0.5 * factor, random_state=seed).fit(features, splits["train"]["label"])
+        return lambda texts: svm.predict(counter.transform(texts)), int(svm.coef_.size)
+
+    return _tuned(fit, splits)
+
+
+def spaced(text: str) -> str:
+    return " ".join("".join(normalise(text).split()))
+
+
+def train_fasttext(
+    train: pd.DataFrame, seed: int, rate: float
+) -> tuple[Callable[[list[str]], Any], int]:
+    """On characters and their bigrams."""
+    try:
+        import fasttext
+    except ImportError:
+        raise InputError("This needs an extra package: pip install fasttext") from None
+
+    numbers, labels = pd.factorize(train["label"])
+    order = np.random.default_rng(seed).permutation(len(train))  # fastText does not shuffle.
+    lines = [
+        f"__label__{n} {spaced(text)}\n" for n, text in zip(numbers, train["text"], strict=True)
+    ]
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch) / "train.txt").write_text(
+            "".join(lines[at] for at in order), "utf-8"
+        )
+        model = fasttext.train_supervised(
+            str(path), lr=rate, epoch=int(np.clip(200_000 // len(train), 8, 60)), dim=50,
+            wordNgrams=2, bucket=500_000, thread=1, seed=seed, verbose=0,
+        )  # fmt: skip
+
+    def predict(texts: list[str]) -> list[str]:
+        said = model.predict([spaced(text) for text in texts])[0]
+        return [labels[int(found[0].removeprefix("__label__"))] for found in said]
+
+    return predict, (len(model.words) + 500_000 + len(labels)) * 50
+
+
+def fast_text(splits: Splits, seed: int) -> Result:
+    return _tuned(lambda factor: train_fasttext(splits["train"], seed, 0.25 * factor), splits)

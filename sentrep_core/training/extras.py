@@ -1,0 +1,106 @@
+"""What a step learns from beside its own rows: a teacher's answers, and a second set's ratings."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import safetensors.numpy
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sentrep_core.config import GlyphConfig, MixedConfig
+from sentrep_core.models.encoder import moved
+from sentrep_core.models.network import Network
+from sentrep_core.runs.files import write_whole
+from sentrep_core.runs.folder import Run
+from sentrep_core.training.objectives import Part, Read, ranking, read_examples
+from sentrep_core.training.teacher import Lessons
+
+Extra = Callable[[np.random.Generator, int], Part]
+"""Draws a part for a step that has so many rows of its own."""
+
+_GROUP = 8
+_SEARCHED = 20_000
+
+
+def write_lessons(run: Run, lessons: Lessons) -> None:
+    run.write_table("data/lessons", pd.DataFrame({"text": lessons.texts}))
+    write_whole(
+        run.path("data/lessons.safetensors"), safetensors.numpy.save({"vectors": lessons.vectors})
+    )
+
+
+def _soft_labels(
+    network: Network,
+    texts: list[str],
+    answers: Tensor,
+    share: float,
+    rng: np.random.Generator,
+    size: int,
+) -> Part:
+    rows = rng.integers(len(texts), size=max(round(size * share), 1)).tolist()
+
+    def loss(vectors: Tensor) -> Tensor:
+        return share * F.cross_entropy(network.head(vectors), moved(answers[rows], vectors.device))
+
+    return Part([network.encoder.read(texts[row]) for row in rows], loss)
+
+
+def _like_cosines(
+    network: Network, texts: list[str], answers: Tensor, config: MixedConfig
+) -> Extra:
+    """Match the teacher's cosines, blended with character overlap, whose errors are other ones."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    order = np.random.default_rng(0).permutation(len(texts))
+    texts, answers = [texts[at] for at in order], F.normalize(answers[order] - answers.mean(dim=0))
+    characters = TfidfVectorizer(
+        analyzer="char", sublinear_tf=True, dtype=np.float32
+    ).fit_transform(texts)
+
+    def draw(rng: np.random.Generator, size: int) -> Part:
+        # Groups of neighbours, since two random texts teach only that they are unrelated.
+        start = int(rng.integers(max(len(texts) - _SEARCHED, 0) + 1))
+        anchors = rng.integers(len(texts), size=max(round(size * config.teacher_texts / _GROUP), 1))
+        scores = answers[anchors] @ answers[start : start + _SEARCHED].T
+        nearest = scores.topk(min(_GROUP - 1, len(texts))).indices.flatten() + start
+        rows = np.union1d(anchors, nearest.numpy())
+        overlap = torch.from_numpy((characters[rows] @ characters[rows].T).toarray())
+        wanted = torch.lerp(answers[rows] @ answers[rows].T, overlap, config.overlap_share)
+
+        def loss(vectors: Tensor) -> Tensor:
+            units = F.normalize(vectors)
+            return config.teacher_weight * F.mse_loss(units @ units.T, moved(wanted, units.device))
+
+        return Part([network.encoder.read(texts[row]) for row in rows], loss)
+
+    return draw
+
+
+def _ratings(rated: Read, weight: float, rng: np.random.Generator, size: int) -> Part:
+    assert rated.targets is not None
+    rows = rng.integers(len(rated.targets), size=max(size // 3, 4)).tolist()
+    targets = rated.targets[rows]
+
+    def loss(vectors: Tensor) -> Tensor:
+        first, second = vectors.chunk(2)
+        return weight * ranking(first, second, moved(targets, vectors.device))
+
+    return Part([side[row] for side in rated.sides for row in rows], loss)
+
+
+def extras_of(run: Run, network: Network) -> list[Extra]:
+    config, found = run.config, list[Extra]()
+    if (lessons := run.table("data/lessons")) is not None:
+        with run.parsing("data/lessons.safetensors"):
+            stored = safetensors.numpy.load(run.read("data/lessons.safetensors"))["vectors"]
+        texts, answers = lessons["text"].tolist(), torch.tensor(stored).float()
+        if isinstance(config, GlyphConfig):
+            found.append(partial(_soft_labels, network, texts, answers, config.made_up))
+        elif isinstance(config, MixedConfig):
+            found.append(_like_cosines(network, texts, answers, config))
+    if isinstance(config, MixedConfig) and (rated := run.table("data/also_train")) is not None:
+        found.append(partial(_ratings, read_examples(network, rated), config.also_train_weight))
+    return found

@@ -1,0 +1,104 @@
+"""A large encoder's vectors for unlabelled text, computed once, for a mixed model to learn from."""
+
+import json
+import random
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors.numpy
+
+from sentrep_core.analysis.predictions import Progress, chunks
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.corpus import corpus_files, paragraphs
+from sentrep_core.data.datasets import all_texts, open_examples, unsegmented
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats, unit
+from sentrep_core.runs.model import starting_vectors
+from sentrep_core.text.script import has_han
+
+TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_LONGEST = 36  # The teacher's time goes by length, and a short text says more about each word.
+_SENTENCE = re.compile(r"[^。！？；\s]{8,}")
+
+Embed = Callable[[list[str]], Floats]
+
+
+class Lessons(NamedTuple):
+    texts: list[str]
+    vectors: Floats
+    credits: list[str]
+
+
+def sentence_encoder(name: str, progress: Progress) -> Embed:
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError:
+        raise InputError("This needs an extra package: pip install sentence-transformers") from None
+    try:
+        model = SentenceTransformer(name)
+    except OSError:
+        raise InputError(f"Could not fetch {name}. It needs the internet once.") from None
+
+    def embed(texts: list[str]) -> Floats:
+        # By tokens, so that no batch is padded.
+        order = np.argsort(list(map(len, model.tokenizer(texts)["input_ids"])), kind="stable")
+        parts = (
+            model.encode([texts[at] for at in order[part]], batch_size=128)
+            for part in chunks(len(texts), progress, 128)
+        )
+        vectors: Floats = np.concatenate(list(parts))[np.argsort(order)]
+        return vectors
+
+    return embed
+
+
+def _sample(texts: Iterable[str], most: int) -> list[str]:
+    """A reservoir, since a corpus may not fit in memory."""
+    rng, kept = random.Random(0), list[str]()
+    for seen, text in enumerate(text for text in texts if len(text) <= _LONGEST):
+        if seen < most:
+            kept.append(text)
+        elif (at := rng.randrange(seen + 1)) < most:
+            kept[at] = text
+    return kept
+
+
+def _sentences(path: Path) -> Iterator[str]:
+    for paragraph in paragraphs(corpus_files([path])):
+        yield from filter(has_han, _SENTENCE.findall(paragraph))
+
+
+def _texts(source: str, most: int) -> tuple[list[str], str]:
+    if source in catalogue():
+        examples = open_examples(source, splits=["train"])
+        distinct = dict.fromkeys(map(unsegmented, all_texts(examples.splits["train"])))
+        return _sample(distinct, most), f"(unlabelled, training split) {examples.credits[0]}"
+    if Path(source).exists():
+        return _sample(
+            _sentences(Path(source)), most
+        ), f"(unlabelled) sentences of {Path(source).name}"
+    words = starting_vectors(source).vocabulary.words
+    return list(filter(has_han, words))[:most], f"(unlabelled) the commonest words of {source}"
+
+
+def teach(sources: Sequence[str], most: int, name: str, embed: Embed) -> bytes:
+    """Up to `most` texts from each data set, corpus or model's vocabulary, with their vectors."""
+    found = [_texts(source, most) for source in sources]
+    texts = list(dict.fromkeys(text for some, _ in found for text in some))
+    if len(texts) < 2:
+        raise InputError(f"These sources have no texts of up to {_LONGEST} characters.")
+    credits = [f"teacher: {name}, under its own terms.", *(credit for _, credit in found)]
+    about = {"texts": json.dumps(texts, ensure_ascii=False), "credits": json.dumps(credits)}
+    return safetensors.numpy.save({"vectors": unit(embed(texts)).astype(np.float16)}, about)
+
+
+def read_lessons(path: Path) -> Lessons:
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            texts, credits = (json.loads(file.metadata()[key]) for key in ("texts", "credits"))
+            return Lessons(texts, file.get_tensor("vectors"), credits)
+    except Exception:  # safetensors has several errors of its own.
+        raise InputError(f"{path} is not a file that `sentrep teach` wrote.") from None
