@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages._ui.frame import PAGES, frame, link
+from pages._ui.frame import frame, link, offered_pages
 
 ABOUT = {
     "Words": "For linguists. A model that mixes each word's own vector with its characters' shows "
@@ -11,6 +11,9 @@ ABOUT = {
     "Glyphs": (
         "For teaching. A model that sees only 20×20 images of characters sorts headlines into "
         "topics with n-gram detectors."
+    ),
+    "The papers": (
+        "Every table of both papers, rerun over several seeds, with a verdict on each claim."
     ),
     "Your models": "Train either model on your own data, then use it on every page that it suits.",
 }
@@ -25,7 +28,7 @@ with frame():
         with st.container(border=True, gap="xsmall"):
             st.subheader(group, anchor=False)
             st.caption(about)
-            for name, page in PAGES.items():
+            for name, page in offered_pages().items():
                 if page.group == group:
                     link(name, f"**{page.title}.** {page.question}")
     st.caption(

@@ -3,21 +3,23 @@
 import argparse
 import os
 import platform
-import subprocess
 import sys
-import time
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-import psutil
+from benchmarks.memory import watch
 
 BENCHMARKS = {
+    "encoding": "inference.encoding",
+    "classifying": "inference.classifying",
     "mixed-epoch": "training.mixed_epoch",
     "convolutions": "training.convolutions",
     "words": "inference.words",
     "app": "browser.app",
+    "load": "browser.load",
     "glyph-recipe": "training.glyph_recipe",
+    "scale": "scale.scale",
 }
 
 
@@ -32,22 +34,15 @@ def hardware() -> str:
 
 
 def measure(name: str, device: str) -> None:
-    child, peak = (
-        psutil.Popen([sys.executable, "-m", "benchmarks", name, "--device", device, "--here"]),
-        0,
-    )
-    while child.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, child.memory_info().rss)
-        time.sleep(0.05)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, name)
-    print(f"  peak memory of the benchmark's process: {peak / 1e9:.2f} GB", flush=True)
+    command = [sys.executable, "-m", "benchmarks", name, "--device", device, "--here"]
+    _, peak = watch(command)
+    print(f"  peak memory of the benchmark's process: {peak:.2f} GB", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
-        "python -m benchmarks", description="Needs wang-similarity and thucnews-titles."
+        "python -m benchmarks",
+        description="Needs wang-similarity, thucnews-titles and the extra called peers.",
     )
     parser.add_argument(
         "names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)}; default: all"

@@ -7,11 +7,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache
 from tempfile import TemporaryDirectory
 
 import psutil
-from playwright.sync_api import Error, Page, sync_playwright
+from playwright.sync_api import Browser, Error, Page, sync_playwright
+
+import sentrep_core
+from sentrep_core.analysis.gates import require_mixed
+from sentrep_core.analysis.highlights import explain_text
+from sentrep_core.analysis.predictions import classify
+from sentrep_core.analysis.words import explanation, measure_words
+from sentrep_core.data.datasets import sample_table
+from sentrep_core.metrics import cosines
+from sentrep_core.text import dictionary
 
 # A page, a box on it, and two things to type there.
 CLICKS = [
@@ -26,10 +36,23 @@ CLICKS = [
     ("map", "Search", "老师", "银行"),
     ("train", "Name", "一", "二"),
 ]
+SWITCHES = {
+    "people": "text=The constituents' measures too",
+    "results": "[data-testid=stMain] [data-testid=stSelectbox] input",
+    "runs": "[data-testid=stMain] [data-testid=stSelectbox] input",
+}
+VISITS = [
+    click[:2]
+    for click in CLICKS
+    if click[0] in ("similarity", "characters", "word", "ngrams", "scripts")
+]
+ROUNDS = 8
+_model = cache(sentrep_core.load)
 _RUN_ENDS = """() => { window.answer = new Promise(done => {
     const app = document.querySelector('[data-testid=stApp]');
     let began = performance.now();
-    document.addEventListener('keydown', () => began = performance.now(), true);
+    for (const kind of ['keydown', 'click'])
+        document.addEventListener(kind, () => began = performance.now(), true);
     new MutationObserver(() => {
         if (app.dataset.testScriptState == 'notRunning') done((performance.now() - began) / 1000);
     }).observe(app, {attributeFilter: ['data-test-script-state']});
@@ -42,7 +65,9 @@ def _open(page: Page, url: str) -> None:
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
-def app(device: str) -> Iterator[str]:
+@contextmanager
+def _serving() -> Iterator[tuple[Browser, str, psutil.Popen, dict[str, str]]]:
+    """A browser, and a server that has just been told to start: its address and environment."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -50,40 +75,106 @@ def app(device: str) -> Iterator[str]:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
-        page, url, began = browser.new_page(), f"http://127.0.0.1:{port}", time.perf_counter()
-        page.set_default_timeout(120_000)
         settings = os.environ | {"SENTREP_HOME": home, "STREAMLIT_SERVER_HEADLESS": "true"}
-        server = psutil.Popen(
-            [sys.executable, "-m", "sentrep_core", "app", "--port", str(port)],
-            env=settings,
-            stdout=subprocess.DEVNULL,
-        )
+        command = [sys.executable, "-m", "sentrep_core", "app", "--port", str(port)]
+        server = psutil.Popen(command, env=settings, stdout=subprocess.DEVNULL)
         try:
-            while server.poll() is None:
-                with suppress(Error):
-                    page.goto(f"{url}/similarity")
-                    break
-                time.sleep(0.1)
-            page.wait_for_selector("[data-testid=stMetricValue]")
-            yield (
-                "from the command to a similarity score on screen: "
-                f"{time.perf_counter() - began:.1f} s"
-            )
-            for name, label, *texts in CLICKS:
-                began = time.perf_counter()
-                _open(page, f"{url}/{name}")
-                opened = time.perf_counter() - began
-                for text in texts:
-                    page.get_by_test_id("stMain").get_by_label(label).first.fill(text)
-                    page.wait_for_timeout(1000)
-                    page.evaluate(_RUN_ENDS)
-                    page.keyboard.press("Control+Enter" if "line" in label else "Enter")
-                    answered = page.evaluate("window.answer")
-                yield (
-                    f"{name}: first opened in {opened:.1f} s; answers in {answered:.2f} s once warm"
-                )
-            for name in ("people", "runs"):
-                _open(page, f"{url}/{name}")
-            yield f"the server's memory after every page: {server.memory_info().rss / 1e9:.2f} GB"
+            yield browser, f"http://127.0.0.1:{port}", server, settings
         finally:
             server.kill()
+
+
+def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
+    page = browser.new_page()
+    page.set_default_timeout(120_000)
+    while server.poll() is None:
+        with suppress(Error):
+            page.goto(f"{url}/similarity")
+            break
+        time.sleep(0.1)
+    page.wait_for_selector("[data-testid=stMetricValue]")
+    return page
+
+
+def app(device: str) -> Iterator[str]:
+    with _serving() as (browser, url, server, _):
+        began = time.perf_counter()
+        page = _first_page(browser, url, server)
+        yield f"from the command to a score on screen: {time.perf_counter() - began:.1f} s"
+        for name, label, *texts in CLICKS:
+            began = time.perf_counter()
+            _open(page, f"{url}/{name}")
+            opened = time.perf_counter() - began
+            for text in texts:
+                page.get_by_test_id("stMain").get_by_label(label).first.fill(text)
+                page.wait_for_timeout(1000)
+                page.evaluate(_RUN_ENDS)
+                page.keyboard.press("Control+Enter" if "line" in label else "Enter")
+                answered = page.evaluate("window.answer")
+            yield f"{name}: first opened in {opened:.1f} s; answers in {answered:.2f} s once warm"
+        for name, switch in SWITCHES.items():
+            _open(page, f"{url}/{name}")
+            for turn in range(3):
+                page.evaluate(_RUN_ENDS)
+                page.locator(switch).first.click()
+                if name != "people":
+                    page.get_by_role("option").nth(1 - turn % 2).click()
+                answered = page.evaluate("window.answer")
+            yield f"{name}: answers in {answered:.2f} s once warm"
+        yield f"the server's memory after every page: {server.memory_info().rss / 1e9:.2f} GB"
+
+
+def _expected(name: str, text: str) -> str:
+    """What the page should show of this text, worked out in this process."""
+    if name == "similarity":
+        first, second = _model("mixed-zh").encode([text, "我们打车去了上海的飞机场"])
+        return f"{cosines(first, second):.3f}"
+    if name == "word":
+        found = measure_words(require_mixed(_model("mixed-zh").network.encoder), [text])
+        return explanation(found.iloc[0])
+    if name == "ngrams":
+        return f"Predicted: {classify(_model('glyph-news').network, [text])['predicted'][0]}"
+    if name == "scripts":
+        read = explain_text(_model("glyph-news-simplified").network, text)
+        return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
+    return dictionary.gloss(text, 2)[:30]
+
+
+def load(device: str) -> Iterator[str]:
+    """Ten browsers ask at once, round after round, while a job trains."""
+    words = ["花朵", "马虎", "电脑", "黄瓜", "东西", "火车", "眼红", "书店", "大家", "海鲜"]
+    headlines = sample_table("topics").frame["text"].tolist()
+    with _serving() as (browser, url, server, settings):
+        _first_page(browser, url, server).close()
+        train = [sys.executable, "-m", "sentrep_core", "train", "mixed", "--set", "epochs=100"]
+        job = psutil.Popen(train, env=settings, stderr=subprocess.DEVNULL)
+        try:
+            visitors = [(browser.new_page(), *VISITS[at % len(VISITS)]) for at in range(10)]
+            for page, name, _ in visitors:
+                page.set_default_timeout(300_000)
+                _open(page, f"{url}/{name}")
+            for round_ in range(ROUNDS):
+                asked = []
+                for at, (page, name, label) in enumerate(visitors):
+                    texts = words if name in ("word", "characters") else headlines
+                    asked.append(texts[(at + 11 * round_) % len(texts)])
+                    page.get_by_test_id("stMain").get_by_label(label).first.fill(asked[-1])
+                answers = [
+                    _expected(name, text)
+                    for (_, name, _), text in zip(visitors, asked, strict=True)
+                ]
+                began = time.perf_counter()
+                for page, _, _ in visitors:
+                    page.keyboard.press("Enter")
+                for (page, _, _), answer in zip(visitors, answers, strict=True):
+                    page.get_by_text(answer).first.wait_for()
+                    page.wait_for_selector("[data-test-script-state=notRunning]")
+                    assert not page.locator("[data-testid=stException], .sr-error").count()
+                assert job.poll() is None
+                yield (
+                    f"round {round_ + 1}: ten right answers in {time.perf_counter() - began:.1f} "
+                    "s; "
+                    f"the server holds {server.memory_info().rss / 1e9:.2f} GB"
+                )
+        finally:
+            job.kill()

@@ -1,19 +1,80 @@
-"""How fast the shipped models answer."""
+"""How fast the shipped models answer, from raw text, beside their peers."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import rjieba
 
 import sentrep_core
 from benchmarks.timing import seconds
 from sentrep_core.analysis.gates import require_mixed
+from sentrep_core.analysis.predictions import classify
 from sentrep_core.analysis.words import measure_words
+from sentrep_core.config import preset_config
+from sentrep_core.data.datasets import all_texts
+from sentrep_core.experiments.peers import train_fasttext
+from sentrep_core.experiments.trials import examples_for, trained
+from sentrep_core.runs.model import Model, open_model
+from sentrep_core.training.teacher import TEACHER
+
+os.environ["TOKENIZERS_PARALLELISM"] = "false"  # One thread for everybody.
+
+
+def _rate(work: Callable[[list[str]], object], texts: list[str], repeats: int = 5) -> float:
+    """Texts a second, once warm."""
+    return len(texts) / seconds(partial(work, texts), repeats)
+
+
+def _against(name: str, ours: float, peer: str, theirs: float) -> str:
+    return f"{name}: {ours:,.0f} texts/s; {peer}: {theirs:,.0f}; ratio {ours / theirs:.2f}"
+
+
+def _model2vec(model: Model) -> Callable[[list[str]], object]:
+    """The real library over a table of characters of the same size."""
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    characters = [w for w in require_mixed(model.network.encoder).vocabulary.words if len(w) == 1]
+    rows = {unit: row for row, unit in enumerate(["[UNK]", *characters])}
+    tokenizer = Tokenizer(models.WordLevel(rows, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Split("", "isolated")
+    table = np.random.default_rng(0).normal(size=(len(rows), 300)).astype(np.float32)
+    return partial(StaticModel(table, tokenizer).encode, use_multiprocessing=False)
+
+
+def encoding(device: str) -> Iterator[str]:
+    from sentence_transformers import SentenceTransformer
+
+    config = preset_config("mixed", {"remove_spaces": True, "threads": 1, "score_test": False})
+    texts = all_texts(examples_for(config).splits["train"].sample(frac=1, random_state=0))
+    yield f"{len(texts):,} sentences of {np.mean(list(map(len, texts))):.0f} characters"
+    model = sentrep_core.load("mixed-zh", device)
+    yield f"the first call, with its folding: {seconds(lambda: model.encode(texts)):.1f} s"
+    ours = _rate(model.encode, texts)
+    teacher = SentenceTransformer(TEACHER, device=device)
+    yield _against("mixed-zh", ours, "MiniLM", _rate(teacher.encode, texts[:512], 2))
+    cutting = _rate(lambda some: [rjieba.cut(text, False) and None for text in some], texts)
+    yield _against("mixed-zh", ours, "the segmenter alone", cutting)
+    small = {"word_layer": "character", "epochs": 1, "max_rows": 2000}
+    with trained(config.model_copy(update=small)) as run:
+        by_character = open_model(run, device)
+    theirs = _rate(_model2vec(model), texts, 2)
+    yield _against("a character model", _rate(by_character.encode, texts), "model2vec", theirs)
+
+
+def classifying(device: str) -> Iterator[str]:
+    train = examples_for(preset_config("glyph")).splits["train"]
+    texts, network = train["text"].tolist(), sentrep_core.load("glyph-news", device).network
+    theirs = _rate(train_fasttext(train, 0, 0.25)[0], texts, 3)
+    yield _against("glyph-news", _rate(partial(classify, network), texts, 3), "fastText", theirs)
 
 
 def words(device: str) -> Iterator[str]:
     encoder = require_mixed(sentrep_core.load("mixed-zh", device).network.encoder)
     longer = [word for word in encoder.vocabulary.words if len(word) > 1]
-    cold, warm = (
-        seconds(lambda at=at: measure_words(encoder, longer[at::7][:10_000])) for at in (0, 1)
-    )  # type: ignore[misc]
+    cold, warm = (seconds(partial(measure_words, encoder, longer[at::7][:10_000])) for at in (0, 1))
     yield (
         f"10,000 words, with loading the dictionary and fitting CAOSS: {cold:.1f} s; 10,000 "
         f"others after that: {warm:.1f} s"

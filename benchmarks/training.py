@@ -6,22 +6,27 @@ from collections.abc import Iterator
 import torch
 from torch import nn
 
+from benchmarks.literal import STEPS, seconds_a_step
 from benchmarks.timing import seconds
 from sentrep_core.config import GlyphConfig, preset_config
 from sentrep_core.data.datasets import open_examples
-from sentrep_core.experiments.cells import trained
+from sentrep_core.experiments.trials import examples_for, trained
 from sentrep_core.models.encoder import to_device
 from sentrep_core.models.glyph import GlyphEncoder, fixed_from
 
 
 def mixed_epoch(device: str) -> Iterator[str]:
-    with trained(
-        preset_config("mixed", {"epochs": 1, "threads": 1, "device": device, "score_test": False})
-    ) as run:
-        yield (
-            f"one epoch of mixed DAN on {run.record.rows['train']:,} paraphrases: "
-            f"{run.status().seconds:.1f} s"
-        )
+    settings = {"epochs": 1, "threads": 1, "device": device, "score_test": False}
+    config = preset_config("mixed", settings)
+    with trained(config) as run:
+        ours, steps, rows = run.status().seconds, run.status().steps, run.record.rows["train"]
+    pairs = examples_for(config).splits["train"].sample(frac=1, random_state=0)
+    theirs = steps * seconds_a_step(pairs, config.batch_size, device)
+    yield (
+        f"one epoch of mixed DAN on {rows:,} paraphrases: {ours:.1f} s; the literal padded "
+        "version, "
+        f"from {STEPS} of its steps: {theirs:.0f} s; ratio {theirs / ours:.1f}"
+    )
 
 
 def glyph_recipe(device: str) -> Iterator[str]:

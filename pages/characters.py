@@ -53,10 +53,10 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     elif word["status"] == COMPOSED:
         facts = "Unknown, so built from its characters alone."
     else:
-        count = int(word["training_count"])
-        facts = (
-            f"Seen {count:,}× in training." if count else "Not seen in training, so extrapolated."
-        )
+        facts = "Not seen in training, so extrapolated."
+        if word["is_trained"]:
+            count = int(word["training_count"])
+            facts = f"Seen {count:,}× in training." if count else "Seen only in the extra texts."
     bar = (
         share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
     )
@@ -152,6 +152,7 @@ with frame("characters"):
         )
     forms = words["form"].tolist()
     words = pd.concat([words, gates.contributions(encoder, forms)], axis=1)
+    words["is_trained"] = [form in encoder.training_counts for form in forms]
     weights = gates.character_weights(encoder, forms)
     weights["typed"] = words["word"].to_numpy()[weights["item"].to_numpy(int)]
     shown = weights[weights["item"] < MAX_CARDS]

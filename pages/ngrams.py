@@ -34,13 +34,8 @@ def gallery(model: Model, encoder: GlyphEncoder) -> None:
     rows = []
     for text, meant, remark in GALLERY:
         found = explain_text(model.network, text)
-        verdict = (
-            ""
-            if meant not in model.network.labels
-            else "✓ "
-            if found.topic == meant
-            else f"✗ Meant as {meant}. "
-        )
+        verdict = "✓ " if found.topic == meant else f"✗ Meant as {meant}. "
+        verdict *= meant in model.network.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(width=640):
                 glyphs.highlighted(found, large=False)

@@ -10,6 +10,7 @@ from pages._ui.text import aside, notice
 from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.word_vectors import word2vec_bytes
 from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
 from sentrep_core.runs import describe, listing
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import Listed
@@ -41,6 +42,8 @@ def mistakes(run: Run) -> None:
         )
         charts.plot(figure, "Confusion matrix", min(140 + 34 * len(labels), 900))
         download_csv(confusion, "confusion")
+    if is_classroom():  # The errors are rows of somebody's data.
+        return
     st.subheader("The worst errors", anchor=False)
     errors = run.table("analyses/errors")
     if errors is None or errors.empty:
@@ -89,7 +92,7 @@ def one_run(listed: dict[str, Listed]) -> None:
             "Run", list(listed), len(listed) - 1, key="run", bind="query-params", width=420
         )
     ]
-    if item.origin != "shipped":
+    if item.origin != "shipped" and not is_classroom():
         with messages():
             manage(item)
     if item.problem:
@@ -98,7 +101,8 @@ def one_run(listed: dict[str, Listed]) -> None:
     run_panel(run, "one")
     st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
     st.code(describe.train_command(run.config, run.record.preset), None, wrap_lines=True)
-    aside(f"Its folder: {run.folder}")
+    if not is_classroom():
+        aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
         download("Model card", partial(describe.model_card, run, status), "model-card.md")
         if status.state == "finished" and run.config.model == "mixed":
@@ -157,5 +161,8 @@ with frame("runs"):
     st.dataframe(
         overview.drop(columns="folder").round(4), hide_index=True, placeholder="", alt="All runs"
     )
+    if is_classroom():
+        overview = overview.drop(columns="folder")
+        del VIEWS["Open a folder"]
     download_csv(overview, "runs")
     VIEWS[views(*VIEWS)](found)

@@ -5,14 +5,17 @@ import streamlit as st
 
 from pages._ui import charts, glyphs
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, messages
+from pages._ui.frame import frame, link, messages
 from pages._ui.models import pick_model
 from pages._ui.text import aside, notice, row_of, say
 from sentrep_core.analysis.highlights import explain_text, ngram_text, require_glyph
 from sentrep_core.analysis.scripts import both_scripts, compare_glyphs
 from sentrep_core.errors import InputError
-from sentrep_core.experiments.scripts import ACROSS_SCRIPTS, SHIPPED, TABLE_4, TABLE_4_SETTINGS
+from sentrep_core.experiments.paper_b import TABLE_4, by_script, script_differences
+from sentrep_core.experiments.paper_b_cells import SCRIPT_CORPORA
+from sentrep_core.experiments.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
 from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.paths import GLYPH_MODEL
 from sentrep_core.runs.model import Model
 from sentrep_core.text.script import Standard
 
@@ -95,16 +98,17 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
 
 def across_scripts() -> None:
     st.subheader("Each training script on each test script", anchor=False)
-    cells = ACROSS_SCRIPTS.stored()
+    trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
+    trained_on[GLYPH_MODEL] = "Trained on both"
+    cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     st.caption(
-        f"The shipped models' accuracy on the {cells['rows'].iloc[0]:,} test headlines of "
-        "thucnews-titles. The diagonal is each model in its own script."
+        "The shipped models' accuracy on the test headlines of thucnews-titles. A row whose cells "
+        "differ is a model that minds the script."
     )
-    grid = cells.pivot(index="trained_on", columns="tested_on", values="accuracy")
     figure = charts.heatmap(
-        grid.to_numpy(),
-        [f"Trained on {s}" for s in grid.index],
-        [f"Tested on {s}" for s in grid],
+        cells.to_numpy(),
+        list(trained_on.values()),
+        [f"Tested on {script}" for script in cells],
         "accuracy",
         numbers=".1%",
     )
@@ -113,17 +117,19 @@ def across_scripts() -> None:
         "Accuracy across scripts",
         240,
     )
-    download_csv(cells, "across-scripts")
+    download_csv(cells.reset_index(), "across-scripts")
     aside("To rerun: sentrep reproduce across-scripts")
 
 
 def table_4() -> None:
     st.subheader("The paper's Table 4", anchor=False)
-    cells = TABLE_4.stored().query("data == 'thucnews-titles'")
-    summary = TABLE_4.summarise(cells).iloc[0]
+    stored, titles = TABLE_4.stored(), "news titles"
+    cells = by_script(stored).query("column == @titles").rename(columns={"row": "script"})
+    summary, by = script_differences(stored).loc[titles], cells.groupby("script")["accuracy"].mean()
     st.caption(
         "The published architecture, trained and tested within one script, on "
-        f"{TABLE_4_SETTINGS['max_rows']:,} of the training headlines. Each dot is one seed. Rows "
+        f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "
+        "Rows "
         "that overlap mean that the script makes little difference."
     )
     dots = (
@@ -148,8 +154,8 @@ def table_4() -> None:
         else "excludes zero, where the paper finds no difference"
     )
     say(
-        f"Over {summary['seeds']} seeds: Simplified {summary['simplified']:.1%}, Traditional "
-        f"{summary['traditional']:.1%}. Traditional minus Simplified is "
+        f"Over {summary['seeds']:.0f} seeds: Simplified {by['Simplified']:.1%}, Traditional "
+        f"{by['Traditional']:.1%}. Traditional minus Simplified is "
         f"{100 * summary['difference']:+.2f} points, with a 95% interval of "
         f"{100 * summary['low']:+.2f} to {100 * summary['high']:+.2f}. That {verdict}."
     )
@@ -160,6 +166,7 @@ def table_4() -> None:
     with st.container(horizontal=True):
         download_csv(cells, "table-4")
         download_figure(lambda: dots, "table-4")
+    link("results", "The same on three more data sets", table=TABLE_4.name)
 
 
 with frame("scripts"):
@@ -178,7 +185,7 @@ with frame("scripts"):
     )
     sides = st.columns(2, border=True)
     for column, key, (script, name) in zip(
-        sides, ("model", "second"), SHIPPED.items(), strict=True
+        sides, ("model", "second"), ONE_SCRIPT.items(), strict=True
     ):
         with column:
             models.append(pick_model("detectors", f"Model for {script}", key, name))
@@ -189,7 +196,7 @@ with frame("scripts"):
         if len(text) > MAX_LENGTH:
             notice(f"This page shows the first {MAX_LENGTH} characters.")
         versions = dict(
-            zip(SHIPPED, both_scripts(text[:MAX_LENGTH], STANDARDS[standard]), strict=True)
+            zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], STANDARDS[standard]), strict=True)
         )
         if note := encoder.note(text[:MAX_LENGTH]):
             notice(note[0].upper() + note[1:], "warning")

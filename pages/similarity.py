@@ -39,6 +39,13 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         st.metric("Similarity (cosine)", f"{found.similarity:.3f}", width=150)
         with st.container(gap="xsmall"):
             meaning(model, found.similarity)
+    if model.network.pairs:
+        judged = similarities(model.network, [first], [second], as_spaced).iloc[0]
+        say(
+            f"Its layers over the pair say {judged['predicted']} ({judged['confidence']:.0%})."
+            if "confidence" in judged
+            else f"Its layers over the pair predict a rating of {judged['predicted']:.2f}."
+        )
     for text in (first, second):
         if note := model.network.encoder.note(text, as_spaced):
             notice(note[0].upper() + note[1:], "warning")
@@ -189,7 +196,8 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
     if "rating" in upload.columns:
         ratings = numbers(upload.table, upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
-        against_ratings(pd.concat([answers, found.set_axis(answers.index)], axis=1), side)
+        cosine = found[["similarity", "note"]].set_axis(answers.index)
+        against_ratings(pd.concat([answers, cosine], axis=1), side)
 
 
 def file_of_pairs(models: list[Model]) -> None:

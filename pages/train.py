@@ -16,6 +16,7 @@ from sentrep_core.config import PRESET_NOTES, PRESETS, Task, TrainConfig, preset
 from sentrep_core.data import datasets
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.datasets import Examples
+from sentrep_core.paths import is_classroom
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.training.preview import Preview, preview
 from sentrep_core.training.start import create_run
@@ -24,6 +25,7 @@ JOBS: dict[str, Task] = {
     "Labelled texts": "classify",
     "Paraphrase pairs": "paraphrase",
     "Rated pairs": "rated",
+    "Labelled pairs": "pair-classify",
 }
 SOURCES = ("A built-in sample", "My own file", "A public data set")
 
@@ -74,6 +76,16 @@ def choose_data(task: Task) -> str | Upload | None:
             chosen.download()
         st.rerun()
     return chosen.name if chosen.is_at_hand else None
+
+
+def suited_presets(task: Task, data: str | Upload | None) -> list[str]:
+    """The likeliest choice comes first."""
+    if isinstance(data, str) and data in catalogue() and catalogue()[data].language == "English":
+        return ["glyph-pairs-english"]
+    first = {"classify": "glyph", "pair-classify": "glyph-pairs"}.get(task, "mixed")
+    has_pair_head = task in ("rated", "pair-classify")
+    names = [name for name in PRESETS if has_pair_head or "pair_head" not in PRESETS[name]]
+    return sorted(names, key=lambda name: name != first)
 
 
 def look_at(config: TrainConfig, data: str | Upload) -> tuple[Examples, Preview]:
@@ -143,9 +155,7 @@ def new_run() -> None:
     data = choose_data(task)
     st.subheader("2. Choose the model", anchor=False)
     left, right = st.columns(2)
-    presets = sorted(
-        PRESETS, key=lambda name: (PRESETS[name]["model"] == "glyph") != (task == "classify")
-    )
+    presets = suited_presets(task, data)
     preset = left.selectbox("Preset", presets, key=f"preset-{task}", bind="query-params")
     name = right.text_input("Name", key="run-name", placeholder="Optional. Any language will do.")
     aside(PRESET_NOTES[preset])
@@ -172,6 +182,9 @@ def new_run() -> None:
 
 
 with frame("train"):
+    if is_classroom():
+        notice("Training is turned off while the app is served to a classroom.")
+        st.stop()
     with messages():
         recent_jobs()
     if st.session_state.pop("just-started", False):

@@ -7,6 +7,7 @@ import platformdirs
 
 MIXED_MODEL = "mixed-zh"
 GLYPH_MODEL = "glyph-news"
+CLASSROOM = "SENTREP_CLASSROOM"
 
 
 def app_folder() -> Path:
@@ -18,6 +19,11 @@ def app_folder() -> Path:
 def home() -> Path:
     chosen = os.environ.get("SENTREP_HOME")
     return Path(chosen).expanduser().resolve() if chosen else platformdirs.user_data_path("sentrep")
+
+
+def is_classroom() -> bool:
+    """Whether the app is served to a network, where visitors may change nothing."""
+    return os.environ.get(CLASSROOM, "").strip().lower() not in ("", "0", "false", "no")
 
 
 def data_folders() -> list[Path]:

@@ -1,5 +1,7 @@
 import io
 import os
+import re
+import shutil
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,7 @@ import pandas as pd
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 import sentrep_core
 from sentrep_core import cli
@@ -75,7 +78,7 @@ def new_run(tiny_folder):
     """Create a small run that is ready to train."""
 
     def create(preset="mixed", name="", out=None, **changes):
-        if preset == "mixed":
+        if preset.startswith("mixed"):
             small = {"data": "sample-paraphrases", "vectors": tiny_folder}
         else:
             small = {"data": "sample-topics", "kernels": 8}
@@ -129,3 +132,30 @@ def write(tmp_path):
         return tmp_path / name
 
     return written
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(path).exists():
+            skip_outside_ci("needs Chromium: on the PATH, or from `playwright install chromium`")
+        launched = playwright.chromium.launch(
+            executable_path=path,
+            args=["--disable-background-networking", "--enable-unsafe-swiftshader"],
+        )
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1366, "height": 900})
+    opened, outside = context.new_page(), []
+    context.route(
+        re.compile(r"^https?://(?!127\.0\.0\.1)"),
+        lambda route: (outside.append(route.request.url), route.abort()),
+    )
+    yield opened
+    context.close()
+    assert not outside, "the app reports nothing, and needs no network"

@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import shutil
 import socket
 import subprocess
 import sys
@@ -14,33 +13,19 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from pages._ui.frame import PAGES
 from sentrep_core.data.datasets import sample_table
-from tests.conftest import ROOT, skip_outside_ci
+from tests.conftest import ROOT
 from tests.test_runs import wait_for
 
 expect.set_options(timeout=120_000)
 CHARTS = ".js-plotly-plot .main-svg, [data-testid=stVegaLiteChart] :is(svg, canvas)"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or playwright.chromium.executable_path
-        if not Path(path).exists():
-            skip_outside_ci("needs Chromium: on the PATH, or from `playwright install chromium`")
-        launched = playwright.chromium.launch(
-            executable_path=path,
-            args=["--disable-background-networking", "--enable-unsafe-swiftshader"],
-        )
-        yield launched
-        launched.close()
-
-
 @contextmanager
-def serving(home, command=(sys.executable, "-m", "sentrep_core")):
+def serving(home, command=(sys.executable, "-m", "sentrep_core"), environment=None):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -52,7 +37,7 @@ def serving(home, command=(sys.executable, "-m", "sentrep_core")):
     server = psutil.Popen(
         [*command, "app", "--port", str(port)],
         cwd=home.parent,
-        env=os.environ | settings,
+        env=os.environ | settings | (environment or {}),
         stdout=subprocess.DEVNULL,
     )
     url = f"http://127.0.0.1:{port}"
@@ -78,19 +63,6 @@ def app(tmp_path_factory):
         yield url
         for worker in server.children():
             worker.kill()
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1366, "height": 900})
-    opened, outside = context.new_page(), []
-    context.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1)"),
-        lambda route: (outside.append(route.request.url), route.abort()),
-    )
-    yield opened
-    context.close()
-    assert not outside, "the app reports nothing, and needs no network"
 
 
 def settled(page):

@@ -1,6 +1,7 @@
 import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.overrides import TorchFunctionMode
 
 from sentrep_core import InputError
 from sentrep_core.models.encoder import pick_device
@@ -16,17 +17,37 @@ MODELS = [
 ]  # fmt: skip
 
 
+class WithoutDeviceGuard(TorchFunctionMode):
+    """A CPU build cannot index even a fake CUDA tensor, so this spells the index out."""
+
+    def __torch_function__(self, function, types, arguments=(), keywords=None):
+        if function is torch.conv1d:  # Its fake makes a copy, which needs the same guard.
+            maps, weight, *rest = arguments
+            return torch.conv2d(maps.unsqueeze(2), weight.unsqueeze(2), groups=rest[-1]).squeeze(2)
+        if function is not torch.Tensor.__getitem__:
+            return function(*arguments, **keywords or {})
+        tensor, index = arguments
+        for at, part in enumerate(index if isinstance(index, tuple) else [index]):
+            if part is None:
+                tensor = tensor.unsqueeze(at)
+            else:
+                tensor = torch.ops.aten.slice(tensor, at, part.start, part.stop, part.step or 1)
+        return tensor
+
+
 @pytest.mark.parametrize(("preset", "settings"), MODELS)
 def test_forward_has_no_stray_host_tensor_and_never_reads_a_value(new_run, preset, settings):
     """Fake tensors have a device but no data, so either fault raises."""
     run = new_run(preset, **settings)
     network = build_network(run).requires_grad_(False)
     batch = network.encoder.batch(read_examples(network, stored_splits(run)["train"]).sides[0][:6])
-    with FakeTensorMode(allow_non_fake_inputs=True):
+    with FakeTensorMode(allow_non_fake_inputs=True), WithoutDeviceGuard():
 
         def on_gpu(value):
             if isinstance(value, tuple):
                 return type(value)(*map(on_gpu, value))
+            if isinstance(value, list):
+                return value
             return torch.empty(value.shape, dtype=value.dtype, device="cuda")
 
         tensors = {
@@ -37,6 +58,18 @@ def test_forward_has_no_stray_host_tensor_and_never_reads_a_value(new_run, prese
         first, second = vectors.chunk(2)
         loss = max_margin(first, second, 1.0) + ranking(first, second, on_gpu(torch.zeros(3)))
     assert (loss.device.type, vectors.shape) == ("cuda", (6, network.encoder.width))
+
+
+@pytest.mark.parametrize(("preset", "settings"), MODELS)
+def test_mixed_precision_gives_nearly_the_same_vectors(new_run, preset, settings):
+    """With the CPU's autocast, since the GPU's is the same but for which operations it halves."""
+    run = new_run(preset, **settings)
+    network = build_network(run).eval()
+    sentences = read_examples(network, stored_splits(run)["train"]).sides[0][:6]
+    with torch.autocast("cpu", torch.bfloat16):
+        halved = network.encoder.vectors(sentences).float()
+    halved.sum().backward()
+    assert torch.cosine_similarity(halved, network.encoder.vectors(sentences)).min() > 0.99
 
 
 def test_auto_prefers_cuda_then_mps(monkeypatch):

@@ -1,55 +1,118 @@
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from sentrep_core.experiments import people, scripts, shipped
-from sentrep_core.experiments.cells import Cell, Experiment
-from sentrep_core.experiments.registry import EXPERIMENTS
+from sentrep_core.experiments import paper_b, people, report, shipped, verdicts
+from sentrep_core.experiments.cells import Asked, Cell, Experiment
+from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS
+from sentrep_core.experiments.trials import climb
+from tests.conftest import ROOT, sentrep
+
+STORED_SEEDS = {"b-table4": Asked(10, 3)}
 
 
 def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):
-    computed, basis = [], {0: "a", 1: "a", 2: "a"}
+    computed, basis = [], {"search": "a", 0: "a", 1: "a", 2: "a"}
 
-    def cells(seeds):
-        for seed in range(seeds):
-            yield Cell(
-                {"seed": seed},
-                basis[seed],
-                lambda seed=seed: computed.append(seed) or {"value": len(computed)},
-            )
+    def compute(name, searched=None):
+        computed.append(name)
+        return {"value": len(computed), "searched": searched and searched["value"]}
+
+    def cells(asked):
+        search = Cell({"seed": -1}, basis["search"], lambda: compute("search"))
+        for seed in range(asked.seeds):
+            yield Cell({"seed": seed}, basis[seed], lambda found, s=seed: compute(s, found), search)
 
     experiment = Experiment("toy", "", cells)
-    experiment.run(tmp_path, 2, print)
+    experiment.run(tmp_path, Asked(2, 2))
     basis[0] = "b"
-    assert experiment.run(tmp_path, 3, print)["value"].tolist() == [3, 2, 4]
-    assert computed == [0, 1, 0, 2] and len(experiment.stored_lines(tmp_path)) == 3
+    found = experiment.run(tmp_path, Asked(3, 3))
+    assert found[["value", "searched"]].to_numpy().tolist() == [[4, 1], [3, 1], [5, 1]]
+    basis["search"] = "b"
+    experiment.run(tmp_path, Asked(1, 1))
+    assert computed == ["search", 0, 1, 0, 2, "search", 0]
 
 
-@pytest.mark.parametrize("experiment", EXPERIMENTS.values(), ids=EXPERIMENTS)
-def test_stored_results_are_complete_and_belong_to_the_shipped_models(experiment):
-    stored = [(line["key"], line["basis"]) for line in experiment.stored_lines()]
-    assert all((cell.key, cell.digest) in stored for cell in experiment.cells(experiment.seeds))
+@pytest.mark.parametrize("peak", [-2, -1, 0, 1, 2])
+def test_the_search_finds_the_peak_and_looks_at_both_sides_of_it(peak):
+    found = climb(lambda factor: -abs(np.log2(factor) - peak), step=2)
+    assert max(found, key=found.get) == 2.0**peak
+    assert {2.0 ** (peak - 1), 2.0 ** (peak + 1)} <= set(found)
 
 
 @pytest.mark.parametrize(
-    "experiment",
-    [shipped.SIMILARITY, people.RATINGS, people.OPAQUE, people.SENSES, scripts.ACROSS_SCRIPTS],
-    ids=lambda e: e.name,
+    ("first", "second", "verdict"),
+    [
+        ([0.80, 0.81, 0.82], [0.70, 0.71, 0.72], verdicts.HOLDS),
+        ([0.70, 0.71, 0.72], [0.80, 0.81, 0.82], verdicts.FAILS),
+        ([0.70, 0.80, 0.90], [0.68, 0.78, 0.88], verdicts.UNCLEAR),
+        ([0.801], [0.800], verdicts.UNCLEAR),
+    ],
+)
+def test_a_verdict_needs_a_gap_beyond_the_seeds_spread(first, second, verdict):
+    rows = [(row, "c", x) for row, values in (("a", first), ("b", second)) for x in values]
+    places = [("a", "c"), ("b", "c")]
+    table = verdicts.means(pd.DataFrame(rows, columns=["row", "column", "x"]), "x", places)
+    assert verdicts.beats("", table, [tuple(places)]).verdict == verdict
+
+
+@pytest.mark.parametrize("experiment", EXPERIMENTS.values(), ids=EXPERIMENTS)
+def test_stored_results_are_complete_and_belong_to_todays_settings(experiment):
+    stored = [(line["key"], line["basis"]) for line in experiment.stored_lines()]
+    cells = experiment.cells(STORED_SEEDS.get(experiment.name, Asked(3, 1)))
+    assert [cell.key for cell in cells if (cell.key, cell.digest) not in stored] == []
+
+
+@pytest.mark.parametrize("experiment", PAPERS, ids=lambda e: e.name)
+def test_every_row_of_a_papers_table_is_measured_or_quoted(experiment):
+    summary = experiment.summarise(experiment.stored())
+    unmeasured = set(summary.loc[summary["mean"].isna(), "row"])
+    assert unmeasured <= {"fastText bag of words", "GloVe bag of words", "Skip-Thought"}
+    assert all("nan" not in claim.evidence for claim in experiment.claims(experiment.stored()))
+
+
+def test_the_manuals_page_is_the_stored_results():
+    page = (ROOT / "docs/results.md").read_text(encoding="utf-8")
+    assert page == report.manual_page() == sentrep("reproduce", "--stored").out
+
+
+@pytest.mark.parametrize(
+    "experiment", [shipped.SIMILARITY, people.RATINGS, people.OPAQUE], ids=lambda e: e.name
 )
 def test_stored_results_come_out_again(real_data, tmp_path, experiment):
-    again = experiment.run(tmp_path, None, print)
-    keys = list(next(iter(experiment.cells(1))).key)
+    keys = list(next(iter(experiment.cells(Asked(1, 1)))).key)
     one, other = (
-        table.sort_values(keys, ignore_index=True) for table in (again, experiment.stored())
+        table.sort_values(keys, ignore_index=True)
+        for table in (experiment.run(tmp_path), experiment.stored())
     )
     pd.testing.assert_frame_equal(one, other, atol=0.01, check_like=True)
 
 
+def test_the_shipped_glyph_model_scores_as_stored(real_data):
+    stored = shipped.ACROSS_SCRIPTS.stored().set_index("model").loc["glyph-news"]
+    for name, script in shipped.SCRIPTS.items():
+        found = sentrep("evaluate", "thucnews-titles", "--script", script).table["accuracy"][0]
+        assert float(found) == pytest.approx(stored[name], abs=0.002)
+
+
 def test_table_4_gives_the_paired_interval():
-    cells = scripts.TABLE_4.stored().query("data == 'thucnews-titles'").sort_values("seed")
-    sides = [
-        cells.loc[cells["script"] == script, "accuracy"] for script in ("Traditional", "Simplified")
-    ]
-    row = scripts.TABLE_4.summarise(cells).iloc[0]
+    stored = paper_b.TABLE_4.stored()
+    cells = stored.query("column == 'news titles'").sort_values("seed")
+    sides = [cells.loc[cells["row"] == row, "accuracy"] for row in ("Traditional", "Simplified")]
+    row = paper_b.script_differences(stored).loc["news titles"]
     assert row["seeds"] == 10
     assert (row["low"], row["high"]) == pytest.approx(stats.ttest_rel(*sides).confidence_interval())
+
+
+def test_translations_give_pairs_and_aligned_sub_sentences(write):
+    file = write(
+        "english\ta\tb\tc\n"
+        "x\t甲 乙 丙 丁 ， 戊 己 ， 3.5 庚\t甲 乙 辛 ； 戊 己 。 3.5 子 丑 寅 卯\t\n"
+        "y\t天 地\t天 人\t天 地\n"
+    )
+    table = sentrep("paraphrases", file, "--as-spaced").table
+    assert table["kind"].tolist() == ["sentence", "sub-sentence", "sentence"]
+    # 戊 己 is the same on both sides, and the parts with 3.5 differ too much in length.
+    assert table.iloc[1].tolist() == ["甲 乙 丙 丁", "甲 乙 辛", "sub-sentence", "2"]
+    sentrep("paraphrases", write("english,a\nx,甲\n")).refuses("two or more Chinese columns")

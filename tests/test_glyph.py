@@ -84,7 +84,9 @@ def test_outputs_and_gradients_equal_conv3d(unit, directions, variant):
 
 
 def test_the_published_shape_gives_the_papers_1250_features():
-    config = preset_config("glyph-published-trigram", {"unit": "word", "length": 81})
+    config = preset_config(
+        "glyph-published-trigram", {"unit": "word", "length": 81, "directions": "forward"}
+    )
     assert GlyphEncoder(config, fixed_from(config, ["a"])).width == 1250
 
 
@@ -93,6 +95,7 @@ def test_padding_and_the_slow_path_change_no_vector():
     sentences = [encoder.read(text) for text in TEXTS["character"]]
     alone = torch.cat([encoder.vectors([sentence]) for sentence in sentences])
     torch.testing.assert_close(encoder.vectors(sentences), alone)
+    torch.testing.assert_close(encoder.embed(sentences), alone.float())
     batch = encoder.batch(sentences)
     torch.testing.assert_close(encoder.pool(encoder.feature_maps(batch), batch.lengths), alone)
 

@@ -1,4 +1,5 @@
 import itertools
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -95,14 +96,12 @@ def test_matrix_transforms_each_word_and_dan_the_mean(tiny_vectors, activation, 
         torch.testing.assert_close(encoder.embed([words])[0], x.mean(dim=0))
 
 
-def test_rnn_is_the_state_after_the_last_word(tiny_vectors):
-    encoder = scrambled(tiny_vectors, composition="rnn")
-    cell, words, state = encoder.composition.cell, encoder.read(TEXTS[0]), torch.zeros(24)
-    for x in encoder.inspect(words).final:
-        state = torch.tanh(
-            cell.weight_ih_l0 @ x + cell.weight_hh_l0 @ state + cell.bias_ih_l0 + cell.bias_hh_l0
-        )
-    torch.testing.assert_close(encoder.embed([words])[0], state)
+@pytest.mark.parametrize("composition", ["rnn", "lstm"])
+def test_a_recurrent_sentence_is_torchs_state_after_the_last_word(tiny_vectors, composition):
+    encoder = scrambled(tiny_vectors, composition=composition)
+    sentences = [encoder.read(text) for text in TEXTS]
+    states = [encoder.composition.cell(encoder.inspect(words).final)[0][-1] for words in sentences]
+    torch.testing.assert_close(encoder.embed(sentences), torch.stack(states))
 
 
 @pytest.mark.parametrize(("layer", "composition"), list(itertools.product(LAYERS, COMPOSITIONS)))
@@ -114,13 +113,35 @@ def test_batch_order_and_padding_change_no_vector(tiny_vectors, layer, compositi
     torch.testing.assert_close(encoder.vectors(sentences[::-1]).flip(0), alone)
 
 
-@given(st.lists(st.text("我们出租车机场谢雨 A😀", max_size=9), min_size=1, max_size=5))
-def test_the_folded_table_gives_the_same_vectors(tiny_vectors, texts):
-    encoder = scrambled(tiny_vectors)
-    sentences = [encoder.read(text, as_spaced=True) for text in texts]
-    torch.testing.assert_close(
-        encoder.embed_folded(sentences), encoder.embed(sentences), equal_nan=True
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"damping": 0.01},
+        {"word_layer": "character"},
+        {"word_layer": "word", "composition": "matrix", "activation": "tanh"},
+        {"activation": "relu", "layers": 2},
+    ],
+    ids=str,
+)
+@given(
+    st.lists(
+        st.text("我们們出租车機场谢雨 AＡ1😀\n\r\x1e\u200b\ud800", max_size=9),
+        min_size=1,
+        max_size=5,
     )
+)
+def test_the_folded_table_gives_the_same_vectors(tiny_vectors, settings, texts):
+    encoder = scrambled(tiny_vectors, **settings)
+    one_by_one = encoder.embed([encoder.read(text) for text in texts])
+    with patch("sentrep_core.models.mixed._FOLD_FROM", 0):
+        torch.testing.assert_close(encoder.encode(texts), one_by_one, equal_nan=True)
+
+
+def test_damping_halves_a_word_with_that_share_of_the_corpus(tiny_vectors):
+    vocabulary = tiny_vectors.vocabulary
+    share = vocabulary.counts[vocabulary.rows["谢谢"]] / sum(vocabulary.counts)
+    plain, damped = (scrambled(tiny_vectors, composition="average", damping=d) for d in (0, share))
+    torch.testing.assert_close(damped.encode(["谢谢"]), plain.encode(["谢谢"]) / 2)
 
 
 def test_max_margin_takes_the_hardest_negative_from_either_side():

@@ -9,6 +9,7 @@ from streamlit.testing.v1 import AppTest
 from pages._ui.frame import PAGES
 from sentrep_core import jobs, umap_worker
 from sentrep_core.data.datasets import sample_table
+from sentrep_core.experiments.registry import EXPERIMENTS
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.training.loop import train
 from tests.conftest import ROOT, sentrep
@@ -86,6 +87,8 @@ VIEWS = [
         for model in ("glyph-news", "glyph-news-pixels")
     ),
     ("scripts", {"standard": "Hong Kong"}),
+    *(("results", {"table": name}) for name in EXPERIMENTS),
+    ("train", {"job": "Labelled pairs"}),
     ("runs", {"view": "Compare"}),
     ("runs", {"view": "Open a folder"}),
     *(
@@ -252,6 +255,25 @@ def test_runs_are_inspected_renamed_and_deleted(new_run):
     assert HOSTILE not in visit("characters").selectbox("model").options
     rerun(labelled(app.button, "Yes, delete it").click())
     assert not run.folder.exists()
+
+
+def test_a_classroom_can_use_a_run_but_change_nothing(new_run, monkeypatch):
+    train(new_run("glyph-pixels", name="甲"))
+    unfinished = new_run(name="乙")
+    monkeypatch.setenv("SENTREP_CLASSROOM", "1")
+    assert "turned off" in text_of(app := visit("train")) and not app.button
+    for query in ({"run": "甲"}, {"run": "乙"}, {"view": "Open a folder"}):
+        app = visit("runs", **query)
+        assert not app.button and not app.text_input
+        assert str(unfinished.folder.parent) not in text_of(app)
+    assert "Predicted" in text_of(visit("ngrams", model="甲"))
+
+
+def test_a_pair_model_gives_its_verdict_on_the_similarity_page(new_run):
+    train(new_run("glyph-pairs", name="对", data="sample-labelled-pairs"))
+    assert "Its layers over the pair say" in text_of(visit("similarity", model="对"))
+    assert "trained on pairs" in text_of(visit("classify", model="对"), "sr-warning")
+    assert not errors(visit("runs")) and not errors(visit("map", model="对"))
 
 
 def test_a_damaged_run_breaks_no_page(new_run):

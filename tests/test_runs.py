@@ -176,6 +176,7 @@ def test_the_shipped_runs_are_whole_and_small():
     assert {item.name for item in shipped if item.is_usable} == {
         "mixed-zh",
         "glyph-news",
+        "glyph-news-simplified",
         "glyph-news-traditional",
         "glyph-news-pixels",
     }

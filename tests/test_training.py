@@ -46,12 +46,13 @@ def test_every_mixed_variant_learns(new_run, settings):
     assert last < 0.8 * first
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if name.startswith("glyph")])
+@pytest.mark.parametrize(
+    "preset", [name for name in PRESETS if "glyph" in name and "pairs" not in name]
+)
 def test_every_glyph_preset_learns(new_run, preset):
     assert preset in PRESET_NOTES
-    run = new_run(
-        preset, epochs=10, kernels=24, dropout=0, blanking=0, glyph_dropout=0, learning_rate=2e-3
-    )
+    plain = {"dropout": 0, "blanking": 0, "made_up": 0, "data": "sample-topics"}
+    run = new_run(preset, epochs=10, kernels=24, learning_rate=2e-3, **plain)
     train(run, with_ngrams=False)
     first, *_, last = loss_by_epoch(run)
     assert last < 0.6 * first
@@ -112,14 +113,14 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_weights(new_run, wri
 def test_stopping_in_mid_epoch_and_resuming_gives_the_same_weights(new_run, monkeypatch, preset):
     whole, broken, calls = new_run(preset), new_run(preset), itertools.count(1)
     train(whole)
-    batch_loss = loop.batch_loss
+    step_loss = loop.step_loss
 
     def stopping(*arguments):
         if next(calls) == 3:
             broken.path("stop").touch()
-        return batch_loss(*arguments)
+        return step_loss(*arguments)
 
-    monkeypatch.setattr(loop, "batch_loss", stopping)
+    monkeypatch.setattr(loop, "step_loss", stopping)
     assert (train(broken).state, broken.status().step) == ("stopped", 3)
     with pytest.raises(InputError, match="stopped, not finished"):
         open_model(broken)
@@ -209,7 +210,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("preset", "rate"), [("mixed", 1e30), ("glyph-published", 1e30), ("mixed", 1e300)]
+    ("preset", "rate"), [("mixed", 3e37), ("glyph-published", 1e30), ("mixed", 1e300)]
 )
 def test_a_loss_that_turns_nan_is_named(new_run, preset, rate):
     other, run = new_run(), new_run(preset, learning_rate=rate)

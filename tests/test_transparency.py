@@ -136,7 +136,7 @@ def test_the_scale_is_standard_and_one_kind_of_evidence_stays_on_it(encoder, lex
         "transparency"
     ].std() == pytest.approx(1, abs=0.05)
     assert metrics.spearman(both["transparency"], both["percentile"]) > 0.9999
-    for lacking, evidence in (("gloss", "vectors only"), ("cosine", "glosses only")):
+    for lacking, evidence in (("gloss", "vectors only"), ("caoss", "glosses only")):
         alone = scorer.scores(
             measures.assign(**dict.fromkeys([lacking, f"c1_{lacking}", f"c2_{lacking}"], np.nan))
         )
@@ -186,9 +186,9 @@ def test_senses_train_as_separate_prototypes(new_run, method):
     run = new_run(senses=2, sense_method=method, word_layer="averaged")
     train(run)
     trained = sentrep_core.load(run.folder).network.encoder
-    family = trained.vocabulary.families["车"]
-    rows = {trained.spelling(word)[word.index("车")] for word in family}
-    assert len(rows - {trained.vocabulary.rows["车"]}) == 2
+    family = trained.vocabulary.families["上"]
+    rows = {trained.spelling(word)[word.index("上")] for word in family}
+    assert len(rows - {trained.vocabulary.rows["上"]}) == 2
     slots = [
         trained.character_changes.slots[row]
         for row in rows

@@ -10,6 +10,7 @@ import streamlit as st
 from pages._ui.fonts import font_face_css
 from pages._ui.text import notice
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.paths import is_classroom
 
 
 class Page(NamedTuple):
@@ -71,6 +72,9 @@ PAGES = {
         "translate",
         "Does a model that reads images mind which script it is given?",
     ),
+    "results": Page(
+        "The papers", "Results", "fact_check", "Do the two papers' claims hold when they are rerun?"
+    ),
     "map": Page(
         "Your models",
         "Map",
@@ -89,6 +93,10 @@ PAGES = {
 }
 
 
+def offered_pages() -> dict[str, Page]:
+    return {name: page for name, page in PAGES.items() if name != "train" or not is_classroom()}
+
+
 def link(name: str, label: str = "", **query: str) -> None:
     page = PAGES[name]
     st.page_link(
@@ -102,9 +110,10 @@ def link(name: str, label: str = "", **query: str) -> None:
 def _menu() -> None:
     with st.sidebar:
         st.page_link("app.py", label="**sentrep**", icon=":material/home:")
-        for group in dict.fromkeys(page.group for page in PAGES.values()):
+        pages = offered_pages()
+        for group in dict.fromkeys(page.group for page in pages.values()):
             st.html(f'<div class="sr-quiet" style="margin-top:0.7rem">{group}</div>')
-            for name, page in PAGES.items():
+            for name, page in pages.items():
                 if page.group == group:
                     link(name)
 

@@ -36,12 +36,12 @@ def _unsuitable(item: Listed, need: Need) -> str:
     config, state = item.run.config, item.run.status().state
     if state != "finished":
         return f"{item.name} is {state}, not finished."
-    if need == "classes" and not item.run.record.labels:
-        return f"{item.name} was trained on pairs, so it has no classes."
+    if need == "classes" and item.run.record.task != "classify":
+        return f"{item.name} was trained on pairs, so it has no classes for one text."
     if not isinstance(config, MixedConfig):
         if need in ("words", "both parts"):
             return f"{item.name} reads glyph images, so it has no word vectors."
-        if need == "detectors" and not item.run.record.labels:
+        if need == "detectors" and item.run.record.task != "classify":
             return f"{item.name} was trained on pairs, so it has no topics to explain."
     elif need == "detectors":
         return f"{item.name} reads words, not glyph images, so it has no n-gram detectors."

@@ -11,24 +11,26 @@ from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
 from pages._ui.text import aside, notice
 from sentrep_core import jobs
+from sentrep_core.paths import is_classroom
 from sentrep_core.runs.describe import score_table
 from sentrep_core.runs.folder import Run
 
 ACTIVE = ("queued", "running")
-_SCORES = {"classify": "accuracy", "rated": "Pearson", "paraphrase": "score"}
+_SCORES = {
+    "classify": "accuracy",
+    "rated": "Pearson",
+    "paraphrase": "score",
+    "pair-classify": "accuracy",
+}
 
 
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
     minutes, rest = divmod(round(seconds), 60)
-    return (
-        f"{minutes // 60} h {minutes % 60} min"
-        if minutes >= 60
-        else f"{minutes} min {rest} s"
-        if minutes
-        else f"{rest} s"
-    )
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
 def curves(runs: Sequence[Run], key: str) -> None:
@@ -67,17 +69,14 @@ def curves(runs: Sequence[Run], key: str) -> None:
 
 
 def _use_links(run: Run) -> None:
-    is_mixed = run.config.model == "mixed"
-    pages = (
-        ["similarity", "characters", "word"]
-        if is_mixed
-        else ["ngrams"]
-        if run.record.labels
-        else ["similarity"]
-    )
+    is_mixed, has_classes = run.config.model == "mixed", run.record.task == "classify"
+    suits = {
+        "similarity": is_mixed or not has_classes, "characters": is_mixed, "word": is_mixed,
+        "ngrams": has_classes and not is_mixed, "classify": has_classes, "map": True,
+    }  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Use it in:", width="content")
-        for page in [*pages, *["classify"] * bool(run.record.labels), "map"]:
+        for page in filter(suits.get, suits):
             link(page, model=run.name)
 
 
@@ -100,7 +99,7 @@ def _panel(run: Run, key: str) -> None:
                 st.metric(
                     "Device", {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU")
                 )
-        if st.button(
+        if not is_classroom() and st.button(
             "Stop",
             key=f"stop-{key}",
             icon=":material/pause:",
@@ -130,7 +129,9 @@ def _panel(run: Run, key: str) -> None:
             f"{status.state.capitalize()}. {cause}",
             "error" if status.state == "failed" else "warning",
         )
-        if st.button("Resume", key=f"resume-{key}", icon=":material/play_arrow:", type="primary"):
+        if not is_classroom() and st.button(
+            "Resume", key=f"resume-{key}", icon=":material/play_arrow:", type="primary"
+        ):
             jobs.enqueue(run)
             st.rerun()
     for note in run.record.notes:

@@ -45,8 +45,9 @@ class Judgements:
     def ceiling(self) -> "pd.Series[float]":
         """Paper A's Table 1: each rater's Spearman with the mean of the others."""
         total, count = self.by_rater.sum(axis=1), self.by_rater.count(axis=1)
+        # Rounded, or the subtraction's last digit would break ties.
         found = {
-            rater: spearman(own, (total - own) / (count - 1).where(count > 1))
+            rater: spearman(own, ((total - own) / (count - 1).where(count > 1)).round(10))
             for rater, own in self.by_rater.items()
         }
         return pd.Series(found, dtype=float).dropna()

@@ -41,7 +41,9 @@ CODEBOOK = {
         "The agreement of the word's CC-CEDICT glosses with its constituents', singly and in pairs."
     ),
     **_each_side(
-        "gloss", "The mean cosine of each gloss of the word with the nearest gloss of {}."
+        "gloss",
+        "Each gloss of the word against the nearest gloss of {} (60%), and against the nearest "
+        "other words that contain it (40%).",
     ),
     **_each_side("gate", "The mean gate weight, ‖gate·c‖ / ‖c‖, of the characters of {}."),
     "atomic_contribution": "The cosine of the word's final vector with its atomic one.",
@@ -51,7 +53,8 @@ CODEBOOK = {
     "corpus_count": "Occurrences in the pretraining corpus. Empty outside the vocabulary.",
     "log_frequency": "log10 of (corpus_count + 1).",
     "training_count": (
-        "Occurrences in the model's training texts. At 0, gate weights are extrapolated."
+        "Occurrences in the model's own training texts, without a teacher's or a second set's. "
+        "For a word in none of them, gate weights are extrapolated."
     ),
     "length": "Characters in the word.",
     **_each_side("family", "Longer words of the vocabulary that contain {}."),
@@ -91,9 +94,10 @@ def methods_paragraph(run: Run) -> str:
         f"{run.name}, version {run.stamp}). The score combines two standardised measures. One "
         f"({1 - GLOSS_WEIGHT:.0%}) is the cosine between a word's pretrained vector and its "
         "constituents' vectors, taken both directly and through a learned linear composition in "
-        f"the manner of CAOSS (Marelli, Gagné and Spalding, 2017). The other ({GLOSS_WEIGHT:.0%}) "
-        "is the similarity between the English glosses of the word and of its constituents in "
-        f"CC-CEDICT, encoded with {ENCODER} (Reimers and Gurevych, 2019). Where one was missing, "
+        f"the manner of the CAOSS model. The other ({GLOSS_WEIGHT:.0%}) "
+        "is the similarity of the word's English glosses to those of its constituents, and of "
+        "other words with those constituents, in "
+        f"CC-CEDICT, encoded with {ENCODER}. Where one was missing, "
         "its regression estimate from the other was used. The weight was chosen on Peking "
         "University's word-formation annotations (the MorBERT data, ACL 2024), and the score was "
         "checked against the human compositionality ratings of Qi et al. (2019). It draws on "

@@ -31,9 +31,7 @@ def _partner_ranks(network: Network, first: list[str], second: list[str]) -> lis
     encoder, found = network.encoder, []
     for start in range(0, len(first), _CANDIDATES):
         left, right = (
-            unit(
-                encoder.embed([encoder.read(t) for t in texts[start : start + _CANDIDATES]]).numpy()
-            )
+            unit(encoder.encode(texts[start : start + _CANDIDATES]).numpy())
             for texts in (first, second)
         )
         scores = left @ right.T

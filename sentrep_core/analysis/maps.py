@@ -47,10 +47,7 @@ def item_vectors(
         forms = [normalise(item) for item in items]
         if all(form in encoder.vocabulary.rows for form in forms):
             return unit(word_vectors(encoder, forms))
-    read = (
-        encoder.embed([encoder.read(item) for item in items[rows]])
-        for rows in chunks(len(items), progress, 1000)
-    )
+    read = (encoder.encode(items[rows]) for rows in chunks(len(items), progress, 1000))
     return unit(np.concatenate([vectors.numpy() for vectors in read]))
 
 

@@ -13,6 +13,7 @@ from sentrep_core.models.network import Network, PairHead
 
 Progress = Callable[[int, int], None]
 """Called with how many items are done, and of how many."""
+_UNREAD = "nothing that the model can read"
 
 
 def no_progress(done: int, total: int) -> None:
@@ -25,10 +26,13 @@ def chunks(total: int, progress: Progress, size: int = 5000) -> Iterator[slice]:
         progress(min(start + size, total), total)
 
 
-def reading_note(encoder: Encoder, text: str, units: Sequence[str], as_spaced: bool) -> str:
-    if units:
-        return encoder.note(text, as_spaced)
-    return "nothing that the model can read" if text.strip() else "empty"
+def _notes(
+    encoder: Encoder, texts: Sequence[str], answers: Floats, as_spaced: bool = False
+) -> list[str]:
+    return [
+        encoder.note(text, as_spaced) if is_read else _UNREAD if text.strip() else "empty"
+        for text, is_read in zip(texts, np.isfinite(answers[:, 0]).tolist(), strict=True)
+    ]
 
 
 def summed_notes(encoder: Encoder, texts: Sequence[str]) -> list[str]:
@@ -68,12 +72,8 @@ def similarities(
     for rows in chunks(len(first), progress):
         vectors, remarks = [], []
         for side, texts in (("sentence1", first[rows]), ("sentence2", second[rows])):
-            sentences = [encoder.read(text, as_spaced) for text in texts]
-            vectors.append(encoder.embed(sentences).numpy())
-            found = (
-                reading_note(encoder, *both, as_spaced)
-                for both in zip(texts, sentences, strict=True)
-            )
+            vectors.append(encoder.encode(texts, as_spaced).numpy())
+            found = _notes(encoder, texts, vectors[-1], as_spaced)
             remarks.append([note and f"{side}: {note}" for note in found])
         scores[rows] = cosines(*vectors)
         if network.pairs:
@@ -82,14 +82,15 @@ def similarities(
             notes.append(
                 "; ".join(filter(None, both)) or "a vector is zero" * bool(np.isnan(score))
             )
-    found = pd.DataFrame({"similarity": scores, "note": notes})
-    return found.join(pd.concat(judged, ignore_index=True)) if judged else found
+    table = pd.DataFrame({"similarity": scores, "note": notes})
+    return table.join(pd.concat(judged, ignore_index=True)) if judged else table
 
 
 def require_classifier(network: Network, name: str = "This model") -> None:
     if not network.labels:
         raise InputError(
-            f"{name} was trained on pairs, not on labelled texts, so it has no classes for one text."
+            f"{name} was trained on pairs, not on labelled texts, so it has no classes for one "
+            "text."
         )
 
 
@@ -99,10 +100,8 @@ def classify(
     require_classifier(network)
     encoder = network.encoder
     found, notes = [_likeliest(np.empty((0, len(network.labels))), network.labels)], []
-    for rows in chunks(len(texts), progress):
-        sentences = [encoder.read(text) for text in texts[rows]]
-        found.append(_likeliest(network.probabilities(sentences).numpy(), network.labels))
-        notes += [
-            reading_note(encoder, *both, False) for both in zip(texts[rows], sentences, strict=True)
-        ]
+    for rows in chunks(len(texts), progress, 20_000):
+        probabilities = network.classify(encoder.encode(texts[rows])).numpy()
+        found.append(_likeliest(probabilities, network.labels))
+        notes += _notes(encoder, texts[rows], probabilities)
     return pd.concat(found, ignore_index=True).assign(note=notes)

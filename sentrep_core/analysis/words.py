@@ -20,6 +20,7 @@ from sentrep_core.text.segment import normalise
 FLAGS = ("name", "several senses", "rare", "merged form")
 RARE_BELOW = 30
 MAX_LENGTH = 20
+_LEVELS = ("opaque", "fairly opaque", "in the middle", "fairly transparent", "transparent")
 _BOUNDARY = re.compile(r"\s*[|｜]\s*|\s+")
 
 
@@ -202,17 +203,7 @@ def explanation(row: "pd.Series[str]") -> str:
     if pd.isna(row["transparency"]):
         return f"{row['word']} has no transparency score: {row['note']}."
     place = float(row["percentile"])
-    level = (
-        "opaque"
-        if place < 20
-        else "fairly opaque"
-        if place < 40
-        else "in the middle"
-        if place < 60
-        else "fairly transparent"
-        if place < 80
-        else "transparent"
-    )
+    level = _LEVELS[min(int(place // 20), 4)]
     gap = float(row["c1_transparency"]) - float(row["c2_transparency"])
     more, less = (row["c1"], row["c2"]) if gap > 0 else (row["c2"], row["c1"])
     sides = (

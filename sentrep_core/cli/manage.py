@@ -1,5 +1,6 @@
 """Commands for the app, the data sets and the runs."""
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ import typer
 from sentrep_core import load
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say, write_file
 from sentrep_core.errors import InputError
-from sentrep_core.paths import MIXED_MODEL, app_folder
+from sentrep_core.paths import CLASSROOM, MIXED_MODEL, app_folder
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -18,12 +19,21 @@ RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or fol
 
 def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
+    classroom: Annotated[
+        bool,
+        typer.Option("--classroom", help="Serve your network, with nothing that changes files."),
+    ] = False,
 ) -> None:
     """Open the app in a browser."""
     from streamlit.web.cli import main
 
+    flags = [f"--server.port={port}"] if port else []
+    if classroom:
+        os.environ[CLASSROOM] = "1"
+        flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
+        say("Anyone on this network can open the app, at this computer's address and this port.")
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
-    main([*sys.argv[1:], *([f"--server.port={port}"] if port else [])], prog_name="streamlit")
+    main([*sys.argv[1:], *flags], prog_name="streamlit")
 
 
 def data(

@@ -7,7 +7,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,7 @@ SAMPLES: dict[str, Task] = {
     "sample-paraphrases": "paraphrase",
     "sample-rated": "rated",
     "sample-topics": "classify",
+    "sample-labelled-pairs": "pair-classify",
 }
 MIN_ROWS = 20
 MAX_CLASSES = 500
@@ -113,6 +114,9 @@ def _from_catalogue(source: DataSet, task: Task | None, splits: Iterable[str]) -
 
 
 def guess_task(table: Table) -> Task:
+    headed = {role: by_heading(table.frame.columns.tolist(), role) for role in ("text", "label")}
+    if all(headed.values()):
+        return "classify"
     try:
         columns = find_columns(table, PAIR, ["rating", "split"])
     except InputError:
@@ -121,7 +125,7 @@ def guess_task(table: Table) -> Task:
     is_numbered = columns["sentence1"].endswith(("1", "a", "A", "一"))
     if not is_numbered and min(first.nunique(), second.nunique()) <= len(first) / 4:
         return "classify"
-    if "rating" not in columns and by_heading(table.frame.columns.tolist(), "label"):
+    if "rating" not in columns and headed["label"]:
         return "pair-classify"
     rated = "rating" in columns and table.frame[columns["rating"]].nunique() > 1
     return "rated" if rated else "paraphrase"
@@ -146,6 +150,10 @@ def from_table(table: Table, task: Task | None) -> Examples:
 
 
 def sample_table(name: str) -> Table:
+    if name == "sample-labelled-pairs":
+        rated = sample_table("rated")
+        labels = rated.frame["rating"].map({"0": "unrelated", "1": "related", "2": "same"})
+        return replace(rated, frame=rated.frame[list(PAIR)].assign(label=labels))
     return read_table(Path(__file__).parent / "samples" / f"{name.removeprefix('sample-')}.tsv")
 
 
@@ -225,13 +233,12 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     train = without_held_out(splits["train"], splits)
     leaks = len(splits["train"]) - len(train)
     _check(Examples(examples.name, examples.task, {"train": train}, {}, []))
-    rest = 1.0
+    repeated, rest = _keys(train).duplicated(), 1.0
     if "test" not in splits and config.test_share:
         train, splits["test"] = _hold_out(train, config.test_share)
         rest -= config.test_share
     if "valid" not in splits:
         train, splits["valid"] = _hold_out(train, config.valid_share / rest)
-    repeated = _keys(train).duplicated()
     kept = ~train.assign(**dict.fromkeys(text_columns(train), _keys(train))).duplicated()
     train = train[kept]
     if 0 < config.max_rows < len(train):

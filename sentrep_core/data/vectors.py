@@ -82,8 +82,8 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
     for word in learned.index_to_key[:most]:
         if word and "\ufffd" not in word:
             rows.setdefault(normalise(word), learned[word])
-    if len(rows) < 2:
-        raise InputError(f"{path.name} has fewer than two words in UTF-8.")
+    if len(rows) < 2 or learned.vector_size < 2:
+        raise InputError(f"{path.name} has fewer than two UTF-8 words, each followed by a vector.")
     for character, family in Vocabulary(list(rows)).families.items():
         if character not in rows:
             rows[character] = np.mean([rows[word] for word in family], axis=0)

@@ -174,7 +174,8 @@ EXPERIMENTS = [
         _table_2,
         5,
         "Test accuracy. Every set is a far smaller stand-in, so the published figures are not like "
-        f"for like ({_described(runs.CORPORA)}). The baselines are small versions of the originals.",
+        f"for like ({_described(runs.CORPORA)}). The baselines are small versions of the "
+        "originals.",
         _table_2_claims,
         "paper-b",
     ),
@@ -186,8 +187,10 @@ EXPERIMENTS = [
         _table_5,
         5,
         "Accuracy and correlations on the papers' own test sets, from images of English words. For "
-        "STS14, models train on the 2012 and 2013 sets without the pairs that recur in 2014, and the "
-        "figure is the mean over its six sources; there glyph-pairs-english scores with the cosine. "
+        "STS14, models train on the 2012 and 2013 sets without the pairs that recur in 2014, and "
+        "the "
+        "figure is the mean over its six sources; there glyph-pairs-english scores with the "
+        "cosine. "
         "The last three rows are quoted from the paper. `--vectors FILE` adds a bag of words of "
         "your own.",
         _table_5_claims,

@@ -39,7 +39,9 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     ONE_WAY: PRESETS["glyph-published"] | {"directions": "forward", "kernels": 100},
     "char-CNN": {"kind": "deep-cnn", "sizes": (3, 3, 3), "kernels": (96, 96, 96), "hidden": (256,)},
     "one-hot CNN": {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
-    "word2vec CNN": {"unit": "word", "vectors": MIXED_MODEL, "table_learning_rate": 0, "kernels": (64, 64, 64)},
+    "word2vec CNN": {
+        "unit": "word", "vectors": MIXED_MODEL, "table_learning_rate": 0, "kernels": (64, 64, 64),
+    },
 }  # fmt: skip
 _BASELINE = {
     "model": "baseline",

@@ -38,7 +38,7 @@ def probe(encode: Encode, splits: Splits, seed: int) -> float:
         )  # fmt: skip
         scores: list[float] = []
         while len(scores) < _EPOCHS and len(scores) - np.argmax(scores or [0]) <= _PATIENCE:
-            classifier.partial_fit(x["train"], y["train"], np.unique(y["train"]))
+            classifier.partial_fit(x["train"], y["train"], classes=np.unique(y["train"]))
             scores.append(classifier.score(x["valid"], y["valid"]))
             if scores[-1] > best_score:
                 best_score, best = scores[-1], deepcopy(classifier)

@@ -40,9 +40,18 @@ class Pooled(nn.Module):
 
     def __init__(self, width: int, config: MixedConfig) -> None:
         super().__init__()
-        kind = config.composition
+        kind, self.is_linear = config.composition, config.activation == "linear"
         self.before = _feed_forward(width, config, False) if kind == "matrix" else nn.Identity()
         self.after = _feed_forward(width, config, True) if kind == "dan" else nn.Identity()
+
+    def fold(self, words: Tensor) -> Tensor:
+        """All that can be done to each word ahead of the mean. `finish` does the rest."""
+        folded: Tensor = self.after(self.before(words)) if self.is_linear else self.before(words)
+        return folded
+
+    def finish(self, means: Tensor) -> Tensor:
+        finished: Tensor = means if self.is_linear else self.after(means)
+        return finished
 
     def index(self, tokens: Tensor, lengths: Tensor) -> Bags:
         return Bags(tokens, lengths.cumsum(0) - lengths)

@@ -67,7 +67,7 @@ class Detectors(nn.Module):
         self.span = n + 2 * second_layer
         """How many images one activation depends on."""
 
-    def _table(self, glyphs: Tensor) -> Tensor:
+    def table(self, glyphs: Tensor) -> Tensor:
         return F.linear(glyphs, self.weight.flatten(0, 1)).view(-1, len(self.bias))  # [G·n, K]
 
     def is_real(self, lengths: Tensor, positions: int) -> Tensor:
@@ -75,7 +75,7 @@ class Detectors(nn.Module):
 
     def forward(self, glyphs: Tensor, frames: Tensor) -> Tensor:
         """Features [G, F] and their places [B, L] to the feature map [B, P, K]."""
-        activations = F.relu(_add_rows(self._table(glyphs), _windows(frames, self.n)) + self.bias)
+        activations = F.relu(_add_rows(self.table(glyphs), _windows(frames, self.n)) + self.bias)
         if self.second is not None:
             activations = F.relu(self.second(activations.transpose(1, 2))).transpose(1, 2)
         return activations
@@ -91,6 +91,6 @@ class Detectors(nn.Module):
         read = torch.cat([(m.flip(1) if way == "backward" else m)[:, ::3] for way, m in maps], 2)
         return F.max_pool2d(read[:, None].permute(0, 3, 1, 2), (1, 3), 1).flatten(1)  # [B, K·Q]
 
-    def strongest(self, glyphs: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
-        """The global pooling of one layer, without its feature map."""
-        return F.relu(strongest_windows(self._table(glyphs), self.n, frames, lengths) + self.bias)
+    def strongest(self, table: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
+        """The global pooling of one layer, from `table`, without its feature map."""
+        return F.relu(strongest_windows(table, self.n, frames, lengths) + self.bias)

@@ -113,6 +113,9 @@ class Encoder(nn.Module, ABC):
             result[rows] = self.vectors([sentences[row] for row in rows]).cpu()
         return result
 
+    def encode(self, texts: Sequence[str], as_spaced: bool = False) -> Tensor:
+        return self.embed([self.read(text, as_spaced) for text in texts])
+
 
 def by_length(sentences: Sequence[Sentence], units: int) -> list[list[int]]:
     """Groups of the non-empty sentences, of like length, each about `units` long when padded."""

@@ -15,12 +15,13 @@ from torch import Tensor, nn
 from sentrep_core.config import GlyphConfig, TrainConfig
 from sentrep_core.errors import InputError
 from sentrep_core.models.detectors import DIRECTIONS, Detectors
-from sentrep_core.models.encoder import Encoder, Fixed, Sentence
+from sentrep_core.models.encoder import Encoder, Fixed, Sentence, by_length
 from sentrep_core.text.glyphs import HEIGHT, PACKAGED_FACE, WIDTHS, Font, packaged_font
 from sentrep_core.text.segment import visible
 
 BLANK = " "
 _COMPONENTS = 400  # All of a character's pixels, and enough of a word's to tell it from others.
+_CACHED_UNITS = 4000  # So few that their sums stay in the processor's cache.
 _WORD = re.compile(r"\w+(?:['’]\w+)*|\S")
 
 
@@ -71,10 +72,12 @@ class GlyphEncoder(Encoder):
     def __init__(self, config: GlyphConfig, fixed: Fixed) -> None:
         super().__init__()
         self.config, self.fixed = config, fixed
+        self._needs_maps = config.pooling == "printed" or config.second_layer
         self.shape = (HEIGHT, WIDTHS[config.unit])
         self.bitmaps = dict(
             zip(fixed.vocab["units"], fixed.tensors["bitmaps"].numpy(), strict=True)
         )
+        self._stored = frozenset(self.bitmaps)
         widths = [HEIGHT * WIDTHS[config.unit], *config.glyph_layers]
         if config.whiten:
             pixels, widths[0] = widths[0], min(widths[0], _COMPONENTS)
@@ -134,6 +137,9 @@ class GlyphEncoder(Encoder):
         return units if any(map(self._has_ink, units)) else []
 
     def note(self, text: str, as_spaced: bool = False) -> str:
+        is_short = self.config.unit == "character" and len(text) <= self.config.length
+        if is_short and self._stored.issuperset(text):
+            return ""
         units, kind, length = units_of(text, self.config.unit), self.config.unit, self.config.length
         unseen = [unit for unit in dict.fromkeys(units[:length]) if unit not in self.bitmaps]
         notes = []
@@ -157,18 +163,26 @@ class GlyphEncoder(Encoder):
             notes.append(f"{cut:,} training texts are cut to {config.length} {config.unit}s.")
         return notes
 
-    def batch(self, sentences: Sequence[Sentence]) -> GlyphBatch:
-        distinct = {unit: row for row, unit in enumerate(dict.fromkeys(chain(BLANK, *sentences)))}
+    def _frames(self, sentences: Sequence[Sentence], rows: dict[str, int]) -> tuple[Tensor, Tensor]:
         lengths = np.fromiter(map(len, sentences), np.int64)
         width = max(int(lengths.max()), *(group.span for group in self.detectors))
         if self.config.pooling == "printed":
             width = self.config.length
         frames = np.zeros((len(sentences), width), np.int64)
-        frames[np.arange(width) < lengths[:, None]] = [distinct[u] for u in chain(*sentences)]
+        placed = map(rows.__getitem__, chain.from_iterable(sentences))
+        frames[np.arange(width) < lengths[:, None]] = np.fromiter(placed, np.int64)
         if self.training and self.config.blanking:
             frames *= (torch.rand(frames.shape) >= self.config.blanking).numpy()
-        images = np.stack([self.image(unit) for unit in distinct]).reshape(len(distinct), -1)
-        return GlyphBatch(*map(torch.from_numpy, (images, frames, lengths)))
+        return torch.from_numpy(frames), torch.from_numpy(lengths)
+
+    def _distinct(self, sentences: Sequence[Sentence]) -> tuple[dict[str, int], Tensor]:
+        units = dict.fromkeys(chain(BLANK, *sentences))
+        images = np.array(list(map(self.image, units))).reshape(len(units), -1)
+        return dict(zip(units, range(len(units)), strict=True)), torch.from_numpy(images)
+
+    def batch(self, sentences: Sequence[Sentence]) -> GlyphBatch:
+        rows, images = self._distinct(sentences)
+        return GlyphBatch(images, *self._frames(sentences, rows))
 
     def pixels(self, images: Tensor) -> Tensor:
         pixels = images / 255
@@ -189,12 +203,35 @@ class GlyphEncoder(Encoder):
             return torch.cat([group.pool_as_printed(found) for group, found in groups], dim=1)
         return torch.cat([group.pool_globally(found, lengths) for group, found in groups], dim=1)
 
+    def _tables(self, images: Tensor) -> list[Tensor]:
+        glyphs = self.features(images)
+        return [group.table(glyphs) for group in self.detectors]
+
+    def _strongest(self, tables: Sequence[Tensor], frames: Tensor, lengths: Tensor) -> Tensor:
+        groups = zip(self.detectors, tables, strict=True)
+        return torch.cat([group.strongest(table, frames, lengths) for group, table in groups], 1)
+
     def forward(self, batch: GlyphBatch) -> Tensor:
-        if self.config.pooling == "printed" or self.config.second_layer:
+        if self._needs_maps:
             return self.pool(self.feature_maps(batch), batch.lengths)
-        glyphs = self.features(batch.images)
-        found = [group.strongest(glyphs, batch.frames, batch.lengths) for group in self.detectors]
-        return torch.cat(found, dim=1)  # [B, width]
+        return self._strongest(
+            self._tables(batch.images), batch.frames, batch.lengths
+        )  # [B, width]
+
+    @torch.no_grad()
+    def embed(self, sentences: Sequence[Sentence]) -> Tensor:
+        """Each distinct character is projected once for all the texts."""
+        if self._needs_maps or self.config.unit == "word":
+            return super().embed(sentences)
+        rows, images = self._distinct(sentences)
+        tables = self._tables(images.to(self.device))
+        result = torch.full((len(sentences), self.width), torch.nan)
+        for chosen in by_length(sentences, _CACHED_UNITS):
+            frames, lengths = self._frames([sentences[row] for row in chosen], rows)
+            result[chosen] = self._strongest(
+                tables, frames.to(self.device), lengths.to(self.device)
+            ).to(result)
+        return result
 
     def rates(self) -> dict[nn.Parameter, float]:
         rate = self.config.learning_rate * self.config.glyph_rate

@@ -15,8 +15,9 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig, TrainConfig
 from sentrep_core.data.vectors import WordVectors
-from sentrep_core.models.composition import Bags, Steps, build_composition
+from sentrep_core.models.composition import Bags, Pooled, Steps, build_composition
 from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
+from sentrep_core.text import bulk
 from sentrep_core.text.segment import cut, normalise, segment
 from sentrep_core.text.vocabulary import Vocabulary
 
@@ -57,6 +58,17 @@ class WordParts(NamedTuple):
 
 def _indices(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
+
+
+def _sum_by_text(
+    table: Tensor, rows: bulk.Indices, ends: bulk.Indices, first: int
+) -> tuple[Tensor, Tensor]:
+    """Over the rows that are in this table, which starts at `first`; and how many those were."""
+    places = np.flatnonzero((rows >= first) & (rows < first + len(table)))
+    bounds = np.append(0, np.searchsorted(places, ends))
+    tokens, offsets = (torch.from_numpy(a).to(table.device) for a in (rows[places] - first, bounds))
+    sums = F.embedding_bag(tokens, table, offsets, mode="sum", include_last_offset=True)
+    return sums, offsets.diff()[:, None]
 
 
 class Changes(nn.Module):
@@ -179,7 +191,16 @@ class MixedEncoder(Encoder):
             return [character for character in normalise(text) if character in rows]
         return [word for word in cut(text, as_spaced) if word in rows or self.can_read(word)]
 
+    @cached_property
+    def _plain_characters(self) -> frozenset[str]:
+        """A text of only these loses nothing."""
+        if self.config.word_layer == "word":
+            return frozenset()
+        return frozenset([" ", *(w for w in self.vocabulary.words if len(w) == 1)])
+
     def note(self, text: str, as_spaced: bool = False) -> str:
+        if self._plain_characters.issuperset(normalise(text)):
+            return ""
         if self.config.word_layer == "character":
             text, as_spaced = " ".join(text), True
         tokens = segment(text, as_spaced)
@@ -271,33 +292,44 @@ class MixedEncoder(Encoder):
         parts = self.word_parts(to_device(self.index_words(words), self.device))
         return to_device(parts, torch.device("cpu"))
 
+    @torch.no_grad()
+    def _folded_rows(self, words: Sequence[str]) -> Tensor:
+        assert isinstance(self.composition, Pooled)
+        parts = (self.index_words(words[at : at + 1024]) for at in range(0, len(words), 1024))
+        rows = [self.composition.fold(self._weighted(to_device(p, self.device))) for p in parts]
+        return torch.cat(rows)
+
     @cached_property
-    def folded(self) -> Tensor:
-        """The whole word layer as one table of final vectors."""
-        words = self.vocabulary.words
-        chunks = [self.inspect(words[at : at + 2048]).final for at in range(0, len(words), 2048)]
-        return torch.cat(chunks).to(self.device).mul_(self.emphasis)
+    def _folded(self) -> tuple[bulk.Lookup, Tensor]:
+        """The whole word layer as one table."""
+        is_by_character = self.config.word_layer == "character"
+        words = [word for word in self.vocabulary.words if len(word) == 1 or not is_by_character]
+        return bulk.Lookup({word: row for row, word in enumerate(words)}), self._folded_rows(words)
 
     def train(self, mode: bool = True) -> Self:
-        self.__dict__.pop("folded", None)
+        self.__dict__.pop("_folded", None)
         return super().train(mode)
 
     @torch.no_grad()
-    def embed(self, sentences: Sequence[Sentence]) -> Tensor:
-        if len(sentences) < _FOLD_FROM or self.config.composition not in ("average", "dan"):
-            return super().embed(sentences)
-        return self.embed_folded(sentences)
+    def encode(self, texts: Sequence[str], as_spaced: bool = False) -> Tensor:
+        is_worth_it = len(texts) >= _FOLD_FROM or (len(texts) > 1 and "_folded" in self.__dict__)
+        if as_spaced or not is_worth_it or not isinstance(self.composition, Pooled):
+            return super().encode(texts, as_spaced)
+        (lookup, table), composed = self._folded, dict[str, int]()
 
-    @torch.no_grad()
-    def embed_folded(self, sentences: Sequence[Sentence]) -> Tensor:
-        rows, unknown = self.vocabulary.rows, dict[str, int]()
-        tokens = _indices(
-            rows[word] if word in rows else unknown.setdefault(word, len(rows) + len(unknown))
-            for word in chain(*sentences)
-        )
-        table = self.folded
-        if unknown:
-            table = torch.cat([table, self.inspect(list(unknown)).final.to(self.device)])
-        index = self._index_sentences(sentences, tokens)
-        vectors: Tensor = self.composition(table, to_device(index, self.device)).cpu()
-        return vectors.masked_fill_(_indices(map(len, sentences))[:, None] == 0, torch.nan)
+        def unknown(word: str) -> int:
+            readable = self.can_read(word)
+            return (
+                composed.setdefault(word, len(table) + len(composed)) if readable else bulk.SKIPPED
+            )
+
+        is_by_character = self.config.word_layer == "character"
+        rows = lookup.characters(texts) if is_by_character else lookup.words(texts, unknown)
+        ends = np.flatnonzero(rows == bulk.ENDS)
+        sums, sizes = _sum_by_text(table, rows, ends, 0)
+        if composed:
+            more, more_sizes = _sum_by_text(
+                self._folded_rows(list(composed)), rows, ends, len(table)
+            )
+            sums, sizes = sums.add_(more), sizes + more_sizes
+        return self.composition.finish(sums.div_(sizes)).cpu()  # No words give 0 / 0, or NaN.

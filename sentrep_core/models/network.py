@@ -71,7 +71,10 @@ class Network(nn.Module):
         return [p for p in self.parameters() if p.requires_grad and id(p) not in tables]
 
     @torch.no_grad()
-    def probabilities(self, sentences: Sequence[Sentence]) -> Tensor:
-        """[B, labels] on the host. An empty sentence's are NaN."""
-        scores: Tensor = self.head(self.encoder.embed(sentences).to(self.encoder.device))
+    def classify(self, vectors: Tensor) -> Tensor:
+        """Probabilities, [B, labels], on the host. An empty sentence's are NaN."""
+        scores: Tensor = self.head(vectors.to(self.encoder.device))
         return scores.softmax(dim=1).cpu()
+
+    def probabilities(self, sentences: Sequence[Sentence]) -> Tensor:
+        return self.classify(self.encoder.embed(sentences))

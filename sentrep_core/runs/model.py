@@ -112,8 +112,7 @@ class Model:
         encoder = self.network.encoder
         vectors = np.empty((len(texts), encoder.width), np.float32)
         for at in range(0, len(texts), _CHUNK):
-            sentences = [encoder.read(text) for text in texts[at : at + _CHUNK]]
-            vectors[at : at + _CHUNK] = encoder.embed(sentences).numpy()
+            vectors[at : at + _CHUNK] = encoder.encode(texts[at : at + _CHUNK]).numpy()
         if len(unread := np.flatnonzero(np.isnan(vectors[:, 0]))):
             warnings.warn(
                 f"{len(unread)} of {len(texts)} texts have nothing that {self.run.name} can read, "

@@ -7,8 +7,8 @@ import rjieba
 
 from sentrep_core.text.script import to_simplified
 
-_INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff\ud800-\udfff]")
-_WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]")
+INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 _EMOJI_MODIFIER = re.compile("[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 
 
@@ -21,12 +21,12 @@ class Token:
 
 def visible(text: str) -> str:
     """Drop the zero-width characters that text pasted from the web carries."""
-    return _INVISIBLE.sub("", text)
+    return INVISIBLE.sub("", text)
 
 
 def normalise(text: str) -> str:
     """The form that vocabularies use. NFKC would also change punctuation and offsets."""
-    narrow = _WIDE.sub(lambda match: chr(ord(match.group()) - 0xFEE0), visible(text))
+    narrow = WIDE.sub(lambda match: chr(ord(match.group()) - 0xFEE0), visible(text))
     return to_simplified(narrow)
 
 

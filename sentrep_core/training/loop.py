@@ -219,6 +219,7 @@ def train(
         remove_working_files(run)
         return run.status()
     threads = torch.get_num_threads()
+    torch.set_flush_denormal(True)  # Gradients that are all but zero are very slow to multiply.
     try:
         with run.lock(timeout=3):
             if (status := run.status()).state == "finished":
@@ -236,6 +237,7 @@ def train(
         raise InputError(f"The run {run.name} is already training in another process.") from None
     finally:
         torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
     if status.state == "finished":
         remove_working_files(run)
     return status

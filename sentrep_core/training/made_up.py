@@ -23,7 +23,7 @@ _TEACHER_ROWS = 100_000
 _LONGEST = 24  # Words. Longer ones would cost more than they teach.
 _JOINED, _SWAPPED, _NEIGHBOURS = 0.7, 0.25, 10
 _VECTOR_SHARE = 0.12
-_SHARPNESS = 3.0
+_SHARPNESS = 2.0
 _CHUNK = 20_000
 
 Words = list[str]

@@ -25,7 +25,10 @@ class ShallowCnn(Baseline):
 
     def forward(self, batch: UnitBatch) -> Tensor:
         features = self.features(batch)
-        found = [group.strongest(features, batch.frames, batch.lengths) for group in self.detectors]
+        found = [
+            group.strongest(group.table(features), batch.frames, batch.lengths)
+            for group in self.detectors
+        ]
         vectors: Tensor = self.output(torch.cat(found, dim=1))
         return vectors
 
@@ -49,7 +52,7 @@ class OneHotCnn(Baseline):
 
 
 class DeepCnn(Baseline):
-    """Zhang's char-CNN, cut down: stacked convolutions from one-hot characters, then the maximum."""
+    """Zhang's char-CNN, cut down: stacked convolutions over characters, then the maximum."""
 
     def __init__(self, config: BaselineConfig, fixed: Fixed) -> None:
         self.width = config.kernels[-1]

@@ -1,0 +1,80 @@
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts
+from pages._ui.download import download_csv, download_figure
+from pages._ui.frame import frame
+from pages._ui.text import aside, say
+from sentrep_core.experiments import report
+from sentrep_core.experiments.cells import Claim
+from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS, SHIPPED
+from sentrep_core.experiments.verdicts import FAILS, HOLDS
+
+MARKS = {HOLDS: "✓", FAILS: "✗"}
+
+
+def verdicts(claims: list[Claim]) -> None:
+    st.subheader("The claims", anchor=False)
+    for claim in claims:
+        with st.container(horizontal=True):
+            st.markdown(f"**{MARKS.get(claim.verdict, '~')} {claim.verdict}**", width=170)
+            with st.container(gap=None):
+                say(claim.claim)
+                aside(claim.evidence)
+    download_csv(report.verdicts(claims), "claims", "The verdicts (CSV)")
+
+
+def dots(summary: pd.DataFrame) -> alt.LayerChart:
+    shown = summary.assign(
+        cell=summary["row"] + " · " + summary["column"],
+        low=summary["mean"] - summary["sd"],
+        high=summary["mean"] + summary["sd"],
+    ).drop(columns="parameters", errors="ignore")
+    base = alt.Chart(shown).encode(
+        y=alt.Y(
+            "cell:N",
+            sort=shown["cell"].tolist(),
+            title=None,
+            axis=alt.Axis(labelLimit=420, labelFontSize=12, labelOverlap=False, grid=True),
+        ),
+        tooltip=["cell:N", alt.Tooltip("mean:Q", format=".3f"), "published:Q", "seeds:Q"],
+    )
+    score = alt.X("mean:Q", title="Score", scale=alt.Scale(zero=False))
+    layers = [
+        base.mark_circle(size=80, opacity=1, color=charts.STRONGEST).encode(x=score),
+        base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(x="low:Q", x2="high:Q"),
+        base.mark_point(shape="diamond", size=60, color=charts.NEUTRAL).encode(x="published:Q"),
+    ]
+    return alt.LayerChart(layer=layers, height=alt.Step(20))
+
+
+with frame("results"):
+    names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
+    titles = {name: EXPERIMENTS[name].title for name in names}
+    asked = st.query_params.get("table")
+    name = st.selectbox(
+        "Table", names, names.index(asked) if asked in names else 0, titles.__getitem__, width=520
+    )
+    st.query_params["table"] = name  # A bound widget would put the title there, which may change.
+    experiment = EXPERIMENTS[name]
+    cells = experiment.stored()
+    summary = experiment.summarise(cells)
+    aside(f"{experiment.method}\nTo rerun: sentrep reproduce {name}")
+    if "published" in summary:
+        st.caption(report.HOW_TO_READ)
+    for table in report.readable(summary):
+        st.dataframe(table, hide_index=True, height="content", placeholder="", alt=titles[name])
+    download_csv(summary, name)
+    if claims := experiment.claims(cells):
+        verdicts(claims)
+    if "published" in summary:
+        st.subheader("Ours beside the paper's", anchor=False)
+        st.caption(
+            "A dot is our mean, with a line for one SD either way. A grey diamond is the published "
+            "figure. Further right is better."
+        )
+        chart = dots(summary)
+        charts.draw(chart, "Our figures beside the published ones")
+        with st.container(horizontal=True):
+            download_figure(lambda: chart, name)
