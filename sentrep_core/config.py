@@ -236,11 +236,10 @@ PRESETS: dict[str, dict[str, Any]] = {
     | {
         "glyph_layers": (512, 128),
         "glyph_vectors": "mixed-zh",
-        "epochs": 14,
+        "epochs": 8,
         "batch_size": 256,
         "learning_rate": 4e-3,
-        "glyph_rate": 0.3,
-        "dropout": 0.1,
+        "dropout": 0.05,
         "blanking": 0.0,
         "made_up": 3.0,
         "other_script": 0.3,

@@ -98,7 +98,7 @@ def test_the_shipped_glyph_model_scores_as_stored(real_data):
 
 def test_table_4_gives_the_paired_interval():
     stored = paper_b.TABLE_4.stored()
-    cells = stored.query("column == 'news titles'").sort_values("seed")
+    cells = paper_b.by_script(stored).query("column == 'news titles'").sort_values("seed")
     sides = [cells.loc[cells["row"] == row, "accuracy"] for row in ("Traditional", "Simplified")]
     row = paper_b.script_differences(stored).loc["news titles"]
     assert row["seeds"] == 10

@@ -94,9 +94,9 @@ def test_a_probe_learns_and_the_test_split_picks_nothing(cued, tiny_vectors):
 def test_the_unsupervised_baselines_learn_which_words_go_together(tiny_vectors, learn):
     words = [word for word in tiny_vectors.vocabulary.words if len(word) == 2][:400]
     rng, subjects = np.random.default_rng(0), [words[:200], words[200:]]
-    paragraphs = [rng.choice(subject, (4, 12)).tolist() for subject in subjects * 1500]
+    paragraphs = [rng.choice(subject, (4, 12)).tolist() for subject in subjects * 800]
     texts = [" ".join(words[at : at + 100]) for at in (0, 100, 200)]
-    one, alike, other = unit(learn(paragraphs, tiny_vectors, 0, 0.1)(texts))
+    one, alike, other = unit(learn(paragraphs, tiny_vectors, 0, 0.01)(texts))
     assert one @ alike > one @ other + 0.2
 
 
@@ -164,7 +164,7 @@ def test_a_mixed_model_takes_on_its_teachers_cosines(new_run, write, tmp_path):
         {},
         {"teacher": str(write(lessons, "lessons")), "overlap_share": 0, "teacher_texts": 20},
     ):
-        run = new_run(table_learning_rate=0.2, learning_rate=0.03, epochs=1, batch_size=2, **more)
+        run = new_run(table_learning_rate=0.1, learning_rate=0.01, epochs=3, **more)
         train(run)
         vectors = unit(open_model(run).encode(topics["text"]))
         agreement.append(np.corrcoef((vectors @ vectors.T).ravel(), wanted)[0, 1])

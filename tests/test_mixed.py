@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from sentrep_core.analysis import gates
 from sentrep_core.config import MixedConfig
 from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.network import Network
 from sentrep_core.training.objectives import max_margin, ranking
+from sentrep_core.training.optimiser import Optimiser
 
 LAYERS = ["character", "word", "averaged", "gate", "max-pool", "mixed"]
 COMPOSITIONS = ["average", "matrix", "dan", "rnn", "lstm"]
@@ -163,13 +165,25 @@ def test_ranking_loss_counts_only_pairs_in_the_wrong_order():
     assert ranking(first, second, torch.tensor([3.0, 3])) == 0
 
 
-def test_the_pull_is_the_squared_distance_from_the_start(tiny_vectors):
-    encoder = MixedEncoder(MixedConfig(pull=0.5), tiny_vectors, {"谢谢": 1, "雨": 1})
-    with torch.no_grad():
-        for table in encoder.tables():
-            table[1:] = 2
-    # One word and one distinct character, each 24 dimensions away by 2.
-    assert encoder.penalty(encoder.batch([["谢谢"]])).item() == pytest.approx(0.5 * 2 * 24 * 4)
+def test_the_optimiser_equals_torchs_adam_on_the_clipped_and_penalised_loss(tiny_vectors):
+    """Only the rows in use move, and they are pulled back towards their start."""
+    settings = {"pull": 0.05, "l2": 0.01, "clip": 0.5, "table_learning_rate": 2e-4}
+    ours, theirs = (scrambled(tiny_vectors, **settings) for _ in range(2))
+    sentences = [ours.read(text) for text in TEXTS]
+    optimiser = Optimiser(Network(ours, "paraphrase"), ours.config)
+    reference, tables = torch.optim.Adam(theirs.parameters(), 2e-4), set(theirs.tables())
+    for _ in range(4):
+        optimiser.step(ours.vectors(sentences).square().sum(), 0)
+        reference.zero_grad()
+        theirs.vectors(sentences).square().sum().backward()
+        used = {table: table.grad.coalesce().indices()[0] for table in tables}
+        for parameter in theirs.parameters():
+            parameter.grad = parameter.grad.to_dense()
+        torch.nn.utils.clip_grad_norm_(theirs.parameters(), 0.5)
+        pull = sum(0.05 * table[rows].square().sum() for table, rows in used.items())
+        (pull + sum(0.005 * p.square().sum() for p in set(theirs.parameters()) - tables)).backward()
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=2e-6, rtol=0)
 
 
 def test_gate_weights_and_contributions_follow_their_definitions(tiny_vectors):

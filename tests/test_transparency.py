@@ -80,7 +80,9 @@ def test_three_layouts_give_one_set_of_judgements_and_the_papers_ceiling():
     ):
         np.testing.assert_allclose(people.means[names], wide.mean(axis=1))
         expected = [
-            stats.spearmanr(wide[r], wide.drop(columns=r).mean(axis=1), nan_policy="omit").statistic
+            stats.spearmanr(
+                wide[r], wide.drop(columns=r).mean(axis=1).round(10), nan_policy="omit"
+            ).statistic
             for r in wide
         ]
         np.testing.assert_allclose(people.ceiling()[list(wide)], expected)

@@ -210,7 +210,8 @@ EXPERIMENTS = [
         5,
         "Pearson on the authors' test pairs (their Total), cut by our segmenter. The paraphrases "
         "are theirs too; the starting vectors are ours, from 72 million words where they had 3 "
-        "billion. Epochs are chosen on their validation pairs and stsb-zh's. PV-DM and FastSent "
+        "billion. The better of two epochs is chosen on their validation pairs and stsb-zh's. "
+        "PV-DM and FastSent "
         "start from those vectors and read thucnews-articles and the paraphrases, a stand-in for "
         "the paper's corpora.",
         _table_2_claims,

@@ -45,7 +45,7 @@ SENSES = (2, 3, 5)
 STANDARD = "Standard Settings"
 TASKS = {"sentences": "fudan-titles", "questions": "hit-questions", "entailment": "ocnli"}
 TASK_ROWS = 8000
-SEARCH_ROWS = 8000
+SEARCH_ROWS = 6000
 PARAPHRASES = {
     "data": "wang-similarity", "also_validate": "stsb-zh", "remove_spaces": True, "threads": 1,
 }  # fmt: skip
@@ -63,7 +63,7 @@ def _is_slow(column: str) -> bool:
 
 
 def _mixed(column: str, **settings: Any) -> TrainConfig:
-    shape = {"composition": COMPOSITIONS[column], "epochs": 2 if _is_slow(column) else 3}
+    shape = {"composition": COMPOSITIONS[column], "epochs": 2}
     return config_from({"model": "mixed"} | PARAPHRASES | shape | settings)
 
 
@@ -238,11 +238,11 @@ def task_cells(task: str, asked: Asked) -> Iterator[Cell]:
     yield from group_cells(asked)
     direct = _task(task) | {
         "word_layer": "word", "table_learning_rate": 0, "hidden": (300,), "l2": 1e-6,
-        "head_activation": "sigmoid", "epochs": 5, "batch_size": 50,
+        "head_activation": "sigmoid", "epochs": 4, "batch_size": 50,
     }  # fmt: skip
     for column, composition in COMPOSITIONS.items():
         key = {"row": STANDARD, "column": column, "task": task}
         config = config_from(direct | {"composition": composition})
         seeds = asked.slow_seeds if _is_slow(column) else asked.seeds
-        search = rate_search(key, config, 2500)
+        search = rate_search(key, config, 2000)
         yield from seeded_cells(key, config, seeds, search, partial(_accuracy_as, task))

@@ -68,15 +68,9 @@ def _table_2_claims(cells: pd.DataFrame) -> list[Claim]:
 
 def by_script(cells: pd.DataFrame) -> pd.DataFrame:
     """Table 4's cells, some of which are Table 2's."""
-    own = cells[cells["row"].isin(_SCRIPTS)]
-    shared = cells[
-        (cells["row"] == runs.FULL)
-        & ~cells["column"].isin(own.query("row == 'Simplified'")["column"])
-    ]
-    found = pd.concat([shared.assign(row="Simplified"), own]).dropna(subset="accuracy")
-    return found.loc[
-        found["column"].isin(runs.SCRIPT_CORPORA), ["column", "row", "seed", "accuracy"]
-    ]
+    found = cells.replace({"row": {runs.FULL: "Simplified"}}).dropna(subset="accuracy")
+    found = found[found["row"].isin(_SCRIPTS) & found["column"].isin(runs.SCRIPT_CORPORA)]
+    return found[["column", "row", "seed", "accuracy"]]
 
 
 def script_differences(cells: pd.DataFrame) -> pd.DataFrame:

@@ -51,18 +51,18 @@ _BASELINE = {
 }
 LIBRARIES = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
 CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": {"data": "thucnews-titles", "max_rows": 20_000, "length": 32, "epochs": 4},
+    "news titles": {"data": "thucnews-titles", "max_rows": 10_000, "length": 32, "epochs": 4},
     "articles": {"data": "thucnews-articles", "length": 128, "epochs": 5, "batch_size": 64},
-    "Toutiao": {"data": "toutiao", "max_rows": 15_000, "length": 48, "epochs": 4},
+    "Toutiao": {"data": "toutiao", "max_rows": 10_000, "length": 48, "epochs": 4},
     "reviews": {"data": "waimai_10k", "length": 48, "epochs": 3},
 }
 SCRIPT_CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": CORPORA["news titles"] | {"max_rows": 10_000},
+    "news titles": CORPORA["news titles"],
     "Toutiao": CORPORA["Toutiao"],
     "reviews": CORPORA["reviews"],
     "sib200": {"data": "sib200", "length": 48, "epochs": 8, "batch_size": 64},
 }
-SEARCH_ROWS = 5000
+SEARCH_ROWS = 3000
 
 
 def _config(row: str, corpus: dict[str, Any]) -> TrainConfig:
@@ -102,9 +102,9 @@ def table_4_cells(asked: Asked) -> Iterator[Cell]:
     """Both scripts take the rate that was found on Simplified text."""
     for column, corpus in SCRIPT_CORPORA.items():
         other = {"data": "sib200-traditional"} if column == "sib200" else {"script": "taiwan"}
-        is_slow = corpus == CORPORA.get(column)
+        is_slow = column in ("Toutiao", "reviews")
         for script, changes in (("Simplified", {}), ("Traditional", other)):
-            row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
+            row = script if changes else FULL  # Table 2 has made some of these runs.
             yield from seeded_cells(
                 {"row": row, "column": column},
                 _config(FULL, corpus | changes),

@@ -14,13 +14,17 @@ from sentrep_core.runs.model import Model, open_model
 
 SEARCH = -1
 """The seed in the key of a search for a learning rate."""
+VALID_ROWS = 2000
 _RATES = ("learning_rate", "table_learning_rate")
 _FURTHEST = 3
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=16)
 def _examples(settings: str) -> Examples:
-    return load_examples(TrainConfig.model_validate_json(settings))
+    examples = load_examples(TrainConfig.model_validate_json(settings))
+    if len(examples.splits["valid"]) > VALID_ROWS:
+        examples.splits["valid"] = examples.splits["valid"].sample(VALID_ROWS, random_state=0)
+    return examples
 
 
 def examples_for(config: TrainConfig) -> Examples:

@@ -68,6 +68,8 @@ class Encoder(nn.Module, ABC):
     """How many units, padding included, to encode at once."""
 
     fixed_file: str
+    pull = 0.0
+    """The penalty on the squared values of its `tables`."""
     head_rate = 1.0
     """A classifier's step size, as a multiple of the config's `learning_rate`."""
 
@@ -85,9 +87,6 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def note(self, text: str, as_spaced: bool = False) -> str:
         """What a user should know about how this text was read, if anything."""
-
-    def penalty(self, batch: Any) -> Tensor | float:
-        return 0.0
 
     def tables(self) -> list[nn.Parameter]:
         """Parameters of which a step uses, and updates, only some rows."""

@@ -85,7 +85,7 @@ class Changes(nn.Module):
 
     def forward(self, slots: Tensor) -> Tensor:
         # Accelerators update a whole table faster than they sort a sparse gradient.
-        return F.embedding(slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
+        return F.embedding(slots, self.delta, sparse=self.delta.is_cpu)
 
 
 def fixed_from(
@@ -127,7 +127,7 @@ class MixedEncoder(Encoder):
         """Training may change the vectors of the words counted, and of their characters."""
         super().__init__()
         self.config = config
-        self.pretrained = pretrained
+        self.pretrained, self.pull = pretrained, config.pull
         self.vocabulary = pretrained.vocabulary
         self.training_counts = training_counts
         self.has_gate = config.word_layer in ("gate", "mixed")
@@ -238,6 +238,8 @@ class MixedEncoder(Encoder):
         atomic = (F.embedding(words.rows, self.initial) + self.word_changes(words.slots)) * (
             batch.known
         )  # [W, D]
+        if not self.has_both_parts:
+            return WordParts(atomic, torch.zeros_like(atomic), atomic, atomic[:0], atomic[:0])
         distinct = F.embedding(characters.rows, self.initial) + self.character_changes(
             characters.slots
         )  # [C, D]
@@ -245,22 +247,21 @@ class MixedEncoder(Encoder):
         if self.has_gate:
             from_word = self.gate_word(atomic).index_select(0, batch.place_word)
             from_character = self.gate_character(distinct).index_select(0, batch.place_character)
-            gates = torch.tanh(from_word + from_character)  # Eq. 2
+            gates = from_word.add_(from_character).tanh_()  # Eq. 2
             if self.config.gate == "authors":
                 gates = 1 + gates
         else:
             gates = (1 / batch.sizes).index_select(0, batch.place_word).expand_as(placed)
-        composed = torch.zeros_like(atomic).index_add(0, batch.place_word, gates * placed)  # Eq. 1
+        composed = torch.zeros_like(atomic).index_add_(0, batch.place_word, gates * placed)  # Eq. 1
         match self.config.word_layer:
             case "mixed" | "max-pool":
-                final = torch.maximum(atomic, composed)  # Eq. 3
+                # Eq. 3's maximum, in a form whose gradient is quicker.
+                final = composed + F.relu(atomic - composed) * batch.known
             case "gate":
-                final = (atomic + composed) / 2
-            case "averaged":
+                final = (atomic + composed) / (1 + batch.known)
+            case _:
                 final = atomic + composed
-            case "word" | "character":
-                final = atomic
-        return WordParts(atomic, composed, torch.where(batch.known, final, composed), placed, gates)
+        return WordParts(atomic, composed, final, placed, gates)
 
     def _weighted(self, words: Words) -> Tensor:
         final = self.word_parts(words).final
@@ -271,14 +272,6 @@ class MixedEncoder(Encoder):
     def forward(self, batch: MixedBatch) -> Tensor:
         sentences: Tensor = self.composition(self._weighted(batch.words), batch.sentences)
         return sentences  # [B, D]
-
-    def penalty(self, batch: MixedBatch) -> Tensor:
-        """Eq. 4's pull to the initial vectors, on the rows that this batch uses."""
-        moved: Tensor = (
-            self.word_changes(batch.words.words.slots).square().sum()
-            + self.character_changes(batch.words.characters.slots).square().sum()
-        )
-        return self.config.pull * moved
 
     def tables(self) -> list[nn.Parameter]:
         return [self.word_changes.delta, self.character_changes.delta]

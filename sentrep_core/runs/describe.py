@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import PRESETS, TrainConfig, preset_config
+from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, TrainConfig, preset_config
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import Listed
 
@@ -101,6 +101,31 @@ def _escaped(text: str) -> str:
     return re.sub(r"([\\`*\[\]<>|$])", r"\\\1", text)
 
 
+def _departures(config: TrainConfig) -> list[str]:
+    applies = {}
+    if isinstance(config, MixedConfig):
+        applies = {
+            "The objective uses cosines, as the authors' code does.": True,
+            "The gate is 1 + tanh, as in their code.": config.gate == "authors",
+            "A common word counts for less in its sentence.": config.damping > 0,
+            "It also learns the order of a second set's rated pairs.": bool(config.also_train),
+            "It also learns a large teacher's cosines, blended with character overlap, on "
+            "unlabelled text.": bool(config.teacher),
+        }
+    elif isinstance(config, GlyphConfig):
+        applies = {
+            "Each detector's maximum is over the whole text.": config.pooling == "global",
+            "The pixels are whitened.": config.whiten,
+            "Layers on each image come before the detectors.": bool(config.glyph_layers),
+            "Those layers are first fitted to predict character vectors. The finished model reads "
+            "only pixels.": bool(config.glyph_vectors),
+            "The classifier is linear, so the n-grams' contributions add up.": not config.hidden,
+            "It also learns a linear teacher's labels for made-up texts.": config.made_up > 0,
+            "Some of those are in the other script.": config.made_up * config.other_script > 0,
+        }
+    return [change for change, does in applies.items() if does]
+
+
 def model_card(run: Run, status: Status) -> str:
     record, config = run.record, run.config
     lines = [
@@ -128,6 +153,8 @@ def model_card(run: Run, status: Status) -> str:
     else:
         lines.append(f"It is {status.state}. {_escaped(status.message)}")
     lines += [
+        *["", "## How it departs from the paper", ""] * bool(changes := _departures(config)),
+        *(f"- {change}" for change in changes),
         "",
         "## What it learned from",
         "",

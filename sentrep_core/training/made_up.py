@@ -115,6 +115,8 @@ def made_up_lessons(config: GlyphConfig, train: pd.DataFrame, vectors: WordVecto
             * _by_class(by_vector.decision_function(_summed_vectors(invented, rows, table)))
         )
     is_traditional = np.mean([to_simplified(text) != text for text in train["text"][:500]]) > 0.5
-    probabilities = softmax(_SHARPNESS * np.concatenate(scores), axis=1).astype(np.float16)
+    probabilities = softmax(_SHARPNESS * np.concatenate(scores), axis=1).astype(
+        np.float16, order="C"
+    )
     credit = "texts made up from the training texts, labelled by linear classifiers fitted to those"
     return Lessons(_in_scripts(made, config, bool(is_traditional)), probabilities, [credit])

@@ -85,4 +85,4 @@ def step_loss(network: Network, parts: Sequence[Part]) -> Tensor:
         vectors = encoder(batch)
     shares = vectors.float().split([len(part.sentences) for part in parts])
     losses = [part.loss(share) for part, share in zip(parts, shares, strict=True)]
-    return torch.stack(losses).sum() + encoder.penalty(batch)
+    return torch.stack(losses).sum()

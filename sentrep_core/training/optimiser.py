@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.models.network import Network
@@ -11,74 +12,58 @@ from sentrep_core.models.network import Network
 
 class Optimiser:
     def __init__(self, network: Network, config: TrainConfig) -> None:
-        self.config = config
-        rates = network.encoder.rates()
-        rates |= dict.fromkeys(
-            network.head_parameters(), config.learning_rate * network.encoder.head_rate
-        )
+        self.config, encoder = config, network.encoder
+        rates = encoder.rates()
+        rates |= dict.fromkeys(network.head_parameters(), config.learning_rate * encoder.head_rate)
         for parameter, rate in rates.items():
             parameter.requires_grad_(rate > 0)
-        self.layers = network.layer_parameters()
-        tables = [table for table in network.encoder.tables() if table.requires_grad]
-        self.parameters = self.layers + tables
-
-        def groups(parameters: list[nn.Parameter]) -> list[dict[str, object]]:
-            return [
-                {"params": [p], "lr": (rate := rates.get(p, config.learning_rate)), "full_lr": rate}
-                for p in parameters
-            ]
-
-        sparse = tables if network.encoder.device.type == "cpu" else []
-        dense = self.layers if sparse else self.parameters
-        self.parts: list[torch.optim.Optimizer] = []
-        if dense:
-            self.parts.append(torch.optim.Adam(groups(dense), fused=True))
-        if sparse:
-            self.parts.append(torch.optim.SparseAdam(groups(sparse)))
+        # The gradients of l2 / 2 · ‖w‖², and of Eq. 4's pull · ‖change‖².
+        self.decays = dict.fromkeys(network.layer_parameters(), config.l2)
+        self.decays |= {t: 2 * encoder.pull for t in encoder.tables() if t.requires_grad}
+        self.rates = {p: rates.get(p, config.learning_rate) for p in self.decays}
+        self.states = {
+            p: {"mean": torch.zeros_like(p), "square": torch.zeros_like(p), "step": p.new_zeros(())}
+            for p in self.decays
+        }
 
     def step(self, loss: Tensor, share_done: float) -> None:
-        if self.config.l2:
-            loss = loss + self.config.l2 / 2 * sum(p.square().sum() for p in self.layers)
         loss.backward()
-        self._clip()
-        for part in self.parts:
-            for group in part.param_groups:
-                group["lr"] = group["full_lr"] * (1 - share_done * self.config.decay)
-            part.step()
-            part.zero_grad()
+        with torch.no_grad():
+            found = {p: p.grad for p in self.states if p.grad is not None}
+            values = [grad._values() if grad.is_sparse else grad for grad in found.values()]
+            # clip_grad_norm_ fails on sparse gradients.
+            norm = torch.stack([gradient.norm() for gradient in values]).norm()
+            shrink = (norm / self.config.clip).clamp(min=1)
+            for (parameter, gradient), value in zip(found.items(), values, strict=True):
+                rows = gradient._indices()[0] if gradient.is_sparse else None
+                self._update(
+                    parameter, value.div_(shrink), rows, 1 - share_done * self.config.decay
+                )
+                parameter.grad = None
 
-    def _clip(self) -> None:
-        """clip_grad_norm_ fails on sparse gradients."""
-        gradients = []
-        for parameter in self.parameters:
-            if parameter.grad is not None and parameter.grad.is_sparse:
-                parameter.grad = parameter.grad.coalesce()
-                gradients.append(parameter.grad.values())
-            elif parameter.grad is not None:
-                gradients.append(parameter.grad)
-        norm = torch.stack([gradient.norm() for gradient in gradients]).norm()
-        scale = (self.config.clip / (norm + 1e-6)).clamp(max=1)
-        for gradient in gradients:
-            gradient.mul_(scale)
+    def _update(
+        self, parameter: nn.Parameter, gradient: Tensor, rows: Tensor | None, pace: float
+    ) -> None:
+        """A batch names each row once, so Adam can run on a copy of just those rows."""
+        state = self.states[parameter]
+        whole = [parameter, state["mean"], state["square"]]
+        used = whole if rows is None else [tensor.index_select(0, rows) for tensor in whole]
+        adam(
+            [used[0]], [gradient.contiguous()], [used[1]], [used[2]], [], [state["step"]],
+            fused=True, amsgrad=False, beta1=0.9, beta2=0.999, eps=1e-8,
+            lr=self.rates[parameter] * pace, weight_decay=self.decays[parameter], maximize=False,
+        )  # fmt: skip
+        if rows is not None:
+            for tensor, part in zip(whole, used, strict=True):
+                tensor.index_copy_(0, rows, part)
 
     def tensors(self) -> dict[str, Tensor]:
-        """Keyed by parameter, so that a run begun on one device resumes on another."""
-        states = {p: state for part in self.parts for p, state in part.state.items()}
         return {
-            f"{index}.{key}": torch.as_tensor(value)
-            for index, parameter in enumerate(self.parameters)
-            for key, value in states.get(parameter, {}).items()
+            f"{index}.{key}": tensor
+            for index, state in enumerate(self.states.values())
+            for key, tensor in state.items()
         }
 
     def restore(self, tensors: Mapping[str, Tensor]) -> None:
-        for key, value in tensors.items():
-            index, name = key.split(".")
-            parameter = self.parameters[int(index)]
-            part = next(
-                part for part in self.parts
-                if any(group["params"][0] is parameter for group in part.param_groups)
-            )  # fmt: skip
-            is_counter = name == "step" and isinstance(part, torch.optim.SparseAdam)
-            part.state[parameter][name] = (
-                int(value) if is_counter else value.float().to(parameter.device)
-            )
+        for key, tensor in self.tensors().items():
+            tensor.copy_(tensors[key])

@@ -92,7 +92,9 @@ def teach(sources: Sequence[str], most: int, name: str, embed: Embed) -> bytes:
         raise InputError(f"These sources have no texts of up to {_LONGEST} characters.")
     credits = [f"teacher: {name}, under its own terms.", *(credit for _, credit in found)]
     about = {"texts": json.dumps(texts, ensure_ascii=False), "credits": json.dumps(credits)}
-    return safetensors.numpy.save({"vectors": unit(embed(texts)).astype(np.float16)}, about)
+    return safetensors.numpy.save(
+        {"vectors": unit(embed(texts)).astype(np.float16, order="C")}, about
+    )
 
 
 def read_lessons(path: Path) -> Lessons:
