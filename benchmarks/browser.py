@@ -137,7 +137,7 @@ def _expected(name: str, text: str) -> str:
     if name == "scripts":
         read = explain_text(_model("glyph-news-simplified").network, text)
         return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
-    return dictionary.gloss(text, 2)[:30]
+    return dictionary.short_gloss(text)
 
 
 def load(device: str) -> Iterator[str]:

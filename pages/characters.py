@@ -60,7 +60,7 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     bar = (
         share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
     )
-    gloss = escape(dictionary.gloss(word["form"], 2)[:70])
+    gloss = escape(dictionary.short_gloss(word["form"]))
     return (
         f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p>{gloss}</p><p '
         f'class="sr-quiet">{facts}</p></div>'

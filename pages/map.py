@@ -141,7 +141,7 @@ def scatter(table: pd.DataFrame, colour: str | None, found: list[int], linked: b
 
     values, figure = table[colour] if colour else pd.Series("", table.index), go.Figure()
     if pd.api.types.is_numeric_dtype(values):
-        known = values.dropna()
+        known = values.dropna().astype(float)
         low, high = known.quantile([0.02, 0.98])
         scheme = (
             charts.TRANSPARENCY_SCHEME
@@ -278,7 +278,7 @@ with frame("map"):
         if is_linked
         else (
             f"A {method} map. Points that lie close are alike to the model. The axes, and the "
-            "distances between clusters, mean little."
+            "distances between clusters, mean little. A pale grey point has no value to colour by."
         )
     )
     left, right = st.columns([3, 1])

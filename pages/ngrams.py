@@ -37,7 +37,7 @@ def gallery(model: Model, encoder: GlyphEncoder) -> None:
         verdict = "✓ " if found.topic == meant else f"✗ Meant as {meant}. "
         verdict *= meant in model.network.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            with st.container(width=640):
+            with st.container(width=580):
                 glyphs.highlighted(found, large=False)
             with st.container(gap=None):
                 say(f"{verdict}Predicted {found.topic}, {found.probabilities.max():.0%}")

@@ -62,10 +62,8 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
             .encode(x="x:Q")
         )
     chart = alt.LayerChart(layer=layers, height=alt.Step(35))
-    left, right = st.columns([2, 3])
-    with left:
-        charts.draw(chart, "Each measure's agreement with people")
-    right.dataframe(
+    charts.draw(chart, "Each measure's agreement with people")
+    st.dataframe(
         table.round(2).rename(columns=HEADINGS),
         hide_index=True,
         height="content",

@@ -129,7 +129,7 @@ def design_form(pool: pd.DataFrame, own: list[str]) -> tuple[pd.DataFrame, Desig
             "Opaque up to, and transparent from, percentile",
             1,
             99,
-            (20, 80),
+            (15, 85),
             key="cuts",
             bind="query-params",
             width=340,
@@ -197,7 +197,9 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     long = pd.concat(
         items[["word", "condition"]].assign(variable=column, value=items[column])
         for column in columns
-    )
+        if items[column].nunique() > 1 or column == columns[0]
+    ).reset_index(drop=True)
+    long["jitter"] = long.index * 0.618 % 1
     base = alt.Chart().encode(
         x=alt.X("condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
         y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
@@ -216,10 +218,10 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
             ),
         ],
     )
-    long["jitter"] = pd.RangeIndex(len(long)) * 0.618 % 1
-    return layers.facet(alt.Facet("variable:N", sort=columns, title=None), columns=4).resolve_scale(
-        y="independent", x="independent"
-    )
+    chart: alt.FacetChart = layers.facet(
+        alt.Facet("variable:N", sort=columns, title=None), columns=4
+    ).resolve_scale(y="independent", x="independent")
+    return chart
 
 
 def show(model: Model, found: Stimuli, design: Design) -> None:

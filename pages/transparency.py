@@ -165,7 +165,8 @@ def follow_click(table: pd.DataFrame) -> None:
 def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
     for word in search.split()[:6]:
         rows = table[table["form"] == word_form(word)]
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            link("word", "Open", word=word, model=model.run.name)
             if rows.empty:
                 say(f"{word} is not in the vocabulary.")
             else:
@@ -177,7 +178,6 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
                     f"{explanation(row)}{ratio}"
                     + " It is not in this chart." * (rows.index[0] not in plotted.index)
                 )
-            link("word", "Open", word=word, model=model.run.name)
 
 
 def vocabulary(model: Model) -> None:
@@ -199,12 +199,8 @@ def vocabulary(model: Model) -> None:
             "No word passes these filters and has both this measure and this frequency."
         )
     # The rare words are most of the vocabulary, so an even sample would leave the right side bare.
-    dots = pd.concat(
-        [
-            plotted.nlargest(min(len(plotted), MAX_DOTS // 8), by),
-            plotted.sample(min(len(plotted), MAX_DOTS), random_state=0),
-        ]
-    ).drop_duplicates("word")
+    draws = np.random.default_rng(0).exponential(size=len(plotted)) / plotted[by] ** 0.4
+    dots = plotted.loc[draws.nsmallest(MAX_DOTS).index]
     if st.toggle(
         "Draw every word", key="all", bind="query-params", disabled=len(plotted) <= MAX_DOTS
     ):
@@ -217,6 +213,7 @@ def vocabulary(model: Model) -> None:
         "dot to read about its word."
     )
     figure = scatter(dots, trend, marked, by, columns).update_xaxes(title=title)
+    figure.update_yaxes(title="Cosine with the final vector" if columns[1:] else columns[0])
     charts.plot(
         figure,
         "The measure against word frequency",

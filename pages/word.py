@@ -115,9 +115,7 @@ def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
 def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     base = alt.Chart(words).encode(
         x=alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True)),
-        y=alt.Y(
-            "word:N", sort=None, title=None, axis=alt.Axis(labelFontSize=15, labelOverlap=False)
-        ),
+        y=alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"])),
         tooltip=["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")],
     )
     colour = alt.Color(

@@ -1,6 +1,7 @@
 """Settings and presets. A field's description is its help text on the page and in the docs."""
 
 import difflib
+import json
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -138,7 +139,7 @@ class MixedConfig(TrainConfig):
     teacher_texts: float = Field(1.5, gt=0, le=20, description="Its texts for each row of a step.")
     teacher_weight: float = Field(50.0, gt=0, description="Its weight in the loss.")
     overlap_share: float = Field(
-        0.4, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
+        0.55, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
     )
 
 
@@ -321,3 +322,17 @@ def _read_preset(name: str) -> dict[str, Any]:
     if base not in PRESETS:
         raise InputError(f'{name} needs a line such as preset = "mixed". {known}')
     return {**PRESETS[base], **values}
+
+
+def as_toml(config: TrainConfig) -> str:
+    def written(value: object) -> str:
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{written(k)} = {written(v)}" for k, v in value.items()) + "}"
+        return json.dumps(value, ensure_ascii=False)
+
+    lines = []
+    for name, value in config.model_dump().items():
+        meaning = type(config).model_fields[name].description
+        setting = f"# {name} =" if value is None else f"{name} = {written(value)}"
+        lines.append(f"{setting}  # {meaning}" if meaning else setting)
+    return "\n".join(lines) + "\n"

@@ -77,7 +77,7 @@ def _nearest(vectors: Floats, count: int) -> tuple[np.ndarray, Floats]:
 
 
 def _project(vectors: Floats) -> Floats:
-    from umap import UMAP
+    from umap.umap_ import UMAP
 
     count = min(15, len(vectors) // 2)
     # PCA as the start: the spectral one fails on a graph in pieces.

@@ -1,6 +1,6 @@
 """Colours, each with one meaning on every page, and the charts that several pages draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
@@ -62,7 +62,8 @@ def plot(figure: go.Figure, description: str, height: int = 420, **options: Any)
 
 
 def draw(chart: Any, description: str, **options: Any) -> Any:
-    return st.altair_chart(chart, alt=description, **{"width": "stretch"} | options)
+    options.setdefault("width", "stretch")
+    return st.altair_chart(chart, alt=description, **options)
 
 
 def heatmap(
@@ -101,6 +102,13 @@ def heatmap(
     return figure.update_yaxes(autorange="reversed").update_xaxes(side="top")
 
 
+def label_axis(labels: Iterable[str]) -> alt.Axis:
+    """Its width is given, since Vega may measure the labels before the Chinese font has come."""
+    widest = max((sum(7 if c.isascii() else 15 for c in label) for label in labels), default=0)
+    room = min(widest, 260) + 10
+    return alt.Axis(labelFontSize=14, labelLimit=260, labelOverlap=False, minExtent=room)
+
+
 def bars(
     labels: Sequence[str],
     values: Sequence[float],
@@ -111,7 +119,7 @@ def bars(
 ) -> alt.LayerChart:
     """Horizontal bars in the order given. The labels must differ."""
     frame = pd.DataFrame({"label": labels, "value": values})
-    axis = alt.Axis(labelFontSize=14, labelLimit=260, labelOverlap=False)
+    axis = label_axis(labels)
     scale = alt.Scale(domain=domain or (min([0, *values]), 1.15 * max([1e-9, *values])), nice=False)
     base = alt.Chart(frame).encode(
         x=alt.X(

@@ -21,18 +21,6 @@ class Page(NamedTuple):
 
 
 PAGES = {
-    "similarity": Page(
-        "Sentences",
-        "Sentence similarity",
-        "compare_arrows",
-        "How alike are two sentences, and which words decide it?",
-    ),
-    "classify": Page(
-        "Sentences",
-        "Classify texts",
-        "label",
-        "Which topic or class does each of my texts belong to?",
-    ),
     "characters": Page(
         "Words", "Character weights", "tune", "Which character carries a word's meaning?"
     ),
@@ -59,6 +47,18 @@ PAGES = {
         "Stimulus builder",
         "checklist",
         "Which transparent and opaque words are matched for an experiment?",
+    ),
+    "similarity": Page(
+        "Sentences",
+        "Sentence similarity",
+        "compare_arrows",
+        "How alike are two sentences, and which words decide it?",
+    ),
+    "classify": Page(
+        "Sentences",
+        "Classify texts",
+        "label",
+        "Which topic or class does each of my texts belong to?",
     ),
     "ngrams": Page(
         "Glyphs",

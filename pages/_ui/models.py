@@ -63,7 +63,7 @@ def _choose(need: Need, label: str, key: str, default: str | None) -> Model | No
     index = None if default is None else suited.index(default) if default in suited else 0
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         name = st.selectbox(
-            label, suited, index, key=key, bind="query-params", placeholder="None", width=320
+            label, suited, index, key=key, bind="query-params", placeholder="None", width=235
         )
         if others := [reason for reason in reasons.values() if reason]:
             with st.popover("Not listed?", type="tertiary"):

@@ -116,13 +116,13 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
         lines = "".join(
             f'<p><span lang="{language(ngram)}" '
             f'style="font-size:1.25rem;white-space:pre">{escape(ngram)}</span> {value:,.0f}'
-            f'<br><span class="sr-quiet">{escape(gloss[:44]) or "&nbsp;"}</span></p>'
+            f'<br><span class="sr-quiet">{escape(gloss) or "&nbsp;"}</span></p>'
             for ngram, value, gloss in leaders.loc[
                 leaders["topic"] == topic, ["ngram", by, "gloss"]
             ].to_numpy()
         )
         cards.append(
-            f'<div class="sr-card" style="width:11.5rem"><b>{escape(topic)}</b>{lines}</div>'
+            f'<div class="sr-card" style="width:10.5rem"><b>{escape(topic)}</b>{lines}</div>'
         )
     st.html(row_of(cards, "sr-even"))
     if leaders["topic"].nunique() > MAX_TOPICS:

@@ -39,10 +39,19 @@ def _detector_map(encoder: GlyphEncoder, found: TextExplanation) -> None:
         highlights.ngram_text(encoder, found.units[at : at + n]) for at in range(values.shape[1])
     ]
     order = np.lexsort((-values.max(axis=1), values.argmax(axis=1)))
+    if len(firing := order[values[order].max(axis=1) > 0]):
+        aside(
+            f"{len(firing)} of these {len(order)} detectors fire on this text. The rest are silent."
+        )
+        order = firing
     figure = charts.heatmap(
         values[order, :300], [str(row + 1) for row in rows[order]], windows[:300], "activation"
     )
-    charts.plot(figure.update_yaxes(tickfont_size=9, title="Detector"), "Detector by position", 560)
+    charts.plot(
+        figure.update_yaxes(tickfont_size=11, title="Detector"),
+        "Detector by position",
+        min(120 + 14 * len(order), 800),
+    )
     if len(windows) > 300:
         aside("These are the first 300 windows. The download has them all.")
     table = pd.DataFrame({"start": range(1, len(windows) + 1), "ngram": windows})
@@ -118,7 +127,7 @@ def show(model: Model, encoder: GlyphEncoder) -> None:
     found = highlights.explain_text(model.network, text, topic)
     if note := encoder.note(text):
         notice(note[0].upper() + note[1:], "warning")
-    left, right = st.columns([3, 1])
+    left, right = st.columns([2, 1])
     with left:
         st.caption("What the model sees: only these images, never the characters' codes.")
         st.html(

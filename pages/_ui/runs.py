@@ -40,6 +40,8 @@ def curves(runs: Sequence[Run], key: str) -> None:
     st.caption(
         "The loss should fall and the validation score should rise. The epoch with the best "
         "validation score is the one kept."
+        + " With two validation sets, it is their mean."
+        * any(r.config.also_validate for r in runs)
     )
     tasks = {run.record.task for run in runs}
     score = f"Validation {_SCORES[tasks.pop()] if len(tasks) == 1 else 'score'}"

@@ -70,7 +70,7 @@ def take_away(
     sheets = {
         "words": table,
         **(more or {}),
-        "codebook": codebook(table),
+        "codebook": codebook(table.columns),
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):

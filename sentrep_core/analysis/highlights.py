@@ -16,6 +16,9 @@ from sentrep_core.models.encoder import Sentence, to_device
 from sentrep_core.models.glyph import BLANK, GlyphEncoder
 from sentrep_core.models.network import Network
 
+_MINOR = 0.2
+"""An n-gram with under this share of the strongest one's contribution decides nothing."""
+
 
 class Traced(NamedTuple):
     probabilities: Tensor  # [B, classes]
@@ -93,7 +96,8 @@ class TextExplanation:
                 taken.update(range(start, end))
                 kept.append(at)
         chosen = self.windows.iloc[kept]
-        return chosen[chosen["contribution"] > 0].reset_index(drop=True)
+        least = max(_MINOR * self.windows["contribution"].max(), 0)
+        return chosen[chosen["contribution"] > least].reset_index(drop=True)
 
 
 def explain_text(network: Network, text: str, topic: str | None = None) -> TextExplanation:

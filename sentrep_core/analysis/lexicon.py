@@ -58,8 +58,8 @@ class Lexicon:
         """NaN for an unknown unit, unless `compose` lets its characters stand in."""
         known = self.vocabulary.rows
         rows = np.array([known.get(text, -1) for text in units], dtype=int)
-        found = self.table[rows]
-        for at in np.flatnonzero(rows < 0):
+        found: Floats = self.table[rows]
+        for at in np.flatnonzero(rows < 0).tolist():
             spelled = [known.get(character, -1) for character in units[at]]
             usable = compose and spelled and min(spelled) >= 0
             found[at] = unit(self.table[spelled].sum(axis=0)) if usable else np.nan
@@ -115,5 +115,4 @@ class Lexicon:
 
     @cached_property
     def _is_common(self) -> np.ndarray:
-        longer = np.array([len(word) > 1 for word in self.vocabulary.words])
-        return longer & (np.arange(len(longer)) < 50_000)
+        return np.array([len(w) > 1 and at < 50_000 for at, w in enumerate(self.vocabulary.words)])

@@ -59,7 +59,7 @@ def points_of(encoder: Encoder, items: pd.DataFrame, progress: Progress = no_pro
         vectors = item_vectors(encoder, items["item"].tolist(), progress)
         readable = np.isfinite(vectors).all(axis=1)
         if readable.sum() >= 3:
-            return Points(items[readable], vectors[readable])
+            return Points(items.iloc[np.flatnonzero(readable)], vectors[readable])
     raise InputError("A map needs three or more items that the model can read.")
 
 

@@ -14,7 +14,7 @@ from sentrep_core.models.network import Network
 from sentrep_core.runs.folder import Run
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import is_han
-from sentrep_core.text.segment import cut
+from sentrep_core.text.segment import cut, normalise
 
 Ranking = Literal["count", "contribution"]
 STORED_TOP = 50
@@ -135,11 +135,15 @@ def count_ngrams(
 
 
 def ngram_gloss(ngram: str) -> str:
-    """Word by word. An n-gram may cut across words, so this is only a hint."""
-    glosses = [
-        dictionary.gloss(word, 1).split(";")[0] if is_han(word) else "" for word in cut(ngram)
-    ]
-    return " + ".join(g or word for g, word in zip(glosses, cut(ngram), strict=True)) * any(glosses)
+    """Of its words, or of the word that it is cut from. Character by character would mislead."""
+    form = normalise(ngram)
+    parts = [form] if dictionary.is_headword(form) else list(filter(is_han, cut(form)))
+    words = [word for word in parts if len(word) > 1 and dictionary.is_headword(word)]
+    if not words and is_han(form) and (longer := dictionary.commonest_word_with(form)):
+        return f"in {longer}: {dictionary.short_gloss(longer)}"
+    if len(parts) == 1 and dictionary.is_headword(parts[0]):
+        words = parts
+    return "; ".join(f"{word}: " * (word != form) + dictionary.short_gloss(word) for word in words)
 
 
 def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:

@@ -197,7 +197,8 @@ def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     rows = []
     for column in columns:
         groups = {
-            name: values.dropna() for name, values in items.groupby("condition", sort=False)[column]
+            str(name): values.dropna()
+            for name, values in items.groupby("condition", sort=False)[column]
         }
         row: dict[str, object] = {"variable": column}
         for name, values in groups.items():

@@ -15,7 +15,7 @@ from sentrep_core.analysis.lexicon import Lexicon
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.metrics import Floats, pearson
 
-GLOSS_WEIGHT = 0.65
+GLOSS_WEIGHT = 0.85
 """The one fitted number. `sentrep reproduce opaque-characters` cross-validates it."""
 _MIN_REFERENCE = 100
 _PARTS = ("", "c1_", "c2_")

@@ -77,7 +77,7 @@ def _side_gates(encoder: MixedEncoder, forms: list[str], boundaries: np.ndarray)
     items = weights["item"].to_numpy(int)
     weights["side"] = np.where(weights["position"] <= boundaries[items], "c1_gate", "c2_gate")
     means = weights[boundaries[items] > 0].groupby(["item", "side"])["gate_weight"].mean().unstack()
-    return means.reindex(index=range(len(forms)), columns=["c1_gate", "c2_gate"])
+    return pd.DataFrame(means).reindex(index=range(len(forms)), columns=["c1_gate", "c2_gate"])
 
 
 def _measure(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from sentrep_core.config import (
     PRESETS,
     PretrainConfig,
     Reading,
+    as_toml,
     parse_assignments,
     preset_config,
     validated,
@@ -67,10 +68,13 @@ def train(
     resume: Annotated[
         str, typer.Option(metavar="DIR", help="Go on with a run, by folder or name.")
     ] = "",
+    show: Annotated[
+        bool, typer.Option("--show", help="Print every setting as a TOML file. Trains nothing.")
+    ] = False,
 ) -> None:
     """Train a model, and print its scores."""
     if resume:
-        if preset or data or out or name or settings:
+        if preset or data or out or name or settings or show:
             raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
         from sentrep_core.runs.listing import find_run
 
@@ -82,6 +86,9 @@ def train(
         preset, parse_assignments(settings or []) | ({"data": data} if data else {})
     )
 
+    if show:
+        print(as_toml(config), end="")
+        return
     from sentrep_core.data.datasets import load_examples
     from sentrep_core.training.start import create_run
 

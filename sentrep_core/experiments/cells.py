@@ -72,8 +72,8 @@ def _line_for(cell: Cell, path: Path, report: Callable[[str], None], wait: float
             return done[0]
         report(", ".join(f"{name} {value}" for name, value in cell.key.items()))
         began, result = time.monotonic(), dict(cell.compute(*earlier))
-        line = {"key": dict(cell.key), "result": result, "basis": cell.digest}
-        line["seconds"] = round(time.monotonic() - began, 1)  # type: ignore[assignment]
+        line: Line = {"key": dict(cell.key), "result": result, "basis": cell.digest}
+        line["seconds"] = round(time.monotonic() - began, 1)
         with filelock.FileLock(path.parent / ".locks" / "write"):
             lines = [*(other for other in _read(path) if other["key"] != cell.key), line]
             write_whole(path, "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in lines))

@@ -69,7 +69,7 @@ def _wilcoxon(cells: pd.DataFrame) -> Claim:
     ours = errors.pop((G5, "DAN"))
     tests = {
         column if row == G1 else row: wilcoxon(ours, theirs, alternative="less").pvalue
-        for (row, column), theirs in errors.items()  # type: ignore[misc]
+        for (row, column), theirs in errors.items()
     }
     passed = sum(p < 0.01 for p in tests.values())
     figures = "; ".join(

@@ -17,7 +17,8 @@ from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.tables import parse_table
-from sentrep_core.experiments.cells import Asked, Cell, Experiment
+from sentrep_core.experiments.cells import Asked, Cell, Claim, Experiment
+from sentrep_core.experiments.verdicts import FAILS, HOLDS
 from sentrep_core.metrics import share_interval
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.paths import MIXED_MODEL
@@ -193,6 +194,18 @@ def _whole_words(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[cells["measure"].isin(MEASURES)]
 
 
+def _ratio_claim(cells: pd.DataFrame) -> list[Claim]:
+    row = cells.query("items == 'own' and measure == 'contribution_ratio'").iloc[0]
+    return [
+        Claim(
+            "Paper A: max-pooling's contribution ratio encodes a word's transparency.",
+            HOLDS if row["low"] > 0 else FAILS,
+            f"Its Spearman with people is {row['spearman']:+.2f} ({row['low']:+.2f} to "
+            f"{row['high']:+.2f}).",
+        )
+    ]
+
+
 RATINGS = Experiment(
     "ratings",
     "Transparency against people's ratings",
@@ -201,6 +214,7 @@ RATINGS = Experiment(
     method="Spearman with the compositionality ratings of sememe-scd, with a 95% bootstrap "
     "interval, on the words that all measures share and on each measure's own. The partial figure "
     "controls for frequency, length and family size. These ratings played no part in the design.",
+    claims=_ratio_claim,
 )
 OPAQUE = Experiment(
     "opaque-characters",

@@ -18,7 +18,7 @@ def features_of(encode: Encode, rows: pd.DataFrame) -> Floats:
     if "text" in rows:
         return np.nan_to_num(encode(rows["text"].tolist()))
     sides = (torch.from_numpy(encode(rows[side].tolist())) for side in ("sentence1", "sentence2"))
-    return np.nan_to_num(pair_features(*sides).numpy())
+    return pair_features(*sides).nan_to_num().numpy()
 
 
 def probe(encode: Encode, splits: Splits, seed: int) -> float:

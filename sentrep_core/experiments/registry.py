@@ -11,6 +11,7 @@ SHIPPED = [
     people.RATINGS,
     people.OPAQUE,
     people.SENSES,
+    shipped.FIGURE_4,
 ]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {found.name: found for found in (*SHIPPED, *PAPERS)}

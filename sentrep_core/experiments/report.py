@@ -55,7 +55,11 @@ def verdicts(claims: list[Claim]) -> pd.DataFrame:
 
 
 def _markdown_table(table: pd.DataFrame) -> str:
-    rows = [table.columns, ["---"] * table.shape[1], *table.astype(object).fillna("").to_numpy()]
+    rows = [
+        list(table),
+        ["---"] * table.shape[1],
+        *table.astype(object).fillna("").to_numpy().tolist(),
+    ]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 

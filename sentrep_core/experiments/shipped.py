@@ -6,11 +6,13 @@ from functools import partial
 import pandas as pd
 
 from sentrep_core.analysis import evaluation
+from sentrep_core.analysis.gates import contributions, require_mixed
 from sentrep_core.analysis.highlights import faithfulness
 from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts, evaluation_rows, load_examples
 from sentrep_core.experiments import peers
-from sentrep_core.experiments.cells import Asked, Cell, Experiment, Result
+from sentrep_core.experiments.cells import Asked, Cell, Claim, Experiment, Result
+from sentrep_core.experiments.verdicts import FAILS, HOLDS, LEAST_GAP
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import load_model
@@ -70,6 +72,39 @@ def _faithfulness_cells(asked: Asked) -> Iterator[Cell]:
         yield Cell({"model": model}, find_run(model).stamp, partial(_faithfulness, model))
 
 
+def _by_frequency(lowest: int, highest: int) -> Result:
+    encoder = require_mixed(load_model(MIXED_MODEL).network.encoder)
+    words = [w for w, n in encoder.training_counts.items() if len(w) > 1 and lowest <= n <= highest]
+    ratios = contributions(encoder, words)["contribution_ratio"].dropna()
+    return {"words": len(ratios), "mean_ratio": ratios.mean(), "sd": ratios.std()}
+
+
+def _frequency_cells(asked: Asked) -> Iterator[Cell]:
+    for band, ends in {"1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}.items():
+        yield Cell(
+            {"occurrences": band}, find_run(MIXED_MODEL).stamp, partial(_by_frequency, *ends)
+        )
+
+
+def _frequency_claim(cells: pd.DataFrame) -> list[Claim]:
+    rare, _, common = cells.sort_values("occurrences")["mean_ratio"]
+    return [
+        Claim(
+            "Paper A: the compositional vector dominates more in frequent words.",
+            HOLDS if common > rare + LEAST_GAP else FAILS,
+            f"The mean ratio is {rare:.2f} for the rarest words and {common:.2f} for the "
+            "commonest.",
+        )
+    ]
+
+
+FIGURE_4 = Experiment(
+    "a-figure4",
+    "Paper A, Figure 4: the contribution ratio against frequency",
+    _frequency_cells,
+    method="The shipped model's longer words, by their count in the paraphrases.",
+    claims=_frequency_claim,
+)
 SIMILARITY = Experiment(
     "similarity",
     "Sentence similarity",

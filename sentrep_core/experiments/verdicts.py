@@ -22,8 +22,10 @@ def means(
 ) -> pd.DataFrame:
     """A line a place: the published figure, then ours with its SD and its number of seeds."""
     found = cells.reindex(columns=["row", "column", measure]).dropna()
-    found = found.groupby(["row", "column"])[measure].agg(mean="mean", sd="std", seeds="size")
-    table = found.reindex(pd.MultiIndex.from_tuples(places, names=["row", "column"]))
+    summed = found.groupby(["row", "column"]).agg(
+        mean=(measure, "mean"), sd=(measure, "std"), seeds=(measure, "size")
+    )
+    table = summed.reindex(pd.MultiIndex.from_tuples(places, names=["row", "column"]))
     table.insert(0, "published", [(published or {}).get(place, np.nan) for place in places])
     return table.assign(seeds=table["seeds"].fillna(0).astype(int)).reset_index()
 

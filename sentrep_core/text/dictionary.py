@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
+from textwrap import shorten
 
 from sentrep_core.text.script import has_han
 
@@ -20,6 +21,7 @@ _REGISTER = re.compile(
     r"\((bound form|literary|idiom|coll\.|dialect|old|archaic|Tw|fig\.|lit\.|slang"
     r"|loanword|formal)\)|\b(lit|fig)\. "
 )
+_ASIDE = re.compile(r"^abbr\. for \S+|\s*\((?:[^()]|\([^()]*\))*\)|\s*\S*[\u3400-\u9fff]\S*")
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
 _TONES = dict(
     zip(
@@ -122,9 +124,31 @@ def gloss(word: str, most: int = 3) -> str:
     return " ".join(_CHINESE_READING.sub("", "; ".join(meanings[:most])).split()).replace(" ;", ";")
 
 
+def short_gloss(word: str) -> str:
+    """The first meaning, without its asides."""
+    first = gloss(word, 1)
+    bare = _ASIDE.sub("", first).partition(";")[0].strip(" ,")
+    return shorten(bare or first, 40, placeholder="…")
+
+
 def _jieba_fields() -> list[str]:
     """Word, count and tag, for one word after another."""
     return _package_file("jieba", "dict.txt").read_text(encoding="utf-8").split()
+
+
+@cache
+def _common_words() -> str:
+    """A line each, the commonest first."""
+    fields = _jieba_fields()
+    counted = zip(fields[1::3], fields[0::3], strict=True)
+    found = [(int(n), word) for n, word in counted if len(n) > 2 < len(word) and is_headword(word)]
+    return "\n".join(["", *(word for _, word in sorted(found, reverse=True)), ""])
+
+
+def commonest_word_with(part: str) -> str:
+    words = _common_words()
+    at = words.find(part)
+    return words[words.rfind("\n", 0, at) + 1 : words.find("\n", at)] if at >= 0 else ""
 
 
 @cache
@@ -160,7 +184,9 @@ def part_of_speech(word: str) -> str:
 @lru_cache(maxsize=20_000)
 def traditional_forms(word: str) -> list[str]:
     """The Traditional spellings with meanings of their own: 发 stands for both 發 and 髮."""
-    return list(dict.fromkeys(e.traditional for e in entries(word) if e.meanings and not e.is_name))
+    forms = dict.fromkeys(e.traditional for e in entries(word) if e.meanings and not e.is_name)
+    # Big5 begins with the characters in common use. 花 also stands for 蘤, which nobody writes.
+    return [form for form in forms if b"" < form.encode("big5", "ignore") < b"\xc7"] or [*forms][:1]
 
 
 def _phrase(meaning: str) -> str:

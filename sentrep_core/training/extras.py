@@ -56,25 +56,37 @@ def _like_cosines(
 
     order = np.random.default_rng(0).permutation(len(texts))
     texts, answers = [texts[at] for at in order], F.normalize(answers[order] - answers.mean(dim=0))
-    characters = TfidfVectorizer(
-        analyzer="char", sublinear_tf=True, dtype=np.float32
-    ).fit_transform(texts)
+    counter = TfidfVectorizer(analyzer="char", sublinear_tf=True, dtype=np.float32).fit(texts)
+    lengths = torch.tensor([len(text) for text in texts])[:, None]
 
     def draw(rng: np.random.Generator, size: int) -> Part:
         # Groups of neighbours, since two random texts teach only that they are unrelated.
         start = int(rng.integers(max(len(texts) - _SEARCHED, 0) + 1))
         anchors = rng.integers(len(texts), size=max(round(size * config.teacher_texts / _GROUP), 1))
         scores = answers[anchors] @ answers[start : start + _SEARCHED].T
-        nearest = scores.topk(min(_GROUP - 1, len(texts))).indices.flatten() + start
-        rows = np.union1d(anchors, nearest.numpy())
-        overlap = torch.from_numpy((characters[rows] @ characters[rows].T).toarray())
-        wanted = torch.lerp(answers[rows] @ answers[rows].T, overlap, config.overlap_share)
+        nearest = scores.topk(min(_GROUP - 1, len(texts))).indices.numpy() + start
+        groups = np.column_stack([anchors, nearest])
+        rows = np.unique(groups)
+        # Members joined in twos make longer texts that partly overlap, at no cost to the teacher.
+        left, right = (rng.permuted(groups, axis=1)[:, : _GROUP // 2].ravel() for _ in range(2))
+        shown = [texts[row] for row in rows]
+        shown += [f"{texts[a]}，{texts[b]}。" for a, b in zip(left, right, strict=True)]
+        joined = answers[left] * lengths[left] + answers[right] * lengths[right]
+        known, characters = (
+            torch.cat([answers[rows], F.normalize(joined)]),
+            counter.transform(shown),
+        )
+        overlap = torch.from_numpy((characters @ characters.T).toarray())
+        wanted = torch.lerp(known @ known.T, overlap, config.overlap_share)
+        # The few close pairs matter as much as the many distant ones.
+        weights = 0.5 + 30 * wanted.clamp(min=0).square()
 
         def loss(vectors: Tensor) -> Tensor:
             units = F.normalize(vectors)
-            return config.teacher_weight * F.mse_loss(units @ units.T, moved(wanted, units.device))
+            errors = (units @ units.T - moved(wanted, units.device)).square()
+            return config.teacher_weight * (errors * moved(weights, units.device)).mean()
 
-        return Part([network.encoder.read(texts[row]) for row in rows], loss)
+        return Part([network.encoder.read(text) for text in shown], loss)
 
     return draw
 

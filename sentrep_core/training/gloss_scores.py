@@ -43,7 +43,7 @@ def _family_agreement(meanings: Mapping[str, Floats]) -> dict[tuple[str, str], f
     words = [word for word in meanings if len(word) > 1]
     centres = unit(np.stack([meanings[word].mean(axis=0) for word in words]))
     counter = CountVectorizer(analyzer="char", binary=True)
-    spelling, found = counter.fit_transform(words), {}
+    spelling, found = counter.fit_transform(words), dict[tuple[str, str], float]()
     for character, column in zip(counter.get_feature_names_out(), spelling.T.tocsr(), strict=True):
         rows = column.indices
         near = centres[rows] @ centres[rows].T

@@ -231,13 +231,13 @@ def train(
                 _train_locked(run, status, report, with_ngrams)
             except (Exception, KeyboardInterrupt) as error:
                 message = _end(run, status, error)
-                if status.state == "failed":
+                if not isinstance(error, KeyboardInterrupt):
                     raise InputError(message) from error
     except filelock.Timeout:
         raise InputError(f"The run {run.name} is already training in another process.") from None
     finally:
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
-    if status.state == "finished":
+    if status.files:  # Only a finished run has them.
         remove_working_files(run)
     return status

@@ -36,7 +36,10 @@ def _neighbours(texts: list[Words], vectors: WordVectors, table: Floats) -> dict
     offered = [w for w in vectors.vocabulary.words[:40_000] if characters.issuperset(w)]
     if len(offered) <= _NEIGHBOURS:
         return {}
-    candidates, found = torch.from_numpy(table[[rows[word] for word in offered]]), {}
+    candidates, found = (
+        torch.from_numpy(table[[rows[word] for word in offered]]),
+        dict[str, Words](),
+    )
     for start in range(0, len(asked), 1000):
         words = asked[start : start + 1000]
         scores = torch.from_numpy(table[[rows[word] for word in words]]) @ candidates.T

@@ -1,0 +1,89 @@
+"""The manual's `sh` and `python` blocks run. Its `console` blocks are slow, so they only parse."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+import typer
+
+import sentrep_core
+from pages._ui.frame import PAGES
+from sentrep_core import cli
+from sentrep_core.analysis.transparency import GLOSS_WEIGHT
+from sentrep_core.config import PRESET_NOTES, parse_assignments, preset_config
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.experiments import people, shipped
+from tests.conftest import ROOT, sentrep
+
+DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def doc(name):
+    return DOCS[ROOT / name]
+
+
+def blocks(text, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(text, kind):
+    lines = (line.strip() for block in blocks(text, kind) for line in block.splitlines())
+    return [shlex.split(line)[1:] for line in lines if line.startswith("sentrep ")]
+
+
+@pytest.fixture(autouse=True)
+def examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs/examples", tmp_path / "examples"))
+
+
+@pytest.mark.parametrize("path", DOCS, ids=lambda path: path.name)
+def test_commands_examples_and_links_work(path, write):
+    text = DOCS[path]
+    for arguments in commands(text, "sh"):
+        outcome = sentrep(*arguments)
+        assert outcome.status == 0, (arguments, outcome.err)
+    for code in blocks(text, "python"):
+        exec(code, {})
+    write("", "examples/glove.6B.300d.txt")
+    for arguments in commands(text, "console"):
+        command = typer.main.get_command(cli.app)
+        while arguments and hasattr(command, "commands"):
+            command = command.commands[arguments.pop(0)]
+        given = command.make_context("sentrep", arguments).params
+        if given.get("preset"):
+            preset_config(given["preset"], parse_assignments(given["settings"] or []))
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (path.parent / target).exists(), target
+
+
+def test_the_manuals_lists_are_complete():
+    assert all(f"`/{name}`" in doc("docs/pages.md") for name in PAGES)
+    assert all(
+        f"| `{name}` | {note} |" in doc("docs/models.md") for name, note in PRESET_NOTES.items()
+    )
+    assert all(f"{s.citation} | {s.terms} |" in doc("docs/data.md") for s in catalogue().values())
+    assert f"weigh {GLOSS_WEIGHT:.0%}" in doc("docs/measures.md")
+    assert f"version: {sentrep_core.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
+def test_the_readmes_figures_are_the_stored_ones():
+    pairs = shipped.SIMILARITY.stored().set_index(["data", "model"])
+    topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")
+    ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]
+    figures = [
+        *pairs.loc["wang-similarity", "pearson"],
+        *pairs.loc["stsb-zh", "spearman"],
+        *topics.loc["glyph-news"],
+        topics.loc["TF-IDF, linear SVM", "Simplified"],
+        ratings["own", "transparency"],
+        ratings["own", "contribution_ratio"],
+    ]
+    assert all(f"{figure:.3f}" in doc("README.md") for figure in figures)
+
+
+def test_the_shown_settings_are_a_preset_that_gives_the_same_config(write):
+    shown = sentrep("train", "glyph", "--show", "--set", "columns=text=标题").out
+    assert preset_config(str(write(shown, "mine.toml"))) == preset_config(
+        "glyph", {"columns": "text=标题"}
+    )
