@@ -5,6 +5,7 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, messages, views
+from pages._ui.models import visible_runs
 from pages._ui.runs import curves, run_panel
 from pages._ui.text import aside, notice
 from sentrep_core.analysis.gates import require_mixed
@@ -42,8 +43,6 @@ def mistakes(run: Run) -> None:
         )
         charts.plot(figure, "Confusion matrix", min(140 + 34 * len(labels), 900))
         download_csv(confusion, "confusion")
-    if is_classroom():  # The errors are rows of somebody's data.
-        return
     st.subheader("The worst errors", anchor=False)
     errors = run.table("analyses/errors")
     if errors is None or errors.empty:
@@ -99,10 +98,11 @@ def one_run(listed: dict[str, Listed]) -> None:
         raise InputError(item.problem)
     run, status = item.run, item.run.status()
     run_panel(run, "one")
+    if is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
+        return
     st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
     st.code(describe.train_command(run.config, run.record.preset), None, wrap_lines=True)
-    if not is_classroom():
-        aside(f"Its folder: {run.folder}")
+    aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
         download("Model card", partial(describe.model_card, run, status), "model-card.md")
         if status.state == "finished" and run.config.model == "mixed":
@@ -150,7 +150,7 @@ def open_folder(listed: dict[str, Listed]) -> None:
 VIEWS = {"One run": one_run, "Compare": compare, "Open a folder": open_folder}
 
 with frame("runs"):
-    found = {item.name: item for item in listing.list_runs()}
+    found = {item.name: item for item in visible_runs()}
     if not found:
         raise InputError("There are no runs yet. Start one on the Training page.")
     if "next" in st.session_state:
@@ -162,7 +162,6 @@ with frame("runs"):
         overview.drop(columns="folder").round(4), hide_index=True, placeholder="", alt="All runs"
     )
     if is_classroom():
-        overview = overview.drop(columns="folder")
         del VIEWS["Open a folder"]
-    download_csv(overview, "runs")
+    download_csv(overview.drop(columns=["folder"] * is_classroom()), "runs")
     VIEWS[views(*VIEWS)](found)

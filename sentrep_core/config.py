@@ -261,7 +261,7 @@ PRESET_NOTES = {
     "glyph-published": "3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling.",
     "glyph-published-trigram": "The paper's trigram variant, in both directions.",
     "glyph-published-two-layer": "The paper's two-layer trigram variant.",
-    "glyph-pairs": "The paper's sentence-pair model: layers over |A − B| and A ∘ B.",
+    "glyph-pairs": "The paper's sentence-pair model: layers over the difference and the product.",
     "glyph-pairs-english": "The sentence-pair model on 20×131 images of English words.",
 }
 

@@ -188,3 +188,27 @@ def test_pretraining_refuses_what_it_cannot_read(write, tmp_path):
     sentrep("pretrain", write(b"junk", "a.xz"), "--out", tmp_path / "o").refuses("Cannot read")
     sentrep("pretrain", write("你好", "b.txt"), "--out", tmp_path / "o").refuses("Give more text")
     assert not (tmp_path / "o").exists()
+
+
+@pytest.mark.parametrize("heading", ["id", "source", "n"])
+def test_a_numbering_is_not_taken_for_ratings(write, heading):
+    rows = sample_table("paraphrases").frame.assign(**{heading: range(1, 41)})
+    examples = load_examples(preset_config("mixed", {"data": str(write(rows.to_csv(index=False)))}))
+    assert examples.task == "paraphrase" and "the task paraphrase" in examples.notes[0]
+
+
+def test_paraphrases_that_share_a_sentence_stay_on_one_side(write):
+    rows = "".join(
+        f"第{n}句{a},第{n}句{b}\n" for n in range(40) for a, b in ("甲乙", "甲丙", "乙丙")
+    )
+    splits = load_examples(preset_config("mixed", {"data": str(write(f"s1,s2\n{rows}"))})).splits
+    train, valid, test = (set(rows.to_numpy().ravel()) for rows in splits.values())
+    assert len(test) == 12 and not train & (valid | test)
+
+
+def test_a_second_validation_set_is_kept_out_of_training(write):
+    other = write(sample_table("rated").frame.head(30).to_csv(index=False))
+    config = preset_config("mixed", {"data": "sample-rated", "also_validate": str(other)})
+    assert load_examples(config).overlap == 30
+    with pytest.raises(InputError, match="The sample of sample-rated has too few rows"):
+        load_examples(config.model_copy(update={"max_rows": 1}))

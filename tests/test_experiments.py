@@ -105,6 +105,15 @@ def test_table_4_gives_the_paired_interval():
     assert (row["low"], row["high"]) == pytest.approx(stats.ttest_rel(*sides).confidence_interval())
 
 
+def test_one_seed_gives_no_verdict_on_the_scripts():
+    stored = paper_b.TABLE_4.stored().query("seed == 0")
+    assert {claim.verdict for claim in paper_b.TABLE_4.claims(stored)} == {verdicts.UNDECIDED}
+
+
+def test_missing_data_is_named_before_anything_trains():
+    sentrep("reproduce", "a-table2").refuses("sentrep data wang-similarity")
+
+
 def test_translations_give_pairs_and_aligned_sub_sentences(write):
     file = write(
         "english\ta\tb\tc\n"

@@ -169,6 +169,7 @@ def test_a_mixed_model_takes_on_its_teachers_cosines(new_run, write, tmp_path):
         vectors = unit(open_model(run).encode(topics["text"]))
         agreement.append(np.corrcoef((vectors @ vectors.T).ravel(), wanted)[0, 1])
     assert agreement[1] > agreement[0] + 0.15
+    assert not open_model(run).network.encoder.word_changes.delta[0].any(), "unmet words stay put"
     assert "teacher: one-hot" in run.read("README.md").decode()
     sentrep("train", "mixed", "--data", "sample-rated", "--set", f"teacher={corpus}").refuses(
         "sentrep teach"

@@ -14,7 +14,7 @@ from sentrep_core.analysis.predictions import Progress
 from sentrep_core.config import MixedConfig
 from sentrep_core.errors import InputError
 from sentrep_core.models.mixed import MixedEncoder
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, is_classroom
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import Listed, list_runs
 from sentrep_core.runs.model import Model, open_model
@@ -28,6 +28,11 @@ _KEPT_RESULTS = 6
 def _opened(folder: Path, name: str, stamp: str) -> Model:
     """Every visitor gets this same object, so nothing may change it."""
     return open_model(Run(folder, name), "cpu")
+
+
+def visible_runs() -> list[Listed]:
+    """A classroom is not told of damaged runs, whose messages name this computer's folders."""
+    return [item for item in list_runs() if not (item.problem and is_classroom())]
 
 
 def _unsuitable(item: Listed, need: Need) -> str:
@@ -54,7 +59,7 @@ def _unsuitable(item: Listed, need: Need) -> str:
 
 
 def _choose(need: Need, label: str, key: str, default: str | None) -> Model | None:
-    listed = {item.name: item for item in list_runs()}
+    listed = {item.name: item for item in visible_runs()}
     reasons = {name: _unsuitable(item, need) for name, item in listed.items()}
     suited = [name for name, reason in reasons.items() if not reason]
     if not suited:

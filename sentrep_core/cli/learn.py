@@ -223,11 +223,20 @@ def reproduce(
         return
     tables = []
     for one in chosen:
+        try:
+            one.check_data()
+        except InputError as error:
+            if names != ["all"]:
+                raise
+            say(f"Passed over {one.name}. {error}")
+            continue
         asked = Asked(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
         cells = one.run(out or home() / "results", asked, say)
         tables.append(one.summarise(cells).assign(experiment=one.name))
         for claim in one.claims(cells):
             say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
+    if not tables:
+        raise InputError("No experiment has its data. `sentrep data` lists the sets.")
     emit(pd.concat(tables))
 
 

@@ -21,7 +21,7 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
     classroom: Annotated[
         bool,
-        typer.Option("--classroom", help="Serve your network, with nothing that changes files."),
+        typer.Option("--classroom", help="Serve your network, with runs read-only."),
     ] = False,
 ) -> None:
     """Open the app in a browser."""

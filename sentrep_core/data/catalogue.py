@@ -63,6 +63,10 @@ class DataSet(Settings):
             f"folder that has {self.place(file)}."
         )
 
+    def require(self) -> None:
+        if absent := [file for file in self.files if not self.find(file)]:
+            raise self._absent(absent[0])
+
     def read(self, path: str) -> bytes:
         """A file's bytes, checked against the pinned hash."""
         file = next(file for file in self.files if file.path == path)

@@ -131,7 +131,8 @@ def find_columns(
         if role in found:
             continue
         wanted = 2 if role == "sentence1" and "sentence2" not in found else 1
-        candidates = [c for c in free() if len(free()) == 1 or not _is_row_number(table, c)]
+        is_forced = len(free()) == 1 and role in required
+        candidates = [c for c in free() if is_forced or not _is_row_number(table, c)]
         candidates = _by_content(table, role, candidates, wanted)
         if len(candidates) == 1:
             found[role] = candidates[0]

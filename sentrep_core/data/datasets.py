@@ -133,8 +133,11 @@ def guess_task(table: Table) -> Task:
 
 def from_table(table: Table, task: Task | None) -> Examples:
     """Every row is for training, unless a `split` column says train, valid or test."""
-    task = task or guess_task(table)
-    frame, notes = _select(table, find_columns(table, ROLES[task], ["split"]))
+    columns = find_columns(table, ROLES[found := task or guess_task(table)], ["split"])
+    frame, notes = _select(table, columns)
+    if task is None:
+        roles = ", ".join(f"{role} from {column}" for role, column in columns.items())
+        notes.insert(0, f"Took {table.name} as data for the task {found}, with {roles}.")
     splits = {"train": frame}
     if "split" in frame:
         named = frame["split"].str.lower().map(_SPLIT_NAMES)
@@ -145,7 +148,7 @@ def from_table(table: Table, task: Task | None) -> Examples:
         splits = {"train": frame[:0]} | {str(name): rows for name, rows in frame.groupby(named)}
     credits = [f"the file {table.name}"]
     return Examples(
-        table.name, task, splits, {table.name: table.sha256}, credits, table.notes + notes
+        table.name, found, splits, {table.name: table.sha256}, credits, table.notes + notes
     )
 
 
@@ -176,9 +179,23 @@ def open_examples(
     return from_table(read_table(Path(data), reading), task)
 
 
+def _families(pairs: pd.DataFrame) -> "pd.Series[str]":
+    """Paraphrases that share a sentence, or A-B in training would give away A-C in the test."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ends, texts = pd.factorize(pd.Series(all_texts(pairs)))
+    first, second = np.split(ends, 2)
+    links = coo_array((np.ones(len(pairs)), (first, second)), shape=(len(texts), len(texts)))
+    families = pd.Series(connected_components(links, directed=False)[1][first], pairs.index)
+    sizes = families.value_counts()
+    can_split = len(sizes) >= MIN_ROWS and sizes.iloc[0] < len(pairs) / 4
+    return families.astype(str) if can_split else _keys(pairs)
+
+
 def _hold_out(frame: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Class by class, with repeats on one side. The same for every seed, so runs compare."""
-    keys = _keys(frame)
+    keys = _keys(frame) if "label" in frame or "rating" in frame else _families(frame)
     distinct = frame[~keys.duplicated()].sample(frac=1, random_state=0)
     if "label" in frame:
         classes = distinct.groupby("label")["label"]
@@ -215,7 +232,7 @@ def unsegmented(text: str) -> str:
     return _SEGMENTING_SPACE.sub("", text)
 
 
-def _rewritten(frame: pd.DataFrame, config: TrainConfig) -> pd.DataFrame:
+def rewritten(frame: pd.DataFrame, config: TrainConfig) -> pd.DataFrame:
     def rewrite(text: str) -> str:
         return to_script(unsegmented(text) if config.remove_spaces else text, config.script)
 
@@ -229,7 +246,10 @@ def without_held_out(rows: pd.DataFrame, splits: dict[str, pd.DataFrame]) -> pd.
 
 def prepare(examples: Examples, config: TrainConfig) -> Examples:
     """Hold out what the source does not, and keep held-out texts away from training."""
-    splits = {name: _rewritten(rows, config) for name, rows in examples.splits.items()}
+    splits = {name: rewritten(rows, config) for name, rows in examples.splits.items()}
+    other = _validation_set(examples, config) if config.also_validate else None
+    if other:
+        splits["also_valid"] = rewritten(other.splits["valid"], config)
     train = without_held_out(splits["train"], splits)
     leaks = len(splits["train"]) - len(train)
     _check(Examples(examples.name, examples.task, {"train": train}, {}, []))
@@ -243,25 +263,29 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     train = train[kept]
     if 0 < config.max_rows < len(train):
         train = train.sample(config.max_rows, random_state=0).sort_index()
-    splits = {"train": train} | {name: splits[name] for name in ("valid", "test") if name in splits}
+        _check(Examples(f"The sample of {examples.name}", examples.task, {"train": train}, {}, []))
+    splits = {"train": train} | {
+        name: splits[name] for name in ("valid", "test", "also_valid") if name in splits
+    }
     prepared = Examples(
         examples.name, examples.task, splits, dict(examples.hashes), list(examples.credits),
         list(examples.notes), int(repeated.sum()), leaks,
     )  # fmt: skip
-    if config.also_validate:
-        _add_validation(prepared, open_examples(config.also_validate, splits=["valid"]), config)
+    if other:
+        prepared.hashes |= other.hashes
+        prepared.credits += [f"(validation split) {credit}" for credit in other.credits]
     return prepared
 
 
-def _add_validation(examples: Examples, other: Examples, config: TrainConfig) -> None:
+def _validation_set(examples: Examples, config: TrainConfig) -> Examples:
+    """A data set's validation split, or all of a file that names none."""
+    other = open_examples(config.also_validate, splits=["valid"])
     if other.task != examples.task and {other.task, examples.task} != {"paraphrase", "rated"}:
         raise InputError(f"{other.name} is for another task than {examples.name}.")
-    rows = other.splits.get("valid", other.splits.get("train"))
-    if rows is None:
-        raise InputError(f"{other.name} has no validation split.")
-    examples.splits["also_valid"] = _rewritten(rows, config)
-    examples.hashes |= other.hashes
-    examples.credits += [f"(validation only) {credit}" for credit in other.credits]
+    if not other.splits:
+        return load_examples(TrainConfig(model="", data=config.also_validate))
+    other.splits.setdefault("valid", other.splits.get("train", pd.DataFrame()))
+    return other
 
 
 def load_examples(config: TrainConfig) -> Examples:
@@ -283,4 +307,4 @@ def evaluation_rows(config: TrainConfig, split: str) -> tuple[pd.DataFrame, list
     rows = examples.splits.get(split, examples.splits["train"])
     if rows.empty:
         raise InputError(f"{examples.name} has no complete rows to score.")
-    return _rewritten(rows, config), examples.notes
+    return rewritten(rows, config), examples.notes

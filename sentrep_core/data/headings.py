@@ -22,7 +22,7 @@ ROLES = {
     "rater": "rater raterid subject subj participant annotator 被试 评分者 评分人",
     "time": "zrt rt meanrt reactiontime latency 反应时",
     "split": "split 划分",
-    "id": "id index idx no indexid pairid 编号 序号",
+    "id": "id index idx no indexid pairid line source year chapter page 编号 序号 年份",
 }
 _KNOWN = frozenset(" ".join(ROLES.values()).split())
 

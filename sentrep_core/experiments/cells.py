@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ import filelock
 import pandas as pd
 
 from sentrep_core.config import TrainConfig
+from sentrep_core.data.catalogue import data_set
 from sentrep_core.runs.files import write_whole
 
 STORED = Path(__file__).with_name("results")
@@ -37,12 +38,15 @@ class Cell:
     compute: Callable[..., Result]
     after: "Cell | None" = None
     """A cell whose result `compute` takes, such as the search for a learning rate."""
+    needs: str = ""
+    """A measure that its result lacks if it was computed without that measure's data."""
 
     @property
     def digest(self) -> str:
         basis = self.basis
         if isinstance(basis, TrainConfig):
-            basis = basis.model_dump(exclude_defaults=True)
+            # Without the settings that are off, so that adding one leaves the results current.
+            basis = {key: value for key, value in basis.model_dump().items() if value}
         content = json.dumps([basis, self.after.digest] if self.after else basis, sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 
@@ -67,9 +71,10 @@ def _line_for(cell: Cell, path: Path, report: Callable[[str], None], wait: float
     earlier = [_line_for(cell.after, path, report, wait)["result"]] if cell.after else []
     name = hashlib.sha256(json.dumps([path.name, dict(cell.key)]).encode()).hexdigest()[:16]
     with filelock.FileLock(path.parent / ".locks" / name, timeout=wait):
-        wanted = (cell.key, cell.digest)
-        if done := [line for line in _read(path) if (line["key"], line["basis"]) == wanted]:
-            return done[0]
+        for done in _read(path):
+            is_same = (done["key"], done["basis"]) == (cell.key, cell.digest)
+            if is_same and (not cell.needs or cell.needs in done["result"]):
+                return done
         report(", ".join(f"{name} {value}" for name, value in cell.key.items()))
         began, result = time.monotonic(), dict(cell.compute(*earlier))
         line: Line = {"key": dict(cell.key), "result": result, "basis": cell.digest}
@@ -92,6 +97,13 @@ class Experiment:
     store: str = ""
     """The file of its cells, where several tables are read from the same runs."""
 
+    data: Sequence[str] = ()
+    """The data sets that it cannot do without."""
+
+    def check_data(self) -> None:
+        for source in map(data_set, self.data):
+            source.require()
+
     def path(self, folder: Path) -> Path:
         return folder / f"{self.store or self.name}.jsonl"
 
@@ -105,6 +117,7 @@ class Experiment:
     def run(
         self, folder: Path, asked: Asked | None = None, report: Callable[[str], None] = print
     ) -> pd.DataFrame:
+        self.check_data()
         (folder / ".locks").mkdir(parents=True, exist_ok=True)
         cells = list(self.cells(asked or Asked(self.seeds, self.seeds)))
         cells.sort(key=lambda cell: cell.key.get("seed", 0))  # So a part is a whole, thin table.

@@ -11,6 +11,7 @@ from sentrep_core.experiments.verdicts import FAILS, HOLDS, PARTLY, beats, by_pl
 
 _COLUMNS, _GROUPS = list(runs.COMPOSITIONS), list(runs.GROUPS)
 G1, (G2, G3, G4, G5) = "G1: baselines", _GROUPS
+_PAIR_DATA = ("wang-similarity", "stsb-zh")
 _BASELINES = {
     "Average-character": 0.6976, "Average-word": 0.7518, "Char-CNN": 0.8095, "Charagram": 0.8382,
     "PV-DM": 0.7561, "FastSent": 0.7369, "Character TF-IDF": np.nan,
@@ -67,6 +68,7 @@ def _wilcoxon(cells: pd.DataFrame) -> Claim:
         for place, found in cells.dropna(subset="errors").groupby(["row", "column"])["errors"]
     }
     ours = errors.pop((G5, "DAN"))
+    del errors[G1, "Character TF-IDF"]  # It is not one of the paper's.
     tests = {
         column if row == G1 else row: wilcoxon(ours, theirs, alternative="less").pvalue
         for (row, column), theirs in errors.items()
@@ -184,6 +186,7 @@ def _task_experiment(number: int, task: str, title: str) -> Experiment:
         "train on the task, over frozen skip-gram word vectors.",
         partial(_task_claims, task),
         "paper-a",
+        (*_PAIR_DATA, runs.TASKS[task]),
     )
 
 
@@ -210,12 +213,16 @@ EXPERIMENTS = [
         5,
         "Pearson on the authors' test pairs (their Total), cut by our segmenter. The paraphrases "
         "are theirs too; the starting vectors are ours, from 72 million words where they had 3 "
-        "billion. The better of two epochs is chosen on their validation pairs and stsb-zh's. "
+        "billion. The best of three epochs, or of two for the slow models, is chosen on their "
+        "validation pairs and stsb-zh's. "
         "PV-DM and FastSent "
         "start from those vectors and read thucnews-articles and the paraphrases, a stand-in for "
-        "the paper's corpora.",
+        "the paper's corpora. Each word layer's learning rate is searched with DAN and also "
+        "serves Average, Matrix and the ablations. RNN's and LSTM's are searched with the word "
+        "layer.",
         _table_2_claims,
         "paper-a",
+        (*_PAIR_DATA, "thucnews-articles"),
     ),
     Experiment(
         "a-figure3",
@@ -227,6 +234,7 @@ EXPERIMENTS = [
         "translations are CC-CEDICT's, a stand-in for ICIBA's. The paper prints no figures.",
         _figure_3_claims,
         "paper-a",
+        _PAIR_DATA,
     ),
     _task_experiment(3, "sentences", "sentence classes"),
     _task_experiment(4, "questions", "question classes"),
@@ -234,12 +242,13 @@ EXPERIMENTS = [
     Experiment(
         "a-table6",
         "Paper A, Table 6: word similarity",
-        runs.group_cells,
+        partial(runs.measured_cells, "words"),
         _table_6,
         5,
         "Pearson of the word layers of Table 2's models on WordSim-297, over the pairs whose words "
         "are both in the vocabulary.",
         _table_6_claims,
         "paper-a",
+        (*_PAIR_DATA, "wordsim"),
     ),
 ]

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -45,7 +46,7 @@ SENSES = (2, 3, 5)
 STANDARD = "Standard Settings"
 TASKS = {"sentences": "fudan-titles", "questions": "hit-questions", "entailment": "ocnli"}
 TASK_ROWS = 8000
-SEARCH_ROWS = 6000
+SEARCH_ROWS = 8000
 PARAPHRASES = {
     "data": "wang-similarity", "also_validate": "stsb-zh", "remove_spaces": True, "threads": 1,
 }  # fmt: skip
@@ -63,7 +64,7 @@ def _is_slow(column: str) -> bool:
 
 
 def _mixed(column: str, **settings: Any) -> TrainConfig:
-    shape = {"composition": COMPOSITIONS[column], "epochs": 2}
+    shape = {"composition": COMPOSITIONS[column], "epochs": 2 if _is_slow(column) else 3}
     return config_from({"model": "mixed"} | PARAPHRASES | shape | settings)
 
 
@@ -124,15 +125,19 @@ def _word_similarity(model: Model) -> Result:
 
 def _every_measure(model: Model) -> Result:
     config = require_mixed(model.network.encoder).config
-    probed = {name: probe(_encoding(model), _task_splits(name), config.seed) for name in TASKS}
-    return {**_similarity(model, config.composition == "dan"), **_word_similarity(model), **probed}
+    found = _similarity(model, config.composition == "dan")
+    for name, data in TASKS.items():
+        if data_set(data).is_at_hand:
+            found[name] = probe(_encoding(model), _task_splits(name), config.seed)
+    return found | dict(_word_similarity(model) if data_set("wordsim").is_at_hand else {})
 
 
 def _search(row: str, column: str) -> Cell:
     """The feed-forward compositions share their word layer's rate. RNN and LSTM have their own."""
     row, column = ("G3: words", column) if _is_slow(column) else (row, "DAN")
     config = _mixed(column, word_layer=GROUPS[row])
-    return rate_search({"row": row, "column": column}, config, SEARCH_ROWS)
+    # On all the rows where that is affordable, since a short run favours too high a rate.
+    return rate_search({"row": row, "column": column}, config, SEARCH_ROWS * _is_slow(column))
 
 
 def group_cells(asked: Asked, rows: Sequence[str] = tuple(GROUPS)) -> Iterator[Cell]:
@@ -234,8 +239,12 @@ def _accuracy_as(task: str, model: Model) -> Result:
     return {task: model.run.status().scores["test"]["accuracy"]}
 
 
+def measured_cells(measure: str, asked: Asked) -> Iterator[Cell]:
+    return (replace(cell, needs=measure) for cell in group_cells(asked))
+
+
 def task_cells(task: str, asked: Asked) -> Iterator[Cell]:
-    yield from group_cells(asked)
+    yield from measured_cells(task, asked)
     direct = _task(task) | {
         "word_layer": "word", "table_learning_rate": 0, "hidden": (300,), "l2": 1e-6,
         "head_activation": "sigmoid", "epochs": 4, "batch_size": 50,

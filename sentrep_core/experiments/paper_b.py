@@ -4,7 +4,16 @@ import pandas as pd
 
 from sentrep_core.experiments import paper_b_cells as runs
 from sentrep_core.experiments.cells import Claim, Experiment
-from sentrep_core.experiments.verdicts import FAILS, HOLDS, beats, by_place, grid, means
+from sentrep_core.experiments.verdicts import (
+    FAILS,
+    HOLDS,
+    UNCLEAR,
+    UNDECIDED,
+    beats,
+    by_place,
+    grid,
+    means,
+)
 from sentrep_core.metrics import mean_interval
 
 _CORPORA = list(runs.CORPORA)
@@ -21,6 +30,7 @@ _ACCURACY = by_place(
         "fastText": (0.91, 0.79, 0.73),
     },
 )
+_NEGLIGIBLE = 0.02
 _SCRIPTS = ["Simplified", "Traditional"]
 # The means of the paper's ten runs.
 _BY_SCRIPT = by_place(
@@ -68,7 +78,11 @@ def _table_2_claims(cells: pd.DataFrame) -> list[Claim]:
 
 def by_script(cells: pd.DataFrame) -> pd.DataFrame:
     """Table 4's cells, some of which are Table 2's."""
-    found = cells.replace({"row": {runs.FULL: "Simplified"}}).dropna(subset="accuracy")
+    shared = [
+        name for name, corpus in runs.CORPORA.items() if corpus == runs.SCRIPT_CORPORA.get(name)
+    ]
+    is_shared = (cells["row"] == runs.FULL) & cells["column"].isin(shared)
+    found = cells.assign(row=cells["row"].mask(is_shared, "Simplified")).dropna(subset="accuracy")
     found = found[found["row"].isin(_SCRIPTS) & found["column"].isin(runs.SCRIPT_CORPORA)]
     return found[["column", "row", "seed", "accuracy"]]
 
@@ -96,11 +110,17 @@ def _table_4(cells: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _no_difference(low: float, high: float) -> str:
+    if low > -_NEGLIGIBLE and high < _NEGLIGIBLE:
+        return HOLDS
+    return FAILS if low > _NEGLIGIBLE or high < -_NEGLIGIBLE else UNDECIDED
+
+
 def _table_4_claims(cells: pd.DataFrame) -> list[Claim]:
     return [
         Claim(
-            f"The script makes no difference: {column}.",
-            FAILS if low > 0 or high < 0 else HOLDS,
+            f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}.",
+            _no_difference(low, high),
             f"Traditional less Simplified is {100 * difference:+.2f} points, with a 95% interval "
             f"of {100 * low:+.2f} to {100 * high:+.2f} over {seeds} paired seeds.",
         )
@@ -120,23 +140,30 @@ def _table_5(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _table_5_claims(cells: pd.DataFrame) -> list[Claim]:
     table = _table_5(cells)
-    table["mean"] = table["mean"].fillna(table["published"])
-    return [
-        beats(
-            f"{claim} ({row.removeprefix('3D-ConvLM, ')}).",
-            table,
-            [((row, c), (other, c)) for c in columns for other in others],
+    table["mean"] = table["mean"].mask(table["row"].isin(_QUOTED), table["published"])
+
+    def ahead(claim: str, row: str, columns: list[str], others: list[str]) -> Claim:
+        pairs = [((row, column), (other, column)) for column in columns for other in others]
+        return beats(f"{claim} ({row.removeprefix('3D-ConvLM, ')}).", table, pairs)
+
+    claims = []
+    for row in runs.PAIR_MODELS:
+        level = ahead(
+            "On SICK it is level with fastText's published figures, or better",
+            row,
+            _PAIR_COLUMNS[:3],
+            list(_QUOTED)[:1],
         )
-        for claim, columns, others in (
-            (
-                "On SICK it is at least level with fastText's published bag of words",
-                _PAIR_COLUMNS[:3],
-                list(_QUOTED)[:1],
+        claims += [
+            level._replace(verdict=HOLDS) if level.verdict == UNCLEAR else level,
+            ahead(
+                "On STS14 it beats the three published baselines",
+                row,
+                _PAIR_COLUMNS[3:],
+                list(_QUOTED),
             ),
-            ("On STS14 it beats the three published baselines", _PAIR_COLUMNS[3:], list(_QUOTED)),
-        )
-        for row in runs.PAIR_MODELS
-    ]
+        ]
+    return claims
 
 
 def _described(corpora: dict[str, dict[str, object]]) -> str:
@@ -159,6 +186,7 @@ TABLE_4 = Experiment(
     f"so the published figures are not like for like ({_described(runs.SCRIPT_CORPORA)}).",
     _table_4_claims,
     "paper-b",
+    ["sib200-traditional", *(corpus["data"] for corpus in runs.SCRIPT_CORPORA.values())],
 )
 EXPERIMENTS = [
     Experiment(
@@ -172,6 +200,7 @@ EXPERIMENTS = [
         "originals.",
         _table_2_claims,
         "paper-b",
+        [corpus["data"] for corpus in runs.CORPORA.values()],
     ),
     TABLE_4,
     Experiment(
@@ -188,5 +217,6 @@ EXPERIMENTS = [
         "The last three rows are quoted from the paper. `--vectors FILE` adds a bag of words of "
         "your own.",
         _table_5_claims,
+        data=list(runs.PAIR_TASKS.values()),
     ),
 ]

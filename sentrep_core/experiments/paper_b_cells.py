@@ -51,18 +51,18 @@ _BASELINE = {
 }
 LIBRARIES = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
 CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": {"data": "thucnews-titles", "max_rows": 10_000, "length": 32, "epochs": 4},
-    "articles": {"data": "thucnews-articles", "length": 128, "epochs": 5, "batch_size": 64},
-    "Toutiao": {"data": "toutiao", "max_rows": 10_000, "length": 48, "epochs": 4},
-    "reviews": {"data": "waimai_10k", "length": 48, "epochs": 3},
+    "news titles": {"data": "thucnews-titles", "length": 32, "epochs": 5},
+    "articles": {"data": "thucnews-articles", "length": 128, "epochs": 8, "batch_size": 64},
+    "Toutiao": {"data": "toutiao", "max_rows": 20_000, "length": 48, "epochs": 5},
+    "reviews": {"data": "waimai_10k", "length": 48, "epochs": 4},
 }
 SCRIPT_CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": CORPORA["news titles"],
+    "news titles": CORPORA["news titles"] | {"max_rows": 10_000},
     "Toutiao": CORPORA["Toutiao"],
     "reviews": CORPORA["reviews"],
     "sib200": {"data": "sib200", "length": 48, "epochs": 8, "batch_size": 64},
 }
-SEARCH_ROWS = 3000
+SEARCH_ROWS = {"articles": 900, "reviews": 3000}
 
 
 def _config(row: str, corpus: dict[str, Any]) -> TrainConfig:
@@ -83,7 +83,7 @@ def _with_library(fit: Callable[[peers.Splits, int], Result], config: TrainConfi
 def _search(row: str, column: str) -> Cell:
     row = FULL if row == ONE_WAY else row  # The two differ only in the pooling's order.
     config = _config(row, CORPORA.get(column) or SCRIPT_CORPORA[column])
-    return rate_search({"row": row, "column": column}, config, SEARCH_ROWS)
+    return rate_search({"row": row, "column": column}, config, SEARCH_ROWS.get(column, 5000))
 
 
 def table_2_cells(asked: Asked) -> Iterator[Cell]:
@@ -104,7 +104,7 @@ def table_4_cells(asked: Asked) -> Iterator[Cell]:
         other = {"data": "sib200-traditional"} if column == "sib200" else {"script": "taiwan"}
         is_slow = column in ("Toutiao", "reviews")
         for script, changes in (("Simplified", {}), ("Traditional", other)):
-            row = script if changes else FULL  # Table 2 has made some of these runs.
+            row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
             yield from seeded_cells(
                 {"row": row, "column": column},
                 _config(FULL, corpus | changes),
@@ -187,8 +187,10 @@ def bag_of_words(splits: peers.Splits, vectors: Path | None, seed: int, is_sts: 
     return {"pearson": pearson(*both), "spearman": spearman(*both)}
 
 
-def _bag_cell(config: TrainConfig, vectors: Path | None, seed: int) -> Result:
-    return bag_of_words(examples_for(config).splits, vectors, seed, config.data == "sts14")
+def _bag_cell(data: str, vectors: Path | None, seed: int) -> Result:
+    return bag_of_words(
+        examples_for(TrainConfig(model="", data=data)).splits, vectors, seed, data == "sts14"
+    )
 
 
 def table_5_cells(asked: Asked) -> Iterator[Cell]:
@@ -212,5 +214,5 @@ def table_5_cells(asked: Asked) -> Iterator[Cell]:
             yield from seeded_cells(key, config, asked.seeds, search, _pair_scores)
         for row, (vectors, digest) in bags.items():
             for seed in range(asked.seeds):
-                compute = partial(_bag_cell, config, vectors, seed)
+                compute = partial(_bag_cell, data, vectors, seed)
                 yield Cell({"row": row, "column": column, "seed": seed}, digest, compute)

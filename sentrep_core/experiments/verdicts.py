@@ -10,6 +10,7 @@ from sentrep_core.experiments.cells import Claim
 Place = tuple[str, str]
 """A row and a column."""
 HOLDS, FAILS, PARTLY, UNCLEAR = "Holds", "Does not hold", "Holds in part", "No clear difference"
+UNDECIDED = "Too few runs to say"
 LEAST_GAP = 0.003
 """A difference counts when it is above this and above twice its standard error over seeds."""
 
@@ -50,6 +51,8 @@ def beats(claim: str, table: pd.DataFrame, pairs: Sequence[tuple[Place, Place]])
     variance = sum(
         (side["sd"] ** 2 / side["seeds"]).fillna(0).to_numpy() for side in (first, second)
     )
+    if np.isnan(gaps).any():
+        return Claim(claim, UNDECIDED, "Some of its cells have not been run.")
     is_clear = abs(gaps) > np.maximum(2 * np.sqrt(variance), LEAST_GAP)
     ahead, behind = int((is_clear & (gaps > 0)).sum()), int((is_clear & (gaps < 0)).sum())
     if ahead == 0:

@@ -85,7 +85,7 @@ class Changes(nn.Module):
 
     def forward(self, slots: Tensor) -> Tensor:
         # Accelerators update a whole table faster than they sort a sparse gradient.
-        return F.embedding(slots, self.delta, sparse=self.delta.is_cpu)
+        return F.embedding(slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
 
 
 def fixed_from(

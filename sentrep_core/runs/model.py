@@ -49,25 +49,29 @@ def build_network(run: Run) -> Network:
         return Network(kind.from_fixed(run.config, fixed), run.record.task, run.record.labels)
 
 
+def vectors_in(folder: Run) -> WordVectors:
+    """Of a mixed model's run, or of a folder that holds only its pretrained table."""
+    file = MixedEncoder.fixed_file
+    read = folder.read_checked if folder.path("status.json").exists() else folder.read
+    with folder.parsing(file):
+        vocab, tensors = json.loads(read("vocab.json")), safetensors.torch.load(read(file))
+        return pretrained_from(Fixed(vocab, tensors))
+
+
 def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
     """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
-    path, file = Path(source), MixedEncoder.fixed_file
+    path = Path(source)
     if path.is_file():
         return read_vector_file(path, most)
-    if (path / file).is_file() and not (path / "config.json").exists():
-        run, read = Run(path), Run(path).read
-    else:
-        try:
-            run = find_run(source)
-        except InputError as error:
-            raise InputError(f"There are no starting vectors at {source}. {error}") from None
-        if run.config.model != "mixed":
-            raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
-        read = run.read_checked
-    with run.parsing(file):
-        return pretrained_from(
-            Fixed(json.loads(read("vocab.json")), safetensors.torch.load(read(file)))
-        )
+    if (path / MixedEncoder.fixed_file).is_file():
+        return vectors_in(Run(path))
+    try:
+        run = find_run(source)
+    except InputError as error:
+        raise InputError(f"There are no starting vectors at {source}. {error}") from None
+    if run.config.model != "mixed":
+        raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
+    return vectors_in(run)
 
 
 def pack_weights(weights: Mapping[str, Tensor], compact: bool) -> bytes:

@@ -8,6 +8,8 @@ import opencc
 
 Standard = Literal["taiwan", "hong-kong"]
 
+Script = Literal["as-typed", "simplified"] | Standard
+SCRIPTS: tuple[Script, ...] = ("simplified", "taiwan", "hong-kong")
 _HAN = re.compile("[〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 _TO_TRADITIONAL: dict[Standard, str] = {"taiwan": "s2tw", "hong-kong": "s2hk"}
 
@@ -59,7 +61,7 @@ def to_traditional(text: str, standard: Standard = "taiwan") -> str:
     return _convert(text, _TO_TRADITIONAL[standard])
 
 
-def to_script(text: str, script: Literal["as-typed", "simplified"] | Standard) -> str:
+def to_script(text: str, script: Script) -> str:
     if script == "as-typed":
         return text
     return to_simplified(text) if script == "simplified" else to_traditional(text, script)

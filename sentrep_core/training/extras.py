@@ -4,32 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pandas as pd
-import safetensors.numpy
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from sentrep_core.config import GlyphConfig, MixedConfig
+from sentrep_core.data.datasets import PAIR
+from sentrep_core.errors import InputError
 from sentrep_core.models.encoder import moved
 from sentrep_core.models.network import Network
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run
+from sentrep_core.training.lessons import IN_A_RUN, read_lessons
 from sentrep_core.training.objectives import Part, Read, ranking, read_examples
-from sentrep_core.training.teacher import Lessons
 
 Extra = Callable[[np.random.Generator, int], Part]
 """Draws a part for a step that has so many rows of its own."""
 
 _GROUP = 8
 _SEARCHED = 20_000
-
-
-def write_lessons(run: Run, lessons: Lessons) -> None:
-    run.write_table("data/lessons", pd.DataFrame({"text": lessons.texts}))
-    write_whole(
-        run.path("data/lessons.safetensors"), safetensors.numpy.save({"vectors": lessons.vectors})
-    )
 
 
 def _soft_labels(
@@ -104,15 +96,21 @@ def _ratings(rated: Read, weight: float, rng: np.random.Generator, size: int) ->
 
 
 def extras_of(run: Run, network: Network) -> list[Extra]:
-    config, found = run.config, list[Extra]()
-    if (lessons := run.table("data/lessons")) is not None:
-        with run.parsing("data/lessons.safetensors"):
-            stored = safetensors.numpy.load(run.read("data/lessons.safetensors"))["vectors"]
-        texts, answers = lessons["text"].tolist(), torch.tensor(stored).float()
+    config, read, found = run.config, network.encoder.read, list[Extra]()
+    if run.path(IN_A_RUN).exists():
+        texts, stored, _ = read_lessons(run.path(IN_A_RUN))
+        answers = torch.tensor(stored).float()
         if isinstance(config, GlyphConfig):
             found.append(partial(_soft_labels, network, texts, answers, config.made_up))
         elif isinstance(config, MixedConfig):
-            found.append(_like_cosines(network, texts, answers, config))
+            if not (rows := [row for row, text in enumerate(texts) if read(text)]):
+                raise InputError(f"The model can read none of the texts in {config.teacher}.")
+            found.append(
+                _like_cosines(network, [texts[row] for row in rows], answers[rows], config)
+            )
     if isinstance(config, MixedConfig) and (rated := run.table("data/also_train")) is not None:
+        rated = rated[rated[list(PAIR)].map(lambda text: bool(read(text))).all(axis=1)]
+        if rated.empty:
+            raise InputError(f"The model can read none of the pairs in {config.also_train}.")
         found.append(partial(_ratings, read_examples(network, rated), config.also_train_weight))
     return found

@@ -11,20 +11,20 @@ from sentrep_core.config import GlyphConfig
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.text.dictionary import character_counts
-from sentrep_core.text.script import to_script, to_simplified
+from sentrep_core.text.script import SCRIPTS, to_script, to_simplified
 
 _BATCH = 256
 
 
-def character_targets(config: GlyphConfig, vectors: WordVectors) -> dict[str, Tensor]:
+def _targets(config: GlyphConfig, vectors: WordVectors) -> dict[str, Tensor]:
     """Code points, their vectors and how often to show each, in the scripts that the run sees."""
     vocabulary, words = vectors.vocabulary, "\n".join(vectors.vocabulary.words)
     known = {word: row for word, row in vocabulary.rows.items() if len(word) == 1}
-    scripts = ["simplified", "taiwan", "hong-kong"] if config.other_script else [config.script]
+    scripts = SCRIPTS if config.other_script else (config.script,)
     forms: dict[str, int] = {}
     for script in scripts:
         # Whole words, because only they show both 發 and 髮.
-        for new, old in zip(to_script(words, script), to_simplified(words), strict=True):  # type: ignore[arg-type]
+        for new, old in zip(to_script(words, script), to_simplified(words), strict=True):
             if old in known:
                 forms.setdefault(new, known[old])
     counts = character_counts()
@@ -35,7 +35,8 @@ def character_targets(config: GlyphConfig, vectors: WordVectors) -> dict[str, Te
     }
 
 
-def fit_glyph_layers(encoder: GlyphEncoder, targets: dict[str, Tensor]) -> None:
+def fit_glyph_layers(encoder: GlyphEncoder, vectors: WordVectors) -> None:
+    targets = _targets(encoder.config, vectors)
     characters = [chr(code) for code in targets["codes"].tolist()]
     drawn = [at for at, character in enumerate(characters) if encoder.font.has(character)]
     if not drawn:

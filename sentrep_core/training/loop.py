@@ -8,7 +8,6 @@ from contextlib import suppress
 
 import filelock
 import numpy as np
-import safetensors.torch
 import torch
 
 from sentrep_core.analysis.evaluation import predict, scores
@@ -17,10 +16,12 @@ from sentrep_core.models.encoder import pick_device
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run, Status
-from sentrep_core.runs.model import build_network
+from sentrep_core.runs.model import build_network, vectors_in
 from sentrep_core.training.extras import extras_of
 from sentrep_core.training.finish import finish, remove_working_files, stored_splits
 from sentrep_core.training.glyph_fit import fit_glyph_layers
+from sentrep_core.training.lessons import write_lessons
+from sentrep_core.training.made_up import made_up_lessons
 from sentrep_core.training.objectives import read_examples, step_loss, task_part
 from sentrep_core.training.optimiser import Optimiser
 from sentrep_core.training.state import Progress, State, load_state, save_state
@@ -40,8 +41,7 @@ class Training:
         torch.manual_seed(self.config.seed)
         self.network = build_network(run).to(device)
         self.splits = stored_splits(run)
-        self.examples = read_examples(self.network, self.splits.pop("train"))
-        self.extras = extras_of(run, self.network)
+        self.examples = read_examples(self.network, self.splits["train"])
         self.rows = len(self.examples.sides[0])
         self.epoch_steps = max(
             round(self.rows / self.config.batch_size), min(self.rows // 8, 16), 1
@@ -51,6 +51,8 @@ class Training:
         state = load_state(run)
         if state is None:
             self.initialise()
+        del self.splits["train"]
+        self.extras = extras_of(run, self.network)
         self.optimiser = Optimiser(self.network, self.config)
         self.progress, self.best = Progress(), dict[str, torch.Tensor]()
         self.losses = torch.zeros(2, device=device)  # Their sum and number since the last point.
@@ -68,10 +70,13 @@ class Training:
             if encoder.config.whiten:
                 encoder.fit_whitening()
             if encoder.config.glyph_vectors:
+                vectors = vectors_in(Run(self.run.path("data")))
+                if encoder.config.made_up and self.network.labels:
+                    self.announce("Making up texts for a linear teacher to label")
+                    lessons = made_up_lessons(encoder.config, self.splits["train"], vectors)
+                    write_lessons(self.run, lessons)
                 self.announce("Fitting the glyph layers to character vectors")
-                fit_glyph_layers(
-                    encoder, safetensors.torch.load(self.run.read("data/targets.safetensors"))
-                )
+                fit_glyph_layers(encoder, vectors)
 
     def restore(self, state: State) -> None:
         self.progress, self.best = state.progress, state.tensors["best"]

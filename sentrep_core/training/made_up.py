@@ -15,8 +15,9 @@ from sentrep_core.data.vectors import WordVectors
 from sentrep_core.metrics import Floats
 from sentrep_core.text.script import Standard, to_script, to_simplified
 from sentrep_core.text.segment import normalise
-from sentrep_core.training.teacher import Lessons
+from sentrep_core.training.lessons import Lessons
 
+CREDIT = "texts made up from the training texts, labelled by linear classifiers fitted to those"
 _MOST = 300_000
 _FOR_EACH_ROW = 8
 _TEACHER_ROWS = 100_000
@@ -88,7 +89,6 @@ def _in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> 
 
 
 def made_up_lessons(config: GlyphConfig, train: pd.DataFrame, vectors: WordVectors) -> Lessons:
-    """The vectors are the teacher's probabilities for the sorted classes."""
     from scipy.special import softmax
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -118,8 +118,5 @@ def made_up_lessons(config: GlyphConfig, train: pd.DataFrame, vectors: WordVecto
             * _by_class(by_vector.decision_function(_summed_vectors(invented, rows, table)))
         )
     is_traditional = np.mean([to_simplified(text) != text for text in train["text"][:500]]) > 0.5
-    probabilities = softmax(_SHARPNESS * np.concatenate(scores), axis=1).astype(
-        np.float16, order="C"
-    )
-    credit = "texts made up from the training texts, labelled by linear classifiers fitted to those"
-    return Lessons(_in_scripts(made, config, bool(is_traditional)), probabilities, [credit])
+    probabilities = softmax(_SHARPNESS * np.concatenate(scores), axis=1)
+    return Lessons(_in_scripts(made, config, bool(is_traditional)), probabilities, [CREDIT])

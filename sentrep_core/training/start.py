@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-import safetensors.torch
+import pandas as pd
 
 import sentrep_core
 from sentrep_core.analysis.lexicon import Lexicon
@@ -19,7 +19,8 @@ from sentrep_core.config import BaselineConfig, GlyphConfig, MixedConfig, TrainC
 from sentrep_core.data.datasets import (
     Examples,
     all_texts,
-    load_examples,
+    open_examples,
+    rewritten,
     text_columns,
     without_held_out,
 )
@@ -31,10 +32,9 @@ from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Record, Run, Status
 from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
 from sentrep_core.runs.model import ENCODERS, starting_vectors, write_fixed
-from sentrep_core.training.extras import write_lessons
-from sentrep_core.training.glyph_fit import character_targets
-from sentrep_core.training.made_up import made_up_lessons
-from sentrep_core.training.teacher import read_lessons
+from sentrep_core.text.script import SCRIPTS, to_script
+from sentrep_core.training import made_up
+from sentrep_core.training.lessons import read_lessons, write_lessons
 
 _LIBRARIES = ("torch", "numpy", "rjieba", "opencc", "pillow")
 
@@ -62,28 +62,40 @@ def _fixed(config: TrainConfig, texts: list[str], extra: list[str]) -> tuple[Fix
     return mixed.fixed_from(pretrained, dict(counts.most_common()), senses), credits
 
 
-def _write_extras(run: Run, config: TrainConfig, examples: Examples) -> tuple[list[str], list[str]]:
-    """What else the run will learn from: its texts, and the credits for them."""
-    texts, credits, lessons = [], [], None
-    if isinstance(config, GlyphConfig) and config.glyph_vectors:
-        vectors = starting_vectors(config.glyph_vectors)
-        targets = safetensors.torch.save(character_targets(config, vectors))
-        write_whole(run.path("data/targets.safetensors"), targets)
-        credits.append(vectors.source)
-        if config.made_up and examples.task == "classify":
-            lessons = made_up_lessons(config, examples.splits["train"], vectors)
-    if isinstance(config, MixedConfig):
-        if config.also_train:
-            other = load_examples(TrainConfig(model="", data=config.also_train, task="rated"))
-            rated = without_held_out(other.splits["train"], examples.splits)
-            run.write_table("data/also_train", rated)
-            texts, credits = all_texts(rated), [f"(training split) {c}" for c in other.credits]
-        if config.teacher:
-            lessons = read_lessons(Path(config.teacher))
-    if lessons:
-        write_lessons(run, lessons)
+def _glyph_extras(
+    run: Run, config: GlyphConfig, train: pd.DataFrame
+) -> tuple[list[str], list[str]]:
+    """Copy the vectors in, so that the slow work on them can wait for the training process."""
+    if not config.glyph_vectors:
+        return [], []
+    vectors = starting_vectors(config.glyph_vectors)
+    write_fixed(Run(run.path("data")), mixed.MixedEncoder.fixed_file, mixed.fixed_from(vectors, {}))
+    if not config.made_up or "text" not in train:
+        return [], [vectors.source]
+    scripts = SCRIPTS if config.other_script else ()
+    sample = "\n".join(train["text"].str[:100].head(50_000))
+    characters = {character for script in scripts for character in to_script(sample, script)}
+    return sorted(characters), [made_up.CREDIT, vectors.source]
+
+
+def _mixed_extras(run: Run, config: MixedConfig, examples: Examples) -> tuple[list[str], list[str]]:
+    texts, credits = list[str](), list[str]()
+    if config.also_train:
+        other = open_examples(config.also_train, "rated", splits=["train"])
+        rows = rewritten(other.splits["train"], config)
+        run.write_table("data/also_train", rated := without_held_out(rows, examples.splits))
+        texts, credits = all_texts(rated), [f"(training split) {c}" for c in other.credits]
+    if config.teacher:
+        write_lessons(run, lessons := read_lessons(Path(config.teacher)))
         texts, credits = texts + lessons.texts, credits + lessons.credits
     return texts, credits
+
+
+def _write_extras(run: Run, config: TrainConfig, examples: Examples) -> tuple[list[str], list[str]]:
+    """What else the run will learn from: texts that it has to read, and the credits for them."""
+    if isinstance(config, GlyphConfig):
+        return _glyph_extras(run, config, examples.splits["train"])
+    return _mixed_extras(run, config, examples) if isinstance(config, MixedConfig) else ([], [])
 
 
 @contextmanager

@@ -1,35 +1,28 @@
 """A large encoder's vectors for unlabelled text, computed once, for a mixed model to learn from."""
 
-import json
 import random
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import safetensors.numpy
 
 from sentrep_core.analysis.predictions import Progress, chunks
+from sentrep_core.config import TrainConfig
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.corpus import corpus_files, paragraphs
-from sentrep_core.data.datasets import all_texts, open_examples, unsegmented
+from sentrep_core.data.datasets import all_texts, load_examples, unsegmented
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.runs.model import starting_vectors
 from sentrep_core.text.script import has_han
+from sentrep_core.training.lessons import Lessons
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _LONGEST = 36  # The teacher's time goes by length, and a short text says more about each word.
 _SENTENCE = re.compile(r"[^。！？；\s]{8,}")
 
 Embed = Callable[[list[str]], Floats]
-
-
-class Lessons(NamedTuple):
-    texts: list[str]
-    vectors: Floats
-    credits: list[str]
 
 
 def sentence_encoder(name: str, progress: Progress) -> Embed:
@@ -73,7 +66,7 @@ def _sentences(path: Path) -> Iterator[str]:
 
 def _texts(source: str, most: int) -> tuple[list[str], str]:
     if source in catalogue():
-        examples = open_examples(source, splits=["train"])
+        examples = load_examples(TrainConfig(model="", data=source))
         distinct = dict.fromkeys(map(unsegmented, all_texts(examples.splits["train"])))
         return _sample(distinct, most), f"(unlabelled, training split) {examples.credits[0]}"
     if Path(source).exists():
@@ -91,16 +84,4 @@ def teach(sources: Sequence[str], most: int, name: str, embed: Embed) -> bytes:
     if len(texts) < 2:
         raise InputError(f"These sources have no texts of up to {_LONGEST} characters.")
     credits = [f"teacher: {name}, under its own terms.", *(credit for _, credit in found)]
-    about = {"texts": json.dumps(texts, ensure_ascii=False), "credits": json.dumps(credits)}
-    return safetensors.numpy.save(
-        {"vectors": unit(embed(texts)).astype(np.float16, order="C")}, about
-    )
-
-
-def read_lessons(path: Path) -> Lessons:
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            texts, credits = (json.loads(file.metadata()[key]) for key in ("texts", "credits"))
-            return Lessons(texts, file.get_tensor("vectors"), credits)
-    except Exception:  # safetensors has several errors of its own.
-        raise InputError(f"{path} is not a file that `sentrep teach` wrote.") from None
+    return Lessons(texts, unit(embed(texts)), credits).as_bytes()
