@@ -27,7 +27,7 @@ def test_similarity_keeps_every_row_and_column_and_says_why_a_score_is_missing(w
     assert table["id"].tolist() == ["007", *"2345678"]
     scores = table["similarity"].replace("", "nan").astype(float)
     assert scores[0] == pytest.approx(cosine(*mixed.encode(["他在看书", "他正在阅读"])), abs=1e-5)
-    assert scores[1] == scores[4] == pytest.approx(1, abs=1e-5)
+    assert [scores[1], scores[4]] == pytest.approx([1, 1], abs=1e-5)
     assert 0.2 < scores[3] < scores[2] < 1 and 0 < scores[7] < 1
     assert table["note"].tolist()[4:7] == [
         "sentence2: no vector, so left out: 😀",

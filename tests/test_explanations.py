@@ -49,7 +49,7 @@ def test_contributions_add_up_to_the_topics_score(glyph):
     network = glyph.network
     found = highlights.explain_text(network, "考研复试分数线下周公布", "sports")
     scores = network.head(network.encoder.embed([found.units]))[0] - network.head[-1].bias
-    expected = scores[network.labels.index("sports")] - scores.mean()
+    expected = (scores[network.labels.index("sports")] - scores.mean()).item()
     assert found.windows["contribution"].sum() == pytest.approx(expected, abs=1e-3)
     assert found.by_unit().sum() == pytest.approx(expected, abs=1e-3)
 

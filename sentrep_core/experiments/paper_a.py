@@ -173,7 +173,7 @@ def _task_claims(task: str, cells: pd.DataFrame) -> list[Claim]:
     ]
 
 
-def _task_experiment(number: int, task: str, title: str) -> Experiment:
+def _task_experiment(number: int, task: str, title: str, caveat: str = "") -> Experiment:
     return Experiment(
         f"a-table{number}",
         f"Paper A, Table {number}: {title}",
@@ -183,7 +183,7 @@ def _task_experiment(number: int, task: str, title: str) -> Experiment:
         f"Test accuracy. Our data is a stand-in ({runs.TASKS[task]}, up to {runs.TASK_ROWS:,} "
         "training rows), so the published figures are not like for like. Table 2's models are "
         "frozen under one sigmoid layer. In the standard settings, the composition and that layer "
-        "train on the task, over frozen skip-gram word vectors.",
+        f"train on the task, over frozen skip-gram word vectors.{caveat}",
         partial(_task_claims, task),
         "paper-a",
         (*_PAIR_DATA, runs.TASKS[task]),
@@ -214,12 +214,10 @@ EXPERIMENTS = [
         "Pearson on the authors' test pairs (their Total), cut by our segmenter. The paraphrases "
         "are theirs too; the starting vectors are ours, from 72 million words where they had 3 "
         "billion. The best of three epochs, or of two for the slow models, is chosen on their "
-        "validation pairs and stsb-zh's. "
-        "PV-DM and FastSent "
-        "start from those vectors and read thucnews-articles and the paraphrases, a stand-in for "
-        "the paper's corpora. Each word layer's learning rate is searched with DAN and also "
-        "serves Average, Matrix and the ablations. RNN's and LSTM's are searched with the word "
-        "layer.",
+        "validation pairs and stsb-zh's. PV-DM and FastSent start from those vectors and read "
+        "thucnews-articles and the paraphrases, a stand-in for the paper's corpora. Each word "
+        "layer's learning rate is searched with DAN and also serves Average, Matrix and the "
+        "ablations. RNN's and LSTM's are searched with G3.",
         _table_2_claims,
         "paper-a",
         (*_PAIR_DATA, "thucnews-articles"),
@@ -236,7 +234,12 @@ EXPERIMENTS = [
         "paper-a",
         _PAIR_DATA,
     ),
-    _task_experiment(3, "sentences", "sentence classes"),
+    _task_experiment(
+        3,
+        "sentences",
+        "sentence classes",
+        " The corpus behind the vectors may contain Fudan's documents.",
+    ),
     _task_experiment(4, "questions", "question classes"),
     _task_experiment(5, "entailment", "entailment"),
     Experiment(

@@ -11,9 +11,8 @@ from sentrep_core.experiments.verdicts import LEAST_GAP
 HOW_TO_READ = (
     "A cell is our mean ± its SD, then the number of seeds in brackets and the published figure in "
     "square brackets. Learning rates are chosen on up to 2,000 validation rows, in short "
-    "runs. A verdict counts a "
-    f"difference when it is above {LEAST_GAP} and above twice its standard error over seeds, which "
-    "does not cover the luck of the test set."
+    f"runs. A verdict counts a difference when it is above {LEAST_GAP} and above twice its "
+    "standard error over seeds, which does not cover the luck of the test set."
 )
 
 
