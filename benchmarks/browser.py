@@ -50,6 +50,7 @@ ROUNDS = 8
 _model = cache(sentrep_core.load)
 _RUN_ENDS = """() => { window.answer = new Promise(done => {
     const app = document.querySelector('[data-testid=stApp]');
+    setTimeout(() => done(NaN), 30000);
     let began = performance.now();
     for (const kind of ['keydown', 'click'])
         document.addEventListener(kind, () => began = performance.now(), true);
@@ -171,10 +172,7 @@ def load(device: str) -> Iterator[str]:
                     page.wait_for_selector("[data-test-script-state=notRunning]")
                     assert not page.locator("[data-testid=stException], .sr-error").count()
                 assert job.poll() is None
-                yield (
-                    f"round {round_ + 1}: ten right answers in {time.perf_counter() - began:.1f} "
-                    "s; "
-                    f"the server holds {server.memory_info().rss / 1e9:.2f} GB"
-                )
+                took, held = time.perf_counter() - began, server.memory_info().rss / 1e9
+                yield f"round {round_ + 1}: ten right answers in {took:.1f} s; server {held:.2f} GB"
         finally:
             job.kill()

@@ -55,8 +55,15 @@ def encoding(device: str) -> Iterator[str]:
     ours = _rate(model.encode, texts)
     teacher = SentenceTransformer(TEACHER, device=device)
     yield _against("mixed-zh", ours, "MiniLM", _rate(teacher.encode, texts[:512], 2))
-    cutting = _rate(lambda some: [rjieba.cut(text, False) and None for text in some], texts)
-    yield _against("mixed-zh", ours, "the segmenter alone", cutting)
+    cutters: dict[str, Callable[[list[str]], object]] = {
+        "keeping its words": lambda some: [rjieba.cut(text, False) for text in some],
+        "dropping them at once": lambda some: [rjieba.cut(text, False) and None for text in some],
+    }
+    for name, cutter in cutters.items():
+        # In turns, so that both meet the same machine.
+        turns = [(_rate(model.encode, texts, 1), _rate(cutter, texts, 1)) for _ in range(9)]
+        ours, theirs = np.max(turns, axis=0)
+        yield _against("mixed-zh", ours, f"the segmenter alone, {name}", theirs)
     small = {"word_layer": "character", "epochs": 1, "max_rows": 2000}
     with trained(config.model_copy(update=small)) as run:
         by_character = open_model(run, device)

@@ -24,8 +24,7 @@ def mixed_epoch(device: str) -> Iterator[str]:
     theirs = steps * seconds_a_step(pairs, config.batch_size, device)
     yield (
         f"one epoch of mixed DAN on {rows:,} paraphrases: {ours:.1f} s; the literal padded "
-        "version, "
-        f"from {STEPS} of its steps: {theirs:.0f} s; ratio {theirs / ours:.1f}"
+        f"version, from {STEPS} of its steps: {theirs:.0f} s; ratio {theirs / ours:.1f}"
     )
 
 

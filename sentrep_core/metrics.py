@@ -15,8 +15,11 @@ def unit(vectors: Floats) -> Floats:
 
 def cosines(first: Floats, second: Floats) -> Floats:
     """Row by row."""
-    products: Floats = np.clip(np.einsum("...d,...d->...", unit(first), unit(second)), -1, 1)
-    return products
+    pairs = ((first, second), (first, first), (second, second))
+    product, *squares = (np.einsum("...d,...d->...", *pair) for pair in pairs)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        found: Floats = np.clip(product / np.sqrt(squares[0]) / np.sqrt(squares[1]), -1, 1)
+    return found
 
 
 def _complete(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

@@ -187,7 +187,8 @@ def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
     app = upload(
         visit("ngrams", view="Top n-grams"), f"text,label\n考研报名,{HOSTILE}\n球队夺冠,乙\n"
     )
-    assert HOSTILE in text_of(app, "sr-card") and text_of(app, "sr-context") == "乙球队夺冠"
+    assert HOSTILE in text_of(app, "sr-card")
+    assert text_of(rerun(app.selectbox("ngram").set_value("球队")), "sr-context") == "乙球队夺冠"
 
 
 @pytest.mark.parametrize("layout", ["means", "wide", "long"])
@@ -220,7 +221,8 @@ def test_from_raw_meld_and_subtlex_files_to_forty_matched_pairs(real_data):
     app = rerun(app.multiselect("match").set_value(["logW", "tstroke", "log_family_size"]))
     assert app.subheader[0].value == "40 matched sets"
     items = next(table.value for table in app.dataframe if "condition" in table.value)
-    assert len(items) == 80 and items.groupby("set")["tstroke"].agg(np.ptp).max() <= 1
+    gaps = items.groupby("set")["tstroke"].agg(np.ptp)
+    assert len(items) == 80 and gaps.max() <= app.number_input("within-tstroke").value < 3
 
 
 def test_training_checks_the_data_and_queues_a_run(home):

@@ -31,6 +31,8 @@ CATEGORIES = [
 TRANSPARENCY_SCHEME = "viridis"
 FONT = "Source Sans, sentrep-han, sans-serif"
 
+alt.utils.schemapi.disable_debug_mode()  # A chart is checked when drawn. Each part need not be.
+
 
 def tint(colour: str, strength: float) -> str:
     """See-through, so that it suits the light theme and the dark."""

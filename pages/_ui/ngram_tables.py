@@ -111,11 +111,11 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
         )
     )
     topics = leaders["topic"].unique()[:MAX_TOPICS]
-    cards = []
+    cards, style = [], "z.1f" if by == "contribution" and leaders[by].min() < 10 else ",.0f"
     for topic in topics:
         lines = "".join(
             f'<p><span lang="{language(ngram)}" '
-            f'style="font-size:1.25rem;white-space:pre">{escape(ngram)}</span> {value:,.0f}'
+            f'style="font-size:1.25rem;white-space:pre">{escape(ngram)}</span> {value:{style}}'
             f'<br><span class="sr-quiet">{escape(gloss) or "&nbsp;"}</span></p>'
             for ngram, value, gloss in leaders.loc[
                 leaders["topic"] == topic, ["ngram", by, "gloss"]

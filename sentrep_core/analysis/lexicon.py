@@ -16,6 +16,8 @@ from sentrep_core.text.dictionary import is_headword
 from sentrep_core.text.script import is_han
 
 _RIDGE = 3.0
+_COMMON = 50_000
+_AT_ONCE = 2000
 _TWO_PLUS_ONE = log(8)
 """Most three-character words are a word and a suffix, so 大学|生 beats the commoner 学生."""
 
@@ -38,7 +40,7 @@ class Lexicon:
         def merit(at: int) -> tuple[int, int, float]:
             longer = [part for part in (word[:at], word[at:]) if len(part) > 1]
             unknown = sum(not is_headword(part) for part in longer)
-            common = sum(log(1 + np.nan_to_num(self.count(part))) for part in longer)
+            common = sum(log(1 + count) for count in map(self.count, longer) if count > 0)
             return (
                 -(unknown > 0),
                 -abs(len(word) - 2 * at),
@@ -49,10 +51,10 @@ class Lexicon:
 
     def family_size(self, part: str) -> int:
         """How many longer words of the vocabulary contain it."""
-        family = self.vocabulary.families.get(part[:1], [])
-        return (
-            len(family) if len(part) == 1 else sum(part in word and part != word for word in family)
-        )
+        family = min((self.vocabulary.families.get(c, []) for c in part), key=len, default=[])
+        if len(part) == 1:
+            return len(family)
+        return len([word for word in family if part in word and part != word])
 
     def vectors(self, units: Sequence[str], compose: bool = False) -> Floats:
         """NaN for an unknown unit, unless `compose` lets its characters stand in."""
@@ -78,17 +80,32 @@ class Lexicon:
     @cached_property
     def caoss(self) -> tuple[Floats, Floats]:
         """M and H, fitted by ridge regression so that word ≈ first·M + second·H."""
-        parts = np.hstack([self.vectors([word[at] for word in self.compounds]) for at in (0, 1)])
-        gram = parts.T @ parts + _RIDGE * np.eye(parts.shape[1])
-        weights = np.linalg.solve(gram, parts.T @ self.vectors(self.compounds)).astype(np.float32)
-        return weights[: self.table.shape[1]], weights[self.table.shape[1] :]
+        width = self.table.shape[1]
+        gram, targets = _RIDGE * np.eye(2 * width), np.zeros((2 * width, width))
+        for start in range(0, len(self.compounds), _AT_ONCE):
+            words = self.compounds[start : start + _AT_ONCE]
+            parts = np.hstack([self.vectors([word[at] for word in words]) for at in (0, 1)])
+            gram += parts.T @ parts
+            targets += parts.T @ self.vectors(words)
+        weights = np.linalg.solve(gram, targets).astype(np.float32)
+        return weights[:width], weights[width:]
 
     def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
         """Cosines of each word's own vector with its constituents', plain and through CAOSS."""
-        own = self.vectors(words)
-        first = self.vectors([word[:at] for word, at in zip(words, boundaries, strict=True)], True)
-        second = self.vectors([word[at:] for word, at in zip(words, boundaries, strict=True)], True)
-        as_first, as_second = first @ self.caoss[0], second @ self.caoss[1]
+        parts = [slice(at, at + _AT_ONCE) for at in range(0, max(len(words), 1), _AT_ONCE)]
+        found = [self._measures(words[part], boundaries[part]) for part in parts]
+        return pd.concat(found, ignore_index=True)
+
+    def _constituents(self, units: list[str], mapping: Floats) -> tuple[Floats, Floats]:
+        """As they are, and in their role. Many words share each."""
+        places, distinct = pd.factorize(np.array(units, object))
+        vectors = self.vectors(distinct.tolist(), compose=True)
+        return vectors[places], (vectors @ mapping)[places]
+
+    def _measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
+        own, splits = self.vectors(words), list(zip(words, boundaries, strict=True))
+        first, as_first = self._constituents([word[:at] for word, at in splits], self.caoss[0])
+        second, as_second = self._constituents([word[at:] for word, at in splits], self.caoss[1])
         compared = {
             "cosine": first + second, "c1_cosine": first, "c2_cosine": second,
             "caoss": as_first + as_second, "c1_caoss": as_first, "c2_caoss": as_second,
@@ -101,7 +118,7 @@ class Lexicon:
         self, vector: Floats, most: int = 10, without: Sequence[str] = ()
     ) -> pd.DataFrame:
         """The nearest longer words, without the very rare ones that lie close to everything."""
-        scores = np.where(self._is_common, self.table @ unit(vector), -np.inf)
+        scores = np.where(self._is_longer, self.table[:_COMMON] @ unit(vector), -np.inf)
         order = np.argpartition(-scores, min(most + len(without), len(scores) - 1))[
             : most + len(without)
         ]
@@ -114,5 +131,5 @@ class Lexicon:
         return found[~found["word"].isin(without)].head(most).reset_index(drop=True)
 
     @cached_property
-    def _is_common(self) -> np.ndarray:
-        return np.array([len(w) > 1 and at < 50_000 for at, w in enumerate(self.vocabulary.words)])
+    def _is_longer(self) -> np.ndarray:
+        return np.array([len(word) > 1 for word in self.vocabulary.words[:_COMMON]])

@@ -135,6 +135,7 @@ def pca(vectors: Floats) -> Floats:
 
 def stored_coordinates(stored: pd.DataFrame | None, points: Points) -> Floats | None:
     """The points' places on the run's stored vocabulary map, if they are all on it."""
-    if stored is None or not points.items["item"].isin(stored["item"]).all():
+    if stored is None:
         return None
-    return stored.set_index("item").loc[points.items["item"], ["x", "y"]].to_numpy()
+    found = stored.set_index("item").reindex(points.items["item"])[["x", "y"]].to_numpy()
+    return None if np.isnan(found).any() else found

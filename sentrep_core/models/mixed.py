@@ -17,7 +17,7 @@ from sentrep_core.config import MixedConfig, TrainConfig
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.models.composition import Bags, Pooled, Steps, build_composition
 from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
-from sentrep_core.text import bulk
+from sentrep_core.models.folded import Folded, Table
 from sentrep_core.text.segment import cut, normalise, segment
 from sentrep_core.text.vocabulary import Vocabulary
 
@@ -58,17 +58,6 @@ class WordParts(NamedTuple):
 
 def _indices(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
-
-
-def _sum_by_text(
-    table: Tensor, rows: bulk.Indices, ends: bulk.Indices, first: int
-) -> tuple[Tensor, Tensor]:
-    """Over the rows that are in this table, which starts at `first`; and how many those were."""
-    places = np.flatnonzero((rows >= first) & (rows < first + len(table)))
-    bounds = np.append(0, np.searchsorted(places, ends))
-    tokens, offsets = (torch.from_numpy(a).to(table.device) for a in (rows[places] - first, bounds))
-    sums = F.embedding_bag(tokens, table, offsets, mode="sum", include_last_offset=True)
-    return sums, offsets.diff()[:, None]
 
 
 class Changes(nn.Module):
@@ -285,19 +274,22 @@ class MixedEncoder(Encoder):
         parts = self.word_parts(to_device(self.index_words(words), self.device))
         return to_device(parts, torch.device("cpu"))
 
-    @torch.no_grad()
-    def _folded_rows(self, words: Sequence[str]) -> Tensor:
-        assert isinstance(self.composition, Pooled)
-        parts = (self.index_words(words[at : at + 1024]) for at in range(0, len(words), 1024))
-        rows = [self.composition.fold(self._weighted(to_device(p, self.device))) for p in parts]
-        return torch.cat(rows)
-
     @cached_property
-    def _folded(self) -> tuple[bulk.Lookup, Tensor]:
-        """The whole word layer as one table."""
-        is_by_character = self.config.word_layer == "character"
-        words = [word for word in self.vocabulary.words if len(word) == 1 or not is_by_character]
-        return bulk.Lookup({word: row for row, word in enumerate(words)}), self._folded_rows(words)
+    def _folded(self) -> Folded:
+        composition, is_by_character = self.composition, self.config.word_layer == "character"
+        assert isinstance(composition, Pooled)
+        characters = [word for word in self.vocabulary.words if len(word) == 1]
+        words = characters if is_by_character else self.vocabulary.words
+        table = self.initial.new_empty(len(words), self.width)
+        for at in range(0, len(words), 1024):
+            part = to_device(self.index_words(words[at : at + 1024]), self.device)
+            table[at : at + 1024] = composition.fold(self._weighted(part))
+        in_unknown = None
+        if self.has_both_parts and characters:
+            alone = to_device(self.index_words(characters), self.device)
+            alone = alone._replace(known=torch.zeros_like(alone.known))
+            in_unknown = Table(characters, self.word_parts(alone).final)
+        return Folded(Table(words, table), composition, is_by_character, in_unknown, self.has_gate)
 
     def train(self, mode: bool = True) -> Self:
         self.__dict__.pop("_folded", None)
@@ -308,21 +300,4 @@ class MixedEncoder(Encoder):
         is_worth_it = len(texts) >= _FOLD_FROM or (len(texts) > 1 and "_folded" in self.__dict__)
         if as_spaced or not is_worth_it or not isinstance(self.composition, Pooled):
             return super().encode(texts, as_spaced)
-        (lookup, table), composed = self._folded, dict[str, int]()
-
-        def unknown(word: str) -> int:
-            readable = self.can_read(word)
-            return (
-                composed.setdefault(word, len(table) + len(composed)) if readable else bulk.SKIPPED
-            )
-
-        is_by_character = self.config.word_layer == "character"
-        rows = lookup.characters(texts) if is_by_character else lookup.words(texts, unknown)
-        ends = np.flatnonzero(rows == bulk.ENDS)
-        sums, sizes = _sum_by_text(table, rows, ends, 0)
-        if composed:
-            more, more_sizes = _sum_by_text(
-                self._folded_rows(list(composed)), rows, ends, len(table)
-            )
-            sums, sizes = sums.add_(more), sizes + more_sizes
-        return self.composition.finish(sums.div_(sizes)).cpu()  # No words give 0 / 0, or NaN.
+        return self._folded.encode(texts)

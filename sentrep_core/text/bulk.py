@@ -1,10 +1,10 @@
 """Many texts as one string, which is far quicker to clean, cut and look up than each by itself."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import repeat
 
 import numpy as np
+import pandas as pd
 import rjieba
 from numpy.typing import NDArray
 
@@ -13,8 +13,10 @@ from sentrep_core.text.segment import INVISIBLE, WIDE, normalise
 
 Indices = NDArray[np.int64]
 BREAK = "\x1e"
-SKIPPED, ENDS, _UNKNOWN = -1, -2, -3
+SKIPPED, ENDS, UNKNOWN = -1, -2, -3
 _CODES = 0x110000
+_PACKED = 3  # Code points of 21 bits that fit in one number.
+_CUT_AT_ONCE = 4000  # So few texts that their words stay in the processor's cache.
 
 
 def _code_points(text: str) -> NDArray[np.uint32]:
@@ -46,22 +48,43 @@ def normalised(texts: Sequence[str]) -> str:
     return BREAK.join(cleaned)
 
 
+def _packed(words: Sequence[str]) -> "pd.Index[int]":
+    """A number for each short word, and -1 for others. Numbers are quicker to look up than text."""
+    codes = _code_points("\0".join(words) + "\0" * _PACKED)
+    ends = np.flatnonzero(codes == 0)[: len(words)]
+    starts, keys = np.append(0, ends[:-1] + 1), np.zeros(len(words), np.int64)
+    for at in range(_PACKED):
+        keys <<= 21
+        keys |= codes.take(np.minimum(starts + at, ends))
+    keys[ends - starts > _PACKED] = -1
+    return pd.Index(keys, copy=False)
+
+
 class Lookup:
     """Units to rows. Each text's rows are followed by ENDS."""
 
     def __init__(self, rows: Mapping[str, int]) -> None:
-        self._rows = {**rows, " ": SKIPPED, BREAK: ENDS}
+        rows = {**rows, " ": SKIPPED, BREAK: ENDS}
         self._by_code = np.full(_CODES, SKIPPED, np.int32)
-        for unit, row in self._rows.items():
+        for unit, row in rows.items():
             if len(unit) == 1:
                 self._by_code[ord(unit)] = row
+        short = [unit for unit in rows if 0 < len(unit) <= _PACKED and "\0" not in unit]
+        self._keys = _packed(short)
+        self._by_key = np.array([*(rows[unit] for unit in short), UNKNOWN])
+        self._long = {unit: row for unit, row in rows.items() if len(unit) > _PACKED}
 
     def characters(self, texts: Sequence[str]) -> Indices:
         return self._by_code.take(_code_points(normalised(texts))).astype(np.int64)
 
-    def words(self, texts: Sequence[str], unknown: Callable[[str], int]) -> Indices:
-        words = rjieba.cut(normalised(texts), False)
-        rows = np.fromiter(map(self._rows.get, words, repeat(_UNKNOWN)), np.int64, len(words))
-        missing = np.flatnonzero(rows == _UNKNOWN)
-        rows[missing] = [unknown(words[at]) for at in missing.tolist()]
-        return rows
+    def words(self, texts: Sequence[str]) -> tuple[Indices, list[str]]:
+        """And the words that are marked UNKNOWN, in order."""
+        parts, unknown = [], list[str]()
+        for start in range(0, len(texts), _CUT_AT_ONCE):
+            words = rjieba.cut(normalised(texts[start : start + _CUT_AT_ONCE]), False)
+            keys = _packed(words)
+            rows, long = self._by_key.take(self._keys.get_indexer(keys)), np.flatnonzero(keys < 0)
+            rows[long] = [self._long.get(words[at], UNKNOWN) for at in long.tolist()]
+            unknown += [words[at] for at in np.flatnonzero(rows == UNKNOWN).tolist()]
+            parts.append(rows)
+        return np.concatenate(parts), unknown
