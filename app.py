@@ -1,5 +1,8 @@
 """The home page: the questions that the app answers."""
 
+import threading
+from importlib import import_module
+
 import streamlit as st
 
 from pages._ui.frame import frame, link, offered_pages
@@ -35,3 +38,6 @@ with frame():
         "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang and "
         "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA)."
     )
+
+# Every other page needs torch, which can load while this one is read.
+threading.Thread(target=import_module, args=["torch"], daemon=True).start()

@@ -129,8 +129,7 @@ def table_4() -> None:
     st.caption(
         "The published architecture, trained and tested within one script, on "
         f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "
-        "Rows "
-        "that overlap mean that the script makes little difference."
+        "Rows that overlap mean that the script makes little difference."
     )
     dots = (
         alt.Chart(cells)

@@ -122,12 +122,16 @@ def test_batch_order_and_padding_change_no_vector(tiny_vectors, layer, compositi
         {"word_layer": "character"},
         {"word_layer": "word", "composition": "matrix", "activation": "tanh"},
         {"activation": "relu", "layers": 2},
+        {"word_layer": "averaged", "composition": "matrix", "activation": "tanh"},
+        {"word_layer": "gate", "gate": "printed"},
+        {"word_layer": "max-pool"},
     ],
     ids=str,
 )
 @given(
     st.lists(
-        st.text("我们們出租车機场谢雨 AＡ1😀\n\r\x1e\u200b\ud800", max_size=9),
+        st.text("我们們出租车機场谢雨 AＡ1😀\n\r\0\x1e\u200b\ud800", max_size=9)
+        | st.sampled_from(["出租车站", "中华人民共和国", "谢雨天下", "车机场面", "天下雨"]),
         min_size=1,
         max_size=5,
     )

@@ -2,7 +2,9 @@
 
 import os
 import sys
+import threading
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -32,6 +34,8 @@ def serve(
         os.environ[CLASSROOM] = "1"
         flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
         say("Anyone on this network can open the app, at this computer's address and this port.")
+    # Every page needs torch, which can load while the browser starts.
+    threading.Thread(target=import_module, args=["torch"], daemon=True).start()
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
     main([*sys.argv[1:], *flags], prog_name="streamlit")
 

@@ -25,7 +25,7 @@ Result = Mapping[str, Any]
 class Asked:
     seeds: int
     slow_seeds: int
-    """For recurrent models."""
+    """For recurrent models and other slow cells."""
     vectors: Path | None = None
     """For the bag-of-words baseline."""
 

@@ -54,7 +54,7 @@ def verdicts(claims: list[Claim]) -> pd.DataFrame:
 
 
 def _markdown_table(table: pd.DataFrame) -> str:
-    rows = [
+    rows: list[list[object]] = [
         list(table),
         ["---"] * table.shape[1],
         *table.astype(object).fillna("").to_numpy().tolist(),
