@@ -251,3 +251,14 @@ def test_an_input_column_with_our_name_is_kept():
 )
 def test_the_public_files_read_as_they_are(real_data, path, roles, count):
     assert len(cells(read_table(real_data / path), roles)) == count
+
+
+def test_a_letter_and_its_tone_mark_become_one_and_chinese_forms_stay():
+    frame = parse_table("word,pinyin\n\uf900,qi\u030c\n".encode(), "mac.csv").frame
+    assert frame.iloc[0].tolist() == ["\uf900", "q\u01d0"]
+
+
+def test_a_line_of_spaces_is_an_empty_row():
+    table = parse_table("word,rating\n花朵,1\n   \n马虎,2\n".encode(), "a.csv")
+    assert table.frame["word"].tolist() == ["花朵", "马虎"]
+    assert table.notes == ["Left out as empty: line 3."]

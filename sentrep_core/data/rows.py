@@ -149,8 +149,5 @@ def sheet_rows(content: bytes, sheet: str, name: str) -> tuple[list[Row], str, l
     except Exception:  # openpyxl raises whatever its parser happens to meet.
         raise InputError(f"{name} is a zip archive, but not a whole xlsx workbook.") from None
     width = max((len(cells) for _, cells in rows), default=0)
-    return (
-        [(n, cells + [""] * (width - len(cells)) if any(cells) else []) for n, cells in rows],
-        (title),
-        names,
-    )
+    padded = [(n, cells + [""] * (width - len(cells)) if any(cells) else []) for n, cells in rows]
+    return padded, title, names

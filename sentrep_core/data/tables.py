@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from sentrep_core.text.segment import visible
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
+_ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
 _OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old Excel or Word file", b"%PDF-": "a PDF",
                   b"\x1f\x8b": "compressed", b"\x89PNG": "an image"}  # fmt: skip
 
@@ -127,6 +129,8 @@ def _source_rows(
         return rows, reading.model_copy(update={"sheet": sheet}), sheets
     text, encoding = decode(content, name, reading.encoding)
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    # Not NFC throughout, which would also replace the compatibility forms of Chinese characters.
+    text = _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match.group()), text)
     if text.count("\n") > MAX_ROWS:
         raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
     found: dict[str, object] = {"encoding": encoding}
@@ -147,12 +151,12 @@ def parse_table(content: bytes, name: str, reading: Reading | None = None) -> Ta
     if len(content) > MAX_BYTES:
         raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
     raw, reading, sheets = _source_rows(content, name, reading or Reading())
-    rows, empty = [], []
+    rows, empty, is_list = [], [], all(len(cells) <= 1 for _, cells in raw)
     for line, cells in raw:
         cells = [visible(cell).strip() for cell in cells]
         if 0 < line <= (reading.skip_lines or 0):
             continue
-        if any(cells) or len(cells) == 1:  # A lone "" is a cell that its writer meant.
+        if any(cells) or (cells and is_list):  # A lone "" is a cell that its writer meant.
             rows.append((line, cells))
         else:
             empty.append(line)
