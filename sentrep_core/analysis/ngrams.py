@@ -72,19 +72,24 @@ def _tally(
     return by_topic, by_detector
 
 
-def _merged(
-    by_topic: list[pd.DataFrame], by_detector: list[pd.DataFrame]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    favourites = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
-    favourites = favourites[favourites["activation"] > 0].drop_duplicates(
-        ["n", "detector", "ngram"]
+def _summed(tallies: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tallies).groupby(_KEYS, as_index=False, sort=False).sum()
+
+
+def _favourites(by_detector: list[pd.DataFrame]) -> pd.DataFrame:
+    found = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
+    found = found[found["activation"] > 0].drop_duplicates(["n", "detector", "ngram"])
+    found = found.groupby(["n", "detector"]).head(_FAVOURITES)
+    return found.sort_values(["n", "detector"], kind="stable")
+
+
+def _leaders(table: pd.DataFrame, top: int) -> pd.DataFrame:
+    """Of one n. A leader's figures in the other topics stay too, for the heatmap."""
+    leaders = pd.concat(
+        table.sort_values([by, "ngram"], ascending=[False, True]).groupby("topic").head(top)
+        for by in ("count", "contribution")
     )
-    return (
-        pd.concat(by_topic).groupby(_KEYS, as_index=False, sort=False).sum(),
-        favourites.groupby(["n", "detector"])
-        .head(_FAVOURITES)
-        .sort_values(["n", "detector"], kind="stable"),
-    )
+    return table[table["ngram"].isin(leaders["ngram"].unique())]
 
 
 def count_ngrams(
@@ -104,25 +109,21 @@ def count_ngrams(
     groups = by_length(sentences, encoder.inference_units // 2)
     if not groups:
         raise InputError("None of these texts has anything that the model can read.")
-    by_topic: list[pd.DataFrame] = []
+    # Each n is summed by itself, and as we go, to save memory.
+    by_size: list[list[pd.DataFrame]] = [[] for _ in encoder.detectors]
     by_detector: list[pd.DataFrame] = []
     for done, rows in enumerate(groups, start=1):
         given = None if labels is None else [labels[row] for row in rows]
         counted, strongest = _tally(network, [sentences[row] for row in rows], given)
-        by_topic += counted
         by_detector += strongest
-        if done % 40 == 0:  # Bounds the memory.
-            by_topic, by_detector = ([table] for table in _merged(by_topic, by_detector))
+        for tallies, tally in zip(by_size, counted, strict=True):
+            tallies.append(tally)
+            if done % 40 == 0:
+                tallies[:] = [_summed(tallies)]
+        if done % 40 == 0:
+            by_detector = [_favourites(by_detector)]
         progress(done, len(groups))
-    table, favourites = _merged(by_topic, by_detector)
-    leaders = pd.concat(
-        table.sort_values([by, "ngram"], ascending=[False, True]).groupby(["topic", "n"]).head(top)
-        for by in ("count", "contribution")
-    )
-    # A leader's figures in the other topics stay too, for the heatmap.
-    kept = table.merge(leaders[["n", "ngram"]].drop_duplicates()).sort_values(
-        _KEYS, ignore_index=True
-    )
+    kept = pd.concat(_leaders(_summed(tallies), top) for tallies in by_size)
     notes = summed_notes(encoder, texts)
     if unread := sum(not sentence for sentence in sentences):
         notes.append(f"Left out {unread} texts with nothing that the model can read.")
@@ -131,7 +132,7 @@ def count_ngrams(
             f"The model has no class {', '.join(foreign[:5])}, so those texts' contributions are "
             "to the class that it predicts."
         )
-    return NgramTables(kept, favourites, notes)
+    return NgramTables(kept.sort_values(_KEYS, ignore_index=True), _favourites(by_detector), notes)
 
 
 def ngram_gloss(ngram: str) -> str:
