@@ -211,9 +211,9 @@ EXPERIMENTS = [
         5,
         "Accuracy and correlations on the papers' own test sets, from images of English words. For "
         "STS14, models train on the 2012 and 2013 sets without the pairs that recur in 2014, and "
-        "the figure is the mean over its six sources; there glyph-pairs-english scores with the "
-        "cosine. The last three rows are quoted from the paper. `--vectors FILE` adds a bag of "
-        "words of your own.",
+        "the figure is the mean over its six sources; there glyph-pairs-english has 1,000 "
+        "detectors of single words and scores with the cosine. The last three rows are quoted from "
+        "the paper. `--vectors FILE` adds a bag of words of your own.",
         _table_5_claims,
         data=list(runs.PAIR_TASKS.values()),
     ),

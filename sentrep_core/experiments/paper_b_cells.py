@@ -128,6 +128,10 @@ PAIR_MODELS: dict[str, dict[str, Any]] = {
     },
     OURS: PRESETS["glyph-pairs-english"],
 }
+# Phrases, and layers fitted to some sources, carry to other sources less well than single words.
+_ACROSS_SOURCES = {
+    "pair_head": False, "sizes": (1,), "kernels": 1000, "directions": "forward", "epochs": 4,
+}  # fmt: skip
 
 
 def _by_subset(predict: Callable[[Any], Floats]) -> Result:
@@ -201,15 +205,9 @@ def table_5_cells(asked: Asked) -> Iterator[Cell]:
         bags[f"bag of words, {asked.vectors.name}"] = (asked.vectors, digest)
     for column, data in PAIR_TASKS.items():
         for row, settings in PAIR_MODELS.items():
-            key, config = (
-                {"row": row, "column": column},
-                config_from(settings | {"data": data, "threads": 1}),
-            )
-            if (row, column) == (
-                OURS,
-                "STS14",
-            ):  # Layers fitted to some sources do not carry to others.
-                config = config.model_copy(update={"pair_head": False})
+            key = {"row": row, "column": column}
+            changes = _ACROSS_SOURCES if (row, column) == (OURS, "STS14") else {}
+            config = config_from(settings | changes | {"data": data, "threads": 1})
             search = rate_search(key, config, 1500)
             yield from seeded_cells(key, config, asked.seeds, search, _pair_scores)
         for row, (vectors, digest) in bags.items():
