@@ -157,7 +157,7 @@ with frame("characters"):
     weights["typed"] = words["word"].to_numpy()[weights["item"].to_numpy(int)]
     shown = weights[weights["item"] < MAX_CARDS]
     st.caption(
-        "A darker character has a larger gate weight: the factor by which the gate lengthens its "
+        "A pinker character has a larger gate weight: the factor by which the gate lengthens its "
         "vector. The bar splits the word between its own, atomic vector (blue) and its "
         "characters (orange). Both describe the model. For how transparent people find a word, "
         "use the Word view."

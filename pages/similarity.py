@@ -61,7 +61,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             row_of(
                 chip(
                     word,
-                    "–" if pd.isna(effect) else f"{effect:+.2f}",
+                    "–" if pd.isna(effect) else f"{effect:+z.2f}",
                     charts.signed_tint(effect, largest),
                     STYLES.get(status, ""),
                 )

@@ -204,11 +204,10 @@ def table_2_cells(asked: Asked) -> Iterator[Cell]:
             rate_search(key(name), config, SEARCH_ROWS),
             partial(_similarity, with_errors=True),
         )
-        seeds = asked.slow_seeds if name == "Char-CNN" else asked.seeds
-        yield from seeded_cells(key(name), config, seeds, search, measure)
+        yield from seeded_cells(key(name), config, asked.seeds, search, measure)
     for name, learn in (("PV-DM", peers.pv_dm), ("FastSent", peers.fast_sent)):
         search = Cell({**key(name), "seed": SEARCH}, "", partial(_search_unsupervised, learn))
-        for seed in range(asked.slow_seeds):
+        for seed in range(asked.seeds):
             yield Cell({**key(name), "seed": seed}, "", partial(_unsupervised, learn, seed), search)
     for row, settings in ABLATIONS.items():
         search = _search("G5: mixed", "DAN")

@@ -13,7 +13,7 @@ from sentrep_core.data.vectors import WordVectors
 from sentrep_core.errors import InputError
 from sentrep_core.experiments.cells import Result
 from sentrep_core.experiments.trials import climb
-from sentrep_core.metrics import Floats, cosines
+from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.segment import cut, normalise
 
 Splits = Mapping[str, pd.DataFrame]
@@ -43,7 +43,7 @@ def averaging(
     def encode(texts: Sequence[str]) -> Floats:
         found = np.full((len(texts), table.shape[1]), np.nan, np.float32)
         for at, text in enumerate(texts):
-            if known := [rows[unit] for unit in units(text) if unit in rows]:
+            if known := [rows[part] for part in units(text) if part in rows]:
                 found[at] = table[known].mean(axis=0)
         return found
 
@@ -96,7 +96,9 @@ def fast_sent(
     model.train(documents, total_examples=len(documents), epochs=model.epochs)
     rows, table = dict(start.vocabulary.rows), start.centred(3.0)
     rows |= {word: len(table) + at for word, at in model.dv.key_to_index.items()}
-    return averaging(rows, np.concatenate([table, model.dv.vectors]), cut)
+    # As with the untrained averages. Otherwise the commonest words grow until they drown the rest.
+    learned = 3.0 * unit(model.dv.vectors - model.dv.vectors.mean(axis=0))
+    return averaging(rows, np.concatenate([table, learned]), cut)
 
 
 def _tuned(
