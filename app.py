@@ -1,11 +1,9 @@
 """The home page: the questions that the app answers."""
 
-import threading
-from importlib import import_module
-
 import streamlit as st
 
 from pages._ui.frame import frame, link, offered_pages
+from sentrep_core.warm_up import warm_up
 
 ABOUT = {
     "Words": "For linguists. A model that mixes each word's own vector with its characters' shows "
@@ -39,5 +37,4 @@ with frame():
         "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA)."
     )
 
-# Every other page needs torch, which can load while this one is read.
-threading.Thread(target=import_module, args=["torch"], daemon=True).start()
+warm_up()

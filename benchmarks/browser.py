@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
 
 import psutil
-from playwright.sync_api import Browser, Error, Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 import sentrep_core
 from sentrep_core.analysis.gates import require_mixed
@@ -47,6 +48,10 @@ VISITS = [
     if click[0] in ("similarity", "characters", "word", "ngrams", "scripts")
 ]
 ROUNDS = 8
+# With no graphics card, Chromium would emulate one on the server's cores, for every frame.
+_FLAGS = [
+    "--disable-background-networking", "--disable-gpu-compositing", "--enable-unsafe-swiftshader",
+]  # fmt: skip
 _model = cache(sentrep_core.load)
 _RUN_ENDS = """() => { window.answer = new Promise(done => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -73,9 +78,8 @@ def _serving() -> Iterator[tuple[Browser, str, psutil.Popen, dict[str, str]]]:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     with TemporaryDirectory() as home, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
+        browser.new_page().wait_for_timeout(2000)  # The user's browser is open already.
         settings = os.environ | {"SENTREP_HOME": home, "STREAMLIT_SERVER_HEADLESS": "true"}
         command = [sys.executable, "-m", "sentrep_core", "app", "--port", str(port)]
         server = psutil.Popen(command, env=settings, stdout=subprocess.DEVNULL)
@@ -88,11 +92,11 @@ def _serving() -> Iterator[tuple[Browser, str, psutil.Popen, dict[str, str]]]:
 def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
     page = browser.new_page()
     page.set_default_timeout(120_000)
-    while server.poll() is None:
-        with suppress(Error):
-            page.goto(f"{url}/similarity")
+    while server.poll() is None:  # As Streamlit opens the browser once it listens.
+        with suppress(OSError), socket.create_connection(("127.0.0.1", urlsplit(url).port)):
             break
-        time.sleep(0.1)
+        time.sleep(0.05)
+    page.goto(f"{url}/similarity")
     page.wait_for_selector("[data-testid=stMetricValue]")
     return page
 

@@ -52,9 +52,10 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
 with frame("results"):
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
-    asked = st.query_params.get("table")
+    if (asked := st.query_params.get("table")) in names:
+        st.session_state.setdefault("chosen-table", asked)
     name = st.selectbox(
-        "Table", names, names.index(asked) if asked in names else 0, titles.__getitem__, width=520
+        "Table", names, format_func=titles.__getitem__, key="chosen-table", width=520
     )
     st.query_params["table"] = name  # A bound widget would put the title there, which may change.
     experiment = EXPERIMENTS[name]

@@ -1,4 +1,3 @@
-import altair as alt
 import pandas as pd
 import streamlit as st
 
@@ -138,6 +137,8 @@ def two_sentences(models: list[Model]) -> None:
 
 
 def against_ratings(answers: pd.DataFrame, side: int) -> None:
+    import altair as alt  # Here, so that the first view opens sooner.
+
     both = answers.dropna(subset=["similarity", "rating"])
     found = evaluation.scores(both)
     if pd.isna(found["pearson"]):

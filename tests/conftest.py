@@ -142,7 +142,11 @@ def browser():
             skip_outside_ci("needs Chromium: on the PATH, or from `playwright install chromium`")
         launched = playwright.chromium.launch(
             executable_path=path,
-            args=["--disable-background-networking", "--enable-unsafe-swiftshader"],
+            args=[
+                "--disable-background-networking",
+                "--disable-gpu-compositing",
+                "--enable-unsafe-swiftshader",
+            ],
         )
         yield launched
         launched.close()

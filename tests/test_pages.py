@@ -314,3 +314,10 @@ def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column()
     app = upload(visit("map", view="My list"), sample_table("topics").frame.to_csv(index=False))
     assert "This is PCA for now" in text_of(app) and app.selectbox("colour").value == "label"
     assert "PCA" not in text_of(visit("map"))
+
+
+def test_one_table_after_another_is_shown_and_kept_in_the_url():
+    app = visit("results", table="b-table5")
+    for name in ("a-table6", "b-table4", "senses"):
+        app = rerun(labelled(app.selectbox, "Table").set_value(name))
+        assert f"sentrep reproduce {name}" in text_of(app) and name in app.query_params["table"]

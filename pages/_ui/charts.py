@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import altair as alt
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from sentrep_core.metrics import Floats
+
+if TYPE_CHECKING:  # The first page does not wait for Altair to load.
+    import altair as alt
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 ATOMIC, COMPOSITIONAL = "#0072B2", "#E69F00"
@@ -30,8 +32,6 @@ CATEGORIES = [
 ]
 TRANSPARENCY_SCHEME = "viridis"
 FONT = "Source Sans, sentrep-han, sans-serif"
-
-alt.utils.schemapi.disable_debug_mode()  # A chart is checked when drawn. Each part need not be.
 
 
 def tint(colour: str, strength: float) -> str:
@@ -64,6 +64,9 @@ def plot(figure: go.Figure, description: str, height: int = 420, **options: Any)
 
 
 def draw(chart: Any, description: str, **options: Any) -> Any:
+    from altair.utils.schemapi import disable_debug_mode
+
+    disable_debug_mode()  # A chart is checked when drawn, so its parts need not be.
     options.setdefault("width", "stretch")
     return st.altair_chart(chart, alt=description, **options)
 
@@ -104,8 +107,10 @@ def heatmap(
     return figure.update_yaxes(autorange="reversed").update_xaxes(side="top")
 
 
-def label_axis(labels: Iterable[str]) -> alt.Axis:
+def label_axis(labels: Iterable[str]) -> "alt.Axis":
     """Its width is given, since Vega may measure the labels before the Chinese font has come."""
+    import altair as alt
+
     widest = max((sum(7 if c.isascii() else 15 for c in label) for label in labels), default=0)
     room = min(widest, 260) + 10
     return alt.Axis(labelFontSize=14, labelLimit=260, labelOverlap=False, minExtent=room)
@@ -118,8 +123,10 @@ def bars(
     form: str = ".2f",
     colour: str = NEUTRAL,
     domain: tuple[float, float] | None = None,
-) -> alt.LayerChart:
+) -> "alt.LayerChart":
     """Horizontal bars in the order given. The labels must differ."""
+    import altair as alt
+
     frame = pd.DataFrame({"label": labels, "value": values})
     axis = label_axis(labels)
     scale = alt.Scale(domain=domain or (min([0, *values]), 1.15 * max([1e-9, *values])), nice=False)

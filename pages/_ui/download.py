@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import TYPE_CHECKING
 
-import altair as alt
 import pandas as pd
 import streamlit as st
 
 from pages._ui.fonts import font_folder
 from sentrep_core.data.export import csv_bytes, xlsx_bytes
 from sentrep_core.text.glyphs import PACKAGED_FACE
+
+if TYPE_CHECKING:
+    import altair as alt
 
 _FIGURE_FONT = f"{PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
 
@@ -33,7 +36,8 @@ def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str)
     download(label, partial(xlsx_bytes, sheets), f"{name}.xlsx")
 
 
-def figure_bytes(chart: alt.TopLevelMixin, kind: str) -> bytes:
+def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
+    import altair as alt
     import vl_convert
 
     if folder := font_folder():
@@ -49,7 +53,7 @@ def figure_bytes(chart: alt.TopLevelMixin, kind: str) -> bytes:
     return vl_convert.vegalite_to_svg(spec).encode()
 
 
-def download_figure(chart: Callable[[], alt.TopLevelMixin], name: str) -> None:
+def download_figure(chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None:
     for kind in ("svg", "pdf"):
         download(
             f"Figure ({kind.upper()})",

@@ -1,5 +1,6 @@
 """Chinese in the browser and in saved figures, on a computer that has no Chinese font."""
 
+import mimetypes
 from pathlib import Path
 
 import streamlit as st
@@ -20,6 +21,8 @@ def _extracted(folder: Path) -> Path | None:
             write_whole(folder / "han.otf", packaged_face_bytes())
     except OSError:
         return None
+    # Under its own type, the server would spend a second compressing it for each browser.
+    mimetypes.add_type("font/woff2", ".otf")
     return folder
 
 

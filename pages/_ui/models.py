@@ -1,11 +1,14 @@
 """Choosing a model, and keeping models and results between clicks."""
 
+import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Literal, TypeVar
 
 import streamlit as st
+import torch
+from threadpoolctl import threadpool_limits
 
 from pages._ui.frame import progress
 from pages._ui.text import notice
@@ -22,6 +25,10 @@ from sentrep_core.runs.model import Model, open_model
 Need = Literal["any", "words", "both parts", "detectors", "classes"]
 T = TypeVar("T")
 _KEPT_RESULTS = 6
+
+# Threads that spin while they wait for a core, behind the browser or a job, are slower than fewer.
+torch.set_num_threads(max((os.cpu_count() or 1) // 2, 1))
+threadpool_limits(torch.get_num_threads(), "blas")
 
 
 @st.cache_resource(max_entries=6, show_spinner="Loading the model")

@@ -2,9 +2,7 @@
 
 import os
 import sys
-import threading
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +12,7 @@ from sentrep_core import load
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say, write_file
 from sentrep_core.errors import InputError
 from sentrep_core.paths import CLASSROOM, MIXED_MODEL, app_folder
+from sentrep_core.warm_up import warm_up
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -34,8 +33,7 @@ def serve(
         os.environ[CLASSROOM] = "1"
         flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
         say("Anyone on this network can open the app, at this computer's address and this port.")
-    # Every page needs torch, which can load while the browser starts.
-    threading.Thread(target=import_module, args=["torch"], daemon=True).start()
+    warm_up()
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
     main([*sys.argv[1:], *flags], prog_name="streamlit")
 

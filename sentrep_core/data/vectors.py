@@ -35,8 +35,7 @@ class WordVectors:
 
     def centred(self, length: float = 1.0) -> Floats:
         """Without the direction that all skip-gram vectors share, and all of one length."""
-        table = self.codes.astype(np.float32)
-        table *= self.scales
+        table: Floats = np.multiply(self.codes, self.scales, dtype=np.float32)
         table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
         norms = np.sqrt(np.einsum("wd,wd->w", table, table))
         table *= (length / np.maximum(norms, 1e-12))[:, None]

@@ -127,7 +127,9 @@ class MixedEncoder(Encoder):
         self.width = width = initial.shape[1]
         rows = self.vocabulary.rows
         self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
-        spelled = {row for word in training_counts for row in self.spelling(word)}
+        # Without senses, a character has one row in every word.
+        words = training_counts if senses else set("".join(training_counts))
+        spelled = {row for word in words for row in self.spelling(word)}
         self.character_changes = Changes(sorted(spelled), width)
         if self.has_gate:
             # W[x; c] in two halves, so that each is applied once a word and once a character.
