@@ -16,6 +16,7 @@ BENCHMARKS = {
     "mixed-epoch": "training.mixed_epoch",
     "convolutions": "training.convolutions",
     "words": "inference.words",
+    "start": "browser.start",
     "app": "browser.app",
     "load": "browser.load",
     "glyph-recipe": "training.glyph_recipe",

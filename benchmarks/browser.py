@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
@@ -24,18 +25,21 @@ from sentrep_core.data.datasets import sample_table
 from sentrep_core.metrics import cosines
 from sentrep_core.text import dictionary
 
-# A page, a box on it, and two things to type there.
+_SENTENCES = ("他在看书", "今天下雨了", "孩子们在公园里玩耍", "他每天骑自行车上班")
+_HEADLINES = ("主队加时赛绝杀对手", "央行宣布下调存款利率", "新款手机下月上市", "高考报名今天开始")
+_WORDS = ("马虎", "电脑", "老师", "银行")
+# A page, a box on it, and things to type there. The first warms the page.
 CLICKS = [
-    ("similarity", "First sentence", "他在看书", "今天下雨了"),
-    ("classify", "Texts, one a line", "球队夺冠", "股市大涨"),
-    ("characters", "A sentence, or words", "孩子们在公园里玩耍", "他每天骑自行车上班"),
-    ("transparency", "Find words", "马虎", "花朵"),
-    ("word", "A word", "马虎", "电脑"),
-    ("stimuli", "Seed", "1", "2"),
-    ("ngrams", "A headline", "主队加时赛绝杀对手", "央行宣布下调存款利率"),
-    ("scripts", "A text in either", "主队加时赛绝杀对手", "央行宣布下调存款利率"),
-    ("map", "Search", "老师", "银行"),
-    ("train", "Name", "一", "二"),
+    ("similarity", "First sentence", *_SENTENCES),
+    ("classify", "Texts, one a line", *_HEADLINES),
+    ("characters", "A sentence, or words", *_SENTENCES),
+    ("transparency", "Find words", *_WORDS),
+    ("word", "A word", *_WORDS),
+    ("stimuli", "Seed", *"1234"),
+    ("ngrams", "A headline", *_HEADLINES),
+    ("scripts", "A text in either", *_HEADLINES),
+    ("map", "Search", *_WORDS),
+    ("train", "Name", *_WORDS),
 ]
 SWITCHES = {
     "people": "text=The constituents' measures too",
@@ -63,6 +67,11 @@ _RUN_ENDS = """() => { window.answer = new Promise(done => {
         if (app.dataset.testScriptState == 'notRunning') done((performance.now() - began) / 1000);
     }).observe(app, {attributeFilter: ['data-test-script-state']});
 }) }"""
+
+
+def _spread(seconds: list[float], digits: int = 2) -> str:
+    low, middle, high = (f"{f(seconds):.{digits}f}" for f in (min, median, max))
+    return f"{middle} s (the median of {len(seconds)}, from {low} to {high})"
 
 
 def _open(page: Page, url: str) -> None:
@@ -101,31 +110,42 @@ def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
     return page
 
 
+def start(device: str) -> Iterator[str]:
+    """Each is a first start, with no cache in the server or the browser."""
+    waits = []
+    for _ in range(5):
+        with _serving() as (browser, url, server, _settings):
+            began = time.perf_counter()
+            _first_page(browser, url, server)
+            waits.append(time.perf_counter() - began)
+    yield f"from the command to a score on screen: {_spread(waits, 1)}"
+
+
 def app(device: str) -> Iterator[str]:
     with _serving() as (browser, url, server, _):
-        began = time.perf_counter()
         page = _first_page(browser, url, server)
-        yield f"from the command to a score on screen: {time.perf_counter() - began:.1f} s"
         for name, label, *texts in CLICKS:
             began = time.perf_counter()
             _open(page, f"{url}/{name}")
-            opened = time.perf_counter() - began
+            opened, waits = time.perf_counter() - began, []
             for text in texts:
                 page.get_by_test_id("stMain").get_by_label(label).first.fill(text)
                 page.wait_for_timeout(1000)
                 page.evaluate(_RUN_ENDS)
                 page.keyboard.press("Control+Enter" if "line" in label else "Enter")
-                answered = page.evaluate("window.answer")
-            yield f"{name}: first opened in {opened:.1f} s; answers in {answered:.2f} s once warm"
+                waits.append(page.evaluate("window.answer"))
+            yield f"{name}: first opened in {opened:.1f} s; then {_spread(waits[1:])}"
         for name, switch in SWITCHES.items():
             _open(page, f"{url}/{name}")
-            for turn in range(3):
+            waits = []
+            for turn in range(4):
+                page.wait_for_timeout(1000)
                 page.evaluate(_RUN_ENDS)
                 page.locator(switch).first.click()
                 if name != "people":
                     page.get_by_role("option").nth(1 - turn % 2).click()
-                answered = page.evaluate("window.answer")
-            yield f"{name}: answers in {answered:.2f} s once warm"
+                waits.append(page.evaluate("window.answer"))
+            yield f"{name}: {_spread(waits[1:])}"
         yield f"the server's memory after every page: {server.memory_info().rss / 1e9:.2f} GB"
 
 

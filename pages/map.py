@@ -121,7 +121,7 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
 
 def scatter(table: pd.DataFrame, colour: str | None, found: list[int], linked: bool) -> go.Figure:
     labels = [charts.plain(item[:14] + "…" * (len(item) > 14)) for item in table["item"]]
-    kind = go.Scatter if len(table) <= 3000 else go.Scattergl
+    kind = go.Scatter if len(table) <= 1000 else go.Scattergl
 
     def trace(rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
         return kind(

@@ -49,6 +49,13 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
     return alt.LayerChart(layer=layers, height=alt.Step(20))
 
 
+@st.cache_resource(show_spinner=False)
+def outcome(name: str) -> tuple[pd.DataFrame, list[pd.DataFrame], list[Claim]]:
+    experiment = EXPERIMENTS[name]
+    summary = experiment.summarise(cells := experiment.stored())
+    return summary, report.readable(summary), experiment.claims(cells)
+
+
 with frame("results"):
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
@@ -58,16 +65,14 @@ with frame("results"):
         "Table", names, format_func=titles.__getitem__, key="chosen-table", width=520
     )
     st.query_params["table"] = name  # A bound widget would put the title there, which may change.
-    experiment = EXPERIMENTS[name]
-    cells = experiment.stored()
-    summary = experiment.summarise(cells)
-    aside(f"{experiment.method}\nTo rerun: sentrep reproduce {name}")
+    summary, tables, claims = outcome(name)
+    aside(f"{EXPERIMENTS[name].method}\nTo rerun: sentrep reproduce {name}")
     if "published" in summary:
         st.caption(report.HOW_TO_READ)
-    for table in report.readable(summary):
+    for table in tables:
         st.dataframe(table, hide_index=True, height="content", placeholder="", alt=titles[name])
     download_csv(summary, name)
-    if claims := experiment.claims(cells):
+    if claims:
         verdicts(claims)
     if "published" in summary:
         st.subheader("Ours beside the paper's", anchor=False)

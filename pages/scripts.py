@@ -121,11 +121,18 @@ def across_scripts() -> None:
     aside("To rerun: sentrep reproduce across-scripts")
 
 
+@st.cache_resource(show_spinner=False)
+def seeds_on(column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    stored = TABLE_4.stored()
+    cells = by_script(stored).query("column == @column").rename(columns={"row": "script"})
+    return cells, script_differences(stored)
+
+
 def table_4() -> None:
     st.subheader("The paper's Table 4", anchor=False)
-    stored, titles = TABLE_4.stored(), "news titles"
-    cells = by_script(stored).query("column == @titles").rename(columns={"row": "script"})
-    summary, by = script_differences(stored).loc[titles], cells.groupby("script")["accuracy"].mean()
+    titles = "news titles"
+    cells, differences = seeds_on(titles)
+    summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
     st.caption(
         "The published architecture, trained and tested within one script, on "
         f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "

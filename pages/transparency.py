@@ -33,7 +33,7 @@ SHOWN = {
 }
 COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
-MAX_DOTS = 8000
+MAX_DOTS = 3000
 
 
 def filtered(table: pd.DataFrame) -> pd.DataFrame:
@@ -86,8 +86,8 @@ def scatter(
             text=dots["word"].map(charts.plain),
             mode="markers",
             showlegend=False,
-            marker={"size": 4, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.25},
-            unselected={"marker": {"opacity": 0.25}},
+            marker={"size": 4, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
+            unselected={"marker": {"opacity": 0.35}},
             hovertemplate="%{text}: %{y:.2f}<extra></extra>",
         )
     for column in columns:
@@ -180,6 +180,15 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
                 )
 
 
+@st.cache_resource(max_entries=20, show_spinner=False)
+def summed_up(
+    content: bytes, _words: pd.DataFrame, by: str, columns: list[str]
+) -> tuple[pd.DataFrame, str]:
+    """The trend, and each column's correlation with frequency. `content` is the cache's key."""
+    found = (f"{c.replace('_', ' ')} {spearman(_words[by], _words[c]):+.2f}" for c in columns)
+    return binned_trend(_words, by, columns), "; ".join(found)
+
+
 def vocabulary(model: Model) -> None:
     with st.container(horizontal=True):
         columns = SHOWN[st.selectbox("Show", list(SHOWN), key="measure", bind="query-params")]
@@ -193,7 +202,7 @@ def vocabulary(model: Model) -> None:
         search = st.text_input("Find words", "黄瓜 扯皮 NBA", key="search", bind="query-params")
     table, by, title = measured_vocabulary(model), COUNTS[source], f"Occurrences in {source}"
     selection = filtered(table)
-    plotted = selection[(selection[by] > 0) & selection[columns].notna().all(axis=1)]
+    plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
     if plotted.empty:
         raise InputError(
             "No word passes these filters and has both this measure and this frequency."
@@ -205,7 +214,9 @@ def vocabulary(model: Model) -> None:
         "Draw every word", key="all", bind="query-params", disabled=len(plotted) <= MAX_DOTS
     ):
         dots = plotted
-    trend = binned_trend(plotted, by, columns)
+    trend, correlations = summed_up(
+        plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
+    )
     marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
     st.caption(
         "Each dot is a word, with the commoner to the right. The line is the mean of all "
@@ -222,23 +233,17 @@ def vocabulary(model: Model) -> None:
         on_select=lambda: follow_click(table),
         selection_mode="points",
     )
-    aside(
-        "Spearman with frequency: "
-        + "; ".join(
-            f"{c.replace('_', ' ')} {spearman(plotted[by], plotted[c]):+.2f}" for c in columns
-        )
-        + "."
-    )
+    aside(f"Spearman with frequency: {correlations}.")
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", "The trend (CSV)")
         download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
     st.subheader("The selected words", anchor=False)
     st.caption(
-        f"The commonest 2,000 are shown, and the downloads have all {len(selection):,}. Point at "
+        f"The commonest 300 are shown, and the downloads have all {len(selection):,}. Point at "
         f"a heading for its meaning. {ABOUT_THE_SCORE}"
     )
-    word_table(selection, "The selected words")
+    word_table(selection.head(300), "The selected words")
     take_away(model, selection, "lexicon")
 
 

@@ -1,4 +1,5 @@
 import altair as alt
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -92,42 +93,34 @@ def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
         "The nearest words to each pretrained vector. For a transparent word, the two lists are "
         "on one subject."
     )
-    vectors = {
-        "The word's own, atomic vector": lexicon.vectors([row["form"]])[0],
-        "Composed from its constituents": lexicon.vectors([row["c1"], row["c2"]], compose=True).sum(
-            axis=0
-        ),
-    }
-    for side, (column, (title, vector)) in enumerate(
-        zip(st.columns(2), vectors.items(), strict=True), start=1
-    ):
+    titles = ("The word's own, atomic vector", "Composed from its constituents")
+    units = [row["form"], row["c1"], row["c2"]]
+    vectors = [lexicon.vectors(units[:1])[0], lexicon.vectors(units[1:], compose=True).sum(axis=0)]
+    sides = zip(st.columns(2), titles, lexicon.neighbours(np.stack(vectors), 8, units), strict=True)
+    for side, (column, title, near) in enumerate(sides, start=1):
         with column:
             st.markdown(f"**{title}**")
-            if pd.isna(vector).any():
+            if near.empty:
                 aside("The model has no such vector for this word.")
                 continue
-            near = lexicon.neighbours(vector, 8, [row["form"], row["c1"], row["c2"]])
             near["english"] = [dictionary.gloss(word, 2) for word in near["word"]]
             st.dataframe(near.round(2), hide_index=True, alt=title)
             download_csv(near, f"neighbours-{side}")
 
 
 def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
-    base = alt.Chart(words).encode(
-        x=alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True)),
-        y=alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"])),
-        tooltip=["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")],
+    x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
+    y = alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"]))
+    scale = alt.Scale(scheme="viridis", domain=[-2.5, 2.5], clamp=True)
+    tooltip = ["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")]
+    bars = alt.Chart(mark="bar").encode(
+        x=x, y=y, color=alt.Color("score:Q", scale=scale, legend=None), tooltip=tooltip
     )
-    colour = alt.Color(
-        "score:Q", scale=alt.Scale(scheme="viridis", domain=[-2.5, 2.5], clamp=True), legend=None
-    )
-    labels = base.transform_calculate(
-        start="max(datum.score, 0) > 1.5 ? -3 : max(datum.score, 0)"
-    ).mark_text(align="left", dx=5, limit=190, color=charts.NEUTRAL)
-    return alt.LayerChart(
-        layer=[base.mark_bar().encode(color=colour), labels.encode(x="start:Q", text="sense:N")],
-        height=alt.Step(23),
-    )
+    text = alt.MarkDef("text", align="left", dx=5, limit=190, color=charts.NEUTRAL)
+    labels = alt.Chart(mark=text).encode(x="start:Q", y=y, text="sense:N")
+    start = words["score"].clip(lower=0).mask(words["score"] > 1.5, -3)
+    shown = words[["word", "score", "english", "sense"]].assign(start=start)
+    return alt.LayerChart(shown, layer=[bars, labels], height=alt.Step(23))
 
 
 def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> None:

@@ -81,7 +81,15 @@ def heatmap(
 ) -> go.Figure:
     """Positions are integers, or Plotly would merge the two cells of 谢谢."""
     ticks = [[plain(label) for label in labels] for labels in (rows, columns)]
-    figure = go.Figure(
+    axes: list[dict[str, Any]] = []
+    for labels in ticks:
+        step = len(labels) // 60 + 1
+        positions = list(range(0, len(labels), step if step == 1 else 5 * step))
+        axes.append({
+            "tickvals": positions, "ticktext": [labels[at] for at in positions],
+            "tickfont": {"size": 14}, "showgrid": False, "zeroline": False, "automargin": True,
+        })  # fmt: skip
+    return go.Figure(
         go.Heatmap(
             z=values,
             colorscale=STRENGTH_SCALE if centre is None else SIGNED_SCALE,
@@ -91,20 +99,9 @@ def heatmap(
             texttemplate=f"%{{z:{numbers}}}" if numbers else "",
             textfont={"color": "#EEE" if st.context.theme.type == "dark" else "#111"},
             colorbar={"title": {"text": name, "side": "right"}, "thickness": 12},
-        )
+        ),
+        {"yaxis": axes[0] | {"autorange": "reversed"}, "xaxis": axes[1] | {"side": "top"}},
     )
-    for update, labels in zip((figure.update_yaxes, figure.update_xaxes), ticks, strict=True):
-        step = len(labels) // 60 + 1
-        positions = list(range(0, len(labels), step if step == 1 else 5 * step))
-        update(
-            tickvals=positions,
-            ticktext=[labels[at] for at in positions],
-            tickfont_size=14,
-            showgrid=False,
-            zeroline=False,
-            automargin=True,
-        )
-    return figure.update_yaxes(autorange="reversed").update_xaxes(side="top")
 
 
 def label_axis(labels: Iterable[str]) -> "alt.Axis":

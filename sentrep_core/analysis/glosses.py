@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from sentrep_core.metrics import Floats
@@ -21,11 +23,19 @@ def splits() -> pd.DataFrame:
     return pd.read_parquet(FOLDER / "splits.parquet").set_index(["word", "boundary"]) / SCALE
 
 
+@cache
+def _lookup() -> tuple[dict[str, int], Floats]:
+    """The last row is for what is missing."""
+    words, boundaries = (splits().index.get_level_values(level).tolist() for level in (0, 1))
+    keys = map("{}{}".format, words, boundaries)
+    return dict(zip(keys, count())), np.vstack([splits().to_numpy(float), [np.nan] * 3])
+
+
 def gloss_agreement(words: Sequence[str], boundaries: Sequence[int]) -> Floats:
     """[words, 3], NaN where the dictionary lacks a gloss."""
-    return (
-        splits().reindex(pd.MultiIndex.from_arrays([list(words), list(boundaries)])).to_numpy(float)
-    )
+    rows, values = _lookup()
+    keys = (f"{word}{at}" for word, at in zip(words, boundaries, strict=True))
+    return values[[rows.get(key, -1) for key in keys]]
 
 
 @cache

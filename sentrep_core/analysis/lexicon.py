@@ -115,20 +115,17 @@ class Lexicon:
         )
 
     def neighbours(
-        self, vector: Floats, most: int = 10, without: Sequence[str] = ()
-    ) -> pd.DataFrame:
-        """The nearest longer words, without the very rare ones that lie close to everything."""
-        scores = np.where(self._is_longer, self.table[:_COMMON] @ unit(vector), -np.inf)
-        order = np.argpartition(-scores, min(most + len(without), len(scores) - 1))[
-            : most + len(without)
-        ]
-        rows = [
-            (self.vocabulary.words[row], scores[row]) for row in order if np.isfinite(scores[row])
-        ]
-        found = pd.DataFrame(rows, columns=["word", "cosine"]).sort_values(
-            "cosine", ascending=False
-        )
-        return found[~found["word"].isin(without)].head(most).reset_index(drop=True)
+        self, vectors: Floats, most: int = 10, without: Sequence[str] = ()
+    ) -> list[pd.DataFrame]:
+        """Each vector's nearest longer words, without the rare ones that lie near everything."""
+        words, found = self.vocabulary.words, []
+        excluded = [self.vocabulary.rows.get(word, -1) for word in without]
+        is_offered = self._is_longer & ~np.isin(np.arange(len(self._is_longer)), excluded)
+        for scores in np.where(is_offered, (self.table[:_COMMON] @ unit(vectors).T).T, np.nan):
+            rows = np.argpartition(-scores, min(most, len(scores) - 1))[:most]
+            near = [(words[row], scores[row]) for row in rows[np.argsort(-scores[rows])]]
+            found.append(pd.DataFrame(near, columns=["word", "cosine"]).dropna())
+        return found
 
     @cached_property
     def _is_longer(self) -> np.ndarray:

@@ -58,14 +58,10 @@ def character_senses(
 
 
 def sense_table(lexicon: Lexicon, senses: dict[str, list[str]]) -> pd.DataFrame:
+    centres = np.stack([lexicon.vectors(words).mean(axis=0) for words in senses.values()])
     rows = [
-        (
-            label,
-            len(words),
-            " ".join(words[:8]),
-            " ".join(lexicon.neighbours(lexicon.vectors(words).mean(axis=0), 6)["word"]),
-        )
-        for label, words in senses.items()
+        (label, len(words), " ".join(words[:8]), " ".join(near["word"]))
+        for (label, words), near in zip(senses.items(), lexicon.neighbours(centres, 6), strict=True)
     ]
     return pd.DataFrame(rows, columns=["sense", "words", "commonest", "nearest_words"])
 

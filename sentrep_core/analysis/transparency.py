@@ -19,6 +19,8 @@ GLOSS_WEIGHT = 0.85
 """The one fitted number. `sentrep reproduce opaque-characters` cross-validates it."""
 _MIN_REFERENCE = 100
 _PARTS = ("", "c1_", "c2_")
+_GROUPS = (slice(0, 1), slice(1, 3))
+"""The two constituents share one scale, so that they can be compared within a word."""
 
 
 def _standard(values: Floats, reference: Floats) -> Floats:
@@ -48,6 +50,11 @@ class Scorer:
                 dict.fromkeys([*reference, *(w for w, _ in splits().index if len(w) == 2)])
             )
         self.reference = _evidence(self.measures(reference, [1] * len(reference)))
+        self._links = [
+            np.nan_to_num(pearson(*(kind[:, columns].ravel() for kind in self.reference)))
+            for columns in _GROUPS
+        ]
+        self._ranked = lru_cache(maxsize=4)(self._ranked_reference)
 
     def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
         first, second, pair = gloss_agreement(words, boundaries).T
@@ -56,12 +63,12 @@ class Scorer:
             gloss=whole, c1_gloss=first, c2_gloss=second
         )
 
-    def _combined(self, evidence: tuple[Floats, Floats], columns: slice, weight: float) -> Floats:
-        known = [kind[:, columns] for kind in self.reference]
+    def _combined(self, evidence: tuple[Floats, Floats], group: int, weight: float) -> Floats:
+        columns, link = _GROUPS[group], self._links[group]
         vector, gloss = (
-            _standard(kind[:, columns], scale) for kind, scale in zip(evidence, known, strict=True)
+            _standard(kind[:, columns], scale[:, columns])
+            for kind, scale in zip(evidence, self.reference, strict=True)
         )
-        link = np.nan_to_num(pearson(known[0].ravel(), known[1].ravel()))
         vector, gloss = (
             np.where(np.isnan(vector), link * gloss, vector),
             np.where(np.isnan(gloss), link * vector, gloss),
@@ -70,15 +77,15 @@ class Scorer:
         combined: Floats = (weight * gloss + (1 - weight) * vector) / spread
         return combined
 
+    def _ranked_reference(self, group: int, weight: float) -> Floats:
+        scores = self._combined(self.reference, group, weight)
+        return np.sort(scores[np.isfinite(scores)])
+
     def scores(self, measures: pd.DataFrame, weight: float = GLOSS_WEIGHT) -> pd.DataFrame:
         """The three recommended scores, their percentiles, and the evidence for the word's."""
         evidence, found = _evidence(measures), {}
-        # The two constituents share one scale, so that they can be compared within a word.
-        for columns in (slice(0, 1), slice(1, 3)):
-            scores, reference = (
-                self._combined(e, columns, weight) for e in (evidence, self.reference)
-            )
-            reference = np.sort(reference[np.isfinite(reference)])
+        for group, columns in enumerate(_GROUPS):
+            scores, reference = self._combined(evidence, group, weight), self._ranked(group, weight)
             for part, score in zip(_PARTS[columns], scores.T, strict=True):
                 found[f"{part}transparency"] = score
                 below = 100 * np.searchsorted(reference, score) / len(reference)

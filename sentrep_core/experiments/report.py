@@ -37,7 +37,7 @@ def readable(summary: pd.DataFrame) -> list[pd.DataFrame]:
     if "published" not in summary:
         return [summary.round(3)]
     is_listed = summary["row"].str.startswith("G1")
-    listed = summary[is_listed].assign(row=summary["column"], column="G1: baselines")
+    listed = summary.assign(row=summary["column"], column="G1: baselines")[is_listed]
     tables = [
         _wide(part, (_cell(line) for _, line in part.iterrows()))
         for part in (listed, summary[~is_listed])
