@@ -88,7 +88,7 @@ def _serving() -> Iterator[tuple[Browser, str, psutil.Popen, dict[str, str]]]:
         port = probe.getsockname()[1]
     with TemporaryDirectory() as home, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
-        browser.new_page().wait_for_timeout(2000)  # The user's browser is open already.
+        browser.new_page().wait_for_timeout(4000)  # The user's browser is open already.
         settings = os.environ | {"SENTREP_HOME": home, "STREAMLIT_SERVER_HEADLESS": "true"}
         command = [sys.executable, "-m", "sentrep_core", "app", "--port", str(port)]
         server = psutil.Popen(command, env=settings, stdout=subprocess.DEVNULL)

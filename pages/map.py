@@ -44,7 +44,7 @@ def the_vocabulary(model: Model) -> Points:
     size = st.select_slider(
         "The most frequent",
         [500, 1000, 3000, 10_000, maps.MAX_POINTS],
-        3000,
+        1000,
         key="size",
         bind="query-params",
         width=320,
@@ -121,7 +121,7 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
 
 def scatter(table: pd.DataFrame, colour: str | None, found: list[int], linked: bool) -> go.Figure:
     labels = [charts.plain(item[:14] + "…" * (len(item) > 14)) for item in table["item"]]
-    kind = go.Scatter if len(table) <= 1000 else go.Scattergl
+    kind = charts.scatter_kind(len(table))
 
     def trace(rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
         return kind(

@@ -33,7 +33,7 @@ SHOWN = {
 }
 COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
-MAX_DOTS = 3000
+MAX_DOTS = 1600
 
 
 def filtered(table: pd.DataFrame) -> pd.DataFrame:
@@ -77,30 +77,34 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
 def scatter(
     dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str]
 ) -> go.Figure:
-    figure = go.Figure()
+    figure, kind = go.Figure(), charts.scatter_kind(len(dots) * len(columns))
     for column in columns:
-        figure.add_scattergl(
-            x=dots[by],
-            y=dots[column],
-            customdata=dots.index,
-            text=dots["word"].map(charts.plain),
-            mode="markers",
-            showlegend=False,
-            marker={"size": 4, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
-            unselected={"marker": {"opacity": 0.35}},
-            hovertemplate="%{text}: %{y:.2f}<extra></extra>",
+        figure.add_trace(
+            kind(
+                x=dots[by],
+                y=dots[column],
+                customdata=dots.index,
+                text=dots["word"].map(charts.plain),
+                mode="markers",
+                showlegend=False,
+                marker={"size": 5, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
+                unselected={"marker": {"opacity": 0.35}},
+                hovertemplate="%{text}: %{y:.2f}<extra></extra>",
+            )
         )
     for column in columns:
         line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
         marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
-        figure.add_scattergl(
-            x=line["count"],
-            y=line["mean"],
-            name=column.replace("_", " "),
-            mode="lines+markers",
-            line={"color": colour, "width": 4},
-            marker=marker,
-            hoverinfo="y",
+        figure.add_trace(
+            kind(
+                x=line["count"],
+                y=line["mean"],
+                name=column.replace("_", " "),
+                mode="lines+markers",
+                line={"color": colour, "width": 4},
+                marker=marker,
+                hoverinfo="y",
+            )
         )
         for word, count, value in marked[["word", by, column]].dropna().to_numpy():
             figure.add_annotation(
@@ -209,9 +213,9 @@ def vocabulary(model: Model) -> None:
         )
     # The rare words are most of the vocabulary, so an even sample would leave the right side bare.
     draws = np.random.default_rng(0).exponential(size=len(plotted)) / plotted[by] ** 0.4
-    dots = plotted.loc[draws.nsmallest(MAX_DOTS).index]
+    dots = plotted.loc[draws.nsmallest(MAX_DOTS // len(columns)).index]
     if st.toggle(
-        "Draw every word", key="all", bind="query-params", disabled=len(plotted) <= MAX_DOTS
+        "Draw every word", key="all", bind="query-params", disabled=len(plotted) == len(dots)
     ):
         dots = plotted
     trend, correlations = summed_up(

@@ -97,12 +97,13 @@ def test_the_url_keeps_the_input_and_chinese_needs_no_system_font(page, app):
     expect(page).to_have_url(re.compile("s1="))
     page.reload()
     expect(page.locator(".ytick text")).to_have_text(["谢谢", "谢谢", "2024", "<", "b", ">"])
-    assert (
-        page.evaluate(
-            "document.fonts.load('16px sentrep-han', '谢').then(faces => faces[0].status)"
-        )
-        == "loaded"
+    loaded = (
+        "n => [...document.fonts].filter(f => f.family.includes('sentrep-han') "
+        "&& f.status == 'loaded').length >= n"
     )
+    page.wait_for_function(loaded, arg=1)
+    page.get_by_label("First sentence").fill("龘")  # Not among the common characters.
+    page.wait_for_function(loaded, arg=2)
 
 
 def test_downloads_hold_the_numbers_and_the_figures_keep_their_chinese(page, app):

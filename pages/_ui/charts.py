@@ -63,6 +63,12 @@ def plot(figure: go.Figure, description: str, height: int = 420, **options: Any)
     return st.plotly_chart(figure, alt=description, config={"displaylogo": False}, **options)
 
 
+def scatter_kind(points: int) -> type[go.Scatter]:
+    """WebGL is slow to start, and pays only for many points."""
+    kind: type[go.Scatter] = go.Scatter if points <= 3000 else go.Scattergl
+    return kind
+
+
 def draw(chart: Any, description: str, **options: Any) -> Any:
     from altair.utils.schemapi import disable_debug_mode
 

@@ -1,42 +1,70 @@
-"""Chinese in the browser and in saved figures, on a computer that has no Chinese font."""
+"""Chinese in the browser and in saved figures, on a computer that has no Chinese font.
 
+A browser takes seconds to load the whole font, so it gets the common characters first, and the
+rest only if a page has one. `python -m pages._ui.fonts` cuts that small font again.
+"""
+
+import io
 import mimetypes
+from contextlib import suppress
 from pathlib import Path
 
-import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from sentrep_core.paths import home
 from sentrep_core.runs.files import write_whole
-from sentrep_core.text.glyphs import packaged_face_bytes
 
+COMMON = Path(__file__).with_name("font") / "common.otf"
 _INSTALLED = ("PingFang SC", "PingFangSC-Regular", "Microsoft YaHei", "Noto Sans CJK SC")
+_RANGE = "U+01CD-01DC, U+2E80-9FFF, U+F900-FAFF, U+FE30-FFEF, U+20000-323AF"
 
 
-@st.cache_resource(show_spinner=False)
-def _extracted(folder: Path) -> Path | None:
-    try:
-        if not (folder / "han.otf").is_file():
-            folder.mkdir(parents=True, exist_ok=True)
-            write_whole(folder / "han.otf", packaged_face_bytes())
-    except OSError:
-        return None
-    # Under its own type, the server would spend a second compressing it for each browser.
-    mimetypes.add_type("font/woff2", ".otf")
-    return folder
+def _whole() -> Path:
+    return home() / "cache" / "font" / "han.otf"
 
 
 def font_folder() -> Path | None:
     """Holds the packaged font's Simplified face. Browsers cannot load a whole collection."""
-    return _extracted(home() / "cache" / "font")
+    from sentrep_core.text.glyphs import packaged_face_bytes
+
+    with suppress(OSError):
+        if not _whole().is_file():
+            _whole().parent.mkdir(parents=True, exist_ok=True)
+            write_whole(_whole(), packaged_face_bytes())
+        return _whole().parent
+    return None
 
 
 def font_face_css() -> str:
-    sources = [f'local("{name}")' for name in _INSTALLED]
-    if folder := font_folder():
+    """Of a family's faces, a browser tries the last first."""
+    # Under its own type, the server would spend a second compressing a font for each browser.
+    mimetypes.add_type("font/woff2", ".otf")
+    installed, faces = ", ".join(f'local("{name}")' for name in _INSTALLED), []
+    for file in filter(Path.is_file, (_whole(), COMMON)):
         # A component's folder is the one place outside the app's own that Streamlit will serve.
-        sources.append(f'url("component/{declare_component("font", path=folder).name}/han.otf")')
-    return (
-        f'@font-face {{ font-family: "sentrep-han"; src: {", ".join(sources)}; font-display: swap; '
-        "unicode-range: U+01CD-01DC, U+2E80-9FFF, U+F900-FAFF, U+FE30-FFEF, U+20000-323AF; }"
-    )
+        url = f"component/{declare_component(file.stem, path=file.parent).name}/{file.name}"
+        faces.append(
+            f'@font-face {{ font-family: "sentrep-han"; src: {installed}, url("{url}"); '
+            f"font-display: swap; unicode-range: {_RANGE}; }}"
+        )
+    return "".join(faces)
+
+
+def _cut_common() -> None:
+    from fontTools import subset, ttLib
+
+    from sentrep_core.text.dictionary import character_counts
+    from sentrep_core.text.glyphs import packaged_face_bytes
+    from sentrep_core.text.script import to_traditional
+
+    common = [character for character, _ in character_counts().most_common(5000)]
+    marks = [*range(0x1CD, 0x1DD), *range(0x3000, 0x3020), *range(0xFF01, 0xFF5F)]
+    font = ttLib.TTFont(io.BytesIO(packaged_face_bytes()))
+    cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=[], name_IDs=["*"]))
+    cutter.populate(unicodes=marks, text="".join(common) + to_traditional(" ".join(common[:3500])))
+    cutter.subset(font)
+    font.save(COMMON)
+
+
+if __name__ == "__main__":
+    _cut_common()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from pages._ui.fonts import font_face_css
+from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.paths import is_classroom
@@ -142,6 +142,7 @@ def frame(name: str = "") -> Iterator[None]:
         st.write(PAGES[name].question)
     with messages():
         yield
+    font_folder()  # Last, since the first time takes a moment.
 
 
 def views(*labels: str) -> str:
