@@ -33,7 +33,7 @@ SHOWN = {
 }
 COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
-MAX_DOTS = 1600
+MAX_DOTS = 1000
 
 
 def filtered(table: pd.DataFrame) -> pd.DataFrame:
@@ -65,12 +65,12 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
             width=130,
         )
     kept = table["length"].clip(upper=4).isin([int(length[0]) for length in lengths] or range(5))
-    kept &= table["part_of_speech"].isin(kinds) | (not kinds)
-    for choice, applies in (
-        (names, table["part_of_speech"] == "name"),
-        (latin, table["form"].str.contains("[A-Za-z]")),
-    ):
-        kept &= (applies == (choice == "only")) | (choice == "included")
+    if kinds:
+        kept &= table["part_of_speech"].isin(kinds)
+    if names != "included":
+        kept &= (table["part_of_speech"] == "name") == (names == "only")
+    if latin != "included":
+        kept &= table["form"].str.contains("[A-Za-z]") == (latin == "only")
     return table[kept]
 
 
@@ -83,7 +83,7 @@ def scatter(
             kind(
                 x=dots[by],
                 y=dots[column],
-                customdata=dots.index,
+                customdata=dots.index.tolist(),
                 text=dots["word"].map(charts.plain),
                 mode="markers",
                 showlegend=False,
@@ -244,10 +244,10 @@ def vocabulary(model: Model) -> None:
         download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
     st.subheader("The selected words", anchor=False)
     st.caption(
-        f"The commonest 300 are shown, and the downloads have all {len(selection):,}. Point at "
+        f"The commonest 100 are shown, and the downloads have all {len(selection):,}. Point at "
         f"a heading for its meaning. {ABOUT_THE_SCORE}"
     )
-    word_table(selection.head(300), "The selected words")
+    word_table(selection.head(100), "The selected words")
     take_away(model, selection, "lexicon")
 
 

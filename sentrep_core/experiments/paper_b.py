@@ -182,7 +182,8 @@ TABLE_4 = Experiment(
     _table_4,
     10,
     "Test accuracy of the published model, trained and tested within one script, in one font face. "
-    "People translated sib200 into each script, and OpenCC converts the others. All are stand-ins, "
+    "People translated sib200 into each script, and OpenCC converts the others. The model learns "
+    "little from sib200's few rows, so that comparison is weak. All are stand-ins, "
     f"so the published figures are not like for like ({_described(runs.SCRIPT_CORPORA)}).",
     _table_4_claims,
     "paper-b",
