@@ -120,7 +120,7 @@ def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     labels = alt.Chart(mark=text).encode(x="start:Q", y=y, text="sense:N")
     start = words["score"].clip(lower=0).mask(words["score"] > 1.5, -3)
     shown = words[["word", "score", "english", "sense"]].assign(start=start)
-    return alt.LayerChart(shown, layer=[bars, labels], height=alt.Step(23))
+    return alt.LayerChart(data=shown, layer=[bars, labels], height=alt.Step(23))
 
 
 def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> None:

@@ -121,8 +121,13 @@ def _table_4_claims(cells: pd.DataFrame) -> list[Claim]:
         Claim(
             f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}.",
             _no_difference(low, high),
-            f"Traditional less Simplified is {100 * difference:+.2f} points, with a 95% interval "
-            f"of {100 * low:+.2f} to {100 * high:+.2f} over {seeds} paired seeds.",
+            f"Traditional less Simplified is {100 * difference:+.2f} points, "
+            + (
+                f"with a 95% interval of {100 * low:+.2f} to {100 * high:+.2f} over {seeds} "
+                "paired seeds."
+                if seeds > 1
+                else "in one seed."
+            ),
         )
         for column, seeds, difference, low, high in script_differences(cells).itertuples()
     ]

@@ -35,7 +35,8 @@ def _wide(summary: pd.DataFrame, cells: Iterable[str]) -> pd.DataFrame:
 def readable(summary: pd.DataFrame) -> list[pd.DataFrame]:
     """A paper's table as it is printed there. Rows that share no column make separate tables."""
     if "published" not in summary:
-        return [summary.round(3)]
+        counts = [column for column in ("n", "partial_n") if column in summary]
+        return [summary.round(3).astype(dict.fromkeys(counts, "Int64"))]
     is_listed = summary["row"].str.startswith("G1")
     listed = summary.assign(row=summary["column"], column="G1: baselines")[is_listed]
     tables = [
