@@ -47,7 +47,7 @@ SWITCHES = {
     "runs": "[data-testid=stMain] [data-testid=stSelectbox] input",
 }
 VISITS = [
-    click[:2]
+    (click[0], click[1])
     for click in CLICKS
     if click[0] in ("similarity", "characters", "word", "ngrams", "scripts")
 ]

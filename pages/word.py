@@ -112,9 +112,11 @@ def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
     y = alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"]))
     scale = alt.Scale(scheme="viridis", domain=[-2.5, 2.5], clamp=True)
-    tooltip = ["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")]
     bars = alt.Chart(mark="bar").encode(
-        x=x, y=y, color=alt.Color("score:Q", scale=scale, legend=None), tooltip=tooltip
+        x=x,
+        y=y,
+        color=alt.Color("score:Q", scale=scale, legend=None),
+        tooltip=["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")],
     )
     text = alt.MarkDef("text", align="left", dx=5, limit=190, color=charts.NEUTRAL)
     labels = alt.Chart(mark=text).encode(x="start:Q", y=y, text="sense:N")
