@@ -59,7 +59,8 @@ def serving(home, command=(sys.executable, "-m", "sentrep_core"), environment=No
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     home = tmp_path_factory.mktemp("served") / "home"
-    with serving(home) as (url, server):
+    # Compiling UMAP takes far longer than running it uncompiled on a few points.
+    with serving(home, environment={"NUMBA_DISABLE_JIT": "1"}) as (url, server):
         yield url
         for worker in server.children():
             worker.kill()
@@ -85,9 +86,9 @@ def test_every_page_opens_from_a_cold_deep_link(page, tmp_path, name):
         }
         page.goto(f"{url}/{name}")
         expect(page.locator("h1")).to_have_text(PAGES[name].title if name else "sentrep")
-        settled(page)
-        if name:
-            expect(page.locator(CHARTS).first).to_be_visible()
+        # test_install waits for every page to end, and for its charts.
+        expect(page.get_by_text(PAGES[name or "word"].question)).to_be_visible()
+        expect(page.locator("[data-testid=stException], [role=dialog]")).to_have_count(0)
 
 
 def test_the_url_keeps_the_input_and_chinese_needs_no_system_font(page, app):

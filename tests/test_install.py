@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from pages._ui.frame import PAGES
 from tests.conftest import ROOT
-from tests.test_browser import serving, settled
+from tests.test_browser import CHARTS, serving, settled
 
 BARE = {"PYTHONPATH": "", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
@@ -65,4 +65,6 @@ def test_the_wheel_serves_every_page_and_writes_nothing_into_itself(installed, p
             page.goto(f"{url}/{name}")
             expect(page.locator("h1")).to_have_text(PAGES[name].title if name else "sentrep")
             settled(page)
+            if name:
+                expect(page.locator(CHARTS).first).to_be_visible()
     assert files_in(package) == before
