@@ -13,7 +13,7 @@ ABOUT = {
         "For teaching. A model that sees only 20×20 images of characters sorts headlines into "
         "topics with n-gram detectors."
     ),
-    "The papers": ("Every table of both papers, rerun, with a verdict on each claim."),
+    "The papers": "Every table of both papers, rerun, with a verdict on each claim.",
     "Your models": "Train either model on your own data, then use it on every page that it suits.",
 }
 

@@ -2,12 +2,12 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv
-from pages._ui.frame import frame, messages, views
+from pages._ui.frame import choice, frame, messages, views
+from pages._ui.map_figure import map_figure
 from pages._ui.models import pick_model, remembered
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import typed_or_uploaded
@@ -23,13 +23,6 @@ from sentrep_core.metrics import Floats
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 from sentrep_core.text.segment import normalise
-
-LABELLED = 150
-KIND_COLOURS = {
-    "atomic": charts.ATOMIC,
-    "compositional": charts.COMPOSITIONAL,
-    "final": charts.NEUTRAL,
-}
 
 
 @st.cache_resource(max_entries=4, show_spinner="Encoding the vocabulary")
@@ -119,91 +112,6 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
     return maps.pca(points.vectors), "PCA"
 
 
-def scatter(table: pd.DataFrame, colour: str | None, found: list[int], linked: bool) -> go.Figure:
-    labels = [charts.plain(item[:14] + "…" * (len(item) > 14)) for item in table["item"]]
-    kind = charts.scatter_kind(len(table))
-
-    def trace(rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
-        return kind(
-            x=table["x"][rows],
-            y=table["y"][rows],
-            customdata=rows.tolist(),
-            name=charts.plain(name),
-            showlegend=bool(name),
-            mode="markers+text" if len(table) <= LABELLED else "markers",
-            textposition="top center",
-            text=[labels[row] for row in rows],
-            hovertext=[charts.plain(item[:80]) for item in table["item"][rows]],
-            hoverinfo="text",
-            marker={"size": 10 if len(table) <= 500 else 5, **marker},
-            unselected={"marker": {"opacity": 1}},
-        )
-
-    values, figure = table[colour] if colour else pd.Series("", table.index), go.Figure()
-    if pd.api.types.is_numeric_dtype(values):
-        known = values.dropna().astype(float)
-        low, high = known.quantile([0.02, 0.98])
-        scheme = (
-            charts.TRANSPARENCY_SCHEME
-            if colour == "transparency"
-            else [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
-        )
-        figure.add_trace(
-            trace(table.index[values.isna()], "", color=charts.tint(charts.NEUTRAL, 0.3))
-        )
-        bar = {"title": {"text": charts.plain(colour), "side": "right"}, "thickness": 12}
-        figure.add_trace(
-            trace(
-                known.index, "", color=known, colorscale=scheme, cmin=low, cmax=high, colorbar=bar
-            )
-        )
-    else:
-        leading = values.value_counts().index[
-            : len(charts.CATEGORIES) - (values.nunique() > len(charts.CATEGORIES))
-        ]
-        for at, name in enumerate(sorted(leading)):
-            shade = KIND_COLOURS[name] if linked else charts.CATEGORIES[at]
-            figure.add_trace(
-                trace(
-                    table.index[values == name],
-                    name,
-                    color=shade,
-                    symbol=["circle", "diamond", "square"][at % 3],
-                )
-            )
-        figure.add_trace(
-            trace(table.index[~values.isin(leading)], "(others)", color=charts.NEUTRAL)
-        )
-    if linked:
-        path = table.iloc[[0, 2, 1]]
-        marker = {"size": 20, "symbol": "star", "color": path["nearest_to"].map(KIND_COLOURS)}
-        figure.add_scatter(
-            x=path["x"],
-            y=path["y"],
-            customdata=[0, 2, 1],
-            mode="lines+markers",
-            marker=marker,
-            line_color=charts.NEUTRAL,
-            hoverinfo="none",
-            showlegend=False,
-        )
-    for row in found[:20]:
-        figure.add_annotation(
-            x=table["x"][row],
-            y=table["y"][row],
-            text=labels[row],
-            font={"size": 16, "color": "black"},
-            bgcolor="white",
-            bordercolor=charts.NEUTRAL,
-            arrowcolor=charts.NEUTRAL,
-        )
-    return (
-        figure.update_xaxes(visible=False)
-        .update_yaxes(visible=False)
-        .update_layout(legend_itemsizing="constant")
-    )
-
-
 def follow_click(table: pd.DataFrame) -> None:
     for point in st.session_state["chart"]["selection"]["points"][:1]:
         st.session_state["search"] = table["item"][int(np.ravel(point["customdata"])[0])]
@@ -249,18 +157,7 @@ with frame("map"):
             else None
         )
         wanted = st.text_input("Search", key="search", bind="query-params", width=240).strip()
-        method = (
-            "PCA"
-            if is_linked
-            else st.segmented_control(
-                "Method",
-                ["UMAP", "PCA"],
-                default="UMAP",
-                required=True,
-                key="method",
-                bind="query-params",
-            )
-        )
+        method = "PCA" if is_linked else choice("Method", ["UMAP", "PCA"], "method")
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
     forms = placed["item"].map(normalise)
@@ -284,7 +181,7 @@ with frame("map"):
     left, right = st.columns([3, 1])
     with left:
         charts.plot(
-            scatter(placed, colour_by, hits, is_linked),
+            map_figure(placed, colour_by, hits, is_linked),
             f"{method} map",
             600,
             key="chart",

@@ -7,7 +7,7 @@ from pages._ui import charts, glyphs
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, messages
 from pages._ui.models import pick_model
-from pages._ui.text import aside, notice, row_of, say
+from pages._ui.text import aside, notice, reading_note, row_of, say
 from sentrep_core.analysis.highlights import explain_text, ngram_text, require_glyph
 from sentrep_core.analysis.scripts import both_scripts, compare_glyphs
 from sentrep_core.errors import InputError
@@ -204,8 +204,7 @@ with frame("scripts"):
         versions = dict(
             zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], STANDARDS[standard]), strict=True)
         )
-        if note := encoder.note(text[:MAX_LENGTH]):
-            notice(note[0].upper() + note[1:], "warning")
+        reading_note(encoder.note(text[:MAX_LENGTH]))
         bitmaps(encoder, *versions.values())
         for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):
             with column:

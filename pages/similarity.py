@@ -5,7 +5,7 @@ from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, messages, views
 from pages._ui.models import pick_model, pick_second_model, remembered
-from pages._ui.text import aside, chip, notice, row_of, say
+from pages._ui.text import aside, chip, notice, reading_note, row_of, say
 from pages._ui.upload import Upload, upload_table
 from sentrep_core.analysis import alignment, evaluation
 from sentrep_core.analysis.predictions import similarities
@@ -46,8 +46,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             else f"Its layers over the pair predict a rating of {judged['predicted']:.2f}."
         )
     for text in (first, second):
-        if note := model.network.encoder.note(text, as_spaced):
-            notice(note[0].upper() + note[1:], "warning")
+        reading_note(model.network.encoder.note(text, as_spaced))
     st.subheader("How much each word moves the score", anchor=False)
     st.caption(
         "Green words raise the score and orange ones lower it, by the amount that it would "

@@ -6,14 +6,14 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame
+from pages._ui.frame import choice, frame
 from pages._ui.models import pick_mixed, remembered
 from pages._ui.text import aside, notice
 from pages._ui.upload import numeric_columns, only_rows, upload_table
+from pages._ui.vocabulary import measured_vocabulary
 from pages._ui.words import (
     ABOUT_THE_SCORE,
     measured_upload,
-    measured_vocabulary,
     take_away,
     word_table,
 )
@@ -111,16 +111,7 @@ def tolerances(pool: pd.DataFrame, own: list[str]) -> dict[str, float]:
 
 def design_form(pool: pd.DataFrame, own: list[str]) -> tuple[pd.DataFrame, Design]:
     with st.container(horizontal=True, gap="medium"):
-        layout = LAYOUTS[
-            st.segmented_control(
-                "Design",
-                list(LAYOUTS),
-                default=next(iter(LAYOUTS)),
-                required=True,
-                key="design",
-                bind="query-params",
-            )
-        ]
+        layout = LAYOUTS[choice("Design", LAYOUTS, "design")]
         sets = st.number_input(
             "Matched sets", 1, 500, 40, key="sets", bind="query-params", width=140
         )

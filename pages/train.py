@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv
-from pages._ui.frame import frame, link, messages
+from pages._ui.frame import choice, frame, link, messages
 from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel
 from pages._ui.settings import settings_form
@@ -47,9 +47,7 @@ def recent_jobs() -> None:
 
 
 def choose_data(task: Task) -> str | Upload | None:
-    source = st.segmented_control(
-        "Data", SOURCES, default=SOURCES[0], required=True, key="source", bind="query-params"
-    )
+    source = choice("Data", SOURCES, "source")
     if source == "My own file":
         return upload_table(
             "A table with a row for each example", "examples", datasets.ROLES[task], ["split"]
@@ -142,16 +140,7 @@ def show_preview(config: TrainConfig, examples: Examples, found: Preview) -> Non
 
 def new_run() -> None:
     st.subheader("1. Choose the job and the data", anchor=False)
-    task = JOBS[
-        st.segmented_control(
-            "Job",
-            list(JOBS),
-            default="Labelled texts",
-            required=True,
-            key="job",
-            bind="query-params",
-        )
-    ]
+    task = JOBS[choice("Job", JOBS, "job")]
     data = choose_data(task)
     st.subheader("2. Choose the model", anchor=False)
     left, right = st.columns(2)

@@ -1,19 +1,18 @@
-import altair as alt
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, views
+from pages._ui.frequency_figures import on_screen, printable
 from pages._ui.models import pick_mixed
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import typed_or_uploaded
+from pages._ui.vocabulary import measured_vocabulary
 from pages._ui.words import (
     ABOUT_THE_SCORE,
     measured_upload,
-    measured_vocabulary,
     take_away,
     word_table,
 )
@@ -32,7 +31,6 @@ SHOWN = {
     "Learned composition (CAOSS)": ["caoss"],
 }
 COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
-COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
 MAX_DOTS = 1000
 
 
@@ -72,92 +70,6 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
     if latin != "included":
         kept &= table["form"].str.contains("[A-Za-z]") == (latin == "only")
     return table[kept]
-
-
-def scatter(
-    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str]
-) -> go.Figure:
-    figure, kind = go.Figure(), charts.scatter_kind(len(dots) * len(columns))
-    for column in columns:
-        figure.add_trace(
-            kind(
-                x=dots[by],
-                y=dots[column],
-                customdata=dots.index.tolist(),
-                text=dots["word"].map(charts.plain),
-                mode="markers",
-                showlegend=False,
-                marker={"size": 5, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
-                unselected={"marker": {"opacity": 0.35}},
-                hovertemplate="%{text}: %{y:.2f}<extra></extra>",
-            )
-        )
-    for column in columns:
-        line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
-        marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
-        figure.add_trace(
-            kind(
-                x=line["count"],
-                y=line["mean"],
-                name=column.replace("_", " "),
-                mode="lines+markers",
-                line={"color": colour, "width": 4},
-                marker=marker,
-                hoverinfo="y",
-            )
-        )
-        for word, count, value in marked[["word", by, column]].dropna().to_numpy():
-            figure.add_annotation(
-                x=np.log10(count),
-                y=value,
-                text=charts.plain(word),
-                font={"size": 15, "color": "black"},
-                bgcolor="white",
-                bordercolor=colour,
-                arrowcolor=charts.NEUTRAL,
-                arrowhead=6,
-            )
-    return figure.update_xaxes(type="log", dtick=1).update_layout(
-        showlegend=True, legend={"orientation": "h", "y": 1.08}
-    )
-
-
-def printable(
-    dots: pd.DataFrame,
-    trend: pd.DataFrame,
-    marked: pd.DataFrame,
-    by: str,
-    columns: list[str],
-    title: str,
-) -> alt.LayerChart:
-    def long(rows: pd.DataFrame) -> pd.DataFrame:
-        return (
-            rows.melt(["word", by], columns, "measure", "mean")
-            .rename(columns={by: "count"})
-            .dropna()
-        )
-
-    scale = alt.Scale(
-        domain=columns, range=[COLOURS.get(column, charts.STRONGEST) for column in columns]
-    )
-    base = alt.Chart().encode(
-        x=alt.X("count:Q", title=title, scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)),
-        y=alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False)),
-        color=alt.Color(
-            "measure:N", scale=scale, legend=alt.Legend(orient="top", title=None, symbolOpacity=1)
-        ),
-    )
-    return alt.LayerChart(
-        layer=[
-            base.properties(
-                data=long(dots.sample(min(len(dots), 2000), random_state=0))
-            ).mark_circle(size=8, opacity=0.25),
-            base.properties(data=trend).mark_line(point=True, strokeWidth=2.5),
-            base.properties(data=long(marked))
-            .mark_text(fontSize=13)
-            .encode(text="word:N", color=alt.value("black")),
-        ]
-    )
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -227,7 +139,7 @@ def vocabulary(model: Model) -> None:
         f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
         "dot to read about its word."
     )
-    figure = scatter(dots, trend, marked, by, columns).update_xaxes(title=title)
+    figure = on_screen(dots, trend, marked, by, columns).update_xaxes(title=title)
     figure.update_yaxes(title="Cosine with the final vector" if columns[1:] else columns[0])
     charts.plot(
         figure,

@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link
+from pages._ui.frame import choice, frame, link
 from pages._ui.models import pick_mixed
 from pages._ui.text import aside, chip, notice, row_of, say
 from pages._ui.words import ABOUT_THE_SCORE, take_away
@@ -111,7 +111,7 @@ def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
 def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
     y = alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"]))
-    scale = alt.Scale(scheme="viridis", domain=[-2.5, 2.5], clamp=True)
+    scale = alt.Scale(scheme=charts.TRANSPARENCY_SCHEME, domain=[-2.5, 2.5], clamp=True)
     bars = alt.Chart(mark="bar").encode(
         x=x,
         y=y,
@@ -132,16 +132,7 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
         character = st.selectbox(
             "Constituent", options, key="character", bind="query-params", width=160
         )
-        method = METHODS[
-            st.segmented_control(
-                "Senses by",
-                list(METHODS),
-                default="Translation",
-                required=True,
-                key="senses",
-                bind="query-params",
-            )
-        ]
+        method = METHODS[choice("Senses by", METHODS, "senses")]
         count = st.number_input(
             "Clusters",
             2,

@@ -1,16 +1,20 @@
 import html
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages._ui import vocabulary
 from pages._ui.frame import PAGES
 from sentrep_core import jobs, umap_worker
+from sentrep_core.analysis.words import measure_words
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.experiments.registry import EXPERIMENTS
 from sentrep_core.runs.listing import list_runs
+from sentrep_core.runs.model import open_model
 from sentrep_core.training.loop import train
 from tests.conftest import ROOT, sentrep
 
@@ -308,6 +312,30 @@ def test_a_users_own_small_model_works_on_every_page(new_run, settings):
         "runs",
     ):
         assert visit(page, model="小").title[0].value == PAGES[page].title
+
+
+def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps_it(
+    new_run, monkeypatch
+):
+    train(run := new_run())
+    model, asked = open_model(run, "cpu"), []
+    encoder = model.network.encoder
+
+    def counted(encoder, words):
+        asked.extend(words)
+        return measure_words(encoder, words)
+
+    monkeypatch.setattr(vocabulary, "measure_words", counted)
+    monkeypatch.setattr(vocabulary, "_AT_ONCE", 500)
+    work = vocabulary._Measuring(model)
+    with ThreadPoolExecutor(4) as visitors:
+        list(visitors.map(lambda _: work.advance(), range(12)))
+    assert asked == encoder.vocabulary.words
+    expected = measure_words(encoder, asked)
+    for table in (work.table, vocabulary._Measuring(model).table):
+        pd.testing.assert_frame_equal(table, expected, atol=0.02, check_dtype=False)
+    work.file.write_bytes(b"damaged")
+    assert vocabulary._Measuring(model).table is None
 
 
 def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column():

@@ -216,6 +216,15 @@ def test_downloads_keep_text_as_text_and_numbers_as_numbers():
     assert [(c.value, c.data_type) for c in sheet[2]] == [("=1+1", "s"), (-1.5, "n")]
 
 
+def test_a_users_own_numbers_are_numbers_in_a_workbook_and_codes_are_not():
+    table = parse("rating,code,phone,word\n-0.5,007,+8610,2024\n,12,+8620,花\n3,13,+8630,草\n")
+    sheet = openpyxl.load_workbook(io.BytesIO(export.xlsx_bytes({"s": table.frame})))["s"]
+    assert list(sheet.values)[1:3] == [(-0.5, "007", "+8610", "2024"), (None, "12", "+8620", "花")]
+    assert export.csv_bytes(table.frame).decode().split()[1] == "-0.5,007,'+8610,2024"
+    empty = openpyxl.load_workbook(io.BytesIO(export.xlsx_bytes({"s": table.frame[:0]})))["s"]
+    assert list(empty.values) == [tuple(table.frame)]
+
+
 def test_an_input_column_with_our_name_is_kept():
     given_ = pd.DataFrame({"note": ["a"], "input_note": ["b"]})
     joined = export.beside_input(given_, pd.DataFrame({"note": ["c"]}))

@@ -69,6 +69,15 @@ def scatter_kind(points: int) -> type[go.Scatter]:
     return kind
 
 
+def call_out(figure: go.Figure, x: float, y: float, text: str, border: str) -> None:
+    """`text` is `plain` already."""
+    font = {"size": 16, "color": "black"}
+    figure.add_annotation(
+        x=x, y=y, text=text, font=font, bgcolor="white", bordercolor=border, arrowcolor=NEUTRAL,
+        arrowhead=6,
+    )  # fmt: skip
+
+
 def draw(chart: Any, description: str, **options: Any) -> Any:
     from altair.utils.schemapi import disable_debug_mode
 

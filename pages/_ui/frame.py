@@ -1,9 +1,9 @@
 """The frame of every page: its settings, the menu, and messages in place of tracebacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -11,6 +11,8 @@ from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.paths import is_classroom
+
+T = TypeVar("T")
 
 
 class Page(NamedTuple):
@@ -145,18 +147,23 @@ def frame(name: str = "") -> Iterator[None]:
     font_folder()  # Last, since the first time takes a moment.
 
 
-def views(*labels: str) -> str:
-    """Tabs of which only the open one is computed. The URL keeps the choice."""
-    chosen = st.segmented_control(
-        "View",
-        labels,
-        default=labels[0],
+def choice(label: str, options: Iterable[T], key: str, is_labelled: bool = True) -> T:
+    """A row of buttons that starts on the first. The URL keeps the choice."""
+    offered = list(options)
+    return st.segmented_control(
+        label,
+        offered,
+        default=offered[0],
         required=True,
-        key="view",
+        key=key,
         bind="query-params",
-        label_visibility="collapsed",
+        label_visibility="visible" if is_labelled else "collapsed",
     )
-    return str(chosen)
+
+
+def views(*labels: str) -> str:
+    """Tabs of which only the open one is computed."""
+    return choice("View", labels, "view", is_labelled=False)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages._ui import charts, glyphs
 from pages._ui.download import download_csv
-from pages._ui.frame import link
+from pages._ui.frame import choice, link
 from pages._ui.models import remembered
 from pages._ui.ngram_text import EXAMPLE
 from pages._ui.text import aside, language, notice, row_of
@@ -84,17 +84,8 @@ def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) ->
 def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = st.segmented_control(
-            "n", spans, default=spans[0], required=True, key="n", bind="query-params"
-        )
-        ranking = st.segmented_control(
-            "Ranked by",
-            list(RANKINGS),
-            default=next(iter(RANKINGS)),
-            required=True,
-            key="by",
-            bind="query-params",
-        )
+        n = choice("n", spans, "n")
+        ranking = choice("Ranked by", RANKINGS, "by")
         top = st.slider(
             "For each topic", 1, ngrams.STORED_TOP, 5, key="top", bind="query-params", width=240
         )
@@ -213,9 +204,7 @@ def one_detector(model: Model, encoder: GlyphEncoder) -> None:
     found = highlights.explain_text(model.network, text)
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = st.segmented_control(
-            "n", spans, default=spans[0], required=True, key="n", bind="query-params"
-        )
+        n = choice("n", spans, "n")
         group = spans.index(n)
         directions = encoder.detectors[group].directions
         number = st.number_input(

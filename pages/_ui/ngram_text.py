@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages._ui import charts, glyphs
 from pages._ui.download import download_csv
-from pages._ui.text import aside, notice, row_of, say
+from pages._ui.frame import choice
+from pages._ui.text import aside, notice, reading_note, row_of, say
 from sentrep_core.analysis import highlights
 from sentrep_core.analysis.highlights import TextExplanation
 from sentrep_core.analysis.ngrams import ngram_gloss
@@ -25,14 +26,10 @@ def _detector_map(encoder: GlyphEncoder, found: TextExplanation) -> None:
     )
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = st.segmented_control(
-            "n", spans, default=spans[0], required=True, key="n", bind="query-params"
-        )
+        n = choice("n", spans, "n")
         group = encoder.detectors[spans.index(n)]
         ways = list(dict.fromkeys(group.directions))
-        way = st.segmented_control(
-            "Direction", ways, default=ways[0], required=True, key="direction", bind="query-params"
-        )
+        way = choice("Direction", ways, "direction")
     rows = np.flatnonzero(np.array(group.directions) == way)
     values = found.activations[spans.index(n)].T[rows]
     windows = [
@@ -125,8 +122,7 @@ def show(model: Model, encoder: GlyphEncoder) -> None:
         placeholder="The predicted one",
     )
     found = highlights.explain_text(model.network, text, topic)
-    if note := encoder.note(text):
-        notice(note[0].upper() + note[1:], "warning")
+    reading_note(encoder.note(text))
     left, right = st.columns([2, 1])
     with left:
         st.caption("What the model sees: only these images, never the characters' codes.")

@@ -31,6 +31,12 @@ def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> Non
     _block(text, f"sr-notice sr-{kind}", "alert" if kind == "error" else "status")
 
 
+def reading_note(note: str) -> None:
+    """What an encoder says of how it read a text, if anything."""
+    if note:
+        notice(note[0].upper() + note[1:], "warning")
+
+
 def chip(text: str, under: str = "", background: str = "", style: str = "", over: str = "") -> str:
     above, below = (f"<small>{escape(small)}</small>" if small else "" for small in (over, under))
     return (

@@ -4,7 +4,6 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui.download import download, download_csv, download_workbook
-from pages._ui.frame import progress
 from pages._ui.models import remembered
 from pages._ui.text import say
 from pages._ui.upload import Upload
@@ -17,20 +16,6 @@ ABOUT_THE_SCORE = (
     "The recommended score draws on English dictionary glosses as well as on word vectors. It is "
     "not the paper's measure, which does not agree with people."
 )
-
-
-@st.cache_resource(max_entries=3, show_spinner=False)
-def _shelf(stamp: str) -> dict[str, pd.DataFrame]:
-    return {}
-
-
-def measured_vocabulary(model: Model) -> pd.DataFrame:
-    """Shared between visitors, so nothing may change it."""
-    shelf, encoder = _shelf(model.run.stamp), require_mixed(model.network.encoder)
-    if not shelf:
-        with progress("Measuring the whole vocabulary. This is done once.") as update:
-            shelf["words"] = measure_words(encoder, encoder.vocabulary.words, update)
-    return shelf["words"]
 
 
 def measured_upload(model: Model, upload: Upload) -> pd.DataFrame:

@@ -4,6 +4,7 @@ Each kind of evidence becomes a standard score among two-character words. Where 
 its expected value given the other stands in, so that every word is on one scale.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -17,6 +18,7 @@ from sentrep_core.metrics import Floats, pearson
 
 GLOSS_WEIGHT = 0.85
 """The one fitted number. `sentrep reproduce opaque-characters` cross-validates it."""
+_BUILDING = threading.Lock()
 _MIN_REFERENCE = 100
 _PARTS = ("", "c1_", "c2_")
 _GROUPS = (slice(0, 1), slice(1, 3))
@@ -99,5 +101,10 @@ class Scorer:
 
 
 @lru_cache(maxsize=2)
-def scorer_of(pretrained: WordVectors) -> Scorer:
+def _scorer(pretrained: WordVectors) -> Scorer:
     return Scorer(Lexicon(pretrained))
+
+
+def scorer_of(pretrained: WordVectors) -> Scorer:
+    with _BUILDING:  # Or visitors who come together would each build one, of 100 MB.
+        return _scorer(pretrained)

@@ -26,15 +26,17 @@ from sentrep_core.config import Reading
 from sentrep_core.errors import InputError
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 
+AsSpaced = Annotated[
+    bool, typer.Option("--as-spaced", help="Take the spaces as the whole segmentation.")
+]
+
 
 @reads_a_table
 def similarity(
     file: File,
     reading: Reading,
     model: ModelName = MIXED_MODEL,
-    as_spaced: Annotated[
-        bool, typer.Option("--as-spaced", help="Take the spaces as the whole segmentation.")
-    ] = False,
+    as_spaced: AsSpaced = False,
     out: Out = None,
     device: Device = "auto",
 ) -> None:
@@ -173,9 +175,7 @@ def encode(
 def paraphrases(
     file: File,
     reading: Reading,
-    as_spaced: Annotated[
-        bool, typer.Option("--as-spaced", help="Take the spaces as the whole segmentation.")
-    ] = False,
+    as_spaced: AsSpaced = False,
     out: Out = None,
 ) -> None:
     """Build training pairs from translations: a row a sentence, a Chinese column a translation."""

@@ -3,11 +3,15 @@
 import io
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 _FORMULA = re.compile(r"[=+\-@\t\r]")
-_PLAIN_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?")
+_NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# Not 007, nor a code so long that a spreadsheet would round it.
+_QUANTITY = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?", re.ASCII)
 
 
 def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
@@ -28,7 +32,7 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def _guard(cell: object) -> object:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell):
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NEGATIVE.fullmatch(cell):
         return f"'{cell}"
     return cell
 
@@ -42,6 +46,13 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return csv_text(guarded).encode("utf-8-sig")
 
 
+def _as_numbers(cells: "pd.Series[Any]") -> "pd.Series[Any]":
+    """The reader keeps every cell as text, but a workbook's column of ratings must add up."""
+    if cells.map(lambda c: isinstance(c, str) and bool(not c or _QUANTITY.fullmatch(c))).all():
+        return cells.map(lambda cell: float(cell) if cell else None)
+    return cells
+
+
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
@@ -50,7 +61,8 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     for title, frame in sheets.items():
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "A2"
-        values = frame.astype(object).where(frame.notna(), None)
+        values = frame.apply(lambda c: c if is_numeric_dtype(c) else _as_numbers(c)).astype(object)
+        values = values.where(values.notna(), None)
         for row in [tuple(frame.columns), *values.itertuples(index=False)]:
             cells = list(row)
             for at, value in enumerate(row):

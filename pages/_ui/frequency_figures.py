@@ -1,0 +1,87 @@
+"""The Transparency page's measures against frequency: to click on, and to print."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from pages._ui import charts
+
+COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
+
+
+def on_screen(
+    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str]
+) -> go.Figure:
+    figure, kind = go.Figure(), charts.scatter_kind(len(dots) * len(columns))
+    for column in columns:
+        figure.add_trace(
+            kind(
+                x=dots[by],
+                y=dots[column],
+                customdata=dots.index.tolist(),
+                text=dots["word"].map(charts.plain),
+                mode="markers",
+                showlegend=False,
+                marker={"size": 5, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
+                unselected={"marker": {"opacity": 0.35}},
+                hovertemplate="%{text}: %{y:.2f}<extra></extra>",
+            )
+        )
+    for column in columns:
+        line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
+        marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
+        figure.add_trace(
+            kind(
+                x=line["count"],
+                y=line["mean"],
+                name=column.replace("_", " "),
+                mode="lines+markers",
+                line={"color": colour, "width": 4},
+                marker=marker,
+                hoverinfo="y",
+            )
+        )
+        for word, count, value in marked[["word", by, column]].dropna().to_numpy():
+            charts.call_out(figure, np.log10(count), value, charts.plain(word), colour)
+    return figure.update_xaxes(type="log", dtick=1).update_layout(
+        showlegend=True, legend={"orientation": "h", "y": 1.08}
+    )
+
+
+def printable(
+    dots: pd.DataFrame,
+    trend: pd.DataFrame,
+    marked: pd.DataFrame,
+    by: str,
+    columns: list[str],
+    title: str,
+) -> alt.LayerChart:
+    def long(rows: pd.DataFrame) -> pd.DataFrame:
+        return (
+            rows.melt(["word", by], columns, "measure", "mean")
+            .rename(columns={by: "count"})
+            .dropna()
+        )
+
+    scale = alt.Scale(
+        domain=columns, range=[COLOURS.get(column, charts.STRONGEST) for column in columns]
+    )
+    base = alt.Chart().encode(
+        x=alt.X("count:Q", title=title, scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)),
+        y=alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False)),
+        color=alt.Color(
+            "measure:N", scale=scale, legend=alt.Legend(orient="top", title=None, symbolOpacity=1)
+        ),
+    )
+    return alt.LayerChart(
+        layer=[
+            base.properties(
+                data=long(dots.sample(min(len(dots), 2000), random_state=0))
+            ).mark_circle(size=8, opacity=0.25),
+            base.properties(data=trend).mark_line(point=True, strokeWidth=2.5),
+            base.properties(data=long(marked))
+            .mark_text(fontSize=13)
+            .encode(text="word:N", color=alt.value("black")),
+        ]
+    )

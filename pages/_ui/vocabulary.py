@@ -1,0 +1,77 @@
+"""A model's whole vocabulary, measured once for every visitor and kept for the next start."""
+
+import hashlib
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import streamlit as st
+
+import sentrep_core
+from pages._ui.frame import progress
+from sentrep_core.analysis.gates import require_mixed
+from sentrep_core.analysis.words import measure_words
+from sentrep_core.paths import home
+from sentrep_core.runs.files import write_whole
+from sentrep_core.runs.model import Model
+
+_AT_ONCE = 4000
+_KEPT_FILES = 5
+
+
+def _file_for(stamp: str) -> Path:
+    """Named by the code too, so that an upgrade never shows the old measures."""
+    digest, core = hashlib.sha256(stamp.encode()), Path(sentrep_core.__file__).parent
+    for source in sorted([*core.rglob("*.py"), *core.glob("analysis/*/*.parquet")]):
+        digest.update(source.read_bytes())
+    return home() / "cache" / "words" / f"{digest.hexdigest()[:24]}.parquet"
+
+
+class _Measuring:
+    """Whoever asks does the next part. So a click loses nothing, and no part is done twice."""
+
+    def __init__(self, model: Model) -> None:
+        self.encoder, self.file = require_mixed(model.network.encoder), _file_for(model.run.stamp)
+        self.words, self.lock = self.encoder.vocabulary.words, threading.Lock()
+        self.parts: list[pd.DataFrame] = []
+        self.table: pd.DataFrame | None = None
+        with suppress(OSError, ValueError):
+            self.table = pd.read_parquet(self.file)
+
+    def advance(self) -> int:
+        """How many words are done."""
+        with self.lock:
+            if self.table is None:
+                start = len(self.parts) * _AT_ONCE
+                self.parts.append(measure_words(self.encoder, self.words[start : start + _AT_ONCE]))
+                if start + _AT_ONCE < len(self.words):
+                    return start + _AT_ONCE
+                self.table, self.parts = pd.concat(self.parts, ignore_index=True), []
+                self._keep(self.table)
+            return len(self.words)
+
+    def _keep(self, table: pd.DataFrame) -> None:
+        with suppress(OSError):
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(self.file, table.to_parquet())
+            files = sorted(self.file.parent.glob("*.parquet"), key=lambda f: -f.stat().st_mtime)
+            for old in files[_KEPT_FILES:]:
+                old.unlink()
+
+
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _measuring(_model: Model, stamp: str) -> _Measuring:
+    return _Measuring(_model)
+
+
+def measured_vocabulary(model: Model) -> pd.DataFrame:
+    """Shared between visitors, so nothing may change it."""
+    work = _measuring(model, model.run.stamp)
+    if work.table is None:
+        with progress(
+            "Measuring the whole vocabulary. This is done once for each model."
+        ) as update:
+            while work.table is None:
+                update(work.advance(), len(work.words))
+    return work.table
