@@ -5,8 +5,9 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame
+from pages._ui.frame import frame, spacing_switch
 from pages._ui.models import pick_mixed
+from pages._ui.tables import show_table
 from pages._ui.text import aside, chip, notice, row_of
 from sentrep_core.analysis import gates
 from sentrep_core.analysis.alignment import COMPOSED, SKIPPED, read_words
@@ -56,7 +57,11 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
         facts = "Not seen in training, so extrapolated."
         if word["is_trained"]:
             count = int(word["training_count"])
-            facts = f"Seen {count:,}× in training." if count else "Seen only in the extra texts."
+            facts = (
+                f"Seen {count:,}× in training."
+                if count
+                else "Seen in training, outside the main data."
+            )
     bar = (
         share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
     )
@@ -109,12 +114,10 @@ def one_character(encoder: MixedEncoder, characters: list[str]) -> None:
     left, right = st.columns([2, 3])
     with left:
         charts.draw(chart, "The character's gate weight in each word")
-    right.dataframe(
-        family.drop(columns="character").round(2),
-        hide_index=True,
-        height=24 * len(family) + 60,
-        alt="The character's words",
-    )
+    with right:
+        show_table(
+            family.drop(columns="character"), "The character's words", height=24 * len(family) + 60
+        )
     with st.container(horizontal=True):
         download_csv(family, "character-across-words")
         download_figure(lambda: chart, "character-across-words")
@@ -131,9 +134,7 @@ with frame("characters"):
     with right:
         _, encoder = pick_mixed("both parts")
     with st.container(horizontal=True, vertical_alignment="center"):
-        as_spaced = st.toggle(
-            "My spaces are the whole segmentation", key="spaced", bind="query-params"
-        )
+        as_spaced = spacing_switch()
         for label, example in EXAMPLES.items():
             st.button(
                 label,

@@ -5,6 +5,7 @@ from pages._ui import charts
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
+from pages._ui.tables import show_table
 from pages._ui.text import notice
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core.analysis.predictions import classify
@@ -38,12 +39,10 @@ with frame("classify"):
     confidence = st.column_config.ProgressColumn(
         min_value=0, max_value=1, format="percent", color="gray"
     )
-    st.dataframe(
-        table.head(5000),
-        hide_index=True,
-        column_config={"confidence": confidence},
-        placeholder="",
-        alt="Each text's class",
+    show_table(
+        table.head(5000).round({"confidence": 2}),
+        "Each text's class",
+        columns={"confidence": confidence},
     )
     download_csv(table, "classified", f"All {len(table):,} rows (CSV)")
     st.caption(

@@ -9,6 +9,7 @@ from pages._ui.download import download_csv
 from pages._ui.frame import choice, frame, messages, views
 from pages._ui.map_figure import map_figure
 from pages._ui.models import pick_model, remembered
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core import umap_worker
@@ -130,8 +131,8 @@ def neighbours(model: Model, points: Points, search: str, found: list[int]) -> N
     say(f"Nearest to {name}" + ("" if found else ", which is not on this map"))
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
-    near["gloss"] = [dictionary.gloss(normalise(item), 1) for item in near["item"]]
-    st.dataframe(near.round(2), hide_index=True, height="content", alt="Nearest neighbours")
+    near["gloss"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
+    show_table(near, "Nearest neighbours", height="content")
 
 
 VIEWS = {
@@ -142,10 +143,8 @@ VIEWS = {
 }
 
 with frame("map"):
-    left, right = st.columns([3, 2], vertical_alignment="bottom")
-    with left:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = views(*VIEWS)
-    with right:
         chosen = pick_model()
     mapped = VIEWS[view](chosen)
     is_linked = VIEWS[view] is a_word
@@ -178,7 +177,7 @@ with frame("map"):
             "distances between clusters, mean little. A pale grey point has no value to colour by."
         )
     )
-    left, right = st.columns([3, 1])
+    left, right = st.columns([2, 1])
     with left:
         charts.plot(
             map_figure(placed, colour_by, hits, is_linked),

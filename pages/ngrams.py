@@ -79,10 +79,8 @@ VIEWS = {
 }
 
 with frame("ngrams"):
-    left, right = st.columns(2, vertical_alignment="bottom")
-    with left:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = views(*VIEWS)
-    with right:
         chosen = pick_model("detectors")
     VIEWS[view](chosen, require_glyph(chosen.network))
     if view in ("One text", "Gallery"):

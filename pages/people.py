@@ -6,6 +6,7 @@ from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, views
 from pages._ui.models import pick_mixed, remembered
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import Upload, numeric_columns, only_rows, upload_table
 from pages._ui.words import ABOUT_THE_SCORE, take_away
@@ -50,9 +51,9 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         base.mark_circle(size=110, opacity=1, color=charts.STRONGEST).encode(
             x="spearman:Q", tooltip=["measure:N", alt.Tooltip("spearman:Q", format=".2f"), "n:Q"]
         ),
-        base.mark_point(shape="diamond", size=60, color=charts.NEUTRAL, yOffset=8).encode(
-            x="partial:Q"
-        ),
+        base.mark_point(
+            shape="diamond", size=60, opacity=1, color=charts.NEUTRAL, yOffset=8
+        ).encode(x="partial:Q"),
         alt.Chart(pd.DataFrame({"x": [0]})).mark_rule(color=charts.NEUTRAL).encode(x="x:Q"),
     ]
     if ceiling is not None:
@@ -63,12 +64,8 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         )
     chart = alt.LayerChart(layer=layers, height=alt.Step(35))
     charts.draw(chart, "Each measure's agreement with people")
-    st.dataframe(
-        table.round(2).rename(columns=HEADINGS),
-        hide_index=True,
-        height="content",
-        placeholder="–",
-        alt="The correlations",
+    show_table(
+        table.rename(columns=HEADINGS), "The correlations", height="content", placeholder="–"
     )
     with st.container(horizontal=True):
         download_csv(table, "agreement")
@@ -117,19 +114,14 @@ def stored() -> None:
     shown = opaque[
         ["measure", "opaque_side_found", "low", "high", "one_opaque_words", "opaque_word_auc"]
     ]
-    shown = shown.replace(
-        {"measure": {"contribution_ratio": "gate weights; contribution_ratio"}}
-    ).round(2)
+    shown = shown.replace({"measure": {"contribution_ratio": "gate weights; contribution_ratio"}})
     names = {
         "opaque_side_found": "opaque one found",
         "one_opaque_words": "N",
         "opaque_word_auc": "AUC",
     }
-    st.dataframe(
-        shown.rename(columns=HEADINGS | names),
-        hide_index=True,
-        width="content",
-        alt="Finding the opaque character",
+    show_table(
+        shown.rename(columns=HEADINGS | names), "Finding the opaque character", width="content"
     )
     download_csv(opaque, "opaque-characters")
     aside("To rerun: sentrep reproduce ratings opaque-characters")
@@ -215,9 +207,8 @@ def word_by_word(
     left, right = st.columns(2)
     with left:
         charts.draw(chart, "The measure against people")
-    right.dataframe(
-        apart.head(50).round(2), hide_index=True, height=360, alt="The largest disagreements"
-    )
+    with right:
+        show_table(apart.head(50), "The largest disagreements", height=360)
     with st.container(horizontal=True):
         download_csv(apart, "disagreements")
         download_figure(lambda: chart, "measure-against-people")

@@ -5,6 +5,7 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
+from pages._ui.tables import show_table
 from pages._ui.text import aside, say
 from sentrep_core.experiments import report
 from sentrep_core.experiments.cells import Claim
@@ -26,11 +27,16 @@ def verdicts(claims: list[Claim]) -> None:
 
 
 def dots(summary: pd.DataFrame) -> alt.LayerChart:
-    shown = summary.assign(
-        cell=summary["row"] + " · " + summary["column"],
-        low=summary["mean"] - summary["sd"],
-        high=summary["mean"] + summary["sd"],
-    ).drop(columns="parameters", errors="ignore")
+    order = pd.factorize(summary["column"])[0].argsort(kind="stable")  # Rivals side by side.
+    shown = (
+        summary.iloc[order]
+        .assign(
+            cell=summary["row"] + " · " + summary["column"],
+            low=summary["mean"] - summary["sd"],
+            high=summary["mean"] + summary["sd"],
+        )
+        .drop(columns="parameters", errors="ignore")
+    )
     base = alt.Chart(shown).encode(
         y=alt.Y(
             "cell:N",
@@ -44,7 +50,9 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
     layers = [
         base.mark_circle(size=80, opacity=1, color=charts.STRONGEST).encode(x=score),
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(x="low:Q", x2="high:Q"),
-        base.mark_point(shape="diamond", size=60, color=charts.NEUTRAL).encode(x="published:Q"),
+        base.mark_point(shape="diamond", size=60, opacity=1, color=charts.NEUTRAL).encode(
+            x="published:Q"
+        ),
     ]
     return alt.LayerChart(layer=layers, height=alt.Step(20))
 
@@ -57,6 +65,7 @@ def outcome(name: str) -> tuple[pd.DataFrame, list[pd.DataFrame], list[Claim]]:
 
 
 with frame("results"):
+    st.caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
     if (asked := st.query_params.get("table")) in names:
@@ -70,7 +79,7 @@ with frame("results"):
     if "published" in summary:
         st.caption(report.HOW_TO_READ)
     for table in tables:
-        st.dataframe(table, hide_index=True, height="content", placeholder="", alt=titles[name])
+        show_table(table, titles[name], decimals=3, height="content")
     download_csv(summary, name)
     if claims:
         verdicts(claims)

@@ -7,6 +7,7 @@ from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, messages, views
 from pages._ui.models import visible_runs
 from pages._ui.runs import curves, run_panel
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.word_vectors import word2vec_bytes
@@ -53,7 +54,7 @@ def mistakes(run: Run) -> None:
         )
         return
     st.caption("The validation rows on which the model was furthest from the right answer.")
-    st.dataframe(errors.round(3), hide_index=True, alt="The worst errors")
+    show_table(errors, "The worst errors", decimals=3)
     download_csv(errors, "errors")
 
 
@@ -130,7 +131,7 @@ def compare(listed: dict[str, Listed]) -> None:
     curves(runs, "compared")
     st.caption("Every score, and then only the settings that differ.")
     table = describe.comparison(runs)
-    st.dataframe(table, hide_index=True, height="content", alt="Scores and differing settings")
+    show_table(table, "Scores and differing settings", height="content")
     download_csv(table, "comparison")
 
 
@@ -158,9 +159,7 @@ with frame("runs"):
         st.session_state.update(view="One run", run=name or list(found)[-1])
         notice(message)
     overview = describe.run_table(list(found.values()))
-    st.dataframe(
-        overview.drop(columns="folder").round(4), hide_index=True, placeholder="", alt="All runs"
-    )
+    show_table(overview.drop(columns="folder"), "All runs", decimals=4)
     if is_classroom():
         del VIEWS["Open a folder"]
     download_csv(overview.drop(columns=["folder"] * is_classroom()), "runs")

@@ -81,13 +81,13 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
         return
     windows = [ngram_text(encoder, rows[0].units[at : at + n]) for at in range(len(strength[0]))]
     st.caption(
-        f"The mean activation of the {n}-gram detectors on each window. Two like rows mean that "
+        f"The mean activation of the {n}-gram detectors on each window. Two like columns mean that "
         "the script matters little."
     )
     charts.plot(
-        charts.heatmap(np.stack(strength), list(texts), windows, "activation"),
+        charts.heatmap(np.stack(strength, axis=1), windows, list(texts), "activation"),
         "Activations in both scripts",
-        170,
+        min(60 + 22 * len(windows), 900),
         key=f"activations-{side}",
     )
     table = pd.DataFrame(
@@ -102,13 +102,13 @@ def across_scripts() -> None:
     trained_on[GLYPH_MODEL] = "Trained on both"
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     st.caption(
-        "The shipped models' accuracy on the test headlines of thucnews-titles. A row whose cells "
-        "differ is a model that minds the script."
+        "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "
+        "each script that they are tested on. A row whose cells differ minds the script."
     )
     figure = charts.heatmap(
         cells.to_numpy(),
         list(trained_on.values()),
-        [f"Tested on {script}" for script in cells],
+        list(cells),
         "accuracy",
         numbers=".1%",
     )
@@ -178,7 +178,7 @@ def table_4() -> None:
 with frame("scripts"):
     left, right = st.columns([3, 1])
     text = left.text_input(
-        "A text in either script", "理发店发布新发型后顾客排长队", key="text", bind="query-params"
+        "A text in either script", "理发店后面发现千年古墓", key="text", bind="query-params"
     )
     standard = right.selectbox(
         "Traditional standard", list(STANDARDS), key="standard", bind="query-params"

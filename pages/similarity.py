@@ -3,8 +3,9 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, messages, views
+from pages._ui.frame import frame, messages, spacing_switch, views
 from pages._ui.models import pick_model, pick_second_model, remembered
+from pages._ui.tables import show_table
 from pages._ui.text import aside, chip, notice, reading_note, row_of, say
 from pages._ui.upload import Upload, upload_table
 from sentrep_core.analysis import alignment, evaluation
@@ -102,13 +103,6 @@ def spell_out(model: Model) -> None:
     st.session_state["spaced"] = True
 
 
-def spacing_switch() -> bool:
-    return st.toggle(
-        "My spaces are the whole segmentation", key="spaced", bind="query-params",
-        help="A space is always a word boundary. With this on, it is the only one.",
-    )  # fmt: skip
-
-
 def two_sentences(models: list[Model]) -> None:
     left, right = st.columns(2)
     first = left.text_input(
@@ -174,8 +168,11 @@ def against_ratings(answers: pd.DataFrame, side: int) -> None:
         "The gap is in percentile points. Above zero, the model finds the pair more alike than "
         "people do."
     )
-    st.dataframe(
-        evaluation.worst_errors(both, 20).drop(columns="note").round(3), alt="The worst misses"
+    show_table(
+        evaluation.worst_errors(both, 20).drop(columns="note"),
+        "The worst misses",
+        decimals=3,
+        hide_index=False,
     )
 
 
@@ -191,7 +188,13 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
             "warning",
         )
     scored = beside_input(upload.table.frame, found)
-    st.dataframe(scored.head(5000), height=min(250, 38 + 35 * len(scored)), alt="The scored pairs")
+    show_table(
+        scored.head(5000),
+        "The scored pairs",
+        decimals=3,
+        hide_index=False,
+        height=min(250, 38 + 35 * len(scored)),
+    )
     download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
     if "rating" in upload.columns:
         ratings = numbers(upload.table, upload.columns["rating"])

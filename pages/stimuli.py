@@ -3,11 +3,13 @@ import re
 import altair as alt
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import choice, frame
 from pages._ui.models import pick_mixed, remembered
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from pages._ui.upload import numeric_columns, only_rows, upload_table
 from pages._ui.vocabulary import measured_vocabulary
@@ -49,7 +51,7 @@ FIRST = [
 
 def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The measured words, the user's own columns among them, and what identifies this pool."""
-    left, right = st.columns(2, border=True)
+    left, right = st.expander("Use your own word list or norms").columns(2, gap="medium")
     with left:
         words = upload_table(
             "Your own candidates, such as MELD-SCH (optional)", "candidates", ["word"]
@@ -79,10 +81,10 @@ def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     return pool, own, [model.run.stamp, *(upload.key for upload in filter(None, (words, norms)))]
 
 
-def tolerances(pool: pd.DataFrame, own: list[str]) -> dict[str, float]:
+def tolerances(row: DeltaGenerator, pool: pd.DataFrame, own: list[str]) -> dict[str, float]:
     options = [column for column in [*TOLERANCES, *own] if pool[column].notna().any()]
     start = [column for column in list(TOLERANCES)[:3] if column in options]
-    columns = st.multiselect(
+    columns = row.multiselect(
         "Match on",
         options,
         start,
@@ -116,16 +118,17 @@ def design_form(pool: pd.DataFrame, own: list[str]) -> tuple[pd.DataFrame, Desig
             "Matched sets", 1, 500, 40, key="sets", bind="query-params", width=140
         )
         seed = st.number_input("Seed", 0, 10**6, 0, key="seed", bind="query-params", width=140)
-        low, high = st.slider(
-            "Opaque up to, and transparent from, percentile",
-            1,
-            99,
-            (15, 85),
-            key="cuts",
-            bind="query-params",
-            width=340,
-        )
-    within = tolerances(pool, own)
+    row = st.container(horizontal=True, gap="medium")
+    low, high = row.slider(
+        "Opaque up to, and transparent from, percentile",
+        1,
+        99,
+        (15, 85),
+        key="cuts",
+        bind="query-params",
+        width=300,
+    )
+    within = tolerances(row, pool, own)
     with st.expander("Exclusions"):
         with st.container(horizontal=True):
             lengths = st.pills(
@@ -190,21 +193,20 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
         for column in columns
         if items[column].nunique() > 1 or column == columns[0]
     ).reset_index(drop=True)
-    long["jitter"] = long.index * 0.618 % 1
+    long["jitter"] = 24 * (long.index * 0.618 % 1 - 0.5)
     base = alt.Chart().encode(
         x=alt.X("condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
         y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
     )
     layers = alt.LayerChart(
         data=long,
-        width=170,
+        width=190,
         height=190,
         layer=[
-            base.mark_circle(color=charts.STRENGTH, opacity=0.5).encode(
-                xOffset=alt.XOffset("jitter:Q", scale=alt.Scale(domain=[-1, 2])),
-                tooltip=["word:N", "value:Q"],
-            ),
-            base.mark_tick(color=charts.NEUTRAL, thickness=3, size=40).encode(
+            base.mark_circle(
+                color=charts.STRENGTH, opacity=0.5, xOffset=alt.ExprRef("datum.jitter")
+            ).encode(tooltip=["word:N", "value:Q"]),
+            base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
                 y=alt.Y("mean(value):Q", title=None)
             ),
         ],
@@ -234,7 +236,7 @@ def show(model: Model, found: Stimuli, design: Design) -> None:
     )
     figure, table = balance_figure(items, columns), stimuli.balance(items, columns)
     charts.draw(figure, "Each variable in each condition", width="content")
-    st.dataframe(table.round(3), hide_index=True, placeholder="–", alt="The balance table")
+    show_table(table, "The balance table", decimals=3, placeholder="–")
     with st.container(horizontal=True):
         download_csv(table, "balance")
         download_figure(lambda: figure, "balance")
@@ -263,11 +265,8 @@ with frame("stimuli"):
     )
     if built.sets < asked.sets:
         notice(stimuli.shortfall(built, asked), "warning")
-        st.dataframe(
-            built.relaxed,
-            hide_index=True,
-            width="content",
-            alt="How many sets there would be without each constraint",
+        show_table(
+            built.relaxed, "How many sets there would be without each constraint", width="content"
         )
     if built.sets:
         show(chosen, built, asked)

@@ -9,6 +9,7 @@ from pages._ui.frame import choice, frame, link, messages
 from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel
 from pages._ui.settings import settings_form
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import Upload, upload_table
 from sentrep_core import jobs
@@ -59,7 +60,7 @@ def choose_data(task: Task) -> str | Upload | None:
             "A small model-written, model-labelled set, for trying this page. Your own file "
             "should look like it."
         )
-        st.dataframe(rows, hide_index=True, height=178, alt="The sample")
+        show_table(rows, "The sample", height=178)
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
     names = [name for name, entry in catalogue().items() if entry.task == task]
@@ -146,7 +147,9 @@ def new_run() -> None:
     left, right = st.columns(2)
     presets = suited_presets(task, data)
     preset = left.selectbox("Preset", presets, key=f"preset-{task}", bind="query-params")
-    name = right.text_input("Name", key="run-name", placeholder="Optional. Any language will do.")
+    name = right.text_input(
+        "Name", key="run-name", bind="query-params", placeholder="Optional. Any language will do."
+    )
     aside(PRESET_NOTES[preset])
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     if data is None:

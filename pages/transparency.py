@@ -50,7 +50,7 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
             key="pos",
             bind="query-params",
             placeholder="Any",
-            width=260,
+            width=190,
         )
         names = st.selectbox(
             "Names", ["included", "left out", "only"], key="names", bind="query-params", width=130
@@ -115,7 +115,9 @@ def vocabulary(model: Model) -> None:
             bind="query-params",
             help="The training texts are closest to the paper's choice.",
         )
-        search = st.text_input("Find words", "黄瓜 扯皮 NBA", key="search", bind="query-params")
+        search = st.text_input(
+            "Find words", "黄瓜 扯皮 NBA", key="search", bind="query-params", width=170
+        )
     table, by, title = measured_vocabulary(model), COUNTS[source], f"Occurrences in {source}"
     selection = filtered(table)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
@@ -188,9 +190,7 @@ def own_words(model: Model) -> None:
 
 
 with frame("transparency"):
-    left, right = st.columns(2, vertical_alignment="bottom")
-    with left:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = views("The vocabulary", "My words")
-    with right:
         chosen, _ = pick_mixed()
     (vocabulary if view == "The vocabulary" else own_words)(chosen)

@@ -7,6 +7,7 @@ from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import choice, frame, link
 from pages._ui.models import pick_mixed
+from pages._ui.tables import show_table
 from pages._ui.text import aside, chip, notice, row_of, say
 from pages._ui.words import ABOUT_THE_SCORE, take_away
 from sentrep_core.analysis import senses
@@ -84,7 +85,7 @@ def scores(row: "pd.Series[str]") -> None:
         columns=["measure", "whole word", "first", "second"],
     )
     with st.expander("Every measure"):
-        st.dataframe(table.round(2), hide_index=True, placeholder="–", alt="Every measure")
+        show_table(table, "Every measure", placeholder="–")
 
 
 def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
@@ -103,15 +104,17 @@ def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
             if near.empty:
                 aside("The model has no such vector for this word.")
                 continue
-            near["english"] = [dictionary.gloss(word, 2) for word in near["word"]]
-            st.dataframe(near.round(2), hide_index=True, alt=title)
+            near["english"] = near["word"].map(dictionary.short_gloss)
+            show_table(near, title)
             download_csv(near, f"neighbours-{side}")
 
 
 def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
     y = alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"]))
-    scale = alt.Scale(scheme=charts.TRANSPARENCY_SCHEME, domain=[-2.5, 2.5], clamp=True)
+    scale = alt.Scale(
+        scheme=charts.TRANSPARENCY_SCHEME, domain=charts.TRANSPARENCY_RANGE, clamp=True
+    )
     bars = alt.Chart(mark="bar").encode(
         x=x,
         y=y,
@@ -178,7 +181,7 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
             "English meanings. The cluster method groups the words' vectors with k-means."
         )
         table = senses.sense_table(lexicon, groups)
-        st.dataframe(table, hide_index=True, alt="The character's senses")
+        show_table(table, "The character's senses")
         download_csv(table, "senses")
         checked = SENSES.stored().set_index("method")
         aside(

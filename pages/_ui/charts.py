@@ -30,7 +30,7 @@ CATEGORIES = [
     "#CC6677",
     "#8C8C8C",
 ]
-TRANSPARENCY_SCHEME = "viridis"
+TRANSPARENCY_SCHEME, TRANSPARENCY_RANGE = "viridis", (-2.5, 2.5)
 FONT = "Source Sans, sentrep-han, sans-serif"
 
 

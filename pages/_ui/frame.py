@@ -135,7 +135,9 @@ def messages() -> Iterator[None]:
 def frame(name: str = "") -> Iterator[None]:
     """The page of that name, or the home page."""
     title = PAGES[name].title if name else "sentrep"
-    st.set_page_config(f"{title} · sentrep" if name else title, layout="wide")
+    st.set_page_config(
+        f"{title} · sentrep" if name else title, layout="wide", initial_sidebar_state=260
+    )
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
     st.html(f"<style>{font_face_css()}{style}</style>")
     _menu()
@@ -159,6 +161,13 @@ def choice(label: str, options: Iterable[T], key: str, is_labelled: bool = True)
         bind="query-params",
         label_visibility="visible" if is_labelled else "collapsed",
     )
+
+
+def spacing_switch() -> bool:
+    return st.toggle(
+        "My spaces are the whole segmentation", key="spaced", bind="query-params",
+        help="A space is always a word boundary. With this on, it is the only one.",
+    )  # fmt: skip
 
 
 def views(*labels: str) -> str:

@@ -15,7 +15,8 @@ _SYMBOLS = ("circle", "diamond", "square")
 
 
 def _label(item: str) -> str:
-    return charts.plain(item[:14] + "…" * (len(item) > 14))
+    room = 14 + sum(map(str.isascii, item[:14]))  # Latin letters are half as wide.
+    return charts.plain(item[:room] + "…" * (len(item) > room))
 
 
 def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
@@ -39,8 +40,9 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
 def _by_number(table: pd.DataFrame, column: str) -> list[go.Scatter]:
     known = table[column].dropna().astype(float)
     low, high = known.quantile([0.02, 0.98])
-    pink = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
-    scale = charts.TRANSPARENCY_SCHEME if column == "transparency" else pink
+    scale: object = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
+    if column == "transparency":
+        scale, (low, high) = charts.TRANSPARENCY_SCHEME, charts.TRANSPARENCY_RANGE
     bar = {"title": {"text": charts.plain(column), "side": "right"}, "thickness": 12}
     return [
         _points(

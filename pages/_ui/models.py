@@ -73,10 +73,8 @@ def _choose(need: Need, label: str, key: str, default: str | None) -> Model | No
         raise InputError("No model suits this page. " + " ".join(reasons.values()))
     asked = st.query_params.get(key)
     index = None if default is None else suited.index(default) if default in suited else 0
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        name = st.selectbox(
-            label, suited, index, key=key, bind="query-params", placeholder="None", width=235
-        )
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=340):
+        name = st.selectbox(label, suited, index, key=key, bind="query-params", placeholder="None")
         if others := [reason for reason in reasons.values() if reason]:
             with st.popover("Not listed?", type="tertiary"):
                 notice("\n".join(others))

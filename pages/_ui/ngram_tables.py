@@ -11,6 +11,7 @@ from pages._ui.download import download_csv
 from pages._ui.frame import choice, link
 from pages._ui.models import remembered
 from pages._ui.ngram_text import EXAMPLE
+from pages._ui.tables import show_table
 from pages._ui.text import aside, language, notice, row_of
 from pages._ui.upload import upload_table
 from sentrep_core.analysis import highlights, ngrams
@@ -236,10 +237,6 @@ def one_detector(model: Model, encoder: GlyphEncoder) -> None:
         )
     with right:
         st.caption("The n-grams that excite it most in the texts counted.")
-        st.dataframe(
-            favourites[["ngram", "activation", "gloss"]].round(2),
-            hide_index=True,
-            alt="Its strongest n-grams",
-        )
+        show_table(favourites[["ngram", "activation", "gloss"]], "Its strongest n-grams")
         download_csv(favourites, "detector-ngrams")
     _step_through(encoder, found, group, number - 1)

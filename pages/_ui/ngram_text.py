@@ -14,7 +14,7 @@ from sentrep_core.analysis.ngrams import ngram_gloss
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.runs.model import Model
 
-EXAMPLE = "考研复试分数线下周公布"
+EXAMPLE = "考研复试名单下周公布"
 MAX_SHOWN = 60
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core import jobs
 from sentrep_core.paths import is_classroom
@@ -114,12 +115,7 @@ def _panel(run: Run, key: str) -> None:
             f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
             f"{run.config.epochs} was the best."
         )
-        st.dataframe(
-            score_table(run, status).round(4),
-            hide_index=True,
-            width="content",
-            alt="The run's scores",
-        )
+        show_table(score_table(run, status), "The run's scores", decimals=4, width="content")
         _use_links(run)
     else:
         cause = (

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from pages._ui.models import remembered
+from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core.config import Reading, validated
 from sentrep_core.data.columns import find_columns, is_numeric, with_roles
@@ -106,7 +107,7 @@ def upload_table(
         lambda _: parse_table(file.getvalue(), file.name, reading),
     )
     with details:
-        st.dataframe(table.frame.head(8), alt="The file's first rows")
+        show_table(table.frame.head(8), "The file's first rows", hide_index=False)
     if len(table.sheets) > 1:
         st.selectbox(
             "Sheet",

@@ -5,6 +5,7 @@ import streamlit as st
 
 from pages._ui.download import download, download_csv, download_workbook
 from pages._ui.models import remembered
+from pages._ui.tables import show_table
 from pages._ui.text import say
 from pages._ui.upload import Upload
 from sentrep_core.analysis.codebook import CODEBOOK, codebook, methods_paragraph
@@ -33,15 +34,8 @@ def word_table(table: pd.DataFrame, description: str, height: int = 360) -> None
         name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
-    shown = table.head(2000).round(2)
-    st.dataframe(
-        shown,
-        hide_index=True,
-        column_config=config,
-        placeholder="",
-        height=min(height, 38 + 35 * len(shown)),
-        alt=description,
-    )
+    shown = table.head(2000)
+    show_table(shown, description, height=min(height, 38 + 35 * len(shown)), columns=config)
 
 
 def take_away(

@@ -1,0 +1,24 @@
+"""Tables on a page."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+
+def show_table(
+    table: pd.DataFrame,
+    alt: str,
+    decimals: int = 2,
+    columns: dict[str, Any] | None = None,
+    **options: Any,
+) -> None:
+    """A column's fractions all get the same decimals, so that they line up."""
+    config = dict(columns or {})
+    for name, values in table.select_dtypes("floating").items():
+        if (values.dropna() % 1 != 0).any():
+            number = st.column_config.NumberColumn(format=f"%.{decimals}f")
+            given = {key: value for key, value in config.get(str(name), {}).items() if value}
+            config[str(name)] = number | given
+    options = {"hide_index": True, "placeholder": ""} | options
+    st.dataframe(table, column_config=config, alt=alt, **options)
