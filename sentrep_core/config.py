@@ -151,6 +151,7 @@ class GlyphConfig(TrainConfig):
     unit: Literal["character", "word"] = Field(
         "character", description="An image is a 20×20 character or a 20×131 English word."
     )
+    lower_case: bool = Field(False, description="Draw capital letters as small ones.")
     font: str = Field("", description="A font file. Unset is the packaged Noto Sans CJK.")
     face: str = Field("", description="The family's name, where the file holds several.")
     length: int = Field(3000, ge=1, le=20_000, description="Images read from a text's start.")

@@ -109,6 +109,13 @@ def test_an_unseen_character_reads_as_it_would_if_seen():
     torch.testing.assert_close(unseen.vectors([["鑫", "龘"]]), seen.vectors([["鑫", "龘"]]))
 
 
+def test_capitals_are_other_images_unless_lower_case_is_set():
+    for lower_case in (False, True):
+        encoder = build(unit="word", lower_case=lower_case).eval()
+        vectors = encoder.vectors([encoder.read(text) for text in ("The CAT", "the cat")])
+        assert torch.allclose(*vectors) == lower_case
+
+
 def test_missing_characters_and_truncation_are_reported():
     encoder = build(length=5)
     assert encoder.note("好😀") == "not in the font, so left blank: 😀"

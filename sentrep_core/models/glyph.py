@@ -31,9 +31,9 @@ class GlyphBatch(NamedTuple):
     lengths: Tensor  # [B]
 
 
-def units_of(text: str, unit: str) -> list[str]:
-    text = visible(text)
-    return list(BLANK.join(text.split())) if unit == "character" else _WORD.findall(text)
+def units_of(text: str, config: GlyphConfig) -> list[str]:
+    text = visible(text.lower() if config.lower_case else text)
+    return list(BLANK.join(text.split())) if config.unit == "character" else _WORD.findall(text)
 
 
 def chosen_font(config: GlyphConfig) -> tuple[Font, bytes]:
@@ -51,7 +51,7 @@ def fixed_from(config: GlyphConfig, texts: Iterable[str]) -> Fixed:
     """Rendering differs between platforms, so a run keeps its bitmaps, and a user's own font."""
     font, content = chosen_font(config)
     tensors = {"font": torch.frombuffer(bytearray(content), dtype=torch.uint8)} if content else {}
-    seen = {unit for text in texts for unit in units_of(text, config.unit)[: config.length]}
+    seen = {unit for text in texts for unit in units_of(text, config)[: config.length]}
     units = [BLANK, *sorted(unit for unit in seen - {BLANK} if any(map(font.has, unit)))]
     tensors["bitmaps"] = torch.from_numpy(np.stack([font.draw(u, config.unit) for u in units]))
     vocab = {
@@ -133,14 +133,14 @@ class GlyphEncoder(Encoder):
         return unit != BLANK and (unit in self.bitmaps or any(map(self.font.has, unit)))
 
     def read(self, text: str, as_spaced: bool = False) -> list[str]:
-        units = units_of(text, self.config.unit)[: self.config.length]
+        units = units_of(text, self.config)[: self.config.length]
         return units if any(map(self._has_ink, units)) else []
 
     def note(self, text: str, as_spaced: bool = False) -> str:
         is_short = self.config.unit == "character" and len(text) <= self.config.length
         if is_short and self._stored.issuperset(text):
             return ""
-        units, kind, length = units_of(text, self.config.unit), self.config.unit, self.config.length
+        units, kind, length = units_of(text, self.config), self.config.unit, self.config.length
         unseen = [unit for unit in dict.fromkeys(units[:length]) if unit not in self.bitmaps]
         notes = []
         if lacking := [c for c in dict.fromkeys("".join(unseen)) if not self.font.has(c)]:
@@ -159,7 +159,7 @@ class GlyphEncoder(Encoder):
             notes.append(
                 f"The font lacks {len(lacking)} characters, left blank: {''.join(lacking[:20])}"
             )
-        if cut := sum(len(units_of(text, config.unit)) > config.length for text in texts):
+        if cut := sum(len(units_of(text, config)) > config.length for text in texts):
             notes.append(f"{cut:,} training texts are cut to {config.length} {config.unit}s.")
         return notes
 

@@ -27,7 +27,7 @@ class Preview:
 def _units(config: TrainConfig, texts: list[str]) -> tuple[Counter[str], set[str]]:
     """The units with their counts, and those that the model lacks."""
     if isinstance(config, GlyphConfig):
-        counts = Counter(u for text in texts for u in units_of(text, config.unit) if u != BLANK)
+        counts = Counter(u for text in texts for u in units_of(text, config) if u != BLANK)
         font = chosen_font(config)[0]
         return counts, {unit for unit in counts if not all(map(font.has, unit))}
     assert isinstance(config, MixedConfig)
@@ -51,7 +51,7 @@ def preview(config: TrainConfig, examples: Examples) -> Preview:
         if rare := balance.loc[balance["train"] < 5, "label"].tolist():
             warnings.append(f"These classes have under five training rows: {', '.join(rare[:8])}.")
     if isinstance(config, GlyphConfig):
-        long = sum(len(units_of(text, config.unit)) > config.length for text in texts)
+        long = sum(len(units_of(text, config)) > config.length for text in texts)
         if long:
             warnings.append(
                 f"{long / len(texts):.0%} of the texts are cut to {config.length} {config.unit}s."
