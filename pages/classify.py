@@ -18,7 +18,7 @@ EXAMPLE = (
 
 with frame("classify"):
     model = pick_model("classes")
-    given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", ["label"])
+    given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", "to-classify", ["label"])
     found = remembered(
         ("classify", given.key, model.run.stamp), "Classifying",
         lambda progress: classify(model.network, given.cells("text"), progress),

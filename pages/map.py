@@ -62,7 +62,7 @@ def a_word(model: Model) -> Points:
 
 def my_list(model: Model) -> Points:
     example = "\n".join(sample_table("topics").frame["text"].head(60))
-    given = typed_or_uploaded("Words or sentences, one a line", example, "text")
+    given = typed_or_uploaded("Words or sentences, one a line", example, "text", "to-map")
     others = given.table.frame.drop(columns=given.columns["text"])
     for column in others:
         with suppress(InputError):  # A column with words among its numbers stays as categories.

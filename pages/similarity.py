@@ -1,5 +1,6 @@
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui import charts
 from pages._ui.download import download_csv, download_figure
@@ -129,7 +130,7 @@ def two_sentences(models: list[Model]) -> None:
             explain(model, first, second, as_spaced, side)
 
 
-def against_ratings(answers: pd.DataFrame, side: int) -> None:
+def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -> None:
     import altair as alt  # Here, so that the first view opens sooner.
 
     both = answers.dropna(subset=["similarity", "rating"])
@@ -137,7 +138,7 @@ def against_ratings(answers: pd.DataFrame, side: int) -> None:
     if pd.isna(found["pearson"]):
         notice("A correlation needs three or more scored pairs, whose ratings differ.")
         return
-    with st.container(horizontal=True):
+    with figures:
         st.metric("Pearson", f"{found['pearson']:.3f}")
         st.metric("Spearman", f"{found['spearman']:.3f}")
         st.metric("Pairs with both numbers", f"{len(both):,}")
@@ -187,7 +188,7 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
             f"{unscored:,} of {len(found):,} pairs have no score. The note column says why.",
             "warning",
         )
-    scored = beside_input(upload.table.frame, found)
+    figures, scored = st.container(horizontal=True), beside_input(upload.table.frame, found)
     show_table(
         scored.head(5000),
         "The scored pairs",
@@ -200,7 +201,7 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
         ratings = numbers(upload.table, upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
         cosine = found[["similarity", "note"]].set_axis(answers.index)
-        against_ratings(pd.concat([answers, cosine], axis=1), side)
+        against_ratings(pd.concat([answers, cosine], axis=1), side, figures)
 
 
 def file_of_pairs(models: list[Model]) -> None:

@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import altair as alt
 import pandas as pd
@@ -11,7 +12,7 @@ from pages._ui.frame import choice, frame
 from pages._ui.models import pick_mixed, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
-from pages._ui.upload import numeric_columns, only_rows, upload_table
+from pages._ui.upload import Upload, numeric_columns, only_rows, upload_table
 from pages._ui.vocabulary import measured_vocabulary
 from pages._ui.words import (
     ABOUT_THE_SCORE,
@@ -20,6 +21,7 @@ from pages._ui.words import (
     word_table,
 )
 from sentrep_core.analysis import stimuli
+from sentrep_core.analysis.predictions import Progress
 from sentrep_core.analysis.stimuli import Design, Layout, Stimuli
 from sentrep_core.analysis.words import FLAGS
 from sentrep_core.data.columns import numbers
@@ -49,17 +51,27 @@ FIRST = [
 ]
 
 
+def number_columns(upload: Upload, progress: Progress) -> tuple[pd.DataFrame, list[str]]:
+    """A column with a word among its numbers is left out, with the reason."""
+    found, problems, columns = {}, [], numeric_columns(upload)
+    for done, column in enumerate(columns, start=1):
+        try:
+            found[column] = numbers(upload.table, column)
+        except InputError as error:
+            problems.append(str(error))
+        progress(done, len(columns))
+    return pd.DataFrame(found, upload.table.frame.index), problems
+
+
 def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The measured words, the user's own columns among them, and what identifies this pool."""
     left, right = st.expander("Use your own word list or norms").columns(2, gap="medium")
     with left:
-        words = upload_table(
-            "Your own candidates, such as MELD-SCH (optional)", "candidates", ["word"]
-        )
+        words = upload_table("Your own candidates, such as MELD-SCH", "candidates", ["word"])
         words = words and only_rows(words, "candidates")
     with right:
         norms = upload_table(
-            "More to match on, by word or by character, such as SUBTLEX-CH (optional)",
+            "More to match on, such as SUBTLEX-CH",
             "norms",
             ["word"],
         )
@@ -67,14 +79,11 @@ def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     pool = measured_upload(model, words) if words else measured_vocabulary(model)
     own: list[str] = []
     for upload in filter(None, (words, norms)):
-        values = remembered(
-            ("numbers", upload.key),
-            "Reading the numbers",
-            lambda _, upload=upload: pd.DataFrame(
-                {c: numbers(upload.table, c) for c in numeric_columns(upload)},
-                upload.table.frame.index,
-            ),  # type: ignore[misc]
+        values, problems = remembered(
+            ("numbers", upload.key), "Reading the numbers", partial(number_columns, upload)
         )
+        if problems:
+            notice("\n".join(["These columns cannot be matched on:", *problems]), "warning")
         joined = stimuli.with_norms(pool, upload.cells("word"), values)
         own += list(joined.columns[len(pool.columns) :])
         pool = joined
@@ -195,7 +204,9 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     ).reset_index(drop=True)
     long["jitter"] = 24 * (long.index * 0.618 % 1 - 0.5)
     base = alt.Chart().encode(
-        x=alt.X("condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0)),
+        x=alt.X(
+            "condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0, labelFlush=False)
+        ),
         y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
     )
     layers = alt.LayerChart(
@@ -204,7 +215,7 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
         height=190,
         layer=[
             base.mark_circle(
-                color=charts.STRENGTH, opacity=0.5, xOffset=alt.ExprRef("datum.jitter")
+                color=charts.STRENGTH, opacity=0.8, xOffset=alt.ExprRef("datum.jitter")
             ).encode(tooltip=["word:N", "value:Q"]),
             base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
                 y=alt.Y("mean(value):Q", title=None)

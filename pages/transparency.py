@@ -170,6 +170,7 @@ def own_words(model: Model) -> None:
         "Words, one a line. A bar sets the boundary: 出租|车",
         "花朵\n花钱\n黄瓜\n马虎\n出租|车\n東西",
         "word",
+        "to-measure",
     )
     measured = measured_upload(model, given)
     if unscored := int(measured["transparency"].isna().sum()):

@@ -17,6 +17,7 @@ from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import open_model
 from sentrep_core.training.loop import train
 from tests.conftest import ROOT, sentrep
+from tests.test_tables import workbook
 
 HOSTILE = "<img src=x onerror=alert(1)> **粗** $x$ :smile:"
 
@@ -180,6 +181,27 @@ def test_a_rated_file_gets_its_correlations_and_a_bad_one_a_message():
     )
 
 
+def test_an_upload_outlasts_a_change_of_view_until_it_is_removed():
+    app = upload(visit("similarity", view="A file of pairs"), "s1,s2\n他看书,他读报")
+    for view in ("Two sentences", "A file of pairs"):
+        app = rerun(app.segmented_control("view").set_value(view))
+    assert "Still using mine.csv" in text_of(app) and "similarity" in app.dataframe[1].value
+    assert not rerun(labelled(app.button, "Remove it").click()).dataframe
+
+
+def test_an_empty_sheet_can_be_left_again():
+    book = workbook(blank=[], words=[["word"], ["花朵"]])
+    app = upload(visit("transparency", view="My words"), book, "mine.xlsx")
+    assert "is empty" in errors(app := rerun(labelled(app.selectbox, "Sheet").set_value("blank")))
+    assert not errors(rerun(labelled(app.selectbox, "Sheet").set_value("words")))
+
+
+def test_a_word_among_a_columns_numbers_costs_only_that_column():
+    app = upload(visit("stimuli"), "word,aoa,rt\n花朵,3,500\n马虎,未知,600\n书店,4,550\n火车,3,510")
+    assert "line 3: 未知 in aoa" in text_of(app, "sr-warning") and not errors(app)
+    assert "rt" in app.multiselect("match").options
+
+
 def test_a_model_that_does_not_suit_a_page_says_why():
     assert "glyph-news reads glyph images" in text_of(
         visit("characters", model="glyph-news"), "sr-warning"
@@ -195,7 +217,7 @@ def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
     assert text_of(rerun(app.selectbox("ngram").set_value("球队")), "sr-context") == "乙球队夺冠"
 
 
-@pytest.mark.parametrize("layout", ["means", "wide", "long"])
+@pytest.mark.parametrize("layout", ["means", "wide", "named", "long"])
 def test_ratings_are_checked_in_each_layout(mixed, layout):
     rng, names = (
         np.random.default_rng(0),
@@ -206,6 +228,7 @@ def test_ratings_are_checked_in_each_layout(mixed, layout):
     )
     tables = {
         "wide": wide,
+        "named": wide.set_axis(["张三", "李四", "王五", "word"], axis=1),
         "long": wide.melt("word", var_name="rater", value_name="rating"),
         "means": wide[["word"]].assign(rating=wide.iloc[:, :3].mean(axis=1)),
     }

@@ -13,6 +13,7 @@ from sentrep_core import InputError
 from sentrep_core.config import Reading
 from sentrep_core.data import export, tables
 from sentrep_core.data.columns import find_columns, numbers
+from sentrep_core.data.datasets import guess_task
 from sentrep_core.data.tables import parse_table, read_table
 
 PAIR = ["sentence1", "sentence2"]
@@ -128,6 +129,79 @@ def test_no_item_of_a_list_is_lost_or_changed(text, expected):
     assert cells(parse(text), ["text"]) == [[item] for item in expected]
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["好,女排逆转夺冠", "唉,股市又大跌了", "你看,分数线下周公布"],
+        ["房价上涨", "女排夺冠,厉害", "股市大跌,真惨", "下周公布,紧张"],
+        ["女排夺得冠军", "写得不错,内容,结构都好", "分数线下周公布", "房价上涨"],
+        ["房价涨到30,000元", "公司裁员1,200人"],
+        ["Well, it rained all day", "No thanks, we are full"],
+    ],
+)
+def test_the_commas_of_a_plain_list_stay_in_its_sentences(lines):
+    table = parse_table("\n".join(lines).encode(), "list.txt", None, ["text"])
+    assert table.frame.to_numpy().tolist() == [[line] for line in lines] and not table.notes
+
+
+@pytest.mark.parametrize("labels", [["sports", "stocks"], ["0", "1"], ["体育", "体育"]])
+def test_a_text_file_with_labels_is_still_a_table(labels):
+    content = "女排夺得冠军,{}\n股市今天大涨,{}".format(*labels).encode()
+    assert parse_table(content, "list.txt", None, ["text"]).frame["column2"].tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("螳螂 蜻蜓 蟋蟀 蝴蝶", "big5"), ("躊躇 忐忑", "big5"), ("徘徊 蹒跚", "gb18030"),
+        ("蝴蝶", "gb18030"), ("学校", "gb18030"), ("茅台", "gb18030"), ("窈窕 踌躇", "gb18030"),
+        ("café māo", "utf-8"), ("школа", "utf-8"),
+    ],
+)  # fmt: skip
+def test_a_short_list_of_rare_words_keeps_its_characters(words, encoding):
+    table = parse("\n".join(["word", *words.split()]).encode(encoding))
+    assert table.frame["word"].tolist() == words.split()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "实验一,2024年3月\nword,rating\n花朵,4\n花钱,2",
+        "制表人:,张三,\n词语,频率,\n花朵,4,\n花钱,2,",
+        "词表\nword\n花朵\n花钱",
+        "实验词表\n词语\n花朵\n花钱",
+        "词表\n张三\n三月\nword\n花朵\n花钱",
+        "word\n花朵,\n花钱,",
+        workbook(one=[[None, "实验词表"], [None, "word"], [None, "花朵"], [None, "花钱"]]),
+        workbook(cover=[["word"]], data=[["word"], ["花朵"], ["花钱"]]),
+    ],
+    ids=range(8),
+)
+def test_titles_covers_and_trailing_commas_are_not_words(content):
+    assert cells(parse(content), ["word"]) == [["花朵"], ["花钱"]]
+
+
+def test_quotes_never_join_cells_or_lines_unreported():
+    table = parse('s1\ts2\trating\n"看书\t阅读"\t4\n很好\t不错\t3')
+    assert table.frame.iloc[0].tolist() == ['"看书', '阅读"', "4"]
+    assert "from line 2" in parse('text\n"他说\n不来"\n下雨').notes[0]
+    assert parse("句子,sentence\n花朵,flower").notes == ["Took 句子, sentence as the header."]
+
+
+@pytest.mark.parametrize(
+    ("text", "task"),
+    [
+        ("stocks\t恒生指数今天大涨\nsports\t女排夺得冠军", "classify"),
+        ("女排逆转夺得冠军,体育\n股市今天大涨,财经", "classify"),
+        ("他在看书\t他正在阅读\n我很好\t我不错", "paraphrase"),
+        ("1,他在看书,他正在阅读,4.6\n2,我很好,我不错,3\n3,下雨,吃饭,1", "rated"),
+        ("".join(f"{n / 2}\tThe vote is today.\tWe vote at {n}.\n" for n in range(8)), "rated"),
+    ],
+)
+def test_a_file_with_no_header_shows_its_task(text, task):
+    assert guess_task(parse(text)) == task
+
+
 def test_what_is_left_out_is_reported_and_rows_keep_their_lines():
     table = parse("My ratings\n\nword,rating\n花钱,1\n,\n马虎,NA\n")
     assert table.notes == ["Passed over line 1 as a title.", "Left out as empty: line 5."]
@@ -179,14 +253,20 @@ def test_a_comma_in_a_number_is_read_by_its_neighbours(text, expected):
         (b"PK\x03\x04broken", "not a whole xlsx"),
         (b"\xd0\xcf\x11\xe0", "old Excel"),
         ("sentence1,sentence2\n一," + "长" * 100_001, "line 2: a cell has 100,001 characters"),
+        ("sentence1，sentence2\n一，二", "separated by full-width commas"),
+        ("word\n花".encode("gb18030"), r"could be gb18030 \(花\) or big5 \(豪\)"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_bad_files_are_refused_with_the_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         table = parse(content)
         find_columns(table, PAIR)
         numbers(table, "rating")
+
+
+def test_full_width_digits_are_numbers():
+    assert numbers(parse("word,rating\n花朵,４．６\n马虎,－１"), "rating").tolist() == [4.6, -1]
 
 
 def test_limits_refuse_before_reading(monkeypatch):

@@ -61,7 +61,12 @@ def curves(runs: Sequence[Run], key: str) -> None:
             .mark_line(point=field == "valid")
             .encode(
                 x=alt.X("epoch:Q", title="Epoch", scale=span, axis=alt.Axis(tickMinStep=1)),
-                y=alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False)),
+                y=alt.Y(
+                    f"{field}:Q",
+                    title=title,
+                    scale=alt.Scale(zero=False),
+                    axis=alt.Axis(format=".4~f"),
+                ),
                 color=colour,
                 tooltip=["run:N", "epoch:Q", f"{field}:Q"],
             )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
@@ -11,7 +12,7 @@ from pages._ui.text import aside, notice
 from sentrep_core.config import Reading, validated
 from sentrep_core.data.columns import find_columns, is_numeric, with_roles
 from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.rows import SEPARATORS
+from sentrep_core.data.rows import SEPARATORS, is_workbook
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError
 
@@ -34,20 +35,26 @@ class Upload:
 
 def _overrule(key: str) -> Reading:
     with st.container(horizontal=True):
-        encoding = st.selectbox("Encoding", [_FOUND, *ENCODINGS], key=f"{key}-encoding")
-        separator = st.selectbox("Separator", [_FOUND, *SEPARATORS], key=f"{key}-separator")
-        header = st.selectbox("Has a header", [_FOUND, "yes", "no"], key=f"{key}-header")
-        skip = st.number_input("Title lines", 0, 100, None, key=f"{key}-skip", placeholder=_FOUND)
+        encoding = st.selectbox(
+            "Encoding", [_FOUND, *ENCODINGS], key=f"{key}-encoding", persist_state="session"
+        )
+        separator = st.selectbox(
+            "Separator", [_FOUND, *SEPARATORS], key=f"{key}-separator", persist_state="session"
+        )
+        header = st.selectbox(
+            "Has a header", [_FOUND, "yes", "no"], key=f"{key}-header", persist_state="session"
+        )
+        skip = st.number_input(
+            "Title lines",
+            0,
+            100,
+            None,
+            key=f"{key}-skip",
+            placeholder=_FOUND,
+            persist_state="session",
+        )
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
-    chosen["sheet"] = st.session_state.get(f"{key}-sheet")
     return validated(Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)})
-
-
-def _described(table: Table) -> str:
-    how = table.reading
-    form = "JSON Lines" if not how.separator else f"separator: {how.separator}"
-    form = f"sheet {how.sheet}" if table.sheets else f"{how.encoding}; {form}"
-    return f"{len(table.frame):,} rows; {form}; {'with' if how.header else 'no'} header."
 
 
 def _choose_columns(
@@ -73,6 +80,7 @@ def _choose_columns(
                 lambda name: name or "(none)",
                 key=f"{key}-{role}-{names}-{required}",
                 width=260,
+                persist_state="session",
             )
     if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
         advice = (
@@ -92,45 +100,63 @@ def _choose_columns(
     return Upload(*with_roles(table, required, optional))
 
 
+def _file(label: str, key: str) -> UploadedFile | None:
+    """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
+    kept = f"_kept-{key}"
+    file = st.file_uploader(
+        label,
+        key=key,
+        help="CSV, TSV, xlsx, JSON Lines or a plain list.",
+        on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
+    )
+    if file is None and (file := st.session_state.get(kept)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            aside(f"Still using {file.name}.")
+            st.button("Remove it", f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
+    return file
+
+
 def upload_table(
     label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
 ) -> Upload | None:
-    file = st.file_uploader(label, key=key, help="CSV, TSV, xlsx, JSON Lines or a plain list.")
-    if file is None:
+    if (file := _file(label, key)) is None:
         return None
-    key = f"{key}-{file.file_id}"
+    key, content, name = f"{key}-{file.file_id}", file.getvalue(), file.name
+
+    def read(how: Reading) -> Table:
+        return remembered(
+            (key, repr(how)),
+            "Reading the file",
+            lambda _: parse_table(content, name, how, required),
+        )
+
     with (details := st.expander("How the file was read, and a preview")):
         reading = _overrule(key)
-    table = remembered(
-        (key, repr(reading)),
-        "Reading the file",
-        lambda _: parse_table(file.getvalue(), file.name, reading),
-    )
+    # Before the chosen sheet is read, so that the box stays when that one is empty.
+    if is_workbook(content) and len((first := read(Reading())).sheets) > 1:
+        at = first.sheets.index(first.reading.sheet)
+        sheet = st.selectbox(
+            "Sheet", first.sheets, at, key=f"{key}-sheet", width=260, persist_state="session"
+        )
+        reading = reading.model_copy(update={"sheet": sheet * (sheet != first.reading.sheet)})
+    table = read(reading)
     with details:
         show_table(table.frame.head(8), "The file's first rows", hide_index=False)
-    if len(table.sheets) > 1:
-        st.selectbox(
-            "Sheet",
-            table.sheets,
-            table.sheets.index(table.reading.sheet),
-            key=f"{key}-sheet",
-            width=260,
-        )
-    aside(_described(table))
+    aside(table.described)
     if table.notes:
         notice(" ".join(table.notes))
     return _choose_columns(table, key, required, optional)
 
 
 def typed_or_uploaded(
-    label: str, example: str, role: str, optional: Sequence[str] = (), key: str = "items"
+    label: str, example: str, role: str, file_key: str, optional: Sequence[str] = ()
 ) -> Upload:
     """A list from a box, unless a file is given."""
     left, right = st.columns(2)
     with right:
-        upload = upload_table("Or a table", f"{key}-file", [role], optional)
+        upload = upload_table("Or a table", file_key, [role], optional)
     typed = left.text_area(
-        label, example, 130, key=key, bind="query-params", disabled=upload is not None
+        label, example, 130, key="items", bind="query-params", disabled=upload is not None
     )
     if upload is not None:
         return upload

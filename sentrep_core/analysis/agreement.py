@@ -100,7 +100,7 @@ def agreement(
     if most < MIN_ITEMS:
         raise InputError(
             f"Only {most} of the {len(measured):,} words have both a value and a score. "
-            f"{MIN_ITEMS} are the least."
+            f"A correlation needs {MIN_ITEMS}."
         )
     if np.nanmin(values) == np.nanmax(values):
         raise InputError("Every word has the same value, so there is nothing to correlate.")

@@ -73,10 +73,15 @@ def say(message: str) -> None:
 def open_table(
     file: Path, reading: Reading, required: Sequence[str], optional: Sequence[str] = ()
 ) -> tuple["Table", dict[str, str]]:
-    from sentrep_core.data.columns import with_roles
+    from sentrep_core.data.columns import find_columns, with_roles
     from sentrep_core.data.tables import read_table
 
-    table, columns = with_roles(read_table(file, reading), required, optional)
+    table, columns = with_roles(found := read_table(file, reading, required), required, optional)
+    is_split = len(table.frame.columns) > len(columns) and not table.reading.header
+    if is_split or (not reading.encoding and table.reading.encoding in ("gb18030", "big5")):
+        roles = find_columns(found, required, optional)
+        taken = "".join(f" {role}: {column}." for role, column in roles.items())
+        say(f"Read {file.name} as {table.described}{taken}")
     for note in table.notes:
         say(note)
     return table, columns

@@ -28,7 +28,7 @@ def is_numeric(table: Table, column: str) -> bool:
 
 def numbers(table: Table, column: str) -> "pd.Series[float]":
     """A column as numbers, with NaN for a cell that is empty or says NA."""
-    cells = table.frame[column]
+    cells = table.frame[column].str.normalize("NFKC")  # A Chinese keyboard types ４．６.
     with_comma = [cell for cell in cells if "," in cell]
     # 1,250 is a large count beside 340, and a small rating beside 4.
     thousands = (
@@ -68,8 +68,11 @@ def by_heading(columns: Sequence[str], role: str) -> str | None:
 
 def _is_row_number(table: Table, column: str) -> bool:
     cells = table.frame[column].tolist()[:50]
-    counting = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
-    return by_heading([column], "id") is not None or (len(cells) > 5 and cells in counting)
+    counting = ([str(start + step) for step in range(len(cells))] for start in (0, 1))
+    # A few ratings may be 1, 2, 3 by chance, unless they stand first and other numbers follow.
+    first, *others = table.frame.columns
+    is_enough = len(cells) > 5 or (column == first and any(is_numeric(table, c) for c in others))
+    return by_heading([column], "id") is not None or (is_enough and cells in counting)
 
 
 def _repeats(table: Table, column: str) -> bool:
@@ -79,6 +82,17 @@ def _repeats(table: Table, column: str) -> bool:
 
 def _mean_length(table: Table, column: str) -> float:
     return float(np.mean([len(cell) for cell in _sample(table, column)] or [0]))
+
+
+def is_label_beside(table: Table, column: str, text: str) -> bool:
+    """Whether a column holds classes for another's texts, and not second sentences."""
+    length = _mean_length(table, column)
+    is_chinese = [any(map(has_han, _sample(table, c))) for c in (column, text)]
+    return (
+        is_chinese == [False, True]
+        or length < min(0.4 * _mean_length(table, text), 30)
+        or (length <= 10 and table.frame[column].nunique() <= len(table.frame) / 4)
+    )
 
 
 def _text_columns(table: Table, free: list[str], count: int, short: bool) -> list[str]:
@@ -138,9 +152,12 @@ def find_columns(
             found[role] = candidates[0]
         elif role in required:
             cause = "more than one could be" if candidates else "none looks like"
+            is_list = len(required) == 1 and not table.reading.header
             raise InputError(
                 f"Of the columns of {table.name} ({', '.join(table.frame.columns[:12])}), {cause} "
-                f"{role}. Head the columns {', '.join(required)}, or choose them."
+                f"{role}. Add a header ({', '.join(required)}), or choose the columns."
+                + " If each line is one item, set the separator to none."
+                * is_list
             )
     return found
 
@@ -154,6 +171,10 @@ def with_roles(
         return table, columns
     frame = table.frame.rename(columns={column: role for role, column in columns.items()})
     return replace(table, frame=frame), {role: role for role in columns}
+
+
+def _is_on_a_scale(table: Table, column: str) -> bool:
+    return all(re.fullmatch(r"\d|10", cell) for cell in _sample(table, column))
 
 
 def likely_judgements(
@@ -171,6 +192,8 @@ def likely_judgements(
         return 2, [rating or time or free[-1]], rater, bool(time and not rating)
     stems = [re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", column.lower()) for column in free]
     alike = [column for column, stem in zip(free, stems, strict=True) if stems.count(stem) > 1]
+    if not rating and len(free) > 2 and all(_is_on_a_scale(table, column) for column in free):
+        alike = free  # Raters under their own names.
     if alike and not time and len(alike) >= len(free) - 3:
         return 1, alike, None, False
     return 0, [rating or time or free[0]], None, bool(time and not rating)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from sentrep_core.config import Reading, Task, TrainConfig
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
-from sentrep_core.data.columns import by_heading, find_columns, numbers
+from sentrep_core.data.columns import by_heading, find_columns, is_label_beside, numbers
 from sentrep_core.data.tables import Table, name_lines, parse_table, read_table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import to_script
@@ -121,9 +121,11 @@ def guess_task(table: Table) -> Task:
         columns = find_columns(table, PAIR, ["rating", "split"])
     except InputError:
         return "classify"
-    first, second = (table.frame[columns[role]] for role in PAIR)
-    is_numbered = columns["sentence1"].endswith(("1", "a", "A", "一"))
-    if not is_numbered and min(first.nunique(), second.nunique()) <= len(first) / 4:
+    first, second = (columns[role] for role in PAIR)
+    is_numbered = table.reading.header and first.endswith(("1", "a", "A", "一"))
+    if not is_numbered and (
+        is_label_beside(table, first, second) or is_label_beside(table, second, first)
+    ):
         return "classify"
     if "rating" not in columns and headed["label"]:
         return "pair-classify"
@@ -221,8 +223,8 @@ def _check(examples: Examples) -> None:
             )
     if (distinct := _keys(train).nunique()) < MIN_ROWS:
         raise InputError(
-            f"{name} has too few rows: {distinct} different ones to train on, where {MIN_ROWS} "
-            "are the least."
+            f"{name} has too few rows: {distinct} different ones to train on, and it needs "
+            f"{MIN_ROWS}."
         )
     if examples.task == "rated" and train["rating"].nunique() < 2:
         raise InputError(f"Every pair in {name} has the same rating. Train on them as paraphrases.")

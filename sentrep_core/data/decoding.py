@@ -4,7 +4,7 @@ import codecs
 from functools import cache
 
 from sentrep_core.errors import InputError
-from sentrep_core.text.dictionary import character_counts
+from sentrep_core.text.dictionary import character_counts, is_headword
 from sentrep_core.text.script import to_simplified
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5")
@@ -16,6 +16,9 @@ _MARKS = {
 }
 _SUPERSETS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 _SAMPLE = 20_000
+_IN_A_WORD = 1.5
+_LEAST_LEAD = 0.8
+"""Summed over the characters. With less, a very short file could be in either encoding."""
 
 
 @cache
@@ -27,8 +30,12 @@ def _commonness() -> dict[str, float]:
 
 def _plausibility(text: str) -> float:
     """How common the characters outside ASCII are. A wrong decoding gives rare ones."""
-    wide = to_simplified("".join(c for c in text[:_SAMPLE] if not c.isascii()))
-    return sum(_commonness().get(character, 0) for character in wide) / max(len(wide), 1)
+    text = to_simplified(text[:_SAMPLE])
+    worth = {at: _commonness().get(c, 0) for at, c in enumerate(text) if not c.isascii()}
+    for at in worth:  # 螳 and 螂 are rare, but a wrong decoding seldom spells a word.
+        if at + 1 in worth and is_headword(text[at : at + 2]):
+            worth[at] = worth[at + 1] = _IN_A_WORD
+    return sum(worth.values()) / max(len(worth), 1)
 
 
 def _strict(content: bytes, encoding: str) -> str | None:
@@ -59,9 +66,14 @@ def decode(content: bytes, name: str, encoding: str = "") -> tuple[str, str]:
     if encoding:
         return _decode_as(content, encoding, name), encoding
     if (text := _strict(content, "utf-8")) is not None:
+        # A word or two in GB18030 can be valid UTF-8 by chance: 学校 reads as ѧУ.
+        is_doubtful = len(text) < 200 and "\x7f" < max(text, default="") < "\u0800"
+        other = _strict(content, "gb18030") if is_doubtful else None
+        if other and _plausibility(other) == _IN_A_WORD:
+            return other, "gb18030"
         return text, "utf-8"
     lenient = content[: 4 * _SAMPLE].decode("utf-8", "replace")
-    if b"\0" not in content and _plausibility(lenient) > 0.5:
+    if b"\0" not in content and _plausibility(lenient) > 0.6:
         return _decode_as(content, "utf-8", name), "utf-8"  # Names the damaged line.
     # Big5 decodes without error as GB18030, so success alone proves nothing.
     candidates = ("utf-16-le", "utf-16-be") if b"\0" in content else ("gb18030", "big5")
@@ -75,5 +87,12 @@ def decode(content: bytes, name: str, encoding: str = "") -> tuple[str, str]:
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16, GB18030 or Big5. "
             "Save it as UTF-8 or xlsx, or name its encoding."
+        )
+    rival_score, rival, rival_encoding = min(scored)
+    one, other = ("".join(c for c in t[:_SAMPLE] if not c.isascii()) for t in (text, rival))
+    if one != other and (score - rival_score) * len(one) < _LEAST_LEAD:
+        raise InputError(
+            f"{name} could be {encoding} ({one[:6]}) or {rival_encoding} ({other[:6]}). Name its "
+            "encoding, or save it as UTF-8."
         )
     return text, encoding

@@ -1,6 +1,7 @@
 """The headings that people give to the columns that we need."""
 
 import re
+from collections.abc import Iterable
 
 from sentrep_core.text.script import to_simplified
 
@@ -24,7 +25,7 @@ ROLES = {
     "split": "split 划分",
     "id": "id index idx no indexid pairid line source year chapter page 编号 序号 年份",
 }
-_KNOWN = frozenset(" ".join(ROLES.values()).split())
+_KNOWN = {key: role for role, keys in ROLES.items() for key in keys.split()}
 
 
 def heading_key(heading: str) -> str:
@@ -33,3 +34,8 @@ def heading_key(heading: str) -> str:
 
 def is_heading(cell: str) -> bool:
     return len(cell) < 40 and heading_key(cell) in _KNOWN
+
+
+def roles_headed(cells: Iterable[str]) -> int:
+    """How many different roles these cells name. 句子 and sentence name one."""
+    return len({_KNOWN[heading_key(cell)] for cell in cells if is_heading(cell)})

@@ -7,7 +7,6 @@ import re
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Callable
 from itertools import islice
 
 from sentrep_core.errors import InputError
@@ -25,14 +24,14 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*)"', re.DOTALL)
 csv.field_size_limit(MAX_BYTES)
 
 
-def _unquote(cell: str) -> str:
+def unquote(cell: str) -> str:
     match = _QUOTED.fullmatch(cell.strip())
     return match.group(1).replace('""', '"') if match else cell
 
 
 def _line_by_line(text: str, mark: str) -> list[Row]:
     return [
-        (number, [_unquote(cell) for cell in (line.split(mark) if mark else [line])])
+        (number, [unquote(cell) for cell in (line.split(mark) if mark else [line])])
         if line.strip()
         else (number, [])
         for number, line in enumerate(text.split("\n"), start=1)
@@ -64,42 +63,14 @@ def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -
             rows = _with_quoting(text, mark or "\0", name)
         except InputError:
             return _line_by_line(text, mark)
-        if not any("\n" in cell and "\t" in cell for _, cells in rows for cell in cells):
+        usual = Counter(len(cells) for _, cells in rows if cells).most_common(1)[0][0]
+        if not any(
+            "\t" in cell and ("\n" in cell or len(cells) < usual)
+            for _, cells in rows
+            for cell in cells
+        ):
             return rows
     return _line_by_line(text, mark)
-
-
-def find_separator(text: str, is_heading: Callable[[str], bool]) -> str:
-    """The separator that gives most rows one width. A heading that we know settles it."""
-    lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
-    if not lines:
-        return "none"
-    best, best_score = "none", 0.0
-    for separator, mark in SEPARATORS.items():
-        if separator in ("comma", "semicolon"):
-            rows = list(csv.reader(lines, delimiter=mark, skipinitialspace=True))
-        elif mark:
-            rows = [line.split(mark) for line in lines]
-        else:
-            continue
-        widths = [len(cells) for cells in rows]
-        first = next((at for at, width in enumerate(widths) if width > 1), None)
-        if first is None or any(is_heading(_unquote(line)) for line in lines[: min(first, 20)]):
-            continue
-        has_heading = any(
-            is_heading(_unquote(cell)) for row in rows[:20] if row[1:] for cell in row
-        )
-        if separator in ("tab", "bars"):  # These do not occur in prose.
-            score = 3.0 if sum(width > 1 for width in widths) >= len(widths) / 2 else 0.0
-        else:
-            titles = min(first, 5, len(widths) // 3)
-            commonest = Counter(width for width in widths if width > 1).most_common(1)[0][1]
-            score = commonest / (len(widths) - titles)
-            score = score if score >= 0.75 else 0.0
-        score += 4 * has_heading
-        if score > best_score:
-            best, best_score = separator, score
-    return best
 
 
 def json_rows(text: str, name: str) -> list[Row]:
@@ -125,8 +96,12 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
 def sheet_rows(content: bytes, sheet: str, name: str) -> tuple[list[Row], str, list[str]]:
-    """The rows of the sheet named, or else of the first with content; its name; all the names."""
+    """The rows of the sheet named, or of the first with two rows; its name; all the names."""
     import openpyxl
 
     try:
@@ -138,16 +113,20 @@ def sheet_rows(content: bytes, sheet: str, name: str) -> tuple[list[Row], str, l
             names = [page.title for page in book.worksheets]
             if sheet and sheet not in names:
                 raise InputError(f"{name} has no sheet {sheet}. It has: {', '.join(names)}.")
+            most, best = 0, (sheet or names[0], list[Row]())
             for title in [sheet] if sheet else names:
                 book[title].reset_dimensions()  # Some programs record a wrong size.
                 values = islice(book[title].iter_rows(values_only=True), MAX_ROWS + 2)
                 rows = [(n, [_as_text(value) for value in row]) for n, row in enumerate(values, 1)]
-                if any(any(cells) for _, cells in rows):
+                if (filled := sum(any(cells) for _, cells in rows)) > most:
+                    most, best = min(filled, 2), (title, rows)
+                if most == 2:
                     break
     except InputError:
         raise
     except Exception:  # openpyxl raises whatever its parser happens to meet.
         raise InputError(f"{name} is a zip archive, but not a whole xlsx workbook.") from None
+    title, rows = best
     width = max((len(cells) for _, cells in rows), default=0)
     padded = [(n, cells + [""] * (width - len(cells)) if any(cells) else []) for n, cells in rows]
     return padded, title, names

@@ -13,8 +13,9 @@ import pandas as pd
 from sentrep_core.config import Reading
 from sentrep_core.data import rows as sources
 from sentrep_core.data.decoding import decode
-from sentrep_core.data.headings import is_heading
+from sentrep_core.data.headings import is_heading, roles_headed
 from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row
+from sentrep_core.data.separators import find_separator
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
@@ -36,6 +37,13 @@ class Table:
     notes: list[str]
     sheets: list[str]
     sha256: str
+
+    @property
+    def described(self) -> str:
+        how = self.reading
+        form = f"separator: {how.separator}" if how.separator else "JSON Lines"
+        form = f"sheet {how.sheet}" if self.sheets else f"{how.encoding}; {form}"
+        return f"{len(self.frame):,} rows; {form}; {'with' if how.header else 'no'} header."
 
 
 def name_lines(lines: Sequence[int]) -> str:
@@ -66,16 +74,35 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
+def _is_surely_header(cells: list[str], body: list[list[str]]) -> bool:
+    """Whatever stands above it: two headings, one over numbers, or an English one over Chinese."""
+    if _filled(cells) == 1:
+        is_over_a_list = all(_filled(row) <= 1 for row in body) and has_han(str(body[:5]))
+        return is_over_a_list and "".join(cells).isascii() and roles_headed(cells) > 0
+    is_over_numbers = any(
+        not NUMBER.fullmatch(cell) and all(NUMBER.fullmatch("".join(r[at : at + 1])) for r in body)
+        for at, cell in enumerate(cells)
+        if cell and body
+    )
+    return roles_headed(cells) + is_over_numbers > 1
+
+
 def _find_start(rows: list[Row], reading: Reading) -> tuple[int, bool]:
     """How many title lines to pass over, and whether a header follows them."""
     top = [cells for _, cells in rows[:200]]
     usual = Counter(map(_filled, top[len(top) // 2 :])).most_common(1)[0][0]
     pinned = {name for name in reading.columns.values() if not name.isdigit()}
+    if reading.skip_lines is None and roles_headed(top[0]) == 0 and pinned.isdisjoint(top[0]):
+        for at, cells in enumerate(top[1:6], start=1):
+            if _is_surely_header(cells, top[at + 1 : at + 6]):
+                return at, reading.header is not False
     for at, cells in enumerate(top[: 1 if reading.skip_lines is not None else 20]):
         is_narrow = _filled(cells) == 1 < usual
         if not is_narrow and _looks_like_header(cells, top[at + 1 :], pinned):
             return at, reading.header is not False
-        could_be_title = len(cells[0]) > 6 if usual == 1 else _filled(cells) <= max(1, usual // 3)
+        could_be_title = (
+            len("".join(cells)) > 3 if usual == 1 else _filled(cells) <= max(1, usual // 3)
+        )
         if not could_be_title or (usual == 1 and at >= 2):
             break
     if reading.skip_lines is None and usual > 1:
@@ -119,12 +146,12 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
 
 
 def _source_rows(
-    content: bytes, name: str, reading: Reading
+    content: bytes, name: str, reading: Reading, is_of_texts: bool
 ) -> tuple[list[Row], Reading, list[str]]:
     for start, kind in _OTHER_FORMATS.items():
         if content.startswith(start):
             raise InputError(f"{name} is {kind}. Save the table as xlsx or CSV.")
-    if content.startswith(b"PK\x03\x04"):
+    if sources.is_workbook(content):
         rows, sheet, sheets = sources.sheet_rows(content, reading.sheet, name)
         return rows, reading.model_copy(update={"sheet": sheet}), sheets
     text, encoding = decode(content, name, reading.encoding)
@@ -133,6 +160,8 @@ def _source_rows(
     text = _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match.group()), text)
     if text.count("\n") > MAX_ROWS:
         raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
+    if skipped := reading.skip_lines:
+        text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
     found: dict[str, object] = {"encoding": encoding}
     if not reading.separator and re.match(r'\s*(\[\s*)?\{\s*"', text):
         return (
@@ -140,17 +169,21 @@ def _source_rows(
             reading.model_copy(update=found | {"header": True}),
             [],
         )
-    if skipped := reading.skip_lines:
-        text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
-    separator = reading.separator or sources.find_separator(text, is_heading)
-    rows = sources.delimited_rows(text, separator, name, name.lower().endswith(".csv"))
+    is_csv = name.lower().endswith(".csv")
+    separator = reading.separator or find_separator(text, name, is_of_texts and not is_csv)
+    rows = sources.delimited_rows(text, separator, name, is_csv)
     return rows, reading.model_copy(update=found | {"separator": separator}), []
 
 
-def parse_table(content: bytes, name: str, reading: Reading | None = None) -> Table:
+def parse_table(
+    content: bytes, name: str, reading: Reading | None = None, required: Sequence[str] = ()
+) -> Table:
+    """Where a text is the one `required` role, a line's commas may belong to its sentence."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
-    raw, reading, sheets = _source_rows(content, name, reading or Reading())
+    raw, reading, sheets = _source_rows(
+        content, name, reading or Reading(), [*required] == ["text"]
+    )
     rows, empty, is_list = [], [], all(len(cells) <= 1 for _, cells in raw)
     for line, cells in raw:
         cells = [visible(cell).strip() for cell in cells]
@@ -171,8 +204,10 @@ def parse_table(content: bytes, name: str, reading: Reading | None = None) -> Ta
         notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
     if inside := [line for line in empty if body[0][0] < line < body[-1][0]]:
         notes.append(f"Left out as empty: {name_lines(inside)}.")
-    if has_header and len(header) == 1 and not header[0].isascii():
-        notes.append(f"Took {header[0]} as the header.")
+    if roles_headed(header) < 2 and not "".join(header).isascii():
+        notes.append(f"Took {', '.join(filter(None, header))[:80]} as the header.")
+    if reading.separator and (long := [n for n, cells in body if "\n" in "".join(cells)]):
+        notes.append(f"A quoted cell runs on to the next line from {name_lines(long)}.")
     if len(sheets) > 1:
         notes.append(f"Read the sheet {reading.sheet}, of {len(sheets)}.")
     skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
@@ -181,10 +216,10 @@ def parse_table(content: bytes, name: str, reading: Reading | None = None) -> Ta
     return Table(name, frame, reading, notes, sheets, hashlib.sha256(content).hexdigest())
 
 
-def read_table(path: Path, reading: Reading | None = None) -> Table:
+def read_table(path: Path, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return parse_table(content, path.name, reading)
+    return parse_table(content, path.name, reading, required)
