@@ -46,10 +46,9 @@ SWITCHES = {
     "results": "[data-testid=stMain] [data-testid=stSelectbox] input",
     "runs": "[data-testid=stMain] [data-testid=stSelectbox] input",
 }
+_OF_WORDS = ("characters", "word", "transparency", "map")
 VISITS = [
-    (click[0], click[1])
-    for click in CLICKS
-    if click[0] in ("similarity", "characters", "word", "ngrams", "scripts")
+    click[:2] for click in CLICKS if click[0] in (*_OF_WORDS, "similarity", "ngrams", "scripts")
 ]
 ROUNDS = 8
 # With no graphics card, Chromium would emulate one on the server's cores, for every frame.
@@ -76,6 +75,10 @@ def _spread(seconds: list[float], digits: int = 2) -> str:
 
 def _open(page: Page, url: str) -> None:
     page.goto(url)
+    _await_result(page)
+
+
+def _await_result(page: Page) -> None:
     page.wait_for_selector("[data-testid=stDownloadButton]", state="attached")
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
@@ -154,7 +157,9 @@ def _expected(name: str, text: str) -> str:
     if name == "similarity":
         first, second = _model("mixed-zh").encode([text, "我们打车去了上海的飞机场"])
         return f"{cosines(first, second):.3f}"
-    if name == "word":
+    if name == "map":
+        return f"Nearest to {text}"
+    if name in ("word", "transparency"):
         found = measure_words(require_mixed(_model("mixed-zh").network.encoder), [text])
         return explanation(found.iloc[0])
     if name == "ngrams":
@@ -175,13 +180,17 @@ def load(device: str) -> Iterator[str]:
         job = psutil.Popen(train, env=settings, stderr=subprocess.DEVNULL)
         try:
             visitors = [(browser.new_page(), *VISITS[at % len(VISITS)]) for at in range(10)]
+            began = time.perf_counter()
             for page, name, _ in visitors:
-                page.set_default_timeout(300_000)
-                _open(page, f"{url}/{name}")
+                page.set_default_timeout(600_000)
+                page.goto(f"{url}/{name}", wait_until="commit")
+            for page, _, _ in visitors:
+                _await_result(page)
+            yield f"ten browsers opened {len(VISITS)} pages in {time.perf_counter() - began:.0f} s"
             for round_ in range(ROUNDS):
                 asked = []
                 for at, (page, name, label) in enumerate(visitors):
-                    texts = words if name in ("word", "characters") else headlines
+                    texts = words if name in _OF_WORDS else headlines
                     asked.append(texts[(at + 11 * round_) % len(texts)])
                     page.get_by_test_id("stMain").get_by_label(label).first.fill(asked[-1])
                 answers = [

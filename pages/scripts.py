@@ -108,7 +108,7 @@ def across_scripts() -> None:
     figure = charts.heatmap(
         cells.to_numpy(),
         list(trained_on.values()),
-        list(cells),
+        cells.columns.tolist(),
         "accuracy",
         numbers=".1%",
     )

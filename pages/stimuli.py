@@ -12,7 +12,7 @@ from pages._ui.frame import choice, frame
 from pages._ui.models import pick_mixed, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
-from pages._ui.upload import Upload, numeric_columns, only_rows, upload_table
+from pages._ui.upload import Upload, has_upload, numeric_columns, only_rows, upload_table
 from pages._ui.vocabulary import measured_vocabulary
 from pages._ui.words import (
     ABOUT_THE_SCORE,
@@ -65,7 +65,8 @@ def number_columns(upload: Upload, progress: Progress) -> tuple[pd.DataFrame, li
 
 def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The measured words, the user's own columns among them, and what identifies this pool."""
-    left, right = st.expander("Use your own word list or norms").columns(2, gap="medium")
+    is_used = has_upload("candidates") or has_upload("norms")
+    left, right = st.expander("Use your own word list or norms", is_used).columns(2, gap="medium")
     with left:
         words = upload_table("Your own candidates, such as MELD-SCH", "candidates", ["word"])
         words = words and only_rows(words, "candidates")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,8 @@ CATEGORIES = [
     "#CC6677",
     "#8C8C8C",
 ]
-TRANSPARENCY_SCHEME, TRANSPARENCY_RANGE = "viridis", (-2.5, 2.5)
+TRANSPARENCY_SCHEME: Final = "viridis"
+TRANSPARENCY_RANGE = (-2.5, 2.5)
 FONT = "Source Sans, sentrep-han, sans-serif"
 
 

@@ -15,10 +15,11 @@ def show_table(
 ) -> None:
     """A column's fractions all get the same decimals, so that they line up."""
     config = dict(columns or {})
-    for name, values in table.select_dtypes("floating").items():
+    for name, values in table.select_dtypes(["float32", "float64"]).items():
         if (values.dropna() % 1 != 0).any():
             number = st.column_config.NumberColumn(format=f"%.{decimals}f")
             given = {key: value for key, value in config.get(str(name), {}).items() if value}
             config[str(name)] = number | given
-    options = {"hide_index": True, "placeholder": ""} | options
+    options.setdefault("hide_index", True)
+    options.setdefault("placeholder", "")
     st.dataframe(table, column_config=config, alt=alt, **options)

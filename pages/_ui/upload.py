@@ -100,6 +100,10 @@ def _choose_columns(
     return Upload(*with_roles(table, required, optional))
 
 
+def has_upload(key: str) -> bool:
+    return st.session_state.get(f"_kept-{key}") is not None
+
+
 def _file(label: str, key: str) -> UploadedFile | None:
     """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
     kept = f"_kept-{key}"
@@ -109,10 +113,12 @@ def _file(label: str, key: str) -> UploadedFile | None:
         help="CSV, TSV, xlsx, JSON Lines or a plain list.",
         on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
     )
-    if file is None and (file := st.session_state.get(kept)):
+    if file is None and has_upload(key):
+        earlier: UploadedFile = st.session_state[kept]
         with st.container(horizontal=True, vertical_alignment="center"):
-            aside(f"Still using {file.name}.")
+            aside(f"Still using {earlier.name}.")
             st.button("Remove it", f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
+        return earlier
     return file
 
 
@@ -194,12 +200,20 @@ def only_rows(upload: Upload, key: str) -> Upload:
             None,
             key=f"{key}-where",
             placeholder="All rows",
+            persist_state="session",
             width=260,
         )
         if column is None:
             return upload
         values = sorted(frame[column].unique())[:100]
-        kept = st.multiselect("is one of", values, values[:1], key=f"{key}-is-{column}", width=260)
+        kept = st.multiselect(
+            "is one of",
+            values,
+            values[:1],
+            key=f"{key}-is-{column}",
+            width=260,
+            persist_state="session",
+        )
     if not kept:
         raise InputError("Choose which values to keep.")
     rows = frame[frame[column].isin(kept)]

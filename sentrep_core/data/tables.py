@@ -82,7 +82,7 @@ def _is_surely_header(cells: list[str], body: list[list[str]]) -> bool:
     is_over_numbers = any(
         not NUMBER.fullmatch(cell) and all(NUMBER.fullmatch("".join(r[at : at + 1])) for r in body)
         for at, cell in enumerate(cells)
-        if cell and body
+        if body and cell.casefold() not in MISSING
     )
     return roles_headed(cells) + is_over_numbers > 1
 
@@ -92,10 +92,11 @@ def _find_start(rows: list[Row], reading: Reading) -> tuple[int, bool]:
     top = [cells for _, cells in rows[:200]]
     usual = Counter(map(_filled, top[len(top) // 2 :])).most_common(1)[0][0]
     pinned = {name for name in reading.columns.values() if not name.isdigit()}
-    if reading.skip_lines is None and roles_headed(top[0]) == 0 and pinned.isdisjoint(top[0]):
+    is_open = reading.skip_lines is None and reading.header is not False
+    if is_open and roles_headed(top[0]) == 0 and pinned.isdisjoint(top[0]):
         for at, cells in enumerate(top[1:6], start=1):
             if _is_surely_header(cells, top[at + 1 : at + 6]):
-                return at, reading.header is not False
+                return at, True
     for at, cells in enumerate(top[: 1 if reading.skip_lines is not None else 20]):
         is_narrow = _filled(cells) == 1 < usual
         if not is_narrow and _looks_like_header(cells, top[at + 1 :], pinned):
