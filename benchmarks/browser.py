@@ -48,7 +48,9 @@ SWITCHES = {
 }
 _OF_WORDS = ("characters", "word", "transparency", "map")
 VISITS = [
-    click[:2] for click in CLICKS if click[0] in (*_OF_WORDS, "similarity", "ngrams", "scripts")
+    (click[0], click[1])
+    for click in CLICKS
+    if click[0] in (*_OF_WORDS, "similarity", "ngrams", "scripts")
 ]
 ROUNDS = 8
 # With no graphics card, Chromium would emulate one on the server's cores, for every frame.

@@ -9,7 +9,7 @@ from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS
 from sentrep_core.experiments.trials import climb
 from tests.conftest import ROOT, sentrep
 
-STORED_SEEDS = {"b-table4": Asked(10, 1)}
+STORED_SEEDS = {"b-table4": Asked(10, 3)}
 
 
 def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):
@@ -60,7 +60,7 @@ def test_a_verdict_needs_a_gap_beyond_the_seeds_spread(first, second, verdict):
 @pytest.mark.parametrize("experiment", EXPERIMENTS.values(), ids=EXPERIMENTS)
 def test_stored_results_are_complete_and_belong_to_todays_settings(experiment):
     stored = {tuple(line["key"].values()): line["basis"] for line in experiment.stored_lines()}
-    least = experiment.cells(STORED_SEEDS.get(experiment.name, Asked(1, 1)))
+    least = experiment.cells(STORED_SEEDS.get(experiment.name, Asked(3, 1)))
     assert [cell.key for cell in least if tuple(cell.key.values()) not in stored] == []
     for cell in experiment.cells(Asked(10, 10)):
         assert stored.get(tuple(cell.key.values()), cell.digest) == cell.digest, cell.key

@@ -82,6 +82,13 @@ def test_the_library_classifiers_learn(cued, name):
     assert paper_b_cells.LIBRARIES[name](cued, 0)["accuracy"] > 0.9
 
 
+def test_the_untrained_average_of_the_corpus_itself_is_zero(tiny_vectors):
+    counts = np.array(tiny_vectors.vocabulary.counts)
+    assert counts @ peers.less_the_mean_text(tiny_vectors) / counts.sum() == pytest.approx(
+        np.zeros(24), abs=1e-5
+    )
+
+
 def test_a_probe_learns_and_the_test_split_picks_nothing(cued, tiny_vectors):
     encode = peers.averaging(tiny_vectors.vocabulary.rows, tiny_vectors.centred(), cut)
     right = probes.probe(encode, cued, 0)
@@ -90,13 +97,13 @@ def test_a_probe_learns_and_the_test_split_picks_nothing(cued, tiny_vectors):
     assert probes.probe(encode, cued | {"test": flipped}, 0) == pytest.approx(1 - right)
 
 
-@pytest.mark.parametrize("learn", [peers.pv_dm, peers.fast_sent])
-def test_the_unsupervised_baselines_learn_which_words_go_together(tiny_vectors, learn):
+@pytest.mark.parametrize(("learn", "rate"), [(peers.pv_dm, 0.01), (peers.fast_sent, 0.06)])
+def test_the_unsupervised_baselines_learn_which_words_go_together(tiny_vectors, learn, rate):
     words = [word for word in tiny_vectors.vocabulary.words if len(word) == 2][:400]
     rng, subjects = np.random.default_rng(0), [words[:200], words[200:]]
     paragraphs = [rng.choice(subject, (4, 12)).tolist() for subject in subjects * 800]
     texts = [" ".join(words[at : at + 100]) for at in (0, 100, 200)]
-    one, alike, other = unit(learn(paragraphs, tiny_vectors, 0, 0.01)(texts))
+    one, alike, other = unit(learn(paragraphs, tiny_vectors, 0, rate)(texts))
     assert one @ alike > one @ other + 0.2
 
 

@@ -64,7 +64,7 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
         values = frame.apply(lambda c: c if is_numeric_dtype(c) else _as_numbers(c)).astype(object)
         values = values.where(values.notna(), None)
         for row in [tuple(frame.columns), *values.itertuples(index=False)]:
-            cells = list(row)
+            cells: list[Any] = list(row)
             for at, value in enumerate(row):
                 if isinstance(value, str):
                     cells[at] = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))

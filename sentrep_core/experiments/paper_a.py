@@ -214,7 +214,8 @@ EXPERIMENTS = [
         "Pearson on the authors' test pairs (their Total), cut by our segmenter. The paraphrases "
         "are theirs too; the starting vectors are ours, from 72 million words where they had 3 "
         "billion. The best of three epochs, or of two for the slow models, is chosen on their "
-        "validation pairs and stsb-zh's. PV-DM and FastSent start from those vectors and read "
+        "validation pairs and stsb-zh's. The untrained averages and FastSent subtract the mean "
+        "vector of running text. PV-DM and FastSent start from our vectors and read "
         "thucnews-articles and the paraphrases, a stand-in for the paper's corpora. Each word "
         "layer's learning rate is searched with DAN and also serves Average, Matrix and the "
         "ablations. RNN's and LSTM's are searched with G3.",

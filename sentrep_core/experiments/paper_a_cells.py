@@ -161,6 +161,7 @@ def _paragraphs() -> list[peers.Paragraph]:
 
 Unsupervised = Callable[[Sequence[peers.Paragraph], Any, int, float], peers.Encode]
 _GENSIM_RATE = 0.025
+_CENTRING = "less the mean text"
 
 
 def _search_unsupervised(learn: Unsupervised) -> Result:
@@ -182,7 +183,7 @@ def _unsupervised(learn: Unsupervised, seed: int, searched: Result) -> Result:
 
 def _untrained(units: Callable[[str], Sequence[str]]) -> Result:
     vectors = starting_vectors(MIXED_MODEL)
-    encode = peers.averaging(vectors.vocabulary.rows, vectors.centred(), units)
+    encode = peers.averaging(vectors.vocabulary.rows, peers.less_the_mean_text(vectors), units)
     return _on_test(peers.pair_cosines(encode, _pairs("test")))
 
 
@@ -194,8 +195,8 @@ def table_2_cells(asked: Asked) -> Iterator[Cell]:
     def key(column: str) -> dict[str, str]:
         return {"row": "G1: baselines", "column": column}
 
-    yield Cell({**key("Average-character"), "seed": 0}, "", partial(_untrained, normalise))
-    yield Cell({**key("Average-word"), "seed": 0}, "", partial(_untrained, cut))
+    for name, units in (("Average-character", normalise), ("Average-word", cut)):
+        yield Cell({**key(name), "seed": 0}, _CENTRING, partial(_untrained, units))
     yield Cell({**key("Character TF-IDF"), "seed": 0}, "", _overlap)
     yield from group_cells(asked)
     for name, settings in NEURAL_BASELINES.items():
@@ -206,7 +207,8 @@ def table_2_cells(asked: Asked) -> Iterator[Cell]:
         )
         yield from seeded_cells(key(name), config, asked.seeds, search, measure)
     for name, learn in (("PV-DM", peers.pv_dm), ("FastSent", peers.fast_sent)):
-        search = Cell({**key(name), "seed": SEARCH}, "", partial(_search_unsupervised, learn))
+        basis = _CENTRING if learn is peers.fast_sent else ""
+        search = Cell({**key(name), "seed": SEARCH}, basis, partial(_search_unsupervised, learn))
         for seed in range(asked.seeds):
             yield Cell({**key(name), "seed": seed}, "", partial(_unsupervised, learn, seed), search)
     for row, settings in ABLATIONS.items():

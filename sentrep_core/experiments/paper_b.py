@@ -188,7 +188,7 @@ TABLE_4 = Experiment(
     10,
     "Test accuracy of the published model, trained and tested within one script, in one font face. "
     "People translated sib200 into each script, and OpenCC converts the others. The model learns "
-    "little from sib200's few rows, so that comparison is weak. All are stand-ins, "
+    "little from sib200's few rows, so the last column uses our preset instead. All are stand-ins, "
     f"so the published figures are not like for like ({_described(runs.SCRIPT_CORPORA)}).",
     _table_4_claims,
     "paper-b",
@@ -217,9 +217,10 @@ EXPERIMENTS = [
         5,
         "Accuracy and correlations on the papers' own test sets, from images of English words. For "
         "STS14, models train on the 2012 and 2013 sets without the pairs that recur in 2014, and "
-        "the figure is the mean over its six sources; there glyph-pairs-english has 1,000 "
-        "detectors of single words and scores with the cosine. The last three rows are quoted from "
-        "the paper. `--vectors FILE` adds a bag of words of your own.",
+        "the figure is the mean over its six sources; there glyph-pairs-english has 2,000 "
+        "detectors of single lower-case words and scores with the cosine. The published model "
+        "trains for only four epochs, so its row may understate it. The last three rows are quoted "
+        "from the paper. The option --vectors FILE adds a bag of words of your own.",
         _table_5_claims,
         data=list(runs.PAIR_TASKS.values()),
     ),

@@ -61,6 +61,8 @@ SCRIPT_CORPORA: dict[str, dict[str, Any]] = {
     "Toutiao": CORPORA["Toutiao"],
     "reviews": CORPORA["reviews"],
     "sib200": {"data": "sib200", "length": 48, "epochs": 8, "batch_size": 64},
+    "sib200, glyph-pixels": PRESETS["glyph-pixels"]
+    | {"data": "sib200", "length": 96, "pooling": "global", "epochs": 12, "batch_size": 32},
 }
 SEARCH_ROWS = {"articles": 900, "reviews": 3000}
 
@@ -101,7 +103,8 @@ def table_2_cells(asked: Asked) -> Iterator[Cell]:
 def table_4_cells(asked: Asked) -> Iterator[Cell]:
     """Both scripts take the rate that was found on Simplified text."""
     for column, corpus in SCRIPT_CORPORA.items():
-        other = {"data": "sib200-traditional"} if column == "sib200" else {"script": "taiwan"}
+        is_translated = corpus["data"] == "sib200"
+        other = {"data": "sib200-traditional"} if is_translated else {"script": "taiwan"}
         is_slow = column in ("Toutiao", "reviews")
         for script, changes in (("Simplified", {}), ("Traditional", other)):
             row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
@@ -130,7 +133,7 @@ PAIR_MODELS: dict[str, dict[str, Any]] = {
 }
 # Phrases, and layers fitted to some sources, carry to other sources less well than single words.
 _ACROSS_SOURCES = {
-    "pair_head": False, "sizes": (1,), "kernels": 1000, "directions": "forward", "epochs": 4,
+    "pair_head": False, "sizes": (1,), "kernels": 1000, "lower_case": True, "epochs": 4,
 }  # fmt: skip
 
 

@@ -50,8 +50,14 @@ def averaging(
     return encode
 
 
-def _start_from(learned: Any, pretrained: WordVectors) -> None:
-    rows, table = pretrained.vocabulary.rows, pretrained.centred(3.0)
+def less_the_mean_text(vectors: WordVectors, table: Floats | None = None) -> Floats:
+    """Centred on running text, which shortens the commonest words. The default is their table."""
+    table = vectors.codes * vectors.scales if table is None else table
+    centred: Floats = table - np.average(table, 0, vectors.vocabulary.counts).astype(np.float32)
+    return centred
+
+
+def _start_from(learned: Any, rows: Mapping[str, int], table: Floats) -> None:
     for word, at in learned.key_to_index.items():
         if word in rows:
             learned.vectors[at] = table[rows[word]]
@@ -65,7 +71,7 @@ def pv_dm(paragraphs: Sequence[Paragraph], start: WordVectors, seed: int, rate: 
         vector_size=start.codes.shape[1], alpha=rate, min_count=1, epochs=4, seed=seed, workers=1
     )
     model.build_vocab(documents)
-    _start_from(model.wv, start)
+    _start_from(model.wv, start.vocabulary.rows, start.centred(3.0))
     model.train(documents, total_examples=len(documents), epochs=model.epochs)
     return lambda texts: np.stack([model.infer_vector(cut(text), epochs=30) for text in texts])
 
@@ -92,13 +98,14 @@ def fast_sent(
         sample=1e-4, epochs=1, seed=seed, workers=1,
     )  # fmt: skip
     model.build_vocab(documents)
-    _start_from(model.dv, start)
+    rows, table = start.vocabulary.rows, less_the_mean_text(start)
+    _start_from(model.dv, rows, table)
     model.train(documents, total_examples=len(documents), epochs=model.epochs)
-    rows, table = dict(start.vocabulary.rows), start.centred(3.0)
-    rows |= {word: len(table) + at for word, at in model.dv.key_to_index.items()}
-    # As with the untrained averages. Otherwise the commonest words grow until they drown the rest.
-    learned = 3.0 * unit(model.dv.vectors - model.dv.vectors.mean(axis=0))
-    return averaging(rows, np.concatenate([table, learned]), cut)
+    lengths, met = np.linalg.norm(table, axis=1)[:, None], rows.keys() & model.dv.index_to_key
+    table[[rows[word] for word in met]] = model.dv[list(met)]
+    # Each keeps its starting length. Otherwise the commonest words grow until they drown the rest.
+    table = lengths * unit(less_the_mean_text(start, table))
+    return averaging(rows, less_the_mean_text(start, table), cut)
 
 
 def _tuned(

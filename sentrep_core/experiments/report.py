@@ -8,6 +8,10 @@ from sentrep_core.experiments.cells import Claim, Experiment
 from sentrep_core.experiments.registry import PAPERS, SHIPPED
 from sentrep_core.experiments.verdicts import LEAST_GAP
 
+THE_PAPERS = (
+    "Paper A is Wang, Zhang and Zong's mixed character-word model, and paper B is Liu, Wang and "
+    "Yin's 3D-ConvLM."
+)
 HOW_TO_READ = (
     "A cell is our mean ± its SD, then the number of seeds in brackets and the published figure in "
     "square brackets. Learning rates are chosen on up to 2,000 validation rows, in short "
@@ -82,8 +86,7 @@ def manual_page() -> str:
         "## The shipped models",
         *(section(experiment, experiment.stored()) for experiment in SHIPPED),
         "## The papers' experiments",
-        "Paper A is Wang, Zhang and Zong's, and paper B is Liu, Wang and Yin's. These tables use "
-        f"the papers' recipes, not the shipped models. {HOW_TO_READ}",
+        f"{THE_PAPERS} These tables use the papers' recipes, not the shipped models. {HOW_TO_READ}",
         *(section(experiment, experiment.stored()) for experiment in PAPERS),
     ]
     return "\n\n".join(parts) + "\n"
