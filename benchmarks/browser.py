@@ -52,7 +52,7 @@ VISITS = [
     for click in CLICKS
     if click[0] in (*_OF_WORDS, "similarity", "ngrams", "scripts")
 ]
-ROUNDS = 8
+ROUNDS = 40
 # With no graphics card, Chromium would emulate one on the server's cores, for every frame.
 _FLAGS = [
     "--disable-background-networking", "--disable-gpu-compositing", "--enable-unsafe-swiftshader",
