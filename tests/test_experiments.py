@@ -9,7 +9,7 @@ from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS
 from sentrep_core.experiments.trials import climb
 from tests.conftest import ROOT, sentrep
 
-STORED_SEEDS = {"b-table4": Asked(10, 3)}
+STORED_SEEDS = {"b-table4": Asked(10, 10)}
 
 
 def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):

@@ -121,9 +121,9 @@ def _table_4_claims(cells: pd.DataFrame) -> list[Claim]:
         Claim(
             f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}.",
             _no_difference(low, high),
-            f"Traditional less Simplified is {100 * difference:+.2f} points, "
+            f"Traditional less Simplified is {100 * difference:+z.2f} points, "
             + (
-                f"with a 95% interval of {100 * low:+.2f} to {100 * high:+.2f} over {seeds} "
+                f"with a 95% interval of {100 * low:+z.2f} to {100 * high:+z.2f} over {seeds} "
                 "paired seeds."
                 if seeds > 1
                 else "in one seed."

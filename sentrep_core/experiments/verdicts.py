@@ -66,10 +66,10 @@ def beats(claim: str, table: pd.DataFrame, pairs: Sequence[tuple[Place, Place]])
             else PARTLY
         )
     if len(pairs) == 1:
-        return Claim(claim, verdict, f"The difference is {gaps[0]:+.3f}.")
+        return Claim(claim, verdict, f"The difference is {gaps[0]:+z.3f}.")
     return Claim(
         claim,
         verdict,
         f"Of {len(pairs)} comparisons, it is ahead in {ahead} and behind in {behind}. The mean "
-        f"difference is {gaps.mean():+.3f}.",
+        f"difference is {gaps.mean():+z.3f}.",
     )
