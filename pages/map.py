@@ -5,8 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts
+from pages._ui.controls import choice, views
 from pages._ui.download import download_csv
-from pages._ui.frame import choice, frame, messages, views
+from pages._ui.frame import frame, messages
 from pages._ui.map_figure import map_figure
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table

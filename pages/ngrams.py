@@ -2,8 +2,9 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import glyphs, ngram_tables, ngram_text
+from pages._ui.controls import views
 from pages._ui.download import download_csv
-from pages._ui.frame import frame, views
+from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import aside, say
 from sentrep_core.analysis.highlights import explain_text, require_glyph

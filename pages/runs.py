@@ -3,8 +3,9 @@ from functools import partial
 import streamlit as st
 
 from pages._ui import charts
+from pages._ui.controls import views
 from pages._ui.download import download, download_csv
-from pages._ui.frame import frame, messages, views
+from pages._ui.frame import frame, messages
 from pages._ui.models import visible_runs
 from pages._ui.runs import curves, run_panel
 from pages._ui.tables import show_table

@@ -1,21 +1,18 @@
-import altair as alt
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, glyphs
-from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link, messages
+from pages._ui.download import download_csv
+from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
-from pages._ui.text import aside, notice, reading_note, row_of, say
+from pages._ui.script_results import across_scripts, table_4
+from pages._ui.text import notice, reading_note, row_of, say
 from sentrep_core.analysis.highlights import explain_text, ngram_text, require_glyph
 from sentrep_core.analysis.scripts import both_scripts, compare_glyphs
 from sentrep_core.errors import InputError
-from sentrep_core.experiments.paper_b import TABLE_4, by_script, script_differences
-from sentrep_core.experiments.paper_b_cells import SCRIPT_CORPORA
-from sentrep_core.experiments.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
+from sentrep_core.experiments.shipped import ONE_SCRIPT
 from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.paths import GLYPH_MODEL
 from sentrep_core.runs.model import Model
 from sentrep_core.text.script import Standard
 
@@ -94,85 +91,6 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
         {script: found.probabilities for script, found in zip(texts, rows, strict=True)}
     )
     download_csv(table.rename_axis("topic").reset_index(), f"probabilities-{side}")
-
-
-def across_scripts() -> None:
-    st.subheader("Each training script on each test script", anchor=False)
-    trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
-    trained_on[GLYPH_MODEL] = "Trained on both"
-    cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
-    st.caption(
-        "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "
-        "each script that they are tested on. A row whose cells differ minds the script."
-    )
-    figure = charts.heatmap(
-        cells.to_numpy(),
-        list(trained_on.values()),
-        cells.columns.tolist(),
-        "accuracy",
-        numbers=".1%",
-    )
-    charts.plot(
-        figure.update_traces(showscale=False, zmin=0.5, zmax=1.1, textfont_size=20),
-        "Accuracy across scripts",
-        240,
-    )
-    download_csv(cells.reset_index(), "across-scripts")
-    aside("To rerun: sentrep reproduce across-scripts")
-
-
-@st.cache_resource(show_spinner=False)
-def seeds_on(column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    stored = TABLE_4.stored()
-    cells = by_script(stored).query("column == @column").rename(columns={"row": "script"})
-    return cells, script_differences(stored)
-
-
-def table_4() -> None:
-    st.subheader("The paper's Table 4", anchor=False)
-    titles = "news titles"
-    cells, differences = seeds_on(titles)
-    summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
-    st.caption(
-        "The published architecture, trained and tested within one script, on "
-        f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "
-        "Rows that overlap mean that the script makes little difference."
-    )
-    dots = (
-        alt.Chart(cells)
-        .mark_circle(size=110, opacity=0.6, color=charts.STRENGTH)
-        .encode(
-            x=alt.X(
-                "accuracy:Q",
-                title="Test accuracy",
-                scale=alt.Scale(zero=False),
-                axis=alt.Axis(format=".1%"),
-            ),
-            y=alt.Y("script:N", title=None),
-            tooltip=["seed:Q", alt.Tooltip("accuracy:Q", format=".2%")],
-        )
-        .properties(height=alt.Step(45))
-    )
-    charts.draw(dots, "Accuracy of each seed in each script")
-    verdict = (
-        "includes zero, as the paper would expect"
-        if summary["low"] <= 0 <= summary["high"]
-        else "excludes zero, where the paper finds no difference"
-    )
-    say(
-        f"Over {summary['seeds']:.0f} seeds: Simplified {by['Simplified']:.1%}, Traditional "
-        f"{by['Traditional']:.1%}. Traditional minus Simplified is "
-        f"{100 * summary['difference']:+.2f} points, with a 95% interval of "
-        f"{100 * summary['low']:+.2f} to {100 * summary['high']:+.2f}. That {verdict}."
-    )
-    aside(
-        "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
-        "texts. To rerun ours: sentrep reproduce b-table4"
-    )
-    with st.container(horizontal=True):
-        download_csv(cells, "table-4")
-        download_figure(lambda: dots, "table-4")
-    link("results", "The same on three more data sets", table=TABLE_4.name)
 
 
 with frame("scripts"):

@@ -1,18 +1,15 @@
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui import charts
-from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, messages, spacing_switch, views
-from pages._ui.models import pick_model, pick_second_model, remembered
-from pages._ui.tables import show_table
-from pages._ui.text import aside, chip, notice, reading_note, row_of, say
-from pages._ui.upload import Upload, upload_table
-from sentrep_core.analysis import alignment, evaluation
+from pages._ui.controls import spacing_switch, views
+from pages._ui.download import download_csv
+from pages._ui.frame import frame
+from pages._ui.models import pick_model, pick_second_model, side_by_side
+from pages._ui.pair_file import file_of_pairs
+from pages._ui.text import aside, chip, reading_note, row_of, say
+from sentrep_core.analysis import alignment
 from sentrep_core.analysis.predictions import similarities
-from sentrep_core.data.columns import numbers
-from sentrep_core.data.export import beside_input
 from sentrep_core.runs.model import Model
 
 STYLES = {alignment.COMPOSED: "sr-composed", alignment.SKIPPED: "sr-skipped"}
@@ -121,110 +118,7 @@ def two_sentences(models: list[Model]) -> None:
                 args=(models[0],),
                 help="Shows the word boundaries as spaces, for you to move.",
             )
-    for side, (column, model) in enumerate(
-        zip(st.columns(len(models), border=True), models, strict=True), 1
-    ):
-        with column, messages():
-            if len(models) > 1:
-                say(model.run.name)
-            explain(model, first, second, as_spaced, side)
-
-
-def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -> None:
-    import altair as alt  # Here, so that the first view opens sooner.
-
-    both = answers.dropna(subset=["similarity", "rating"])
-    found = evaluation.scores(both)
-    if pd.isna(found["pearson"]):
-        notice("A correlation needs three or more scored pairs, whose ratings differ.")
-        return
-    with figures:
-        st.metric("Pearson", f"{found['pearson']:.3f}")
-        st.metric("Spearman", f"{found['spearman']:.3f}")
-        st.metric("Pairs with both numbers", f"{len(both):,}")
-    shown = both.sample(min(len(both), 3000), random_state=0)
-    st.caption(
-        f"Each dot is one of {len(shown):,} pairs. The nearer they lie to a rising line, the "
-        "better the model agrees with people."
-    )
-    scatter = (
-        alt.Chart(shown[["sentence1", "sentence2", "rating", "similarity"]])
-        .mark_circle(opacity=0.5, color=charts.STRENGTH)
-        .encode(
-            x=alt.X("rating:Q", title="People's rating", scale=alt.Scale(zero=False)),
-            y=alt.Y("similarity:Q", title="Similarity", scale=alt.Scale(zero=False)),
-            tooltip=[
-                "sentence1:N",
-                "sentence2:N",
-                "rating:Q",
-                alt.Tooltip("similarity:Q", format=".3f"),
-            ],
-        )
-    )
-    charts.draw(scatter, "Similarity against rating")
-    with st.container(horizontal=True):
-        download_figure(lambda: scatter, f"similarity-{side}")
-    st.subheader("The worst misses", anchor=False)
-    st.caption(
-        "The gap is in percentile points. Above zero, the model finds the pair more alike than "
-        "people do."
-    )
-    show_table(
-        evaluation.worst_errors(both, 20).drop(columns="note"),
-        "The worst misses",
-        decimals=3,
-        hide_index=False,
-    )
-
-
-def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None:
-    first, second = upload.cells("sentence1"), upload.cells("sentence2")
-    found = remembered(
-        (upload.key, model.run.stamp, as_spaced), "Scoring the pairs",
-        lambda progress: similarities(model.network, first, second, as_spaced, progress),
-    )  # fmt: skip
-    if unscored := int(found["similarity"].isna().sum()):
-        notice(
-            f"{unscored:,} of {len(found):,} pairs have no score. The note column says why.",
-            "warning",
-        )
-    figures, scored = st.container(horizontal=True), beside_input(upload.table.frame, found)
-    show_table(
-        scored.head(5000),
-        "The scored pairs",
-        decimals=3,
-        hide_index=False,
-        height=min(250, 38 + 35 * len(scored)),
-    )
-    download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
-    if "rating" in upload.columns:
-        ratings = numbers(upload.table, upload.columns["rating"])
-        answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
-        cosine = found[["similarity", "note"]].set_axis(answers.index)
-        against_ratings(pd.concat([answers, cosine], axis=1), side, figures)
-
-
-def file_of_pairs(models: list[Model]) -> None:
-    upload = upload_table(
-        "A table with two sentences in each row, and perhaps a rating",
-        "pairs",
-        ["sentence1", "sentence2"],
-        ["rating"],
-    )
-    as_spaced = spacing_switch()
-    if upload is None:
-        aside(
-            "For example:\nsentence1,sentence2,rating\n他在看书,他正在阅读,4.6\n"
-            "他在看书,今天下雨了,0.2"
-        )
-        return
-    for side, (column, model) in enumerate(
-        zip(st.columns(len(models), border=True), models, strict=True), 1
-    ):
-        with column, messages():
-            if len(models) > 1:
-                say(model.run.name)
-            score_file(model, upload, as_spaced, side)
+    side_by_side(models, lambda model, side: explain(model, first, second, as_spaced, side))
 
 
 with frame("similarity"):

@@ -4,8 +4,9 @@ from uuid import uuid4
 import streamlit as st
 
 from pages._ui import charts
+from pages._ui.controls import choice
 from pages._ui.download import download_csv
-from pages._ui.frame import choice, frame, link, messages
+from pages._ui.frame import frame, link, messages
 from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel
 from pages._ui.settings import settings_form

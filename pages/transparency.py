@@ -3,8 +3,9 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts
+from pages._ui.controls import views
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link, views
+from pages._ui.frame import frame, link
 from pages._ui.frequency_figures import on_screen, printable
 from pages._ui.models import pick_mixed
 from pages._ui.text import aside, notice, say

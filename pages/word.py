@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts
+from pages._ui.controls import choice
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import choice, frame, link
+from pages._ui.frame import frame, link
 from pages._ui.models import pick_mixed
 from pages._ui.tables import show_table
 from pages._ui.text import aside, chip, notice, row_of, say

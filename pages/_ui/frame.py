@@ -1,9 +1,9 @@
 """The frame of every page: its settings, the menu, and messages in place of tracebacks."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -11,8 +11,6 @@ from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.paths import is_classroom
-
-T = TypeVar("T")
 
 
 class Page(NamedTuple):
@@ -147,32 +145,6 @@ def frame(name: str = "") -> Iterator[None]:
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
-
-
-def choice(label: str, options: Iterable[T], key: str, is_labelled: bool = True) -> T:
-    """A row of buttons that starts on the first. The URL keeps the choice."""
-    offered = list(options)
-    return st.segmented_control(
-        label,
-        offered,
-        default=offered[0],
-        required=True,
-        key=key,
-        bind="query-params",
-        label_visibility="visible" if is_labelled else "collapsed",
-    )
-
-
-def spacing_switch() -> bool:
-    return st.toggle(
-        "My spaces are the whole segmentation", key="spaced", bind="query-params",
-        help="A space is always a word boundary. With this on, it is the only one.",
-    )  # fmt: skip
-
-
-def views(*labels: str) -> str:
-    """Tabs of which only the open one is computed."""
-    return choice("View", labels, "view", is_labelled=False)
 
 
 @contextmanager

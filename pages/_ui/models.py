@@ -10,8 +10,8 @@ import streamlit as st
 import torch
 from threadpoolctl import threadpool_limits
 
-from pages._ui.frame import progress
-from pages._ui.text import notice
+from pages._ui.frame import messages, progress
+from pages._ui.text import notice, say
 from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.predictions import Progress
 from sentrep_core.config import MixedConfig
@@ -98,6 +98,16 @@ def pick_model(
 
 def pick_second_model() -> Model | None:
     return _choose("any", "A second model, side by side", "second", None)
+
+
+def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> None:
+    """A column a model, numbered from 1. One model's bad input leaves the other's column alone."""
+    columns = st.columns(len(models), border=True)
+    for side, (column, model) in enumerate(zip(columns, models, strict=True), start=1):
+        with column, messages():
+            if len(models) > 1:
+                say(model.run.name)
+            show(model, side)
 
 
 def pick_mixed(need: Need = "words") -> tuple[Model, MixedEncoder]:

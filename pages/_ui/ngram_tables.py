@@ -7,8 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, glyphs
+from pages._ui.controls import choice
 from pages._ui.download import download_csv
-from pages._ui.frame import choice, link
+from pages._ui.frame import link
 from pages._ui.models import remembered
 from pages._ui.ngram_text import EXAMPLE
 from pages._ui.tables import show_table

@@ -5,8 +5,8 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, glyphs
+from pages._ui.controls import choice
 from pages._ui.download import download_csv
-from pages._ui.frame import choice
 from pages._ui.text import aside, notice, reading_note, row_of, say
 from sentrep_core.analysis import highlights
 from sentrep_core.analysis.highlights import TextExplanation

@@ -144,7 +144,8 @@ def upload_table(
         sheet = st.selectbox(
             "Sheet", first.sheets, at, key=f"{key}-sheet", width=260, persist_state="session"
         )
-        reading = reading.model_copy(update={"sheet": sheet * (sheet != first.reading.sheet)})
+        if sheet != first.reading.sheet:  # Or the same sheet would be read twice.
+            reading = reading.model_copy(update={"sheet": sheet})
     table = read(reading)
     with details:
         show_table(table.frame.head(8), "The file's first rows", hide_index=False)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.data.headings import ROLES, heading_key
-from sentrep_core.data.tables import MISSING, NUMBER, Table
+from sentrep_core.data.rows import MISSING, NUMBER
+from sentrep_core.data.tables import Table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 

@@ -19,6 +19,8 @@ MAX_ROWS = 2_000_000
 MAX_CELL = 100_000
 
 SEPARATORS = {"tab": "\t", "bars": "|||", "semicolon": ";", "comma": ",", "none": ""}
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"', re.DOTALL)
 
 csv.field_size_limit(MAX_BYTES)

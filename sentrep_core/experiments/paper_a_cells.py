@@ -206,8 +206,10 @@ def table_2_cells(asked: Asked) -> Iterator[Cell]:
             partial(_similarity, with_errors=True),
         )
         yield from seeded_cells(key(name), config, asked.seeds, search, measure)
-    for name, learn in (("PV-DM", peers.pv_dm), ("FastSent", peers.fast_sent)):
-        basis = _CENTRING if learn is peers.fast_sent else ""
+    for name, learn, basis in (
+        ("PV-DM", peers.pv_dm, ""),
+        ("FastSent", peers.fast_sent, _CENTRING),
+    ):
         search = Cell({**key(name), "seed": SEARCH}, basis, partial(_search_unsupervised, learn))
         for seed in range(asked.seeds):
             yield Cell({**key(name), "seed": seed}, "", partial(_unsupervised, learn, seed), search)
