@@ -3,8 +3,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import spacing_switch
+from pages._ui import address, charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
 from pages._ui.models import pick_mixed
@@ -94,9 +93,7 @@ def gate_heatmap(encoder: MixedEncoder, forms: list[str], weights: pd.DataFrame)
 
 def one_character(encoder: MixedEncoder, characters: list[str]) -> None:
     st.subheader("One character across its words", anchor=False)
-    character = st.selectbox(
-        "Character", characters, key="character", bind="query-params", width=160
-    )
+    character = controls.select("Character", "character", characters, width=160)
     family = gates.across_words(encoder, character, 24).drop_duplicates("word")
     aside(f"{character} {dictionary.pinyin(character)}  {dictionary.gloss(character, 5)}")
     if family.empty:
@@ -126,21 +123,22 @@ def one_character(encoder: MixedEncoder, characters: list[str]) -> None:
 
 with frame("characters"):
     left, right = st.columns([3, 2])
-    text = left.text_input(
-        "A sentence, or words with spaces between them",
-        next(iter(EXAMPLES.values())),
-        key="text",
-        bind="query-params",
-    )
+    with left:
+        text = controls.text(
+            "A sentence, or words with spaces between them",
+            "text",
+            next(iter(EXAMPLES.values())),
+            resets=["character"],
+        )
     with right:
         _, encoder = pick_mixed("both parts")
     with st.container(horizontal=True, vertical_alignment="center"):
-        as_spaced = spacing_switch()
+        as_spaced = controls.spacing_switch()
         for label, example in EXAMPLES.items():
             st.button(
                 label,
-                on_click=st.session_state.update,
-                args=({"text": example},),
+                on_click=address.put,
+                kwargs={"text": example, "character": None},
                 type="tertiary",
                 icon=":material/lightbulb:",
             )

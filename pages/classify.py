@@ -28,6 +28,8 @@ with frame("classify"):
             f"{unread:,} of {len(found):,} texts have no class. The note column says why.",
             "warning",
         )
+    for note in model.network.encoder.cut_note(given.cells("text")):
+        notice(note, "warning")
     if "label" in given.columns:
         labels = pd.Series(given.cells("label"))
         if (known := labels.isin(model.network.labels)).any():

@@ -1,11 +1,8 @@
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import choice, views
+from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.map_figure import map_figure
@@ -17,7 +14,6 @@ from sentrep_core import umap_worker
 from sentrep_core.analysis import maps
 from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.maps import Points
-from sentrep_core.data.columns import is_numeric, numbers
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import beside_input
 from sentrep_core.errors import InputError
@@ -36,20 +32,15 @@ def vocabulary(_model: Model, stamp: str, size: int) -> Points:
 
 
 def the_vocabulary(model: Model) -> Points:
-    size = st.select_slider(
-        "The most frequent",
-        [500, 1000, 3000, 10_000, maps.MAX_POINTS],
-        1000,
-        key="size",
-        bind="query-params",
-        width=320,
+    size = controls.choice(
+        "The most frequent", "size", [500, 1000, 3000, 10_000, maps.MAX_POINTS], default=1000
     )
     return vocabulary(model, model.run.stamp, size)
 
 
 def a_family(model: Model) -> Points:
     encoder = require_mixed(model.network.encoder, model.run.name)
-    character = st.text_input("Character", "花", key="character", bind="query-params", width=160)
+    character = controls.text("Character", "character", "花", width=160)
     return maps.described(
         model.network, maps.points_of(encoder, maps.family_items(encoder, character))
     )
@@ -57,7 +48,7 @@ def a_family(model: Model) -> Points:
 
 def a_word(model: Model) -> Points:
     encoder = require_mixed(model.network.encoder, model.run.name)
-    word = st.text_input("Word", "马虎", key="word", bind="query-params", width=160)
+    word = controls.text("Word", "word", "马虎", width=160)
     return maps.three_vectors(encoder, word, vocabulary(model, model.run.stamp, maps.MAX_POINTS))
 
 
@@ -65,10 +56,6 @@ def my_list(model: Model) -> Points:
     example = "\n".join(sample_table("topics").frame["text"].head(60))
     given = typed_or_uploaded("Words or sentences, one a line", example, "text", "to-map")
     others = given.table.frame.drop(columns=given.columns["text"])
-    for column in others:
-        with suppress(InputError):  # A column with words among its numbers stays as categories.
-            if is_numeric(given.table, str(column)):
-                others[column] = numbers(given.table, str(column))
     ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *maps.COLUMNS])
     items = beside_input(others, ours).drop(columns=list(maps.COLUMNS)).reset_index(drop=True)
     points = remembered(
@@ -84,16 +71,17 @@ def my_list(model: Model) -> Points:
             f"{unread[0] + 1}.",
             "warning",
         )
+    aside(" ".join(maps.reading_notes(model.network.encoder, points)))
     return points
 
 
 def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats, str]:
-    if method == "UMAP" and len(points.items) < maps.MIN_UMAP_POINTS:
+    if method == "umap" and len(points.items) < maps.MIN_UMAP_POINTS:
         aside(f"UMAP needs {maps.MIN_UMAP_POINTS} points, so this is PCA.")
-    elif method == "UMAP":
+    elif method == "umap":
         found = (
             maps.stored_coordinates(model.run.table("analyses/map"), points)
-            if view == "The vocabulary"
+            if view == "vocabulary"
             else None
         )
         with messages():
@@ -115,8 +103,8 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
 
 
 def follow_click(table: pd.DataFrame) -> None:
-    for point in st.session_state["chart"]["selection"]["points"][:1]:
-        st.session_state["search"] = table["item"][int(np.ravel(point["customdata"])[0])]
+    for point in st.session_state[address.key("chart")]["selection"]["points"][:1]:
+        address.put(search=table["item"][int(np.ravel(point["customdata"])[0])])
 
 
 def neighbours(model: Model, points: Points, search: str, found: list[int]) -> None:
@@ -125,7 +113,9 @@ def neighbours(model: Model, points: Points, search: str, found: list[int]) -> N
         return
     name = points.items["item"].iloc[found[0]] if found else search
     vector = (
-        points.vectors[found[0]] if found else maps.item_vectors(model.network.encoder, [search])[0]
+        points.vectors[found[0]]
+        if found
+        else maps.item_vectors(model.network.encoder, [search], points.as_words)[0]
     )
     if not np.isfinite(vector).all():
         raise InputError(f"{search} is not on the map, and the model cannot read it.")
@@ -137,27 +127,28 @@ def neighbours(model: Model, points: Points, search: str, found: list[int]) -> N
 
 
 VIEWS = {
-    "The vocabulary": the_vocabulary,
-    "A character's family": a_family,
-    "A word's three vectors": a_word,
-    "My list": my_list,
+    "vocabulary": "The vocabulary",
+    "family": "A character's family",
+    "vectors": "A word's three vectors",
+    "list": "My list",
 }
+POINTS = dict(zip(VIEWS, (the_vocabulary, a_family, a_word, my_list), strict=True))
 
 with frame("map"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = views(*VIEWS)
+        view = controls.views(VIEWS, resets=["colour"])
         chosen = pick_model()
-    mapped = VIEWS[view](chosen)
-    is_linked = VIEWS[view] is a_word
+    mapped = POINTS[view](chosen)
+    is_linked = view == "vectors"
     with st.container(horizontal=True):
         colours = [str(column) for column in mapped.items if column != "item"]
-        colour_by = (
-            st.selectbox("Colour by", colours, key="colour", bind="query-params", width=240)
-            if colours
-            else None
+        colour_by = controls.select("Colour by", "colour", colours, width=240) if colours else None
+        wanted = controls.text("Search", "search", width=240).strip()
+        method = (
+            "pca"
+            if is_linked
+            else controls.choice("Method", "method", {"umap": "UMAP", "pca": "PCA"})
         )
-        wanted = st.text_input("Search", key="search", bind="query-params", width=240).strip()
-        method = "PCA" if is_linked else choice("Method", ["UMAP", "PCA"], "method")
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
     forms = placed["item"].map(normalise)
@@ -175,7 +166,8 @@ with frame("map"):
         if is_linked
         else (
             f"A {method} map. Points that lie close are alike to the model. The axes, and the "
-            "distances between clusters, mean little. A pale grey point has no value to colour by."
+            "distances between clusters, mean little. A pale grey point has no value to colour by. "
+            "Where labels would collide, point at a dot to read it."
         )
     )
     left, right = st.columns([2, 1])
@@ -184,7 +176,7 @@ with frame("map"):
             map_figure(placed, colour_by, hits, is_linked),
             f"{method} map",
             600,
-            key="chart",
+            key=address.key("chart"),
             on_select=lambda: follow_click(placed),
             selection_mode="points",
         )

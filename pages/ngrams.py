@@ -1,8 +1,7 @@
 import pandas as pd
 import streamlit as st
 
-from pages._ui import glyphs, ngram_tables, ngram_text
-from pages._ui.controls import views
+from pages._ui import address, controls, glyphs, ngram_tables, ngram_text
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
@@ -42,12 +41,12 @@ def gallery(model: Model, encoder: GlyphEncoder) -> None:
                 glyphs.highlighted(found, large=False)
             with st.container(gap=None):
                 say(f"{verdict}Predicted {found.topic}, {found.probabilities.max():.0%}")
-                aside(remark)
+                aside(f"{remark} {encoder.note(text)}")
             st.button(
                 "Open",
                 key=text,
-                on_click=st.session_state.update,
-                args=({"text": text, "view": "One text"},),
+                on_click=address.put,
+                kwargs={"text": text, "view": None, **dict.fromkeys(ngram_text.OF_THE_TEXT)},
             )
         rows.append(
             {
@@ -72,17 +71,13 @@ def how_faithful(model: Model) -> None:
             )
 
 
-VIEWS = {
-    "One text": ngram_text.show,
-    "Top n-grams": ngram_tables.by_topic,
-    "One detector": ngram_tables.one_detector,
-    "Gallery": gallery,
-}
+VIEWS = {"text": "One text", "top": "Top n-grams", "detector": "One detector", "gallery": "Gallery"}
+SHOW = (ngram_text.show, ngram_tables.by_topic, ngram_tables.one_detector, gallery)
 
 with frame("ngrams"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = views(*VIEWS)
-        chosen = pick_model("detectors")
-    VIEWS[view](chosen, require_glyph(chosen.network))
-    if view in ("One text", "Gallery"):
+        view = controls.views(VIEWS)
+        chosen = pick_model("detectors", resets=ngram_text.OF_THE_TEXT)
+    SHOW[list(VIEWS).index(view)](chosen, require_glyph(chosen.network))
+    if view in ("text", "gallery"):
         how_faithful(chosen)

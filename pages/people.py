@@ -1,37 +1,42 @@
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
+from pages._ui import controls
 from pages._ui.agreement import HEADINGS, forest, word_by_word
-from pages._ui.controls import views
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_mixed, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
-from pages._ui.upload import Upload, numeric_columns, only_rows, upload_table
+from pages._ui.upload import Upload, at_hand, numeric_columns, only_rows, upload_table
 from pages._ui.words import ABOUT_THE_SCORE, take_away
-from sentrep_core.analysis.agreement import Judgements, agreement
+from sentrep_core.analysis.agreement import agreement, rater_agreement
 from sentrep_core.analysis.codebook import MEASURES, SIDE_MEASURES
 from sentrep_core.analysis.words import measure_words
-from sentrep_core.data.columns import likely_judgements, numbers
 from sentrep_core.data.export import beside_input
+from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
 from sentrep_core.errors import InputError
 from sentrep_core.experiments.people import OPAQUE, RATINGS
 
-LAYOUTS = ("One value a word", "A column a rater", "A row a judgement")
+LAYOUTS: dict[Any, str] = {
+    "means": "One value a word",
+    "wide": "A column a rater",
+    "long": "A row a judgement",
+}
 KINDS = ("Higher is more transparent", "Reaction times, or higher is more opaque")
 
 
 def switches() -> tuple[bool, list[str]]:
     with st.container(horizontal=True):
-        same = st.toggle(
+        same = controls.toggle(
             "The same words for every measure",
+            "same",
             True,
-            key="same",
-            bind="query-params",
             help="Off, each measure uses all the words that it can score.",
         )
-        sides = st.toggle("The constituents' measures too", key="sides", bind="query-params")
+        sides = controls.toggle("The constituents' measures too", "sides")
     return same, [*MEASURES, *SIDE_MEASURES * sides]
 
 
@@ -77,42 +82,44 @@ def stored() -> None:
     aside("To rerun: sentrep reproduce ratings opaque-characters")
 
 
-def judgements(upload: Upload) -> tuple[Judgements, bool]:
-    table, words = upload.table, upload.cells("word")
-    numeric = numeric_columns(upload)
-    if not numeric:
-        raise InputError(f"{table.name} has no column of numbers beside its words.")
-    layout, values, rater, is_time = likely_judgements(table, upload.columns["word"], numeric)
-    layout = LAYOUTS.index(
-        st.segmented_control("Layout", LAYOUTS, default=LAYOUTS[layout], required=True)
+def judgements(upload: Upload) -> tuple[pd.DataFrame, bool]:
+    table, word, numeric = upload.table, upload.columns["word"], numeric_columns(upload)
+    kind, values, rater, is_time = likely_layout(table, word)
+    kind = st.segmented_control(
+        "Layout", list(LAYOUTS), default=kind, required=True, format_func=LAYOUTS.__getitem__
     )
     with st.container(horizontal=True):
-        if layout == 1:
-            values = st.multiselect(
-                "The raters' columns", numeric, values if len(values) > 1 else None
-            )
+        if kind == "wide":
+            values = st.multiselect("The raters' columns", numeric, values if values[1:] else None)
         else:
             values = [st.selectbox("Column of the values", numeric, numeric.index(values[0]))]
-        others = [
-            str(column) for column in table.frame if column not in (upload.columns["word"], *values)
-        ]
-        if layout == 2:
-            rater = st.selectbox(
-                "Column of the rater", others, others.index(rater) if rater in others else None
-            )
+        others = [str(column) for column in table.frame if column not in (word, *values)]
+        if kind == "long":
+            at = others.index(rater) if rater in others else None
+            rater = st.selectbox("Column of the rater", others, at)
         rising = st.selectbox("What the values mean", KINDS, int(is_time)) == KINDS[0]
-    if not values or (layout == 2 and rater is None):
+    if not values or (kind == "long" and rater is None):
         raise InputError("Choose the raters' column or columns.")
-    found = pd.DataFrame({column: numbers(table, column) for column in values})
-    if layout == 2:
-        return Judgements.from_rows(
-            words, table.frame[rater].tolist(), found.iloc[:, 0].tolist()
-        ), rising
-    return Judgements.from_columns(words, found), rising
+    return by_rater(table, word, Layout(kind, values, rater, not rising)), rising
 
 
-def ceiling_of(people: Judgements) -> float | None:
-    raters = people.ceiling()
+def peoples_values() -> tuple[pd.DataFrame, bool] | None:
+    """A column a rater, and whether higher is more transparent."""
+    sources = {"file": "My own file"} | {
+        name: f"{name}: {what}" for name, what in RATING_SETS.items()
+    }
+    if (source := controls.select("People's data", "data", sources, width=520)) != "file":
+        return (rating_set(source), source != "meld-sch") if at_hand(source) else None
+    if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
+        return judgements(only_rows(upload, "ratings"))
+    aside(
+        "Any of these layouts will do:\nword,rating\nword,rater1,rater2,rater3\nword,rater,rating"
+    )
+    return None
+
+
+def ceiling_of(people: pd.DataFrame) -> float | None:
+    raters = rater_agreement(people)
     if len(raters) < 2:
         return None
     say(
@@ -130,19 +137,11 @@ def ceiling_of(people: Judgements) -> float | None:
 
 def own() -> None:
     model, encoder = pick_mixed()
-    upload = upload_table("Words with ratings or reaction times", "ratings", ["word"])
-    if upload is None:
-        aside(
-            "Any of these layouts will do:\nword,rating\nword,rater1,rater2,rater3\n"
-            "word,rater,rating"
-        )
+    if (given := peoples_values()) is None:
         return
-    people, rising = judgements(only_rows(upload, "ratings"))
-    words, values = people.means.index.tolist(), people.means.tolist()
-    if len(words) < len(upload.table.frame):
-        aside(
-            f"{len(words):,} different words have a value. A word's repeated values are averaged."
-        )
+    people, rising = given
+    words, values = people.index.tolist(), people.mean(axis=1).tolist()
+    aside(f"{len(words):,} different words have a value. A word's repeated values are averaged.")
     key = (hash(tuple(words)), model.run.stamp)
     measured = remembered(
         ("rated words", *key),
@@ -171,4 +170,5 @@ def own() -> None:
 
 
 with frame("people"):
-    (stored if views("The shipped model's results", "My own data") != "My own data" else own)()
+    view = controls.views({"stored": "The shipped model's results", "own": "My own data"})
+    (stored if view == "stored" else own)()

@@ -2,7 +2,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
+from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
 from pages._ui.tables import show_table
@@ -68,12 +68,7 @@ with frame("results"):
     st.caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
-    if (asked := st.query_params.get("table")) in names:
-        st.session_state.setdefault("chosen-table", asked)
-    name = st.selectbox(
-        "Table", names, format_func=titles.__getitem__, key="chosen-table", width=520
-    )
-    st.query_params["table"] = name  # A bound widget would put the title there, which may change.
+    name = controls.select("Table", "table", titles, width=520)
     summary, tables, claims = outcome(name)
     aside(f"{EXPERIMENTS[name].method}\nTo rerun: sentrep reproduce {name}")
     if "published" in summary:

@@ -2,12 +2,11 @@ from functools import partial
 
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import views
+from pages._ui import address, charts, controls
 from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import visible_runs
-from pages._ui.runs import curves, run_panel
+from pages._ui.runs import acting, curves, run_panel, show_outcome
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core.analysis.gates import require_mixed
@@ -18,12 +17,6 @@ from sentrep_core.runs import describe, listing
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import Listed
 from sentrep_core.runs.model import open_model
-
-
-def go_to(name: str | None, message: str) -> None:
-    """A widget's value can only be set before it is drawn, so this waits for the next pass."""
-    st.session_state["next"] = (name, message)
-    st.rerun()
 
 
 def mistakes(run: Run) -> None:
@@ -63,43 +56,54 @@ def vectors_of(run: Run) -> bytes:
     return word2vec_bytes(require_mixed(open_model(run, "cpu").network.encoder), binary=True)
 
 
+def rename(item: Listed, box: str) -> str:
+    address.put(run=listing.rename_run(item, st.session_state[box]))
+    return "Renamed."
+
+
+def delete(item: Listed) -> str:
+    listing.delete_run(item)
+    address.put(run=None)
+    return f"{item.name} is {'off the list' if item.origin == 'linked' else 'deleted'}."
+
+
+def link_folder() -> str:
+    if not (folder := st.session_state["runs/folder"].strip()):
+        raise InputError("Type the folder's path first.")
+    address.put(run=listing.link_run(folder), view=None)
+    return "It is on the list, and in the model pickers that it suits."
+
+
 def manage(item: Listed) -> None:
+    key, linked = f"{abs(hash(item)):x}", item.origin == "linked"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not item.problem:
-            new_name = st.text_input("New name", key=f"rename-{item.entry.name}", width=320)
-            if st.button("Rename"):
-                go_to(listing.rename_run(item.name, new_name), "Renamed.")
-        linked = item.origin == "linked"
-        with st.popover(
-            "Remove from the list" if linked else "Delete",
-            icon=":material/delete:",
-            key=f"delete-{item.entry.name}",
-        ):
+            # A form, or typing would redraw the page, perhaps for another run, before the click.
+            form = st.form(f"rename-{key}", border=False, width=430)
+            with form, st.container(horizontal=True, vertical_alignment="bottom"):
+                st.text_input("New name", key=key, width=320)
+                st.form_submit_button("Rename", on_click=acting(rename, item, key))
+        label = "Remove from the list" if linked else "Delete"
+        with st.popover(label, icon=":material/delete:", key=f"delete-{key}"):
             notice(
                 f"Take {item.name} off the list? Its folder stays."
                 if linked
                 else f"Delete {item.name} and its weights for good?",
                 "warning",
             )
-            confirmed = st.button("Yes, remove it" if linked else "Yes, delete it", type="primary")
-    if confirmed:
-        listing.delete_run(item.name)
-        go_to(None, f"{item.name} is {'off the list' if linked else 'deleted'}.")
+            answer = "Yes, remove it" if linked else "Yes, delete it"
+            st.button(answer, f"confirm-{key}", on_click=acting(delete, item), type="primary")
 
 
 def one_run(listed: dict[str, Listed]) -> None:
-    item = listed[
-        st.selectbox(
-            "Run", list(listed), len(listed) - 1, key="run", bind="query-params", width=420
-        )
-    ]
+    item = listed[controls.select("Run", "run", list(listed), list(listed)[-1], width=420)]
     if item.origin != "shipped" and not is_classroom():
         with messages():
             manage(item)
     if item.problem:
         raise InputError(item.problem)
     run, status = item.run, item.run.status()
-    run_panel(run, "one")
+    run_panel(run)
     if is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
     st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
@@ -120,15 +124,12 @@ def compare(listed: dict[str, Listed]) -> None:
     alike = [
         name for name in names if listed[name].run.record.task == listed[names[-1]].run.record.task
     ]
-    runs = [
-        listed[name].run
-        for name in st.multiselect("Runs", names, alike[-2:], key="runs", bind="query-params")
-    ]
+    runs = [listed[name].run for name in controls.several("Runs", "runs", names, alike[-2:])]
     if len(runs) < 2:
         notice("Choose two or more runs.")
         return
-    if len({tuple(run.record.data_hashes.values()) for run in runs}) > 1:
-        notice("These runs used different data, so their scores are not like for like.", "warning")
+    for caveat in describe.caveats(runs):
+        notice(caveat, "warning")
     curves(runs, "compared")
     st.caption("Every score, and then only the settings that differ.")
     table = describe.comparison(runs)
@@ -140,28 +141,20 @@ def open_folder(listed: dict[str, Listed]) -> None:
     st.caption(
         "A run's folder is complete in itself. It stays where it is, and nothing in it is executed."
     )
-    folder = st.text_input("The path of a colleague's run folder")
-    if st.button("Open", type="primary"):
-        if not folder.strip():
-            raise InputError("Type the folder's path first.")
-        go_to(
-            listing.link_run(folder), "It is on the list, and in the model pickers that it suits."
-        )
+    st.text_input("The path of a colleague's run folder", key="runs/folder")
+    st.button("Open", type="primary", on_click=acting(link_folder))
 
 
-VIEWS = {"One run": one_run, "Compare": compare, "Open a folder": open_folder}
+VIEWS = {"run": "One run", "compare": "Compare", "folder": "Open a folder"}
 
 with frame("runs"):
     found = {item.name: item for item in visible_runs()}
     if not found:
         raise InputError("There are no runs yet. Start one on the Training page.")
-    if "next" in st.session_state:
-        name, message = st.session_state.pop("next")
-        st.session_state.update(view="One run", run=name or list(found)[-1])
-        notice(message)
+    show_outcome()
     overview = describe.run_table(list(found.values()))
     show_table(overview.drop(columns="folder"), "All runs", decimals=4)
     if is_classroom():
-        del VIEWS["Open a folder"]
+        del VIEWS["folder"]
     download_csv(overview.drop(columns=["folder"] * is_classroom()), "runs")
-    VIEWS[views(*VIEWS)](found)
+    {"run": one_run, "compare": compare, "folder": open_folder}[controls.views(VIEWS)](found)

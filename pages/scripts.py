@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts, glyphs
+from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
@@ -16,7 +16,7 @@ from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.runs.model import Model
 from sentrep_core.text.script import Standard
 
-STANDARDS: dict[str, Standard] = {"Taiwan": "taiwan", "Hong Kong": "hong-kong"}
+STANDARDS: dict[Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
 MAX_LENGTH = 80
 
 
@@ -71,6 +71,7 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
             + ", then ".join(f"{topic} {p:.0%}" for topic, p in runner_up.items())
         )
         glyphs.highlighted(found, large=False)
+        reading_note(encoder.note(text))
         rows.append(found)
     n = encoder.detectors[0].span
     strength = [found.activations[0].mean(axis=1) for found in rows]
@@ -95,12 +96,10 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
 
 with frame("scripts"):
     left, right = st.columns([3, 1])
-    text = left.text_input(
-        "A text in either script", "理发店后面发现千年古墓", key="text", bind="query-params"
-    )
-    standard = right.selectbox(
-        "Traditional standard", list(STANDARDS), key="standard", bind="query-params"
-    )
+    with left:
+        text = controls.text("A text in either script", "text", "理发店后面发现千年古墓")
+    with right:
+        standard = controls.select("Traditional standard", "standard", STANDARDS)
     above, models = st.container(), []
     st.subheader("What two models make of it", anchor=False)
     st.caption(
@@ -119,10 +118,8 @@ with frame("scripts"):
             raise InputError("Type a text that the font can draw.")
         if len(text) > MAX_LENGTH:
             notice(f"This page shows the first {MAX_LENGTH} characters.")
-        versions = dict(
-            zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], STANDARDS[standard]), strict=True)
-        )
-        reading_note(encoder.note(text[:MAX_LENGTH]))
+        versions = dict(zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], standard), strict=True))
+        reading_note(" ".join(encoder.cut_note(list(versions.values()))))
         bitmaps(encoder, *versions.values())
         for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):
             with column:

@@ -1,8 +1,7 @@
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import spacing_switch, views
+from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, pick_second_model, side_by_side
@@ -91,41 +90,49 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         )
 
 
-def spell_out(model: Model) -> None:
+def spell_out(model: Model, texts: dict[str, str], as_spaced: bool) -> None:
     """Put the segmentation into the boxes, as spaces that the user can move."""
-    for key in ("s1", "s2"):
-        words = alignment.read_words(
-            model.network.encoder, st.session_state[key], st.session_state["spaced"]
-        )
-        st.session_state[key] = " ".join(words["word"])
-    st.session_state["spaced"] = True
+    for name, text in texts.items():
+        words = alignment.read_words(model.network.encoder, text, as_spaced)
+        address.put(**{name: " ".join(words["word"])})
+    address.put(spaced=True)
+    address.current().notes["corrected"] = not as_spaced
+
+
+def end_correction(old: str, new: str) -> None:
+    """A correction is of one text. Moving its spaces keeps it, and another text ends it."""
+    is_another = "".join(old.split()) != "".join(new.split())
+    if is_another and (address.current().notes.pop("corrected", False) or len(new.split()) < 2):
+        address.put(spaced=None)
 
 
 def two_sentences(models: list[Model]) -> None:
     left, right = st.columns(2)
-    first = left.text_input(
-        "First sentence", "我们搭乘出租车到虹桥机场", key="s1", bind="query-params"
-    )
-    second = right.text_input(
-        "Second sentence", "我们打车去了上海的飞机场", key="s2", bind="query-params"
-    )
+    with left:
+        first = controls.text(
+            "First sentence", "s1", "我们搭乘出租车到虹桥机场", then=end_correction
+        )
+    with right:
+        second = controls.text(
+            "Second sentence", "s2", "我们打车去了上海的飞机场", then=end_correction
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
-        as_spaced = spacing_switch()
+        as_spaced = controls.spacing_switch()
         if models[0].run.config.model == "mixed":
             st.button(
                 "Correct the segmentation",
                 on_click=spell_out,
-                args=(models[0],),
+                args=(models[0], {"s1": first, "s2": second}, as_spaced),
                 help="Shows the word boundaries as spaces, for you to move.",
             )
     side_by_side(models, lambda model, side: explain(model, first, second, as_spaced, side))
 
 
 with frame("similarity"):
-    view = views("Two sentences", "A file of pairs")
+    view = controls.views({"pair": "Two sentences", "file": "A file of pairs"})
     one, other = st.columns(2)
     with one:
         chosen = [pick_model()]
     with other:
         chosen += filter(None, [pick_second_model()])
-    (two_sentences if view == "Two sentences" else file_of_pairs)(chosen)
+    (two_sentences if view == "pair" else file_of_pairs)(chosen)

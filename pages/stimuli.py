@@ -39,7 +39,10 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     long["jitter"] = 24 * (long.index * 0.618 % 1 - 0.5)
     base = alt.Chart().encode(
         x=alt.X(
-            "condition:N", sort=None, title=None, axis=alt.Axis(labelAngle=0, labelFlush=False)
+            "condition:N",
+            scale=charts.in_order(items["condition"]),
+            title=None,
+            axis=alt.Axis(labelAngle=0, labelFlush=False),
         ),
         y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
     )

@@ -3,16 +3,15 @@ from uuid import uuid4
 
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import choice
+from pages._ui import charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, link, messages
 from pages._ui.models import remembered
-from pages._ui.runs import ACTIVE, run_panel
+from pages._ui.runs import ACTIVE, run_panel, show_outcome
 from pages._ui.settings import settings_form
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
-from pages._ui.upload import Upload, upload_table
+from pages._ui.upload import Upload, at_hand, upload_table
 from sentrep_core import jobs
 from sentrep_core.config import PRESET_NOTES, PRESETS, Task, TrainConfig, preset_config
 from sentrep_core.data import datasets
@@ -23,38 +22,40 @@ from sentrep_core.runs.listing import list_runs
 from sentrep_core.training.preview import Preview, preview
 from sentrep_core.training.start import create_run
 
-JOBS: dict[str, Task] = {
-    "Labelled texts": "classify",
-    "Paraphrase pairs": "paraphrase",
-    "Rated pairs": "rated",
-    "Labelled pairs": "pair-classify",
+JOBS: dict[Task, str] = {
+    "classify": "Labelled texts",
+    "paraphrase": "Paraphrase pairs",
+    "rated": "Rated pairs",
+    "pair-classify": "Labelled pairs",
 }
-SOURCES = ("A built-in sample", "My own file", "A public data set")
+SOURCES = {"sample": "A built-in sample", "file": "My own file", "public": "A public data set"}
 
 
 def recent_jobs() -> None:
     """From the disk, so that a reload or a restart shows the same."""
     own = [item for item in list_runs() if not item.problem and item.origin != "shipped"]
-    active = [item for item in own if item.run.status().state in ACTIVE]
     yours = sorted(
         (item for item in own if item.origin == "yours"),
         key=lambda item: (item.entry / "status.json").stat().st_mtime,
     )
-    for item in active or yours[-1:]:
+    leading = [item for item in own if item.state in ACTIVE] or yours[-1:]
+    unfinished = [item for item in own[::-1] if item.state != "finished" and item not in leading]
+    show_outcome()
+    for item in leading + unfinished:
         with st.container(border=True):
-            say(item.name if active else f"Your latest run: {item.name}")
-            run_panel(item.run, item.entry.name)
+            say(f"Your latest run: {item.name}" if item.state == "finished" else item.name)
+            run_panel(item.run, with_curves=item in leading)
     if yours:
         link("runs", "All runs")
 
 
 def choose_data(task: Task) -> str | Upload | None:
-    source = choice("Data", SOURCES, "source")
-    if source == "My own file":
+    source = controls.choice("Data", "source", SOURCES)
+    if source == "file":
         return upload_table(
             "A table with a row for each example", "examples", datasets.ROLES[task], ["split"]
         )
-    if source == "A built-in sample":
+    if source == "sample":
         name = next(name for name, kind in datasets.SAMPLES.items() if kind == task)
         rows = datasets.sample_table(name).frame
         st.caption(
@@ -65,17 +66,8 @@ def choose_data(task: Task) -> str | Upload | None:
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
     names = [name for name, entry in catalogue().items() if entry.task == task]
-    chosen = catalogue()[
-        st.selectbox("Data set", names, key="data", bind="query-params", width=320)
-    ]
-    aside(f"{chosen.title}.\nSource: {chosen.citation}\nTerms: {chosen.terms}")
-    if not chosen.is_at_hand and st.button(
-        "Download it", icon=":material/download:", type="primary"
-    ):
-        with st.spinner("Downloading", show_time=True):
-            chosen.download()
-        st.rerun()
-    return chosen.name if chosen.is_at_hand else None
+    name = controls.select("Data set", "data", names, width=320)
+    return name if at_hand(name) else None
 
 
 def suited_presets(task: Task, data: str | Upload | None) -> list[str]:
@@ -142,22 +134,22 @@ def show_preview(config: TrainConfig, examples: Examples, found: Preview) -> Non
 
 def new_run() -> None:
     st.subheader("1. Choose the job and the data", anchor=False)
-    task = JOBS[choice("Job", JOBS, "job")]
+    task = controls.choice("Job", "job", JOBS, resets=["data"])
     data = choose_data(task)
     st.subheader("2. Choose the model", anchor=False)
     left, right = st.columns(2)
     presets = suited_presets(task, data)
-    preset = left.selectbox("Preset", presets, key=f"preset-{task}", bind="query-params")
-    name = right.text_input(
-        "Name", key="run-name", bind="query-params", placeholder="Optional. Any language will do."
-    )
+    with left:
+        preset = controls.select("Preset", f"preset-{task}", presets)
+    with right:
+        name = controls.text("Name", "run-name", placeholder="Optional. Any language will do.")
     aside(PRESET_NOTES[preset])
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     if data is None:
         notice("Choose or fetch the data above to go on.")
         return
     source = (
-        {"data": data.table.name, **data.table.reading.model_dump()}
+        {"data": data.table.name, **data.reading.model_dump()}
         if isinstance(data, Upload)
         else {"data": data}
     )
@@ -178,7 +170,7 @@ with frame("train"):
     if is_classroom():
         notice("Training is turned off while the app is served to a classroom.")
         st.stop()
-    with messages():
+    with st.container(), messages():
         recent_jobs()
     if st.session_state.pop("just-started", False):
         st.html(

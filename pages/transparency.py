@@ -2,11 +2,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import views
+from pages._ui import address, charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link
-from pages._ui.frequency_figures import on_screen, printable
+from pages._ui.frequency_figures import COLOURS, on_screen, printable
 from pages._ui.models import pick_mixed
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import typed_or_uploaded
@@ -24,45 +23,32 @@ from sentrep_core.metrics import spearman
 from sentrep_core.runs.model import Model
 
 SHOWN = {
-    "The paper's two contributions": ["atomic_contribution", "compositional_contribution"],
-    "The paper's ratio": ["contribution_ratio"],
-    "Recommended transparency": ["transparency"],
-    "Gloss agreement": ["gloss"],
-    "Cosine with the constituents": ["cosine"],
-    "Learned composition (CAOSS)": ["caoss"],
+    "contributions": "The paper's two contributions",
+    "contribution_ratio": "The paper's ratio",
+    "transparency": "Recommended transparency",
+    "gloss": "Gloss agreement",
+    "cosine": "Cosine with the constituents",
+    "caoss": "Learned composition (CAOSS)",
 }
-COUNTS = {"the pretraining corpus": "corpus_count", "the training texts": "training_count"}
+COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
+INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
 MAX_DOTS = 1000
 
 
 def filtered(table: pd.DataFrame) -> pd.DataFrame:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        lengths = st.pills(
-            "Length",
-            ["1", "2", "3", "4+"],
-            selection_mode="multi",
-            default=["2", "3", "4+"],
-            key="length",
-            bind="query-params",
+        lengths = controls.several(
+            "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
         )
-        kinds = st.multiselect(
+        kinds = controls.several(
             "Part of speech",
+            "pos",
             sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
-            key="pos",
-            bind="query-params",
             placeholder="Any",
             width=190,
         )
-        names = st.selectbox(
-            "Names", ["included", "left out", "only"], key="names", bind="query-params", width=130
-        )
-        latin = st.selectbox(
-            "Latin script",
-            ["included", "left out", "only"],
-            key="latin",
-            bind="query-params",
-            width=130,
-        )
+        names = controls.select("Names", "names", INCLUSION, width=130)
+        latin = controls.select("Latin script", "latin", INCLUSION, width=130)
     kept = table["length"].clip(upper=4).isin([int(length[0]) for length in lengths] or range(5))
     if kinds:
         kept &= table["part_of_speech"].isin(kinds)
@@ -74,9 +60,9 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def follow_click(table: pd.DataFrame) -> None:
-    for point in st.session_state["chart"]["selection"]["points"][:1]:
+    for point in st.session_state[address.key("chart")]["selection"]["points"][:1]:
         if "customdata" in point:
-            st.session_state["search"] = table["word"][int(np.ravel(point["customdata"])[0])]
+            address.put(search=table["word"][int(np.ravel(point["customdata"])[0])])
 
 
 def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
@@ -108,18 +94,16 @@ def summed_up(
 
 def vocabulary(model: Model) -> None:
     with st.container(horizontal=True):
-        columns = SHOWN[st.selectbox("Show", list(SHOWN), key="measure", bind="query-params")]
-        source = st.selectbox(
+        shown = controls.select("Show", "measure", SHOWN)
+        by = controls.select(
             "Against frequency in",
-            list(COUNTS),
-            key="frequency",
-            bind="query-params",
+            "frequency",
+            COUNTS,
             help="The training texts are closest to the paper's choice.",
         )
-        search = st.text_input(
-            "Find words", "黄瓜 扯皮 NBA", key="search", bind="query-params", width=170
-        )
-    table, by, title = measured_vocabulary(model), COUNTS[source], f"Occurrences in {source}"
+        search = controls.text("Find words", "search", "黄瓜 扯皮 NBA", width=170)
+    columns = list(COLOURS) if shown == "contributions" else [shown]
+    table, title = measured_vocabulary(model), f"Occurrences in {COUNTS[by]}"
     selection = filtered(table)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
     if plotted.empty:
@@ -129,9 +113,7 @@ def vocabulary(model: Model) -> None:
     # The rare words are most of the vocabulary, so an even sample would leave the right side bare.
     draws = np.random.default_rng(0).exponential(size=len(plotted)) / plotted[by] ** 0.4
     dots = plotted.loc[draws.nsmallest(MAX_DOTS // len(columns)).index]
-    if st.toggle(
-        "Draw every word", key="all", bind="query-params", disabled=len(plotted) == len(dots)
-    ):
+    if controls.toggle("Draw every word", "all", disabled=len(plotted) == len(dots)):
         dots = plotted
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
@@ -148,7 +130,7 @@ def vocabulary(model: Model) -> None:
         figure,
         "The measure against word frequency",
         480,
-        key="chart",
+        key=address.key("chart"),
         on_select=lambda: follow_click(table),
         selection_mode="points",
     )
@@ -193,6 +175,6 @@ def own_words(model: Model) -> None:
 
 with frame("transparency"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = views("The vocabulary", "My words")
+        view = controls.views({"vocabulary": "The vocabulary", "words": "My words"})
         chosen, _ = pick_mixed()
-    (vocabulary if view == "The vocabulary" else own_words)(chosen)
+    (vocabulary if view == "vocabulary" else own_words)(chosen)

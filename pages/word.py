@@ -3,8 +3,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
-from pages._ui.controls import choice
+from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_mixed
@@ -21,7 +20,7 @@ from sentrep_core.experiments.people import SENSES
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.text import dictionary
 
-METHODS: dict[str, senses.Method] = {"Translation": "translation", "Cluster": "cluster"}
+METHODS: dict[senses.Method, str] = {"translation": "Translation", "cluster": "Cluster"}
 FAMILY_SHOWN = 24
 
 
@@ -112,7 +111,12 @@ def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
 
 def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
-    y = alt.Y("word:N", sort=None, title=None, axis=charts.label_axis(words["word"]))
+    y = alt.Y(
+        "word:N",
+        scale=charts.in_order(words["word"]),
+        title=None,
+        axis=charts.label_axis(words["word"]),
+    )
     scale = alt.Scale(
         scheme=charts.TRANSPARENCY_SCHEME, domain=charts.TRANSPARENCY_RANGE, clamp=True
     )
@@ -133,19 +137,10 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
     st.subheader("A character's family", anchor=False)
     with st.container(horizontal=True):
         options = list(dict.fromkeys([*filter(None, (row["c1"], row["c2"])), *row["form"]]))
-        character = st.selectbox(
-            "Constituent", options, key="character", bind="query-params", width=160
-        )
-        method = METHODS[choice("Senses by", METHODS, "senses")]
-        count = st.number_input(
-            "Clusters",
-            2,
-            8,
-            3,
-            key="clusters",
-            bind="query-params",
-            disabled=method != "cluster",
-            width=140,
+        character = controls.select("Constituent", "character", options, width=160)
+        method = controls.choice("Senses by", "senses", METHODS)
+        count = controls.number(
+            "Clusters", "clusters", 3, 2, 8, disabled=method != "cluster", width=140
         )
     words = family_table(encoder, character)
     if words.empty:
@@ -194,9 +189,10 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
 
 with frame("word"):
     left, right = st.columns(2)
-    word = left.text_input(
-        "A word. A bar sets the boundary: 出租|车", "花生", key="word", bind="query-params"
-    )
+    with left:
+        word = controls.text(
+            "A word. A bar sets the boundary: 出租|车", "word", "花生", resets=["character"]
+        )
     with right:
         model, mixed = pick_mixed()
     measured = measure_words(mixed, [word.strip()])
@@ -215,7 +211,7 @@ with frame("word"):
             link(
                 "map",
                 "Its three vectors on a map",
-                view="A word's three vectors",
+                view="vectors",
                 word=found["form"],
                 model=model.run.name,
             )

@@ -2,8 +2,10 @@
 
 import difflib
 import json
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -292,14 +294,32 @@ def config_from(values: Mapping[str, Any]) -> TrainConfig:
     return validated(MODELS[model], values)
 
 
-def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """A value in double quotes or braces is JSON, which can hold commas and spaces at its ends."""
     pairs = {}
     for assignment in assignments:
-        key, equals, value = assignment.partition("=")
+        key, equals, value = map(str.strip, assignment.partition("="))
         if not equals:
             raise InputError(f"A setting is written KEY=VALUE, such as epochs=3, not {assignment}.")
-        pairs[key.strip()] = value.strip()
+        pairs[key] = value
+        if value.startswith(('"', "{")):
+            with suppress(ValueError):
+                pairs[key] = json.loads(value)
     return pairs
+
+
+def as_typed(value: Any) -> str:
+    """A setting's value as `--set` takes it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    if isinstance(value, dict):
+        if all(re.fullmatch(r"\w*", column) for column in value.values()):
+            return ",".join(f"{role}={column}" for role, column in value.items())
+    elif not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    elif value.isprintable() and parse_assignments([f"={value}"])[""] == value:
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> TrainConfig:

@@ -10,8 +10,8 @@ from pathlib import Path
 import filelock
 
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.files import write_whole
 from sentrep_core.paths import home
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import new_entry
 
@@ -69,6 +69,7 @@ def ensure_worker() -> None:
 
 def enqueue(run: Run) -> None:
     """Queue a new run, or one to resume."""
+    run.confirm()
     status = run.status()
     if status.state in ("running", "finished") or run.folder in queued_folders():
         raise InputError(f"The run {run.name} is already {status.state}.")
@@ -86,6 +87,7 @@ def enqueue(run: Run) -> None:
 
 def request_stop(run: Run) -> None:
     """A running job saves its state after the step that it is in. A queued one leaves the queue."""
+    run.confirm()
     if run.status().state not in ("queued", "running"):
         raise InputError(f"The run {run.name} is not training: it is {run.status().state}.")
     run.path("stop").touch()

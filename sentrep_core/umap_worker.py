@@ -7,6 +7,7 @@ a while for more, since compiling is most of the cost.
 import hashlib
 import io
 import os
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +16,10 @@ import filelock
 import numpy as np
 
 from sentrep_core.errors import InputError
+from sentrep_core.files import read_cached, write_cached, write_whole
 from sentrep_core.jobs import ensure_running
 from sentrep_core.metrics import Floats
 from sentrep_core.paths import home
-from sentrep_core.runs.files import write_whole
 
 _IDLE_SECONDS = 180
 _KEPT_MAPS = 200
@@ -29,10 +30,14 @@ def _folder() -> Path:
     return home() / "cache" / "maps"
 
 
-def _write(path: Path, array: Floats) -> None:
+def _compiled() -> Path:
+    return home() / "cache" / "numba"
+
+
+def _as_bytes(array: Floats) -> bytes:
     content = io.BytesIO()
     np.save(content, array)
-    write_whole(path, content.getvalue())
+    return content.getvalue()
 
 
 def _newest_first(pattern: str) -> list[Path]:
@@ -49,16 +54,16 @@ def coordinates(vectors: Floats) -> Floats | None:
         _folder()
         / hashlib.sha256(repr(vectors.shape).encode() + vectors.tobytes()).hexdigest()[:24]
     )
-    with suppress(FileNotFoundError):
-        found: Floats = np.load(stem.with_suffix(".map"))
+    if content := read_cached(stem.with_suffix(".map")):
+        found: Floats = np.load(io.BytesIO(content))
         return found
     with suppress(FileNotFoundError):
         cause = stem.with_suffix(".failed").read_text(encoding="utf-8")
         stem.with_suffix(".failed").unlink()  # So that the next request tries again.
         raise InputError(f"UMAP failed: {cause}")
-    if not any(stem.with_suffix(suffix).exists() for suffix in (".asked", ".working", ".map")):
+    if not any(stem.with_suffix(suffix).exists() for suffix in (".asked", ".working")):
         _folder().mkdir(parents=True, exist_ok=True)
-        _write(stem.with_suffix(".asked"), vectors)
+        write_whole(stem.with_suffix(".asked"), _as_bytes(vectors))
     ensure_running("sentrep_core.umap_worker", _folder() / "lock")
     return None
 
@@ -96,14 +101,16 @@ def _project(vectors: Floats) -> Floats:
 def _answer(request: Path) -> None:
     working = request.replace(request.with_suffix(".working"))
     try:
-        _write(request.with_suffix(".map"), _project(np.load(working)))
+        projected = _project(np.load(working))
+        write_cached(request.with_suffix(".map"), _as_bytes(projected), _KEPT_MAPS)
     except Exception as error:  # The page shows it, and keeps to PCA.
+        shutil.rmtree(_compiled(), ignore_errors=True)  # In case that is what was damaged.
         write_whole(request.with_suffix(".failed"), f"{type(error).__name__}: {error}")
     working.unlink()
 
 
 def work() -> None:
-    os.environ.setdefault("NUMBA_CACHE_DIR", str(home() / "cache" / "numba"))
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(_compiled()))
     if hasattr(os, "nice"):
         os.nice(5)
     with suppress(filelock.Timeout), filelock.FileLock(_folder() / "lock", timeout=1):
@@ -115,7 +122,7 @@ def work() -> None:
             if not (requests := _newest_first("*.asked")):
                 time.sleep(0.3)
                 continue
-            for old in requests[_KEPT_REQUESTS:] + _newest_first("*.map")[_KEPT_MAPS:]:
+            for old in requests[_KEPT_REQUESTS:]:
                 old.unlink(missing_ok=True)
             _answer(requests[0])
             last = time.monotonic()

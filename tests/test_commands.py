@@ -172,3 +172,11 @@ def test_output_is_utf_8_in_any_locale(write, monkeypatch):
         cwd=ROOT,
     )
     assert (done.returncode, done.stderr) == (0, b"") and "\n花钱,".encode() in done.stdout
+
+
+def test_every_command_and_the_library_say_when_a_text_is_cut(write, glyph, tmp_path):
+    file = write(f"text,label\n{'球' * 3001},sports\n")
+    for command in (["evaluate"], ["ngrams"], ["encode", "--out", tmp_path / "x.npy"]):
+        assert "3000" in sentrep(*command, file, "--model", "glyph-news").err.replace(",", "")
+    with pytest.warns(UserWarning, match="1 of 1 texts are cut to 3,000 characters"):
+        glyph.encode(["球" * 3001])

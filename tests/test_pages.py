@@ -1,22 +1,29 @@
 import html
+import io
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages._ui import vocabulary
+from pages._ui import fonts, vocabulary
 from pages._ui.frame import PAGES
+from pages._ui.map_figure import map_figure
 from sentrep_core import jobs, umap_worker
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.data.datasets import sample_table
+from sentrep_core.data.export import csv_text
 from sentrep_core.experiments.registry import EXPERIMENTS
+from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import open_model
 from sentrep_core.training.loop import train
 from tests.conftest import ROOT, sentrep
+from tests.test_journeys import USES
 from tests.test_tables import workbook
 
 HOSTILE = "<img src=x onerror=alert(1)> **粗** $x$ :smile:"
@@ -111,6 +118,7 @@ VIEWS = [
 def test_every_view_opens_without_an_error(page, query):
     app = visit(page, **query)
     assert app.title[0].value == PAGES[page].title and not errors(app)
+    assert "does not apply here" not in text_of(app)
 
 
 FIELDS = [
@@ -141,7 +149,9 @@ def test_odd_input_gives_a_result_or_a_plain_message(page, key, query):
         "长" * 400,
         HOSTILE,
     ):
-        box = next(widget for widget in [*app.text_input, *app.text_area] if widget.key == key)
+        box = next(
+            widget for widget in [*app.text_input, *app.text_area] if widget.key == f"{page}/{key}"
+        )
         app = rerun(box.set_value(text))
         assert errors(app) or app.get("download_button")
         assert not any("<img src=x" in body for body in markup(app))
@@ -158,12 +168,13 @@ def test_the_page_and_the_command_give_one_score(write):
 def test_the_segmentation_can_be_corrected():
     app = rerun(labelled(visit("similarity").button, "Correct the segmentation").click())
     assert (
-        app.text_input("s1").value == "我们 搭乘 出租车 到 虹桥机场" and app.toggle("spaced").value
+        app.text_input("similarity/s1").value == "我们 搭乘 出租车 到 虹桥机场"
+        and app.toggle("similarity/spaced").value
     )
     before = metric(app, "Similarity (cosine)")
     assert (
         metric(
-            rerun(app.text_input("s1").set_value("我们 搭乘 出租车 到 虹桥 机场")),
+            rerun(app.text_input("similarity/s1").set_value("我们 搭乘 出租车 到 虹桥 机场")),
             "Similarity (cosine)",
         )
         != before
@@ -183,8 +194,8 @@ def test_a_rated_file_gets_its_correlations_and_a_bad_one_a_message():
 
 def test_an_upload_outlasts_a_change_of_view_until_it_is_removed():
     app = upload(visit("similarity", view="A file of pairs"), "s1,s2\n他看书,他读报")
-    for view in ("Two sentences", "A file of pairs"):
-        app = rerun(app.segmented_control("view").set_value(view))
+    for view in ("pair", "file"):
+        app = rerun(app.segmented_control("similarity/view").set_value(view))
     assert "Still using mine.csv" in text_of(app) and "similarity" in app.dataframe[1].value
     assert not rerun(labelled(app.button, "Remove it").click()).dataframe
 
@@ -199,7 +210,7 @@ def test_an_empty_sheet_can_be_left_again():
 def test_a_word_among_a_columns_numbers_costs_only_that_column():
     app = upload(visit("stimuli"), "word,aoa,rt\n花朵,3,500\n马虎,未知,600\n书店,4,550\n火车,3,510")
     assert "line 3: 未知 in aoa" in text_of(app, "sr-warning") and not errors(app)
-    assert "rt" in app.multiselect("match").options
+    assert "rt" in app.multiselect("stimuli/match").options
 
 
 def test_a_model_that_does_not_suit_a_page_says_why():
@@ -214,7 +225,10 @@ def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
         visit("ngrams", view="Top n-grams"), f"text,label\n考研报名,{HOSTILE}\n球队夺冠,乙\n"
     )
     assert HOSTILE in text_of(app, "sr-card")
-    assert text_of(rerun(app.selectbox("ngram").set_value("球队")), "sr-context") == "乙球队夺冠"
+    assert (
+        text_of(rerun(app.selectbox("ngrams/ngram").set_value("球队")), "sr-context")
+        == "乙球队夺冠"
+    )
 
 
 @pytest.mark.parametrize("layout", ["means", "wide", "named", "long"])
@@ -245,11 +259,11 @@ def test_from_raw_meld_and_subtlex_files_to_forty_matched_pairs(real_data):
     app = upload(
         app, (real_data / "subtlex-ch/SUBTLEX-CH-WF.xlsx").read_bytes(), "SUBTLEX-CH-WF.xlsx", at=1
     )
-    app = rerun(app.multiselect("match").set_value(["logW", "tstroke", "log_family_size"]))
+    app = rerun(app.multiselect("stimuli/match").set_value(["logW", "tstroke", "log_family_size"]))
     assert app.subheader[0].value == "40 matched sets"
     items = next(table.value for table in app.dataframe if "condition" in table.value)
     gaps = items.groupby("set")["tstroke"].agg(np.ptp)
-    assert len(items) == 80 and gaps.max() <= app.number_input("within-tstroke").value < 3
+    assert len(items) == 80 and gaps.max() <= app.number_input("stimuli/within-tstroke").value < 3
 
 
 def test_training_checks_the_data_and_queues_a_run(home):
@@ -264,7 +278,7 @@ def test_training_checks_the_data_and_queues_a_run(home):
     labelled(app.text_input, "Learning rate").set_value("0.001")
     app = rerun(
         labelled(
-            rerun(app.text_input("run-name").set_value(HOSTILE)).button, "Start training"
+            rerun(app.text_input("train/run-name").set_value(HOSTILE)).button, "Start training"
         ).click()
     )
     assert "Queued" in text_of(visit("train")) and HOSTILE in text_of(app)
@@ -280,8 +294,8 @@ def test_runs_are_inspected_renamed_and_deleted(new_run):
     assert app.code[0].value.startswith("sentrep train glyph-pixels --data sample-topics")
     labelled(app.text_input, "New name").set_value(HOSTILE)
     app = rerun(labelled(app.button, "Rename").click())
-    assert HOSTILE in visit("ngrams").selectbox("model").options
-    assert HOSTILE not in visit("characters").selectbox("model").options
+    assert HOSTILE in visit("ngrams").selectbox("ngrams/model").options
+    assert HOSTILE not in visit("characters").selectbox("characters/model").options
     rerun(labelled(app.button, "Yes, delete it").click())
     assert not run.folder.exists()
 
@@ -363,7 +377,7 @@ def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps
 
 def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column():
     app = upload(visit("map", view="My list"), sample_table("topics").frame.to_csv(index=False))
-    assert "This is PCA for now" in text_of(app) and app.selectbox("colour").value == "label"
+    assert "This is PCA for now" in text_of(app) and app.selectbox("map/colour").value == "label"
     assert "PCA" not in text_of(visit("map"))
 
 
@@ -372,3 +386,126 @@ def test_one_table_after_another_is_shown_and_kept_in_the_url():
     for name in ("a-table6", "b-table4", "senses"):
         app = rerun(labelled(app.selectbox, "Table").set_value(name))
         assert f"sentrep reproduce {name}" in text_of(app) and name in app.query_params["table"]
+
+
+def test_no_page_has_a_key_that_another_could_read():
+    """With the address, which a change of page replaces, that leaves nothing to carry over."""
+    keys = {}
+    for page, use in USES.items():
+        app = visit(page, **dict(parse_qsl(use)))
+        assert "does not apply here" not in text_of(app)
+        keys[page] = {key for key in app.session_state if not key.startswith(("_", "download-"))}
+    assert all(keys.values())
+    assert sum(map(len, keys.values())) == len(set().union(*keys.values()))
+
+
+def test_a_link_with_a_value_that_does_not_apply_says_so():
+    app = visit("stimuli", sets="many", design="five-way", cuts=["0", "200"])
+    assert text_of(app).count("does not apply here") == 3
+    assert app.subheader[0].value == "40 matched sets"
+
+
+def test_a_corrected_segmentation_ends_with_its_text():
+    app = rerun(labelled(visit("similarity").button, "Correct the segmentation").click())
+    app = rerun(app.text_input("similarity/s1").set_value("我 坐飞机去北京"))
+    assert not app.toggle("similarity/spaced").value and "spaced" not in app.query_params
+    assert "北京" in text_of(app, "sr-chip") and "坐飞机去北京" not in text_of(app, "sr-chip")
+
+
+def test_a_stopped_run_stays_on_training_beside_later_ones(new_run):
+    stopped = new_run(name="停")
+    jobs.enqueue(stopped)
+    jobs.request_stop(stopped)
+    train(new_run(name="完"))
+    app = visit("train")
+    assert "Your latest run: 完" in text_of(app) and "Stopped" in text_of(app)
+    assert "Queued" in text_of(rerun(labelled(app.button, "Resume").click()))
+    assert stopped.status().state == "queued"
+
+
+def test_an_upload_with_no_header_trains_and_its_command_repeats_it(write, monkeypatch, tmp_path):
+    content = sample_table("topics").frame[["label", "text"]].to_csv(index=False, header=False)
+    app = upload(visit("train", **{"source": "file", "preset-classify": "glyph-pixels"}), content)
+    assert not errors(app) and metric(app, "Training rows") == "104"
+    rerun(labelled(app.button, "Start training").click())
+    monkeypatch.chdir(write(content, "mine.csv").parent)
+    command = shlex.split(visit("runs").code[0].value)[1:]
+    assert sentrep(*command, "--set", "epochs=1", "--out", "again").status == 0
+    assert Run(tmp_path / "again").record.held_out == list_runs()[-1].run.record.held_out
+
+
+def test_a_map_keeps_codes_blanks_and_word_vectors():
+    rows = "word,id,kind,aoa\n花朵,20240101,植物,3.5\n火车,20240102,,\n猫碗,20240103,器物,9\n"
+    app = upload(visit("map", view="list", method="pca"), rows)
+    assert "a word vector. Unknown, so built from their characters: 猫碗" in text_of(app)
+    table = pd.read_csv(io.StringIO(rows), dtype=str, keep_default_na=False)
+    table = table.assign(item=table["word"], x=[0, 1, 2], y=0)
+    legends = {
+        column: [trace.name for trace in map_figure(table, column, [], False).data if len(trace.x)]
+        for column in ("id", "kind", "aoa")
+    }
+    assert legends == {
+        "id": list(table["id"]),
+        "kind": ["器物", "植物", "(blank)"],
+        "aoa": ["", ""],
+    }
+    assert csv_text(pd.DataFrame({"id": [20240101, None]})).split()[1] == "20240101"
+
+
+@pytest.mark.parametrize("header", ["甲,乙,丙,平均", "Amy,Bo,Cy,Mean", "甲,乙,丙,总评"])
+def test_named_raters_are_found_beside_their_mean(header):
+    words = [
+        "黑板",
+        "马虎",
+        "花生",
+        "雨伞",
+        "火车",
+        "东西",
+        "书房",
+        "黄瓜",
+        "牙刷",
+        "吃醋",
+        "电话",
+        "风流",
+    ]
+    ratings = np.random.default_rng(0).integers(1, 8, (12, 3))
+    rows = [
+        f"{w},{a},{b},{c},{(a + b + c) / 3:.2f}"
+        for w, (a, b, c) in zip(words, ratings, strict=True)
+    ]
+    app = upload(visit("people", view="own"), "\n".join([f"词语,{header}", *rows]))
+    assert labelled(app.multiselect, "The raters' columns").value == header.split(",")[:3]
+    assert "Each of the 3 raters" in text_of(app)
+
+
+def test_the_catalogues_ratings_can_be_picked(real_data):
+    app = visit("people", view="own", data="sememe-scd")
+    assert not errors(app) and "different words have a value" in text_of(app)
+    assert app.dataframe[0].value["Spearman"].iloc[0] > 0.45
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        ("ngrams", {"text": "球" * 40}),
+        ("ngrams", {"text": "球" * 40, "view": "detector"}),
+        ("scripts", {"text": "球" * 40}),
+        ("classify", {"items": "球" * 40}),
+        ("similarity", {"s1": "球" * 40}),
+        ("map", {"view": "list", "items": f"{'球' * 40}\n股票\n考试"}),
+    ],
+    ids=str,
+)
+def test_a_page_says_when_a_text_is_cut(new_run, page, query):
+    train(new_run("glyph-published", name="短", epochs=1))
+    assert re.search("first 32 of 40|cut to 32", text_of(visit(page, model="短", **query)))
+
+
+def test_a_damaged_font_or_map_is_made_again(home):
+    whole = (file := fonts.font_folder() / "han.otf").read_bytes()
+    file.write_bytes(whole[:1000])
+    assert (fonts.font_folder() / "han.otf").stat().st_size == len(whole)
+    assert umap_worker.coordinates(np.eye(12)) is None
+    asked = next(home.glob("cache/maps/*.asked"))
+    asked.rename(asked.with_suffix(".map")).write_bytes(b"damaged")
+    assert umap_worker.coordinates(np.eye(12)) is None and asked.exists()

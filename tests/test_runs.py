@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import sentrep_core
-from sentrep_core import InputError, jobs
+from sentrep_core import InputError, files, jobs
 from sentrep_core.runs import listing
 from sentrep_core.runs.folder import Run, fingerprint
 from sentrep_core.training.loop import train
@@ -55,7 +55,7 @@ def test_a_damaged_run_is_refused_by_name_and_breaks_no_list(finished, new_run, 
     assert finished.folder.name in str(refusal.value)
     table = sentrep("runs").table
     assert (table["origin"] == "yours").sum() == 2 and "sound" in set(table["name"])
-    listing.delete_run(table["name"].iloc[-2])
+    listing.delete_run(listing.find_listed(table["name"].iloc[-2]))
     assert not finished.folder.exists()
 
 
@@ -153,7 +153,7 @@ def test_jobs_run_one_at_a_time_and_survive_a_killed_worker(new_run):
         jobs.enqueue(run)
     jobs.request_stop(cancelled)
     with pytest.raises(InputError, match="Stop it first"):
-        listing.delete_run(second.name)
+        listing.delete_run(listing.find_listed(second.name))
     wait_for(lambda: long.status().step > 0)
     assert [run.status().state for run in (long, second, cancelled)] == [
         "running",
@@ -184,3 +184,58 @@ def test_the_shipped_runs_are_whole_and_small():
     for item in shipped:
         assert "Terms:" in item.run.read("README.md").decode()
         assert item.run.table("analyses/errors") is None, "no sentence of a data set is shipped"
+
+
+def test_an_action_is_refused_when_its_run_is_gone_or_has_changed(new_run, tmp_path):
+    run = new_run(name="甲")
+    unfinished = listing.find_listed("甲")
+    train(run)
+    with pytest.raises(InputError, match="甲 has changed"):
+        listing.delete_run(unfinished)
+    seen = listing.find_listed("甲")
+    listing.rename_run(seen, "乙")
+    new_run(name="甲")
+    for action in (listing.delete_run, lambda item: listing.rename_run(item, "丙")):
+        with pytest.raises(InputError, match="甲 has changed"):
+            action(seen)
+    old = new_run(out=tmp_path / "out")
+    assert old.name == "out"
+    shutil.rmtree(old.folder)
+    with pytest.raises(InputError, match="is gone"):
+        jobs.enqueue(old)
+    new_run(out=tmp_path / "out", seed=1)
+    for action in (jobs.enqueue, jobs.request_stop):
+        with pytest.raises(InputError, match="has changed"):
+            action(old)
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"seed": 1, "word_layer": "word"}, ""),
+        ({"valid_share": 0.3}, "different rows"),
+        ({"test_share": 0.3}, "different rows"),
+        ({"script": "taiwan"}, "another form"),
+        ({"task": "paraphrase"}, "metrics differ (pearson, reciprocal_rank)"),
+        ({"data": "sample-topics"}, "different data"),
+    ],
+    ids=str,
+)
+def test_a_comparison_says_why_its_scores_are_not_like_for_like(new_run, changes, reason):
+    for name, own in (("a", {}), ("b", changes)):
+        train(new_run(name=name, epochs=1, **{"data": "sample-rated"} | own))
+    warning = sentrep("runs", "compare", "a", "b").err
+    assert reason in warning and bool(warning) == bool(reason)
+
+
+def test_a_damaged_cache_counts_as_absent(tmp_path):
+    for number in range(3):
+        files.write_cached(tmp_path / f"{number}.map", b"whole", kept=5)
+    flip_last_byte(tmp_path / "0.map")
+    (tmp_path / "1.sha256").unlink()
+    assert [files.read_cached(tmp_path / f"{n}.map") for n in range(4)] == [
+        None,
+        None,
+        b"whole",
+        None,
+    ]

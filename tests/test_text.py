@@ -1,8 +1,11 @@
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sentrep_core.analysis.scripts import both_scripts
 from sentrep_core.text import dictionary
+from sentrep_core.text.bulk import BREAK, normalised
 from sentrep_core.text.script import is_han, to_simplified, to_traditional
 from sentrep_core.text.segment import cut, segment, visible
 
@@ -57,3 +60,41 @@ def test_glosses_and_mergers_come_from_the_dictionary():
     assert dictionary.gloss("黄瓜") == "cucumber"
     assert set(dictionary.traditional_forms("发")) == {"發", "髮"}
     assert dictionary.part_of_speech("北京") == "name"
+
+
+@pytest.mark.parametrize("standard", ["taiwan", "hong-kong"])
+@pytest.mark.parametrize("text", ["萬里長城", "干擾", "岳飛", "這裏的范先生"])
+def test_traditional_text_is_not_converted_again(text, standard):
+    assert to_traditional(text, standard) == both_scripts(text, standard)[1] == text
+
+
+def test_simplified_text_is_its_own_row_even_with_an_older_spelling():
+    assert both_scripts("难以想像的发展") == ("难以想像的发展", "難以想像的發展")
+
+
+def test_every_traditional_sentence_of_sib200_is_its_own_row(real_data):
+    files = real_data.glob("sib200/zho_Hant.*")
+    texts = pd.concat(pd.read_csv(file, sep="\t") for file in files)["text"]
+    assert len(texts) == 1004 and [t for t in texts if both_scripts(t)[1] != t] == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "著急 着急", "接著 接着", "瞭解 了解", "甚麼 什么", "答覆 答复", "衞生 卫生", "編著 编著",
+        "明瞭 明了", "瞭望 瞭望", "覆蓋 覆盖", "藉口 借口", "狼藉 狼藉", "計畫 计划", "櫃枱 柜台",
+        "他背著書包 他背着书包", "那裡有著名的土著 那里有著名的土著", "大家配合著做 大家配合着做",
+        "妳看著我 你看着我", "鲁迅著 鲁迅著",
+    ],
+)  # fmt: skip
+def test_taiwans_and_hong_kongs_spellings_become_the_mainlands(pair):
+    typed, simplified = pair.split()
+    assert to_simplified(typed) == simplified
+    assert normalised([typed]) == simplified + BREAK
+
+
+@pytest.mark.parametrize("standard", ["taiwan", "hong-kong"])
+def test_nearly_every_word_comes_back_from_traditional(mixed, standard):
+    words = [w for w in mixed.network.encoder.vocabulary.words if len(w) > 1 and is_han(w)]
+    lost = [word for word in words if to_simplified(to_traditional(word, standard)) != word]
+    assert len(words) == 72_853 and len(lost) <= 30, lost

@@ -11,9 +11,8 @@ import pytest
 import torch
 
 import sentrep_core
-from sentrep_core import InputError
-from sentrep_core.config import PRESET_NOTES, PRESETS, preset_config
-from sentrep_core.runs import files
+from sentrep_core import InputError, files
+from sentrep_core.config import PRESET_NOTES, PRESETS, parse_assignments, preset_config
 from sentrep_core.runs.describe import train_command
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
@@ -302,3 +301,10 @@ def test_loading_leaves_the_callers_random_numbers_alone(new_run):
     before = torch.get_rng_state()
     sentrep_core.load(run.folder)
     assert torch.equal(before, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("heading", ["标题, 全文", 'a="b"', " x ", "{y}", "两\n行", "it's -z"])
+def test_the_shown_command_keeps_any_heading(heading):
+    config = preset_config("glyph", {"columns": {"text": heading, "split": ""}, "sheet": heading})
+    words = shlex.split(train_command(config, "glyph"))
+    assert preset_config("glyph", parse_assignments(words[6::2])) == config

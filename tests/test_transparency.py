@@ -11,11 +11,12 @@ from statsmodels.stats.proportion import proportion_confint
 import sentrep_core
 from sentrep_core import InputError, metrics
 from sentrep_core.analysis import agreement, senses, stimuli, words
-from sentrep_core.analysis.agreement import Judgements
 from sentrep_core.analysis.codebook import codebook
 from sentrep_core.analysis.lexicon import Lexicon
 from sentrep_core.analysis.stimuli import Design
 from sentrep_core.analysis.transparency import scorer_of
+from sentrep_core.data.ratings import Layout, by_rater
+from sentrep_core.data.tables import parse_table
 from sentrep_core.text import dictionary
 from sentrep_core.training.gloss_scores import write_gloss_scores
 from sentrep_core.training.loop import train
@@ -74,21 +75,26 @@ def test_three_layouts_give_one_set_of_judgements_and_the_papers_ceiling():
     wide = pd.DataFrame({"a": X, "b": Y, "c": CONTROLS[:, 0]})
     wide.loc[0, "b"] = np.nan
     long = wide.assign(word=names).melt("word").dropna()
+
+    def read(frame, *layout):
+        table = parse_table(frame.to_csv(index=False).encode(), "ratings.csv")
+        return by_rater(table, "word", Layout(*layout, False))
+
     for people in (
-        Judgements.from_columns(names, wide),
-        Judgements.from_rows(*long.to_numpy().T.tolist()),
+        read(wide.assign(word=names), "wide", list(wide), None),
+        read(long, "long", ["value"], "variable"),
     ):
-        np.testing.assert_allclose(people.means[names], wide.mean(axis=1))
+        np.testing.assert_allclose(people.mean(axis=1)[names], wide.mean(axis=1))
         expected = [
             stats.spearmanr(
                 wide[r], wide.drop(columns=r).mean(axis=1).round(10), nan_policy="omit"
             ).statistic
             for r in wide
         ]
-        np.testing.assert_allclose(people.ceiling()[list(wide)], expected)
-    means_only = Judgements.from_columns(long["word"].tolist(), long[["value"]])
-    np.testing.assert_allclose(means_only.means[names], wide.mean(axis=1))
-    assert means_only.ceiling().empty
+        np.testing.assert_allclose(agreement.rater_agreement(people)[list(wide)], expected)
+    means_only = read(long, "means", ["value"], None)
+    np.testing.assert_allclose(means_only["value"][names], wide.mean(axis=1))
+    assert agreement.rater_agreement(means_only).empty
 
 
 def test_measures_are_compared_on_the_same_items():

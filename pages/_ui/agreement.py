@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
+from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.tables import show_table
 from sentrep_core.analysis.agreement import disagreements
@@ -31,7 +31,12 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         * (ceiling is not None)
     )
     base = alt.Chart(table.dropna(subset="spearman")).encode(
-        y=alt.Y("measure:N", sort=None, title=None, axis=alt.Axis(labelFontSize=13, labelLimit=220))
+        y=alt.Y(
+            "measure:N",
+            scale=charts.in_order(table["measure"]),
+            title=None,
+            axis=alt.Axis(labelFontSize=13, labelLimit=220),
+        )
     )
     layers = [
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(
@@ -70,7 +75,7 @@ def word_by_word(
     measured: pd.DataFrame, people: list[float], measures: list[str], rising: bool
 ) -> None:
     st.subheader("The largest disagreements", anchor=False)
-    measure = st.selectbox("Measure", measures, key="measure", bind="query-params", width=260)
+    measure = controls.select("Measure", "measure", measures, width=260)
     apart = disagreements(measured, people, measure, rising)
     st.caption(
         "Each dot is a word. The gap is in percentile points: above zero, the measure finds the "
@@ -87,7 +92,9 @@ def word_by_word(
             base.properties(data=dots.sample(min(len(dots), 3000), random_state=0))
             .mark_circle(color=charts.STRENGTH, opacity=0.5)
             .encode(tooltip=["word:N", "english:N"]),
-            base.properties(data=dots.head(8))
+            base.properties(
+                data=dots[charts.apart(dots["people"], dots["score"], dots["word"], 300, 280, 8)]
+            )
             .mark_text(fontSize=14, dy=-10, color=charts.NEUTRAL)
             .encode(text="word:N"),
         ],

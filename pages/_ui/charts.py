@@ -70,13 +70,47 @@ def scatter_kind(points: int) -> type[go.Scatter]:
     return kind
 
 
-def call_out(figure: go.Figure, x: float, y: float, text: str, border: str) -> None:
-    """`text` is `plain` already."""
-    font = {"size": 16, "color": "black"}
-    figure.add_annotation(
-        x=x, y=y, text=text, font=font, bgcolor="white", bordercolor=border, arrowcolor=NEUTRAL,
-        arrowhead=6,
-    )  # fmt: skip
+def _pixels(label: str) -> int:
+    return sum(8 if character.isascii() else 15 for character in label)
+
+
+def apart(
+    x: "pd.Series[float]", y: "pd.Series[float]", labels: Iterable[str], width: int, height: int,
+    most: int = 150,
+) -> list[bool]:  # fmt: skip
+    """Which labels to print, the earlier first, so that none meet in a plot of this size."""
+    across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, width), (y, height)))
+    boxes, printed = list[tuple[float, float, float]](), []
+    for left, top, label in zip(across, up, labels, strict=True):
+        is_free = len(boxes) < most and all(
+            abs(left - x0) > _pixels(label) / 2 + half or abs(top - y0) > 20
+            for x0, y0, half in boxes
+        )
+        printed.append(is_free)
+        boxes += [(left, top, _pixels(label) / 2 + 2)] * is_free
+    return printed
+
+
+def call_outs(
+    figure: go.Figure, x: "pd.Series[float]", y: "pd.Series[float]", labels: "pd.Series[str]",
+    borders: Sequence[str] = (),
+) -> None:  # fmt: skip
+    """Boxes with arrows for the points that have a label. A box rises until it is clear."""
+    across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, 300), (y, 380)))
+    boxes: list[tuple[float, float, float]] = []
+    for at, (row, label) in enumerate(zip(labels.index, labels, strict=True)):
+        half, lift, way = _pixels(label) / 2 + 8, 30, 1 if up[row] < 250 else -1
+        while any(
+            abs(across[row] - x0) < half + other and abs(up[row] + way * lift - y0) < 32
+            for x0, y0, other in boxes
+        ):
+            lift += 16
+        boxes.append((across[row], up[row] + way * lift, half))
+        figure.add_annotation(
+            x=x[row], y=y[row], text=plain(label), ax=0, ay=-way * lift, arrowhead=6,
+            arrowcolor=NEUTRAL, bordercolor=borders[at] if borders else NEUTRAL, bgcolor="white",
+            font={"size": 16, "color": "black"},
+        )  # fmt: skip
 
 
 def draw(chart: Any, description: str, **options: Any) -> Any:
@@ -98,9 +132,9 @@ def heatmap(
     """Positions are integers, or Plotly would merge the two cells of 谢谢."""
     ticks = [[plain(label) for label in labels] for labels in (rows, columns)]
     axes: list[dict[str, Any]] = []
-    for labels in ticks:
-        step = len(labels) // 60 + 1
-        positions = list(range(0, len(labels), step if step == 1 else 5 * step))
+    for labels, room in zip(ticks, (55, 30), strict=True):
+        step = len(labels) // room + 1
+        positions = list(range(0, len(labels), step if step < 4 else 5 * (step // 5 + 1)))
         axes.append({
             "tickvals": positions, "ticktext": [labels[at] for at in positions],
             "tickfont": {"size": 14}, "showgrid": False, "zeroline": False, "automargin": True,
@@ -116,15 +150,25 @@ def heatmap(
             textfont={"color": "#EEE" if st.context.theme.type == "dark" else "#111"},
             colorbar={"title": {"text": name, "side": "right"}, "thickness": 12},
         ),
-        {"yaxis": axes[0] | {"autorange": "reversed"}, "xaxis": axes[1] | {"side": "top"}},
+        {
+            "yaxis": axes[0] | {"autorange": "reversed"},
+            "xaxis": axes[1] | {"side": "top", "autotickangles": [0, 90]},
+        },
     )
+
+
+def in_order(labels: Iterable[str]) -> "alt.Scale":
+    """With sort=None, a chart that is given new data keeps its old order."""
+    import altair as alt
+
+    return alt.Scale(domain=list(dict.fromkeys(labels)))
 
 
 def label_axis(labels: Iterable[str]) -> "alt.Axis":
     """Its width is given, since Vega may measure the labels before the Chinese font has come."""
     import altair as alt
 
-    widest = max((sum(7 if c.isascii() else 15 for c in label) for label in labels), default=0)
+    widest = max(map(_pixels, labels), default=0)
     room = min(widest, 260) + 10
     return alt.Axis(labelFontSize=14, labelLimit=260, labelOverlap=False, minExtent=room)
 
@@ -150,7 +194,7 @@ def bars(
             scale=scale,
             axis=alt.Axis(format=form, tickCount=4, tickMinStep=1 if "d" in form else 0),
         ),
-        y=alt.Y("label:N", sort=None, title=None, axis=axis),
+        y=alt.Y("label:N", scale=in_order(labels), title=None, axis=axis),
         tooltip=["label:N", alt.Tooltip("value:Q", format=form)],
     )
     text = base.mark_text(align="left", dx=4, color=NEUTRAL).encode(

@@ -1,34 +1,145 @@
-"""Controls that several pages have. The URL keeps their values."""
+"""Controls whose values the page's address holds. An option is a code, shown by its label."""
 
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from math import inf, isfinite
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from pages._ui import address
+from pages._ui.text import notice
+
 T = TypeVar("T")
+Number = TypeVar("Number", int, float)
+Options = Mapping[T, str] | Iterable[T]
 
 
-def choice(label: str, options: Iterable[T], key: str, is_labelled: bool = True) -> T:
-    """A row of buttons that starts on the first."""
-    offered = list(options)
-    return st.segmented_control(
-        label,
-        offered,
-        default=offered[0],
-        required=True,
-        key=key,
-        bind="query-params",
-        label_visibility="visible" if is_labelled else "collapsed",
-    )
+def _control(
+    widget: Callable[..., Any],
+    name: str,
+    default: T,
+    parse: Callable[[list[str]], T],
+    resets: Sequence[str] = (),
+    then: Callable[[T, T], None] | None = None,
+) -> T:
+    """A change returns the controls in `resets` to their defaults, and calls then(old, new)."""
+    value, key, given = default, address.key(name), address.current().values.get(name)
+    try:
+        value = default if given is None else parse(given)
+    except (KeyError, ValueError):
+        if address.current().is_new and name not in ("model", "second"):  # Those say more.
+            notice(f"The link has {name}={given and given[-1][:40]}, which does not apply here.")
+    if st.session_state.get(key, value) != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        new = st.session_state[key]
+        address.put(**dict.fromkeys(resets), **{name: None if new == default else new})
+        if then:
+            then(value, new)
+
+    widget(value, key=key, on_change=changed)
+    return value
+
+
+def _labelled(options: Options[T]) -> tuple[dict[T, str], dict[str, T]]:
+    """Each code's label, and the code for what a link may hold: older links have the label."""
+    labels = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
+    return labels, {label: code for code, label in labels.items()} | {str(c): c for c in labels}
+
+
+def _within(text: str, low: Number | None, high: Number | None, kind: type[Number]) -> Number:
+    value = kind(text)
+    if not (isfinite(value) and (-inf if low is None else low) <= value <= (high or inf)):
+        raise ValueError(text)
+    return value
+
+
+def text(
+    label: str, name: str, default: str = "", height: int = 0, resets: Sequence[str] = (),
+    then: Callable[[str, str], None] | None = None, **looks: Any,
+) -> str:  # fmt: skip
+    widget = partial(st.text_area, height=height) if height else st.text_input
+    return _control(partial(widget, label, **looks), name, default, lambda v: v[-1], resets, then)
+
+
+def toggle(label: str, name: str, default: bool = False, **looks: Any) -> bool:
+    def parse(given: list[str]) -> bool:
+        return {"true": True, "false": False}[given[-1].lower()]
+
+    return _control(partial(st.toggle, label, **looks), name, default, parse)
+
+
+def number(
+    label: str, name: str, default: Any, low: Any = None, high: Any = None, **looks: Any
+) -> Any:
+    kind = float if isinstance(default, float) else int
+    widget = partial(st.number_input, label, low, high, **looks)
+    return _control(widget, name, default, lambda given: _within(given[-1], low, high, kind))
+
+
+def slider(label: str, name: str, default: T, low: int, high: int, **looks: Any) -> T:
+    """Of one whole number, or of two."""
+
+    def parse(given: list[str]) -> Any:
+        values = sorted(_within(part, low, high, int) for part in given)
+        return (values[0], values[-1]) if isinstance(default, tuple) else values[-1]
+
+    return _control(partial(st.slider, label, low, high, **looks), name, default, parse)
+
+
+def select(
+    label: str, name: str, options: Options[T], default: Any = ..., resets: Sequence[str] = (),
+    as_buttons: bool = False, **looks: Any,
+) -> T:  # fmt: skip
+    """It starts on the first option, unless `default` is given. With None, it can be cleared."""
+    labels, codes = _labelled(options)
+    offered: list[Any] = list(labels)
+    looks["format_func"] = labels.__getitem__
+
+    def widget(value: T, **state: Any) -> None:
+        if as_buttons:
+            st.segmented_control(label, offered, default=value, required=True, **looks, **state)
+        else:
+            start = None if default is None else offered.index(value)
+            if default is None and state["key"] not in st.session_state:
+                st.session_state[state["key"]] = value
+            st.selectbox(label, offered, start, **looks, **state)
+
+    start: T = offered[0] if default is ... else default
+    return _control(widget, name, start, lambda given: codes[given[-1]], resets)
+
+
+def several(
+    label: str, name: str, options: Options[T], default: Sequence[T] = (),
+    as_buttons: bool = False, **looks: Any,
+) -> list[T]:  # fmt: skip
+    labels, codes = _labelled(options)
+    kind: Any = partial(st.pills, selection_mode="multi") if as_buttons else st.multiselect
+
+    def widget(value: list[T], **state: Any) -> None:
+        kind(label, list(labels), default=value, format_func=labels.get, **looks, **state)
+
+    def parse(given: list[str]) -> list[T]:
+        kept = [codes[code] for code in dict.fromkeys(given) if code in codes]
+        return kept if kept or given == [""] else [codes[given[0]]]
+
+    return _control(widget, name, list(default), parse)
+
+
+def choice(label: str, name: str, options: Options[T], **looks: Any) -> T:
+    return select(label, name, options, as_buttons=True, **looks)
+
+
+def views(options: Mapping[str, str], resets: Sequence[str] = ()) -> str:
+    """Tabs of which only the open one is computed."""
+    return choice("View", "view", options, resets=resets, label_visibility="collapsed")
 
 
 def spacing_switch() -> bool:
-    return st.toggle(
-        "My spaces are the whole segmentation", key="spaced", bind="query-params",
+    return toggle(
+        "My spaces are the whole segmentation",
+        "spaced",
         help="A space is always a word boundary. With this on, it is the only one.",
-    )  # fmt: skip
-
-
-def views(*labels: str) -> str:
-    """Tabs of which only the open one is computed."""
-    return choice("View", labels, "view", is_labelled=False)
+    )

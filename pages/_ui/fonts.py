@@ -7,12 +7,13 @@ rest only if a page has one. `python -m pages._ui.fonts` cuts that small font ag
 import io
 import mimetypes
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from streamlit.components.v1 import declare_component
 
+from sentrep_core.files import read_cached, write_cached
 from sentrep_core.paths import home
-from sentrep_core.runs.files import write_whole
 
 COMMON = Path(__file__).with_name("font") / "common.otf"
 _INSTALLED = ("PingFang SC", "PingFangSC-Regular", "Microsoft YaHei", "Noto Sans CJK SC")
@@ -23,14 +24,19 @@ def _whole() -> Path:
     return home() / "cache" / "font" / "han.otf"
 
 
+@cache
+def _is_sound(file: Path, *version: int) -> bool:
+    return read_cached(file) is not None
+
+
 def font_folder() -> Path | None:
     """Holds the packaged font's Simplified face. Browsers cannot load a whole collection."""
     from sentrep_core.text.glyphs import packaged_face_bytes
 
     with suppress(OSError):
-        if not _whole().is_file():
-            _whole().parent.mkdir(parents=True, exist_ok=True)
-            write_whole(_whole(), packaged_face_bytes())
+        stat = _whole().stat() if _whole().exists() else None
+        if not (stat and _is_sound(_whole(), stat.st_mtime_ns, stat.st_size)):
+            write_cached(_whole(), packaged_face_bytes(), 1)
         return _whole().parent
     return None
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from sentrep_core.errors import InputError, disk_problem
@@ -142,6 +143,8 @@ def frame(name: str = "") -> Iterator[None]:
     st.title(title, anchor=False)
     if name:
         st.write(PAGES[name].question)
+    with st.container():  # Always there, so that a notice moves nothing below it.
+        address.follow(name)
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.

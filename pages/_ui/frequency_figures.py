@@ -42,8 +42,11 @@ def on_screen(
                 hoverinfo="y",
             )
         )
-        for word, count, value in marked[["word", by, column]].dropna().to_numpy():
-            charts.call_out(figure, np.log10(count), value, charts.plain(word), colour)
+    both = pd.concat([marked, dots]).melt(["word", by], columns, ignore_index=False).dropna()
+    both = both.reset_index(names="row").drop_duplicates(["row", "variable"])
+    named = both[both["row"].isin(marked.index)]
+    borders = [COLOURS.get(column, charts.STRONGEST) for column in named["variable"]]
+    charts.call_outs(figure, both[by].map(np.log10), both["value"], named["word"], borders)
     return figure.update_xaxes(type="log", dtick=1).update_layout(
         showlegend=True, legend={"orientation": "h", "y": 1.08}
     )

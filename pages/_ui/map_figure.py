@@ -1,5 +1,8 @@
 """The Map page's scatter."""
 
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -15,8 +18,18 @@ _SYMBOLS = ("circle", "diamond", "square")
 
 
 def _label(item: str) -> str:
-    room = 14 + sum(map(str.isascii, item[:14]))  # Latin letters are half as wide.
-    return charts.plain(item[:room] + "…" * (len(item) > room))
+    room = 8 + sum(map(str.isascii, item[:8]))  # Latin letters are half as wide.
+    return item[:room] + "…" * (len(item) > room)
+
+
+def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
+    """A user's column stays text, and a code such as 007 or 20240101 is no quantity."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells
+    given = cells[~cells.str.casefold().isin(["", "na", "n/a"])]
+    numbers = pd.to_numeric(given, errors="coerce")
+    is_code = given.str.fullmatch(r"0\d+|\d{8,}").mean() > 0.5
+    return None if given.empty or is_code or numbers.isna().any() else numbers.reindex(cells.index)
 
 
 def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
@@ -29,7 +42,7 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
         showlegend=bool(name),
         mode="markers+text" if len(table) <= LABELLED else "markers",
         textposition="top center",
-        text=[_label(item) for item in items],
+        text=table["_label"][rows].tolist() if len(table) <= LABELLED else None,
         hovertext=[charts.plain(item[:80]) for item in items],
         hoverinfo="text",
         marker={"size": 10 if len(table) <= 500 else 5, **marker},
@@ -37,17 +50,15 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
     )
 
 
-def _by_number(table: pd.DataFrame, column: str) -> list[go.Scatter]:
-    known = table[column].dropna().astype(float)
+def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatter]:
+    known, column = values.dropna().astype(float), values.name
     low, high = known.quantile([0.02, 0.98])
     scale: object = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
     if column == "transparency":
         scale, (low, high) = charts.TRANSPARENCY_SCHEME, charts.TRANSPARENCY_RANGE
     bar = {"title": {"text": charts.plain(column), "side": "right"}, "thickness": 12}
     return [
-        _points(
-            table, table.index[table[column].isna()], "", color=charts.tint(charts.NEUTRAL, 0.3)
-        ),
+        _points(table, table.index[values.isna()], "", color=charts.tint(charts.NEUTRAL, 0.3)),
         _points(
             table, known.index, "", color=known, colorscale=scale, cmin=low, cmax=high, colorbar=bar
         ),
@@ -56,14 +67,20 @@ def _by_number(table: pd.DataFrame, column: str) -> list[go.Scatter]:
 
 def _by_category(table: pd.DataFrame, values: "pd.Series[str]", linked: bool) -> list[go.Scatter]:
     most = len(charts.CATEGORIES)
-    leading = values.value_counts().index[: most - (values.nunique() > most)]
+    is_blank = values.fillna("") == ""
+    counts = values[~is_blank].value_counts()
+    leading = counts.index[: most - (len(counts) > most)]
     traces = []
     for at, name in enumerate(sorted(leading)):
         shade = KIND_COLOURS[name] if linked else charts.CATEGORIES[at]
         rows = table.index[values == name]
         traces.append(_points(table, rows, name, color=shade, symbol=_SYMBOLS[at % 3]))
-    others = table.index[~values.isin(leading)]
-    return [*traces, _points(table, others, "(others)", color=charts.NEUTRAL)]
+    others, pale = table.index[~values.isin(leading) & ~is_blank], charts.tint(charts.NEUTRAL, 0.3)
+    traces.append(_points(table, others, "(others)", color=charts.NEUTRAL))
+    return [
+        *traces,
+        _points(table, table.index[is_blank], "(blank)" * bool(traces[1:]), color=pale),
+    ]
 
 
 def _three_stars(table: pd.DataFrame) -> go.Scatter:
@@ -86,14 +103,18 @@ def map_figure(
 ) -> go.Figure:
     """`found` rows are called out. With `linked`, the first three rows are one word's vectors."""
     values = table[colour] if colour else pd.Series("", table.index)
-    if colour and pd.api.types.is_numeric_dtype(values):
-        figure = go.Figure(_by_number(table, colour))
+    labels = table["item"].head(LABELLED).map(_label)
+    is_printed = charts.apart(table["x"][:LABELLED], table["y"][:LABELLED], labels, 280, 480)
+    table = table.assign(_label=labels.where(np.array(is_printed), "").map(charts.plain))
+    if (quantities := _as_quantities(values)) is not None:
+        figure = go.Figure(_by_number(table, quantities))
     else:
         figure = go.Figure(_by_category(table, values, linked))
     if linked:
         figure.add_trace(_three_stars(table))
-    for item, x, y in table.loc[found[:20], ["item", "x", "y"]].to_numpy():
-        charts.call_out(figure, x, y, _label(item), charts.NEUTRAL)
+    charts.call_outs(figure, table["x"], table["y"], table["item"][found[:20]].map(_label))
     return figure.update_layout(
-        xaxis_visible=False, yaxis_visible=False, legend_itemsizing="constant"
+        xaxis_visible=False,
+        yaxis_visible=False,
+        legend={"itemsizing": "constant", "orientation": "h"},
     )

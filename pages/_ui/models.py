@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -10,6 +10,7 @@ import streamlit as st
 import torch
 from threadpoolctl import threadpool_limits
 
+from pages._ui import address, controls
 from pages._ui.frame import messages, progress
 from pages._ui.text import notice, say
 from sentrep_core.analysis.gates import require_mixed
@@ -65,16 +66,18 @@ def _unsuitable(item: Listed, need: Need) -> str:
     return ""
 
 
-def _choose(need: Need, label: str, key: str, default: str | None) -> Model | None:
+def _choose(
+    need: Need, label: str, key: str, default: str | None, resets: Sequence[str] = ()
+) -> Model | None:
     listed = {item.name: item for item in visible_runs()}
     reasons = {name: _unsuitable(item, need) for name, item in listed.items()}
     suited = [name for name, reason in reasons.items() if not reason]
     if not suited:
         raise InputError("No model suits this page. " + " ".join(reasons.values()))
-    asked = st.query_params.get(key)
-    index = None if default is None else suited.index(default) if default in suited else 0
+    asked = address.current().values.get(key, [""])[-1]
+    start = default if default in (None, *suited) else suited[0]
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=340):
-        name = st.selectbox(label, suited, index, key=key, bind="query-params", placeholder="None")
+        name = controls.select(label, key, suited, start, resets, placeholder="None")
         if others := [reason for reason in reasons.values() if reason]:
             with st.popover("Not listed?", type="tertiary"):
                 notice("\n".join(others))
@@ -84,13 +87,18 @@ def _choose(need: Need, label: str, key: str, default: str | None) -> Model | No
 
 
 def pick_model(
-    need: Need = "any", label: str = "Model", key: str = "model", default: str = ""
+    need: Need = "any",
+    label: str = "Model",
+    key: str = "model",
+    default: str = "",
+    resets: Sequence[str] = (),
 ) -> Model:
     model = _choose(
         need,
         label,
         key,
         default or (GLYPH_MODEL if need in ("detectors", "classes") else MIXED_MODEL),
+        resets,
     )
     assert model is not None
     return model
@@ -118,6 +126,7 @@ def pick_mixed(need: Need = "words") -> tuple[Model, MixedEncoder]:
 def remembered(key: Hashable, doing: str, compute: Callable[[Progress], T]) -> T:
     """A visitor's last few results. Unlike st.cache_data, this can show a progress bar."""
     kept: OrderedDict[Hashable, T] = st.session_state.setdefault("_results", OrderedDict())
+    key = (address.current().page, key)
     if key not in kept:
         with progress(doing) as update:
             kept[key] = compute(update)

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts, glyphs
-from pages._ui.controls import choice
+from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import link
 from pages._ui.models import remembered
-from pages._ui.ngram_text import EXAMPLE
+from pages._ui.ngram_text import text_box
 from pages._ui.tables import show_table
-from pages._ui.text import aside, language, notice, row_of
+from pages._ui.text import aside, language, notice, reading_note, row_of
 from pages._ui.upload import upload_table
 from sentrep_core.analysis import highlights, ngrams
 from sentrep_core.analysis.highlights import TextExplanation
@@ -23,9 +22,9 @@ from sentrep_core.errors import InputError
 from sentrep_core.models.glyph import BLANK, GlyphEncoder
 from sentrep_core.runs.model import Model
 
-RANKINGS: dict[str, ngrams.Ranking] = {
-    "Contribution to the topic": "contribution",
-    "The paper's count": "count",
+RANKINGS: dict[ngrams.Ranking, str] = {
+    "contribution": "Contribution to the topic",
+    "count": "The paper's count",
 }
 MAX_TOPICS = 20
 
@@ -73,7 +72,7 @@ def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) ->
             "or fetch a public set on the Training page."
         )
         return
-    ngram = st.selectbox("N-gram", choices, key="ngram", bind="query-params", width=220)
+    ngram = controls.select("N-gram", "ngram", choices, width=220)
     rows = "".join(
         f'<tr lang="{language(before + after)}"><td class="sr-quiet">{escape(label)}</td>'
         '<td style="text-align:right">'
@@ -86,13 +85,10 @@ def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) ->
 def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = choice("n", spans, "n")
-        ranking = choice("Ranked by", RANKINGS, "by")
-        top = st.slider(
-            "For each topic", 1, ngrams.STORED_TOP, 5, key="top", bind="query-params", width=240
-        )
+        n = controls.choice("n", "n", spans, resets=["ngram", "window"])
+        by = controls.choice("Ranked by", "by", RANKINGS)
+        top = controls.slider("For each topic", "top", 5, 1, ngrams.STORED_TOP, width=240)
     tables, texts = _tables(model)
-    by = RANKINGS[ranking]
     leaders = ngrams.top_ngrams(tables.by_topic, n, top, by)
     st.caption(
         "The paper counts, for each text and each detector, the n-gram that excites it most, "
@@ -123,7 +119,7 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     download_csv(leaders, "top-ngrams")
     st.subheader("Each n-gram across the topics", anchor=False)
     st.caption(
-        "A strong cell alone in its column is an n-gram that belongs to one topic. Up to five "
+        "A strong cell alone in its row is an n-gram that belongs to one topic. Up to five "
         "are shown for each topic."
     )
     shown = (
@@ -136,9 +132,9 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     )
     grid = grid.reindex(index=topics, columns=shown).fillna(0).clip(lower=0)
     charts.plot(
-        charts.heatmap(grid.to_numpy(), list(topics), shown, by),
+        charts.heatmap(grid.to_numpy().T, shown, list(topics), by),
         "Topic by n-gram",
-        140 + 28 * len(topics),
+        min(140 + 20 * len(shown), 1240),
     )
     _in_context(model, texts, leaders["ngram"].unique().tolist())
 
@@ -153,16 +149,13 @@ def _step_through(encoder: GlyphEncoder, found: TextExplanation, group: int, det
             "ngrams",
             "See kernels as images, with glyph-news-pixels",
             model="glyph-news-pixels",
-            view="One detector",
+            view="detector",
         )
         return
     activations = found.activations[group][:, detector]
     start = int(activations.argmax())
     if len(activations) > 1:
-        start = (
-            st.slider("Window", 1, len(activations), start + 1, key="window", bind="query-params")
-            - 1
-        )
+        start = controls.slider("Window", "window", start + 1, 1, len(activations)) - 1
     units = (found.units + [BLANK] * len(kernel))[start : start + len(kernel)]
     images = np.stack([encoder.image(unit) for unit in units])
     products, largest = kernel * images / 255, float(np.quantile(abs(kernel), 0.98))
@@ -202,20 +195,20 @@ def _step_through(encoder: GlyphEncoder, found: TextExplanation, group: int, det
 
 
 def one_detector(model: Model, encoder: GlyphEncoder) -> None:
-    text = st.text_input("A headline, or any text", EXAMPLE, key="text", bind="query-params")
+    text = text_box()
     found = highlights.explain_text(model.network, text)
+    reading_note(encoder.note(text))
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = choice("n", spans, "n")
+        n = controls.choice("n", "n", spans, resets=["ngram", "window"])
         group = spans.index(n)
         directions = encoder.detectors[group].directions
-        number = st.number_input(
+        number = controls.number(
             "Detector",
+            "detector",
+            None,
             1,
             len(directions),
-            None,
-            key="detector",
-            bind="query-params",
             placeholder="The most decisive",
             width=220,
         )
@@ -236,6 +229,8 @@ def one_detector(model: Model, encoder: GlyphEncoder) -> None:
             charts.bars(labels, values, "Activation", colour=charts.STRENGTH),
             "The detector along the text",
         )
+        if len(found.activations[group]) > len(values):
+            aside(f"These are the first {len(values)} windows.")
     with right:
         st.caption("The n-grams that excite it most in the texts counted.")
         show_table(favourites[["ngram", "activation", "gloss"]], "Its strongest n-grams")

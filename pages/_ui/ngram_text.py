@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts, glyphs
-from pages._ui.controls import choice
+from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.text import aside, notice, reading_note, row_of, say
 from sentrep_core.analysis import highlights
@@ -16,6 +15,12 @@ from sentrep_core.runs.model import Model
 
 EXAMPLE = "考研复试名单下周公布"
 MAX_SHOWN = 60
+OF_THE_TEXT = ("blank", "swap", "alike", "window")
+"""Choices that mean nothing for another text."""
+
+
+def text_box() -> str:
+    return controls.text("A headline, or any text", "text", EXAMPLE, resets=OF_THE_TEXT)
 
 
 def _detector_map(encoder: GlyphEncoder, found: TextExplanation) -> None:
@@ -26,10 +31,10 @@ def _detector_map(encoder: GlyphEncoder, found: TextExplanation) -> None:
     )
     spans = [group.span for group in encoder.detectors]
     with st.container(horizontal=True):
-        n = choice("n", spans, "n")
+        n = controls.choice("n", "n", spans)
         group = encoder.detectors[spans.index(n)]
         ways = list(dict.fromkeys(group.directions))
-        way = choice("Direction", ways, "direction")
+        way = controls.choice("Direction", "direction", ways)
     rows = np.flatnonzero(np.array(group.directions) == way)
     values = found.activations[spans.index(n)].T[rows]
     windows = [
@@ -83,44 +88,41 @@ def _what_if(encoder: GlyphEncoder, model: Model, found: TextExplanation) -> Non
         ordered = pd.concat([found.deciding(), found.windows.head(200)]).drop_duplicates(
             ["start", "end"]
         )
-        spans = {
-            f"{ngram} (at {start + 1})": (start, end) for start, end, ngram, _ in ordered.to_numpy()
+        spans = {f"{a + 1}-{b}": (a, b) for a, b in ordered[["start", "end"]].to_numpy()}
+        labels = {
+            code: f"{ngram} (at {start + 1})"
+            for (code, (start, _)), ngram in zip(spans.items(), ordered["ngram"], strict=True)
         }
-        chosen = st.multiselect(
-            "Blank out", list(spans), list(spans)[:1], key="blank", bind="query-params"
-        )
+        chosen = controls.several("Blank out", "blank", labels, list(spans)[:1])
         _report(
-            encoder,
-            model,
-            found,
-            highlights.blanked(found.units, [spans[label] for label in chosen]),
+            encoder, model, found, highlights.blanked(found.units, map(spans.__getitem__, chosen))
         )
     with right:
         order = np.argsort(-found.by_unit(), kind="stable")[:200]
-        places = {f"{found.units[at]} (at {at + 1})": at for at in order if found.units[at].strip()}
+        places = {
+            at + 1: f"{found.units[at]} (at {at + 1})" for at in order if found.units[at].strip()
+        }
         with st.container(horizontal=True):
-            at = places[st.selectbox("Swap", list(places), key="swap", bind="query-params")]
+            at = controls.select("Swap", "swap", places, resets=["alike"]) - 1
             alike = highlights.look_alikes(encoder, found.units[at])
-            other = st.selectbox("for a look-alike", alike, key="alike", bind="query-params")
+            other = controls.select("for a look-alike", "alike", alike or [found.units[at]])
         _report(
             encoder,
             model,
             found,
-            [*found.units[:at], other or found.units[at], *found.units[at + 1 :]],
+            [*found.units[:at], other, *found.units[at + 1 :]],
         )
 
 
 def show(model: Model, encoder: GlyphEncoder) -> None:
     left, right = st.columns([3, 1])
-    text = left.text_input("A headline, or any text", EXAMPLE, key="text", bind="query-params")
-    topic = right.selectbox(
-        "Topic to explain",
-        model.network.labels,
-        None,
-        key="topic",
-        bind="query-params",
-        placeholder="The predicted one",
-    )
+    with left:
+        text = text_box()
+    with right:
+        topics = model.network.labels
+        topic = controls.select(
+            "Topic to explain", "topic", topics, None, OF_THE_TEXT, placeholder="The predicted one"
+        )
     found = highlights.explain_text(model.network, text, topic)
     reading_note(encoder.note(text))
     left, right = st.columns([2, 1])

@@ -4,8 +4,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages._ui import charts
-from pages._ui.controls import spacing_switch
+from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.models import remembered, side_by_side
 from pages._ui.tables import show_table
@@ -76,6 +75,8 @@ def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None
             f"{unscored:,} of {len(found):,} pairs have no score. The note column says why.",
             "warning",
         )
+    for note in model.network.encoder.cut_note(first + second):
+        notice(note, "warning")
     figures, scored = st.container(horizontal=True), beside_input(upload.table.frame, found)
     show_table(
         scored.head(5000),
@@ -100,7 +101,7 @@ def file_of_pairs(models: list[Model]) -> None:
         ["sentence1", "sentence2"],
         ["rating"],
     )
-    as_spaced = spacing_switch()
+    as_spaced = controls.spacing_switch()
     if upload is None:
         aside(
             "For example:\nsentence1,sentence2,rating\n他在看书,他正在阅读,4.6\n"

@@ -1,17 +1,18 @@
 """A run on a page: its progress, its curves and its buttons."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import altair as alt
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
+from pages._ui import address, charts
 from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core import jobs
+from sentrep_core.errors import InputError
 from sentrep_core.paths import is_classroom
 from sentrep_core.runs.describe import score_table
 from sentrep_core.runs.folder import Run
@@ -32,6 +33,26 @@ def duration(seconds: float | None) -> str:
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def acting(action: Callable[..., str | None], *arguments: object) -> Callable[[], None]:
+    """A button's callback. It holds the run that was drawn, whatever the next pass would pick."""
+
+    def act() -> None:
+        try:
+            outcome = action(*arguments), "info"
+        except (InputError, OSError) as error:
+            outcome = str(error), "warning"
+        address.current().notes["outcome"] = outcome
+
+    return act
+
+
+def show_outcome() -> None:
+    with st.container():
+        message, kind = address.current().notes.pop("outcome", (None, "info"))
+        if message:
+            notice(message, kind)
 
 
 def curves(runs: Sequence[Run], key: str) -> None:
@@ -88,8 +109,8 @@ def _use_links(run: Run) -> None:
             link(page, model=run.name)
 
 
-def _panel(run: Run, key: str) -> None:
-    status = run.status()
+def _panel(run: Run, with_curves: bool) -> None:
+    status, key = run.status(), f"{abs(hash((run.folder, run.name, run.record.created))):x}"
     if status.state in ACTIVE:
         jobs.ensure_worker()
         stopping = run.path("stop").exists()
@@ -107,14 +128,11 @@ def _panel(run: Run, key: str) -> None:
                 st.metric(
                     "Device", {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU")
                 )
-        if not is_classroom() and st.button(
-            "Stop",
-            key=f"stop-{key}",
-            icon=":material/pause:",
-            disabled=stopping and status.state == "running",
-        ):
-            jobs.request_stop(run)
-            st.rerun()
+        if not is_classroom():
+            st.button(
+                "Stop", f"stop-{key}", on_click=acting(jobs.request_stop, run),
+                icon=":material/pause:", disabled=stopping and status.state == "running",
+            )  # fmt: skip
     elif status.state == "finished":
         notice(
             f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
@@ -132,25 +150,27 @@ def _panel(run: Run, key: str) -> None:
             f"{status.state.capitalize()}. {cause}",
             "error" if status.state == "failed" else "warning",
         )
-        if not is_classroom() and st.button(
-            "Resume", key=f"resume-{key}", icon=":material/play_arrow:", type="primary"
-        ):
-            jobs.enqueue(run)
-            st.rerun()
+        if not is_classroom():
+            st.button(
+                "Resume", f"resume-{key}", on_click=acting(jobs.enqueue, run),
+                icon=":material/play_arrow:", type="primary",
+            )  # fmt: skip
     for note in run.record.notes:
         aside(note)
-    curves([run], key)
+    if with_curves:
+        curves([run], run.folder.name)
 
 
-def run_panel(run: Run, key: str) -> None:
-    """Redraws itself while the run is active, and the whole page when that ends."""
+def run_panel(run: Run, with_curves: bool = True) -> None:
+    """Redraws itself while the run is active, and the whole page when that changes."""
     was_active = run.status().state in ACTIVE
 
     @st.fragment(run_every=1.5 if was_active else None)
     def live() -> None:
         with messages():
-            if was_active and (not run.folder.exists() or run.status().state not in ACTIVE):
+            is_active = run.folder.exists() and run.status().state in ACTIVE
+            if is_active != was_active or "outcome" in address.current().notes:
                 st.rerun()
-            _panel(run, key)
+            _panel(run, with_curves)
 
     live()

@@ -4,8 +4,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
-from sentrep_core.config import Reading, TrainConfig, preset_config
-from sentrep_core.runs.describe import as_typed
+from pages._ui import controls
+from sentrep_core.config import Reading, TrainConfig, as_typed, preset_config
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
 _CHOSEN_ELSEWHERE = {"model", "task", "data", *Reading.model_fields}
@@ -14,15 +14,16 @@ _CHOSEN_ELSEWHERE = {"model", "task", "data", *Reading.model_fields}
 def _field(defaults: TrainConfig, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = name.replace("_", " ").capitalize(), f"{preset}.{name}"
-    shared: dict[str, Any] = {"key": key, "help": field.description, "bind": "query-params"}
     if isinstance(value, bool):
-        return st.checkbox(label, value, **shared)
+        return controls.toggle(label, key, value, help=field.description)
     if get_origin(field.annotation) is Literal:
-        options = get_args(field.annotation)
-        return st.selectbox(label, options, options.index(value), **shared)
+        return controls.select(
+            label, key, get_args(field.annotation), value, help=field.description
+        )
     if isinstance(value, int):
-        return st.number_input(label, value=value, **shared)
-    return st.text_input(label, as_typed(value), **shared)  # A number box would round 1e-6 to 0.00.
+        return controls.number(label, key, value, help=field.description)
+    # A number box would round 1e-6 to 0.00.
+    return controls.text(label, key, as_typed(value), help=field.description)
 
 
 def settings_form(preset: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages._ui.controls import choice
+from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.text import aside, notice
 from pages._ui.upload import Upload, has_upload, numeric_columns, only_rows, upload_table
@@ -23,9 +23,9 @@ from sentrep_core.data.columns import numbers
 from sentrep_core.errors import InputError
 from sentrep_core.runs.model import Model
 
-LAYOUTS: dict[str, Layout] = {
-    "Transparent against opaque": "two-way",
-    "Four-way, by constituent": "four-way",
+LAYOUTS: dict[Layout, str] = {
+    "two-way": "Transparent against opaque",
+    "four-way": "Four-way, by constituent",
 }
 TOLERANCES = {
     "log_frequency": 0.15,
@@ -79,28 +79,26 @@ def word_pool(model: Model) -> tuple[pd.DataFrame, list[str], list[str]]:
 def tolerances(row: DeltaGenerator, pool: pd.DataFrame, own: list[str]) -> dict[str, float]:
     options = [column for column in [*TOLERANCES, *own] if pool[column].notna().any()]
     start = [column for column in list(TOLERANCES)[:3] if column in options]
-    columns = row.multiselect(
-        "Match on",
-        options,
-        start,
-        key="match",
-        bind="query-params",
-        help="log_frequency is log10 of the count in the pretraining corpus.",
-    )
+    with row:
+        columns = controls.several(
+            "Match on",
+            "match",
+            options,
+            start,
+            help="log_frequency is log10 of the count in the pretraining corpus.",
+        )
     found = {}
     with st.container(horizontal=True):
         for column in columns:
             with st.container(width=190, gap="xxsmall"):
                 aside(f"{column}, within")
                 start_at = TOLERANCES.get(column, stimuli.usual_tolerance(pool[column]))
-                found[column] = st.number_input(
+                found[column] = controls.number(
                     "Tolerance",
-                    0.0,
-                    None,
+                    f"within-{column}",
                     start_at,
-                    0.05 if start_at % 1 else 1.0,
-                    key=f"within-{column}",
-                    bind="query-params",
+                    0.0,
+                    step=0.05 if start_at % 1 else 1.0,
                     label_visibility="collapsed",
                 )
     return found
@@ -108,57 +106,30 @@ def tolerances(row: DeltaGenerator, pool: pd.DataFrame, own: list[str]) -> dict[
 
 def design_form(pool: pd.DataFrame, own: list[str]) -> tuple[pd.DataFrame, Design]:
     with st.container(horizontal=True, gap="medium"):
-        layout = LAYOUTS[choice("Design", LAYOUTS, "design")]
-        sets = st.number_input(
-            "Matched sets", 1, 500, 40, key="sets", bind="query-params", width=140
-        )
-        seed = st.number_input("Seed", 0, 10**6, 0, key="seed", bind="query-params", width=140)
+        layout = controls.choice("Design", "design", LAYOUTS)
+        sets = controls.number("Matched sets", "sets", 40, 1, 500, width=140)
+        seed = controls.number("Seed", "seed", 0, 0, 10**6, width=140)
     row = st.container(horizontal=True, gap="medium")
-    low, high = row.slider(
-        "Opaque up to, and transparent from, percentile",
-        1,
-        99,
-        (15, 85),
-        key="cuts",
-        bind="query-params",
-        width=300,
-    )
+    with row:
+        low, high = controls.slider(
+            "Opaque up to, and transparent from, percentile", "cuts", (15, 85), 1, 99, width=300
+        )
     within = tolerances(row, pool, own)
     with st.expander("Exclusions"):
         with st.container(horizontal=True):
-            lengths = st.pills(
-                "Lengths to use",
-                [2, 3, 4],
-                selection_mode="multi",
-                default=[2],
-                key="length",
-                bind="query-params",
-            )
-            kinds = st.multiselect(
+            lengths = controls.several("Lengths to use", "length", [2, 3, 4], [2], as_buttons=True)
+            kinds = controls.several(
                 "Parts of speech",
+                "pos",
                 sorted(set(pool["part_of_speech"].unique()) - {""}),
-                key="pos",
-                bind="query-params",
                 placeholder="Any",
             )
-            flags = st.multiselect(
-                "Leave out words flagged as",
-                FLAGS,
-                ["name", "rare"],
-                key="flags",
-                bind="query-params",
-            )
-        excluded = st.text_area(
-            "Words to leave out, or characters that no word may contain",
-            key="exclude",
-            bind="query-params",
+            flags = controls.several("Leave out words flagged as", "flags", FLAGS, ["name", "rare"])
+        excluded = controls.text(
+            "Words to leave out, or characters that no word may contain", "exclude", height=90
         )
-        both = st.toggle(
-            "Only words with both a vector and a gloss", True, key="both", bind="query-params"
-        )
-        repeat = st.toggle(
-            "Let a character occur more than once", key="repeat", bind="query-params"
-        )
+        both = controls.toggle("Only words with both a vector and a gloss", "both", True)
+        repeat = controls.toggle("Let a character occur more than once", "repeat")
     kept = pool["length"].isin(lengths or range(99)) & (
         pool["part_of_speech"].isin(kinds) | (not kinds)
     )

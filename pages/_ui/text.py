@@ -6,12 +6,12 @@ from typing import Literal
 
 import streamlit as st
 
-from sentrep_core.text.script import to_simplified
+from sentrep_core.text.script import is_traditional
 
 
 def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
-    return "zh-Hans" if to_simplified(text) == text else "zh-Hant"
+    return "zh-Hant" if is_traditional(text) else "zh-Hans"
 
 
 def _block(text: str, style: str, role: str = "") -> None:

@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from sentrep_core.config import Reading, validated
+from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.columns import find_columns, is_numeric, with_roles
 from sentrep_core.data.decoding import ENCODINGS
 from sentrep_core.data.rows import SEPARATORS, is_workbook
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
 
 _FOUND = "as found"
 _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
@@ -24,13 +27,15 @@ _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
 class Upload:
     table: Table
     columns: dict[str, str]
+    reading: Reading
+    """What reads the file in the same way again."""
 
     def cells(self, role: str) -> list[str]:
         return self.table.frame[self.columns[role]].tolist()
 
     @property
     def key(self) -> str:
-        return f"{self.table.sha256}{self.table.reading}"
+        return f"{self.table.sha256}{self.reading}"
 
 
 def _overrule(key: str) -> Reading:
@@ -97,7 +102,7 @@ def _choose_columns(
             update={"columns": {r: c or "" for r, c in chosen.items()}}
         ),
     )
-    return Upload(*with_roles(table, required, optional))
+    return Upload(*with_roles(table, required, optional), table.reading)
 
 
 def has_upload(key: str) -> bool:
@@ -149,7 +154,7 @@ def upload_table(
     table = read(reading)
     with details:
         show_table(table.frame.head(8), "The file's first rows", hide_index=False)
-    aside(table.described)
+    aside(f"{table.described} A link to this page does not hold the file.")
     if table.notes:
         notice(" ".join(table.notes))
     return _choose_columns(table, key, required, optional)
@@ -162,9 +167,8 @@ def typed_or_uploaded(
     left, right = st.columns(2)
     with right:
         upload = upload_table("Or a table", file_key, [role], optional)
-    typed = left.text_area(
-        label, example, 130, key="items", bind="query-params", disabled=upload is not None
-    )
+    with left:
+        typed = controls.text(label, "items", example, 130, disabled=upload is not None)
     if upload is not None:
         return upload
     if not typed.strip():
@@ -174,7 +178,9 @@ def typed_or_uploaded(
         "The list",
         Reading(separator="none", header=False, skip_lines=0, encoding="utf-8"),
     )
-    return Upload(replace(table, frame=table.frame.set_axis([role], axis=1)), {role: role})
+    return Upload(
+        replace(table, frame=table.frame.set_axis([role], axis=1)), {role: role}, table.reading
+    )
 
 
 def numeric_columns(upload: Upload) -> list[str]:
@@ -219,7 +225,22 @@ def only_rows(upload: Upload, key: str) -> Upload:
         raise InputError("Choose which values to keep.")
     rows = frame[frame[column].isin(kept)]
     aside(f"That keeps {len(rows):,} of {len(frame):,} rows.")
-    return Upload(
-        replace(upload.table, frame=rows, sha256=f"{upload.table.sha256}{column}{kept}"),
-        upload.columns,
+    return replace(
+        upload,
+        table=replace(upload.table, frame=rows, sha256=f"{upload.table.sha256}{column}{kept}"),
     )
+
+
+def at_hand(name: str) -> bool:
+    """A public data set's terms, and a button that fetches it if it is not here yet."""
+    source = catalogue()[name]
+    aside(f"{source.title}.\nSource: {source.citation}\nTerms: {source.terms}")
+    if not source.is_at_hand and is_classroom():
+        notice(f"{name} is not on the computer that serves the app.")
+    elif not source.is_at_hand and st.button(
+        "Download it", icon=":material/download:", type="primary"
+    ):
+        with st.spinner("Downloading", show_time=True):
+            source.download()
+        st.rerun()
+    return source.is_at_hand

@@ -1,6 +1,7 @@
 """A model's whole vocabulary, measured once for every visitor and kept for the next start."""
 
 import hashlib
+import io
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -12,8 +13,8 @@ import sentrep_core
 from pages._ui.frame import progress
 from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.words import measure_words
+from sentrep_core.files import read_cached, write_cached
 from sentrep_core.paths import home
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.model import Model
 
 _AT_ONCE = 4000
@@ -36,8 +37,8 @@ class _Measuring:
         self.words, self.lock = self.encoder.vocabulary.words, threading.Lock()
         self.parts: list[pd.DataFrame] = []
         self.table: pd.DataFrame | None = None
-        with suppress(OSError, ValueError):
-            self.table = pd.read_parquet(self.file)
+        if content := read_cached(self.file):
+            self.table = pd.read_parquet(io.BytesIO(content))
 
     def advance(self) -> int:
         """How many words are done."""
@@ -48,16 +49,9 @@ class _Measuring:
                 if start + _AT_ONCE < len(self.words):
                     return start + _AT_ONCE
                 self.table, self.parts = pd.concat(self.parts, ignore_index=True), []
-                self._keep(self.table)
+                with suppress(OSError):
+                    write_cached(self.file, self.table.to_parquet(), _KEPT_FILES)
             return len(self.words)
-
-    def _keep(self, table: pd.DataFrame) -> None:
-        with suppress(OSError):
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self.file, table.to_parquet())
-            files = sorted(self.file.parent.glob("*.parquet"), key=lambda f: -f.stat().st_mtime)
-            for old in files[_KEPT_FILES:]:
-                old.unlink()
 
 
 @st.cache_resource(max_entries=3, show_spinner=False)

@@ -1,7 +1,6 @@
 """How well does each measure agree with people's ratings or reaction times?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -18,39 +17,15 @@ _RARE = 0.25
 """A measure that covers less of the words than this would shrink the shared set too far."""
 
 
-@dataclass(frozen=True, eq=False)
-class Judgements:
-    """People's values: a row a word, and a column a rater. Means alone are one column."""
-
-    by_rater: pd.DataFrame
-
-    @classmethod
-    def from_columns(cls, words: Sequence[str], values: pd.DataFrame) -> "Judgements":
-        """Means or trials in one column, or a column a rater. A word's repeats are averaged."""
-        return cls(
-            values.groupby(np.array(words, dtype=object), sort=False).mean().dropna(how="all")
-        )
-
-    @classmethod
-    def from_rows(
-        cls, words: Sequence[str], raters: Sequence[str], values: Sequence[float]
-    ) -> "Judgements":
-        long = pd.DataFrame({"word": words, "rater": raters, "value": values})
-        return cls(long.pivot_table("value", "word", "rater", sort=False))
-
-    @property
-    def means(self) -> "pd.Series[float]":
-        return self.by_rater.mean(axis=1)
-
-    def ceiling(self) -> "pd.Series[float]":
-        """Paper A's Table 1: each rater's Spearman with the mean of the others."""
-        total, count = self.by_rater.sum(axis=1), self.by_rater.count(axis=1)
-        # Rounded, or the subtraction's last digit would break ties.
-        found = {
-            rater: spearman(own, ((total - own) / (count - 1).where(count > 1)).round(10))
-            for rater, own in self.by_rater.items()
-        }
-        return pd.Series(found, dtype=float).dropna()
+def rater_agreement(by_rater: pd.DataFrame) -> "pd.Series[float]":
+    """Wang et al., Table 1: each rater's Spearman with the mean of the others."""
+    total, count = by_rater.sum(axis=1), by_rater.count(axis=1)
+    # Rounded, or the subtraction's last digit would break ties.
+    correlations = {
+        rater: spearman(own, ((total - own) / (count - 1).where(count > 1)).round(10))
+        for rater, own in by_rater.items()
+    }
+    return pd.Series(correlations, dtype=float).dropna()
 
 
 def partial_spearman(x: Floats, y: Floats, controls: Floats) -> float:

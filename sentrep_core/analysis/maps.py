@@ -1,12 +1,12 @@
 """Which words or sentences does a model put close together?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from sentrep_core.analysis.predictions import Progress, chunks, classify, no_progress
+from sentrep_core.analysis.predictions import Progress, chunks, classify, no_progress, summed_notes
 from sentrep_core.analysis.word_vectors import word_vectors
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.errors import InputError
@@ -32,6 +32,8 @@ class Points:
     """An `item` column, and whatever else is known of each."""
     vectors: Floats
     """Of length one."""
+    as_words: bool = True
+    """Whether they are a mixed model's word vectors, or else sentence vectors."""
 
     def neighbours(self, vector: Floats, most: int = 10) -> pd.DataFrame:
         scores = self.vectors @ unit(vector)
@@ -39,16 +41,32 @@ class Points:
         return self.items.iloc[nearest].assign(cosine=scores[nearest])
 
 
+def is_word_list(encoder: Encoder, items: Sequence[str]) -> bool:
+    """For a mixed model: whether most items are words, known to it or not."""
+    if not isinstance(encoder, MixedEncoder):
+        return False
+    known = encoder.vocabulary.rows
+    return 2 * sum(len(item) <= 4 or normalise(item) in known for item in items) > len(items)
+
+
 def item_vectors(
-    encoder: Encoder, items: Sequence[str], progress: Progress = no_progress
+    encoder: Encoder, items: Sequence[str], as_words: bool, progress: Progress = no_progress
 ) -> Floats:
-    """Where every item is one word of a mixed model, their word vectors. Otherwise as sentences."""
-    if isinstance(encoder, MixedEncoder):
-        forms = [normalise(item) for item in items]
-        if all(form in encoder.vocabulary.rows for form in forms):
-            return unit(word_vectors(encoder, forms))
+    """An unknown word is composed from its characters."""
+    if as_words and isinstance(encoder, MixedEncoder):
+        return unit(word_vectors(encoder, [normalise(item) for item in items]))
     read = (encoder.encode(items[rows]) for rows in chunks(len(items), progress, 1000))
     return unit(np.concatenate([vectors.numpy() for vectors in read]))
+
+
+def reading_notes(encoder: Encoder, points: Points) -> list[str]:
+    items = points.items["item"].tolist()
+    if not (points.as_words and isinstance(encoder, MixedEncoder)):
+        return ["Each point is a sentence vector.", *summed_notes(encoder, items)]
+    unknown = [item for item in items if normalise(item) not in encoder.vocabulary.rows]
+    composed = f"Unknown, so built from their characters: {' '.join(unknown[:10])[:100]}"
+    more = f" and {len(unknown) - 10} more" * (len(unknown) > 10)
+    return ["Each point is a word vector.", *[composed + more] * bool(unknown)]
 
 
 def points_of(encoder: Encoder, items: pd.DataFrame, progress: Progress = no_progress) -> Points:
@@ -56,10 +74,11 @@ def points_of(encoder: Encoder, items: pd.DataFrame, progress: Progress = no_pro
     if len(items) > MAX_POINTS:
         raise InputError(f"A map takes up to {MAX_POINTS:,} items, not {len(items):,}.")
     if len(items) >= 3:
-        vectors = item_vectors(encoder, items["item"].tolist(), progress)
+        as_words = is_word_list(encoder, texts := items["item"].tolist())
+        vectors = item_vectors(encoder, texts, as_words, progress)
         readable = np.isfinite(vectors).all(axis=1)
         if readable.sum() >= 3:
-            return Points(items.iloc[np.flatnonzero(readable)], vectors[readable])
+            return Points(items.iloc[np.flatnonzero(readable)], vectors[readable], as_words)
     raise InputError("A map needs three or more items that the model can read.")
 
 
@@ -67,7 +86,7 @@ def described(network: Network, points: Points) -> Points:
     """With what the model can say of each item, to colour by."""
     encoder, texts = network.encoder, points.items["item"].tolist()
     items = points.items.copy()
-    if isinstance(encoder, MixedEncoder) and np.mean([len(text) <= 4 for text in texts]) > 0.5:
+    if isinstance(encoder, MixedEncoder) and points.as_words:
         measured = measure_words(encoder, texts).set_axis(items.index)
         items["transparency"] = measured["transparency"]
         items["log_frequency"] = measured["log_frequency"]
@@ -76,7 +95,7 @@ def described(network: Network, points: Points) -> Points:
         items["log_frequency"] = np.log10([counts[to_simplified(text)] or np.nan for text in texts])
     if network.labels:
         items["predicted_topic"] = classify(network, texts)["predicted"].to_numpy()
-    return Points(items.dropna(axis=1, how="all"), points.vectors)
+    return replace(points, items=items.dropna(axis=1, how="all"))
 
 
 def vocabulary_items(encoder: Encoder, most: int = MAX_POINTS) -> pd.DataFrame:

@@ -5,14 +5,14 @@ import pandas as pd
 
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.text.dictionary import traditional_forms
-from sentrep_core.text.script import Standard, to_simplified, to_traditional
+from sentrep_core.text.script import Standard, is_traditional, to_simplified, to_traditional
 
 _VISIBLE = 64  # Of 255. Smaller changes are antialiasing.
 
 
 def both_scripts(text: str, standard: Standard = "taiwan") -> tuple[str, str]:
-    """Traditional input keeps its own choice among merged characters."""
-    return to_simplified(text), to_traditional(text, standard)
+    """The one that the text is written in is the text itself."""
+    return to_simplified(text) if is_traditional(text) else text, to_traditional(text, standard)
 
 
 def compare_glyphs(encoder: GlyphEncoder, simplified: str, traditional: str) -> pd.DataFrame:

@@ -169,13 +169,14 @@ def evaluate(
 
     from sentrep_core.analysis.evaluation import evaluate as score
     from sentrep_core.config import TrainConfig
-    from sentrep_core.data.datasets import evaluation_rows
+    from sentrep_core.data.datasets import all_texts, evaluation_rows
 
     asked = {"model": "", "data": data, "remove_spaces": remove_spaces, "script": script}
     rows, notes = evaluation_rows(validated(TrainConfig, asked | reading.model_dump()), split)
     model = model or (GLYPH_MODEL if "text" in rows else MIXED_MODEL)
-    found = score(load(model, device).network, rows, model)
-    for note in notes:
+    network = load(model, device).network
+    found = score(network, rows, model)
+    for note in notes + network.encoder.cut_note(all_texts(rows)):
         say(note)
     emit(pd.DataFrame([{"model": model, "data": data} | found]))
 

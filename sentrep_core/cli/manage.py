@@ -52,7 +52,7 @@ def data(
     for source in chosen:
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
-            source.download()
+        source.download()
     emit(pd.DataFrame([
         {"name": s.name, "task": s.task, "at_hand": s.is_at_hand, "what": s.title, "terms": s.terms,
          "citation": s.citation, "folder": path.parent if (path := s.find(s.files[0])) else ""}
@@ -109,18 +109,21 @@ def show(
 @runs.command()
 def compare(names: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
     """Print the scores of several runs, and the settings that differ."""
-    from sentrep_core.runs.describe import comparison
+    from sentrep_core.runs.describe import caveats, comparison
     from sentrep_core.runs.listing import find_run
 
-    emit(comparison([find_run(name) for name in names]))
+    chosen = [find_run(name) for name in names]
+    for caveat in caveats(chosen):
+        say(caveat)
+    emit(comparison(chosen))
 
 
 @runs.command()
 def rename(name: str, new_name: str) -> None:
     """Give a run another name."""
-    from sentrep_core.runs.listing import rename_run
+    from sentrep_core.runs.listing import find_listed, rename_run
 
-    say(f"{name} is now called {rename_run(name, new_name)}.")
+    say(f"{name} is now called {rename_run(find_listed(name), new_name)}.")
 
 
 @runs.command()
@@ -161,9 +164,9 @@ def delete(
     """Delete a run for good. A linked folder is only taken off the list."""
     from sentrep_core.runs.listing import delete_run, find_listed
 
-    find_listed(name)
+    item = find_listed(name)
     if not yes and not sys.stdin.isatty():
         raise InputError(f"Deleting {name} cannot be undone. Add --yes to confirm.")
     if yes or input(f"Delete {name}? [y/N] ").lower().startswith("y"):
-        delete_run(name)
+        delete_run(item)
         say(f"Deleted {name}.")

@@ -76,8 +76,8 @@ class DataSet(Settings):
         content = found.read_bytes()
         if hashlib.sha256(content).hexdigest() != file.sha256:
             raise InputError(
-                f"{found} is not the published file: its SHA-256 differs. Delete it and fetch it "
-                "again, or give your own file by its path."
+                f"{found} is not the published file: its SHA-256 differs. Fetch it again with "
+                f"`sentrep data {self.name}`, or give your own file by its path."
             )
         return content
 
@@ -86,11 +86,11 @@ class DataSet(Settings):
 
         pooch.get_logger().setLevel("ERROR")
         for file in self.files:
-            if self.find(file):
-                continue
-            if not file.url:
-                raise self._absent(file)
             target = data_folders()[-1] / self.place(file)
+            if self.find(file) not in (None, target):  # pooch checks our own copy, and mends it.
+                continue
+            if not file.url and not target.is_file():
+                raise self._absent(file)
             downloader = pooch.HTTPDownloader(timeout=30)
             try:
                 pooch.retrieve(file.url, file.sha256, target.name, target.parent, None, downloader)

@@ -67,7 +67,7 @@ def by_heading(columns: Sequence[str], role: str) -> str | None:
     return next((keys[key] for key in ROLES.get(role, role).split() if key in keys), None)
 
 
-def _is_row_number(table: Table, column: str) -> bool:
+def is_row_number(table: Table, column: str) -> bool:
     cells = table.frame[column].tolist()[:50]
     counting = ([str(start + step) for step in range(len(cells))] for start in (0, 1))
     # A few ratings may be 1, 2, 3 by chance, unless they stand first and other numbers follow.
@@ -121,6 +121,8 @@ def _by_content(table: Table, role: str, free: list[str], wanted: int) -> list[s
     if role not in ("sentence1", "sentence2", "word", "text"):
         return []
     found = _text_columns(table, free, wanted, short=role == "word")
+    if role == "text" and len(found) > 1 and (words := by_heading(found, "word")):
+        return [words]
     return found[:1] if len(found) == wanted else found if len(found) > wanted else []
 
 
@@ -147,7 +149,7 @@ def find_columns(
             continue
         wanted = 2 if role == "sentence1" and "sentence2" not in found else 1
         is_forced = len(free()) == 1 and role in required
-        candidates = [c for c in free() if is_forced or not _is_row_number(table, c)]
+        candidates = [c for c in free() if is_forced or not is_row_number(table, c)]
         candidates = _by_content(table, role, candidates, wanted)
         if len(candidates) == 1:
             found[role] = candidates[0]
@@ -171,30 +173,6 @@ def with_roles(
     if table.reading.header:
         return table, columns
     frame = table.frame.rename(columns={column: role for role, column in columns.items()})
-    return replace(table, frame=frame), {role: role for role in columns}
-
-
-def _is_on_a_scale(table: Table, column: str) -> bool:
-    return all(re.fullmatch(r"\d|10", cell) for cell in _sample(table, column))
-
-
-def likely_judgements(
-    table: Table, word: str, numeric: list[str]
-) -> tuple[int, list[str], str | None, bool]:
-    """A guess for the user to confirm: the layout, the values' columns, the raters', and if times.
-
-    The layout is 0 for one value a word, 1 for a column a rater, and 2 for a row a judgement.
-    """
-    others = [column for column in table.frame.columns if column != word]
-    rater = by_heading(others, "rater")
-    free = [c for c in numeric if c != rater and not _is_row_number(table, c)] or numeric
-    rating, time = by_heading(free, "rating"), by_heading(free, "time")
-    if rater and table.frame[word].duplicated().any():
-        return 2, [rating or time or free[-1]], rater, bool(time and not rating)
-    stems = [re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", column.lower()) for column in free]
-    alike = [column for column, stem in zip(free, stems, strict=True) if stems.count(stem) > 1]
-    if not rating and len(free) > 2 and all(_is_on_a_scale(table, column) for column in free):
-        alike = free  # Raters under their own names.
-    if alike and not time and len(alike) >= len(free) - 3:
-        return 1, alike, None, False
-    return 0, [rating or time or free[0]], None, bool(time and not rating)
+    # The choice is made, and the names that it used are gone.
+    reading = table.reading.model_copy(update={"columns": {role: role for role in columns}})
+    return replace(table, frame=frame, reading=reading), {role: role for role in columns}

@@ -27,8 +27,13 @@ def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([given.rename(columns=renamed), results.set_axis(given.index)], axis=1)
 
 
+def _number(value: float) -> str:
+    """Seven digits suit our measures, but would turn a user's 20240101 into 2.02401e+07."""
+    return f"{value:.{7 if abs(value) < 1e5 else 15}g}"
+
+
 def csv_text(frame: pd.DataFrame) -> str:
-    return frame.to_csv(index=False, lineterminator="\n", float_format="%.7g")
+    return frame.to_csv(index=False, lineterminator="\n", float_format=_number)
 
 
 def _guard(cell: object) -> object:

@@ -12,7 +12,8 @@ ROLES = {
     "句子2 句子二 句子b 句2 文本2 第二句 问题2 改写 词2 词语2",
     "rating": (
         "rating score meanrating goldscore gold relatedness relatednessscore similarityscore "
-        "similarity sim human mean transparency 透明度 评分 分数 得分 相似度 平均分 打分"
+        "similarity sim human mean transparency average 透明度 评分 分数 得分 相似度 平均分 打分 "
+        "平均 平均值 均值"
     ),
     "word": "word words compound item stimulus stimuli term character char "
     "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
@@ -22,6 +23,7 @@ ROLES = {
     "标签 类别 分类 类型 主题 情感",
     "rater": "rater raterid subject subj participant annotator 被试 评分者 评分人",
     "time": "zrt rt meanrt reactiontime latency 反应时",
+    "norm": "sd std stdev length strokes frequency freq 标准差 词长 笔画数 词频",
     "split": "split 划分",
     "id": "id index idx no indexid pairid line source year chapter page 编号 序号 年份",
 }
@@ -34,6 +36,10 @@ def heading_key(heading: str) -> str:
 
 def is_heading(cell: str) -> bool:
     return len(cell) < 40 and heading_key(cell) in _KNOWN
+
+
+def role_headed(cell: str) -> str | None:
+    return _KNOWN.get(heading_key(cell))
 
 
 def roles_headed(cells: Iterable[str]) -> int:

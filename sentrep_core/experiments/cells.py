@@ -14,7 +14,7 @@ import pandas as pd
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.data.catalogue import data_set
-from sentrep_core.runs.files import write_whole
+from sentrep_core.files import write_whole
 
 STORED = Path(__file__).with_name("results")
 Line = dict[str, Any]

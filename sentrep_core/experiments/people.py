@@ -16,6 +16,7 @@ from sentrep_core.analysis.senses import Method, character_senses
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
+from sentrep_core.data.ratings import pku_lending, rating_set
 from sentrep_core.data.tables import parse_table
 from sentrep_core.experiments.cells import Asked, Cell, Claim, Experiment
 from sentrep_core.experiments.verdicts import FAILS, HOLDS
@@ -39,32 +40,9 @@ def _basis() -> list[Any]:
     return [find_run(MIXED_MODEL).stamp, stored, transparency.GLOSS_WEIGHT]
 
 
-def sememe_ratings() -> pd.DataFrame:
-    """Records of eight lines: c1, c2 and the word, each with its sememes, then the rating."""
-    lines = [line.strip() for line in data_set("sememe-scd").read("scd.txt").decode().splitlines()]
-    records = [lines[at : at + 7] for at in range(0, len(lines) - 6, 8)]
-    return pd.DataFrame(
-        [(record[4], float(record[6])) for record in records], columns=["word", "rating"]
-    )
-
-
-def pku_codes() -> "pd.Series[str]":
-    """For two-character words whose senses agree: 0 marks a character that lends no meaning."""
-    rows = parse_table(
-        data_set("pku-morphology").read("val.tsv"), "val.tsv", Reading(separator="tab")
-    ).frame
-    codes = (
-        rows["formation"]
-        .where(rows["formation"].isin(["00", "01", "10"]), "11")
-        .groupby(rows["word"])
-    )
-    agreed = codes.first()[codes.nunique() == 1]
-    return agreed[agreed.index.str.len() == 2]
-
-
 @cache
 def _on_sememe(same_items: bool) -> pd.DataFrame:
-    ratings = sememe_ratings().groupby("word", sort=False)["rating"].mean()
+    ratings = rating_set("sememe-scd")["rating"]
     measured = measure_words(_encoder(), ratings.index.tolist())
     return agreement(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items).set_index(
         "measure"
@@ -95,10 +73,8 @@ def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
 
 @cache
 def _pku_measured() -> tuple[pd.DataFrame, np.ndarray]:
-    codes = pku_codes()
-    return measure_words(_encoder(), codes.index.tolist()), np.array(
-        [[c == "1" for c in code] for code in codes]
-    )
+    lends = pku_lending()
+    return measure_words(_encoder(), lends.index.tolist()), lends.to_numpy()
 
 
 def _cross_validated() -> tuple[np.ndarray, float]:

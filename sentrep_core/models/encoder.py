@@ -88,6 +88,10 @@ class Encoder(nn.Module, ABC):
     def note(self, text: str, as_spaced: bool = False) -> str:
         """What a user should know about how this text was read, if anything."""
 
+    def cut_note(self, texts: Sequence[str]) -> list[str]:
+        """How many of the texts are longer than the model reads, if any."""
+        return []
+
     def tables(self) -> list[nn.Parameter]:
         """Parameters of which a step uses, and updates, only some rows."""
         return []

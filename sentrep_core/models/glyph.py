@@ -151,17 +151,16 @@ class GlyphEncoder(Encoder):
             notes.append(f"only the first {length} of {len(units)} {kind}s were read")
         return "; ".join(notes)
 
+    def cut_note(self, texts: Sequence[str]) -> list[str]:
+        length, unit = self.config.length, self.config.unit
+        cut = sum(len(units_of(text, self.config)) > length for text in texts if len(text) > length)
+        return [f"{cut:,} of {len(texts):,} texts are cut to {length:,} {unit}s."] * bool(cut)
+
     def reading_notes(self, texts: Sequence[str]) -> list[str]:
-        """What `note` would say of the training texts, summed up."""
-        config, lacking = self.config, self.fixed.vocab["lacking"]
-        notes = []
-        if lacking:
-            notes.append(
-                f"The font lacks {len(lacking)} characters, left blank: {''.join(lacking[:20])}"
-            )
-        if cut := sum(len(units_of(text, config)) > config.length for text in texts):
-            notes.append(f"{cut:,} training texts are cut to {config.length} {config.unit}s.")
-        return notes
+        """What `note` would say of a run's texts, summed up."""
+        lacking = self.fixed.vocab["lacking"]
+        blank = f"The font lacks {len(lacking)} characters, left blank: {''.join(lacking[:20])}"
+        return [blank] * bool(lacking) + self.cut_note(texts)
 
     def _frames(self, sentences: Sequence[Sentence], rows: dict[str, int]) -> tuple[Tensor, Tensor]:
         lengths = np.fromiter(map(len, sentences), np.int64)

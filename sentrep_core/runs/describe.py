@@ -4,12 +4,19 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, TrainConfig, preset_config
+from sentrep_core.config import (
+    PRESETS,
+    GlyphConfig,
+    MixedConfig,
+    TrainConfig,
+    as_typed,
+    preset_config,
+)
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import Listed
 
@@ -25,15 +32,6 @@ _TASKS = {
     "classify": "labelled texts",
     "pair-classify": "labelled pairs",
 }
-
-
-def as_typed(value: Any) -> str:
-    """A setting's value as `--set` takes it."""
-    if isinstance(value, dict):
-        return ",".join(f"{role}={column}" for role, column in value.items())
-    if isinstance(value, list | tuple):
-        return ",".join(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
 
 
 def train_command(config: TrainConfig, preset: str) -> str:
@@ -95,6 +93,39 @@ def comparison(runs: Sequence[Run]) -> pd.DataFrame:
         f"{n} ({at + 1})" if [*names, "item"].count(n) > 1 else n for at, n in enumerate(names)
     ]
     return table.rename_axis("item").reset_index()
+
+
+def _held_out(run: Run, by_content: bool) -> object:
+    if by_content:
+        return run.record.held_out.get("valid")
+    shaping = {"valid_share", "test_share", "script", "remove_spaces", "columns", "sheet"}
+    return run.record.rows.get("valid"), run.config.model_dump(include=shaping)
+
+
+def caveats(runs: Sequence[Run]) -> list[str]:
+    """Why these runs' scores may not be like for like."""
+
+    def differ(values: Iterable[object]) -> bool:
+        return len(set(map(repr, values))) > 1
+
+    records, scores = [run.record for run in runs], [run.status().scores for run in runs]
+    by_content = all(record.held_out for record in records)  # Older runs do not record it.
+    other_data = differ(sorted(record.data_hashes.values()) for record in records)
+    other_rows = differ(_held_out(run, by_content) for run in runs) or differ(
+        record.held_out["test"] for record in records if "test" in record.held_out
+    )
+    metrics = sorted({next(iter(found["valid"])) for found in scores if found})
+    reasons = {
+        "they used different data": other_data,
+        "they were scored on different rows, or on the same rows in another form": other_rows
+        and not other_data,
+        f"their metrics differ ({', '.join(metrics)})": len(metrics) > 1,
+        "their classes differ": differ(record.labels for record in records if record.labels),
+        "their epochs were chosen on different sets": differ(r.config.also_validate for r in runs),
+        "not all of them are finished": not all(scores),
+    }
+    causes = "; ".join(reason for reason, applies in reasons.items() if applies)
+    return [f"These runs' scores are not like for like: {causes}."] * bool(causes)
 
 
 def _escaped(text: str) -> str:

@@ -16,7 +16,7 @@ from pydantic import BaseModel, ValidationError
 
 from sentrep_core.config import Task, TrainConfig, config_from
 from sentrep_core.errors import InputError
-from sentrep_core.runs.files import write_whole
+from sentrep_core.files import write_whole
 
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
@@ -37,6 +37,8 @@ class Record(BaseModel):
     threads: int
     rows: dict[str, int]
     data_hashes: dict[str, str]
+    held_out: dict[str, str] = {}
+    """A digest of each held-out split's rows."""
     credits: list[str]
     notes: list[str]
     versions: dict[str, str]
@@ -166,6 +168,13 @@ class Run:
 
     def write_record(self, record: Record) -> None:
         write_whole(self.path("config.json"), record.model_dump_json(indent=1) + "\n")
+
+    def confirm(self) -> None:
+        """Before acting on a run that a user was shown: is it still the one in this folder?"""
+        if not self.path("config.json").exists():
+            raise InputError(f"The run {self.name} is gone, so nothing was done.")
+        if Run(self.folder).record != self.record:
+            raise InputError(f"The run {self.name} has changed meanwhile, so nothing was done.")
 
     def check(self) -> None:
         """A quick look for damage. Loading the model also checks the hashes."""

@@ -7,7 +7,7 @@ import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -15,8 +15,8 @@ from typing import Literal
 import filelock
 
 from sentrep_core.errors import InputError
+from sentrep_core.files import write_json
 from sentrep_core.paths import app_folder, home
-from sentrep_core.runs.files import write_json
 from sentrep_core.runs.folder import Run
 from sentrep_core.text.segment import visible
 
@@ -31,10 +31,12 @@ class Listed:
     entry: Path
     """What deleting removes: the folder, or only the link to it."""
     problem: str = ""
+    state: str = ""
+    """When it was listed."""
 
     @property
     def is_usable(self) -> bool:
-        return not self.problem and self.run.status().state == "finished"
+        return self.state == "finished"
 
 
 def _entries(folder: Path) -> list[Path]:
@@ -55,7 +57,7 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
         return Listed(
             run.alias or run.__dict__.get("name", entry.name), run, origin, entry, str(error)
         )
-    return Listed(run.name, run, origin, entry)
+    return Listed(run.name, run, origin, entry, state=run.status().state)
 
 
 def list_runs() -> list[Listed]:
@@ -71,7 +73,7 @@ def list_runs() -> list[Listed]:
         while name in listed:  # A folder that was copied in by hand.
             name = f"{name} ({item.entry.name})"
         run = item.run if name == item.name else Run(item.run.folder, name)
-        listed[name] = Listed(name, run, item.origin, item.entry, item.problem)
+        listed[name] = replace(item, name=name, run=run)
     return list(listed.values())
 
 
@@ -145,16 +147,19 @@ def link_run(folder: str) -> str:
     return name
 
 
-def _changeable(name: str) -> Listed:
-    item = find_listed(name)
+def _confirm(item: Listed) -> None:
+    """It must be just as it was listed, since another tab or a terminal may have changed it."""
     if item.origin == "shipped":
-        raise InputError(f"{name} comes with sentrep, so it cannot be renamed or deleted.")
-    return item
+        raise InputError(f"{item.name} comes with sentrep, so it cannot be renamed or deleted.")
+    now = next((other for other in list_runs() if other.entry == item.entry), None)
+    if now != item:
+        cause = "has changed meanwhile" if now else "is gone"
+        raise InputError(f"The run {item.name} {cause}, so nothing was done.")
 
 
-def rename_run(name: str, new_name: str) -> str:
-    item, new_name = _changeable(name), clean_name(new_name)
-    with claiming(new_name):
+def rename_run(item: Listed, new_name: str) -> str:
+    _confirm(item)
+    with claiming(new_name := clean_name(new_name)):
         if item.origin == "linked":
             write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
         else:
@@ -162,12 +167,12 @@ def rename_run(name: str, new_name: str) -> str:
     return new_name
 
 
-def delete_run(name: str) -> None:
+def delete_run(item: Listed) -> None:
     """A linked run is only taken off the list."""
-    item = _changeable(name)
+    _confirm(item)
     if item.origin == "linked" or item.entry.is_symlink():
         item.entry.unlink()
         return
-    if not item.problem and item.run.status().state in ("running", "queued"):
-        raise InputError(f"{name} is still {item.run.status().state}. Stop it first.")
+    if item.state in ("running", "queued"):
+        raise InputError(f"{item.name} is still {item.state}. Stop it first.")
     shutil.rmtree(item.entry)

@@ -15,12 +15,12 @@ from torch import Tensor
 
 from sentrep_core.data.vectors import WordVectors, quantise, read_vector_file
 from sentrep_core.errors import InputError
+from sentrep_core.files import write_json, write_whole
 from sentrep_core.models.baselines.units import Baseline
 from sentrep_core.models.encoder import Encoder, Fixed, pick_device
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.mixed import MixedEncoder, pretrained_from
 from sentrep_core.models.network import Network
-from sentrep_core.runs.files import write_json, write_whole
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run
 
@@ -123,6 +123,8 @@ class Model:
                 f"so their rows are NaN. The first is number {unread[0] + 1}.",
                 stacklevel=2,
             )
+        for note in encoder.cut_note(texts):
+            warnings.warn(note, stacklevel=2)
         return vectors
 
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 import opencc
+import rjieba
 
 Standard = Literal["taiwan", "hong-kong"]
 
@@ -12,6 +13,31 @@ Script = Literal["as-typed", "simplified"] | Standard
 SCRIPTS: tuple[Script, ...] = ("simplified", "taiwan", "hong-kong")
 _HAN = re.compile("[〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
 _TO_TRADITIONAL: dict[Standard, str] = {"taiwan": "s2tw", "hong-kong": "s2hk"}
+
+# What OpenCC's t2s leaves in a spelling that the mainland does not use.
+_VARIANTS = str.maketrans(
+    "衞敍枱簷痺睪揹暱伕甦砲姪妳牠摀瑯彞礡傚隄袴粧瞇锺昇濬澂畬",
+    "卫叙台檐痹睾背昵夫苏炮侄你它捂琅彝礴效堤裤妆眯钟升浚澄畲",
+)
+# Characters that Simplified has too, with the contexts in which it writes another.
+_IN_CONTEXT = {
+    ("瞭", "了"): "瞭(?![望哨])",
+    ("藉", "借"): "(?<![慰狼蕴枕])藉(?=[口助着故机此以由])|(?<=凭)藉",
+    ("覆", "复"): "(?<=[反答回批函重])覆(?![盖没灭辙])|(?<=反反覆)覆|(?<!颠)覆(?=[信函电核议诊试])",
+    ("像", "象"): "(?<=想)像(?![你我他她这那个])",
+    ("座", "坐"): "(?<![一这那两三])座(?=标(?![志准]))",
+    ("甚", "什"): "甚(?=么)",
+    ("画", "划"): "(?<=[计规企策])(?<!圆规)(?<!设计)画(?![面家作展])",
+    ("沈", "沉"): "沈(?=[默重迷淀思睡溺浸])",
+    ("薰", "熏"): "(?<!香)薰(?!衣)",
+    ("徵", "征"): "(?<![角变])徵(?!羽)",
+    ("钜", "巨"): "钜(?=[子额资款变著])",
+}
+_RESPELT = re.compile("|".join(f"({context})" for context in _IN_CONTEXT.values()))
+_RESPELLINGS = [new for _, new in _IN_CONTEXT]
+# Taiwan writes 著 for 着 too. These are the words in which Simplified keeps it.
+_ZHU_LAST = re.compile("(?<=[显昭卓土名巨钜原专论编译合拙遗撰知所])(?<![彰凸]显)著")
+_ZHU_FIRST = re.compile(r"著(?=[名作称述书者录])|\b著(\b|(?=有))")
 
 
 def is_han(text: str) -> bool:
@@ -37,28 +63,67 @@ def _convert(text: str, name: str) -> str:
     return "".join(new if len(new) == 1 else old for old, new in zip(text, singly, strict=True))
 
 
+def _changed_by(name: str) -> set[str]:
+    characters = [chr(code) for code in (*range(0x3400, 0xA000), *range(0xF900, 0xFB00))]
+    converted = _converter(name).convert("\n".join(characters)).split("\n")
+    return {old for old, new in zip(characters, converted, strict=True) if old != new}
+
+
 @cache
 def traditional_characters() -> frozenset[str]:
-    """Characters that change on the way to Simplified."""
-    characters = [chr(code) for code in (*range(0x3400, 0xA000), *range(0xF900, 0xFB00))]
-    converted = _converter("t2s").convert("\n".join(characters)).split("\n")
-    return frozenset(old for old, new in zip(characters, converted, strict=True) if old != new)
+    """Characters that may change on the way to Simplified."""
+    regional = {*map(chr, _VARIANTS), *(old for old, _ in _IN_CONTEXT), "著"}
+    return frozenset(_changed_by("t2s") | regional)
+
+
+@cache
+def _simplified_characters() -> frozenset[str]:
+    """Those that Traditional text never has. Big5 begins with the characters in common use."""
+    common = bytes(
+        b for lead in range(0xA4, 0xC7) for low in range(0x40, 0xFF) for b in (lead, low)
+    )
+    return frozenset(_changed_by("s2t") - set(common.decode("big5", "ignore")) - set("着羣峯牀綫"))
+
+
+def _count_simplified(text: str) -> int:
+    return sum(map(_simplified_characters().__contains__, text))
+
+
+def _zhe_or_zhu(match: re.Match[str]) -> str:
+    """By how the words around it are cut: 有|著名|的 and 专著, but 背着|书包 and 配合|着."""
+    text, at = match.string, match.start()
+    before, after = text[max(at - 4, 0) : at], text[at + 1 : at + 5]
+    zhu, zhe = (rjieba.cut(before + form + after, False) for form in "著着")
+    if _ZHU_LAST.match(text, at) and any(map(_ZHU_LAST.search, zhu)):
+        return "著"
+    is_first = _ZHU_FIRST.match(text, at) and any("著" in (word[:-1] or word) for word in zhu)
+    return "著" if is_first and len(zhu) <= len(zhe) else "着"
 
 
 def to_simplified(text: str) -> str:
+    """From any standard. Text that is plainly Simplified comes back as it is."""
     if traditional_characters().isdisjoint(text):
         return text
     simplified = _convert(text, "t2s")
-    if simplified == text or "著" not in simplified:
-        return simplified
-    # Taiwan writes 著 for 着. Its other rules would spoil Simplified text (什么 to 什幺).
-    taiwan = _convert(_convert(simplified, "s2t"), "tw2s")
-    return "".join(b if a == "著" else a for a, b in zip(simplified, taiwan, strict=True))
+    if simplified == text and not _simplified_characters().isdisjoint(text):
+        return text
+    simplified = simplified.translate(_VARIANTS)
+    simplified = re.sub("著", _zhe_or_zhu, simplified) if "著" in simplified else simplified
+    return _RESPELT.sub(lambda match: _RESPELLINGS[(match.lastindex or 1) - 1], simplified)
+
+
+def is_traditional(text: str) -> bool:
+    """Whether more of its characters point to Traditional than to Simplified."""
+    simplified = to_simplified(text)
+    return simplified != text and sum(map(str.__ne__, text, simplified)) >= _count_simplified(text)
 
 
 def to_traditional(text: str, standard: Standard = "taiwan") -> str:
-    """Convert a whole sentence: only the context tells 頭髮 from 發展."""
-    return _convert(text, _TO_TRADITIONAL[standard])
+    """Convert a whole sentence: only the context tells 頭髮 from 發展.
+
+    Traditional text comes back as it is, since converting it again would turn 萬里 into 萬裡.
+    """
+    return text if is_traditional(text) else _convert(text, _TO_TRADITIONAL[standard])
 
 
 def to_script(text: str, script: Script) -> str:

@@ -10,10 +10,10 @@ from torch import Tensor
 
 from sentrep_core.analysis import evaluation
 from sentrep_core.analysis.ngrams import count_ngrams
+from sentrep_core.files import write_whole
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.runs.describe import model_card
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run, Status, fingerprint
 from sentrep_core.runs.model import WEIGHTS, pack_weights, unpack_weights
 

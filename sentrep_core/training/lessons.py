@@ -8,8 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 from sentrep_core.errors import InputError
+from sentrep_core.files import write_whole
 from sentrep_core.metrics import Floats
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run
 
 IN_A_RUN = "data/lessons.safetensors"

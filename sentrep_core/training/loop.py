@@ -12,9 +12,9 @@ import torch
 
 from sentrep_core.analysis.evaluation import predict, scores
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.files import write_whole
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.runs.files import write_whole
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.model import build_network, vectors_in
 from sentrep_core.training.extras import extras_of

@@ -25,11 +25,11 @@ from sentrep_core.data.datasets import (
     without_held_out,
 )
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.files import write_whole
 from sentrep_core.models import glyph, mixed
 from sentrep_core.models.baselines import units as baselines
 from sentrep_core.models.encoder import Fixed, pick_device
-from sentrep_core.runs.files import write_whole
-from sentrep_core.runs.folder import Record, Run, Status
+from sentrep_core.runs.folder import Record, Run, Status, fingerprint
 from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
 from sentrep_core.runs.model import ENCODERS, starting_vectors, write_fixed
 from sentrep_core.text.script import SCRIPTS, to_script
@@ -153,7 +153,7 @@ def create_run(
         for split, rows in splits.items():
             run.write_table(f"data/{split}", rows)
         if isinstance(encoder, glyph.GlyphEncoder):
-            notes += encoder.reading_notes(all_texts(train))
+            notes += encoder.reading_notes([t for rows in splits.values() for t in all_texts(rows)])
         write_fixed(run, encoder.fixed_file, fixed)
         run.write_record(
             Record(
@@ -166,6 +166,11 @@ def create_run(
                 threads=config.threads or _spare_threads(),
                 rows={split: len(rows) for split, rows in splits.items()},
                 data_hashes=examples.hashes,
+                held_out={
+                    split: fingerprint(rows.to_csv(index=False).encode())[1][:12]
+                    for split, rows in splits.items()
+                    if split != "train"
+                },
                 credits=examples.credits + extra_credits + credits,
                 notes=notes,
                 versions={"sentrep": sentrep_core.__version__}

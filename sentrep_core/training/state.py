@@ -7,7 +7,7 @@ import safetensors.torch
 from pydantic import BaseModel
 from torch import Tensor
 
-from sentrep_core.runs.files import write_whole
+from sentrep_core.files import write_whole
 from sentrep_core.runs.folder import Run
 
 _POINTER = "state/current"

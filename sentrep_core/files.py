@@ -1,9 +1,11 @@
-"""Writing a run's files so that a crash leaves the old one or the new one, never a part."""
+"""Files that a crash leaves whole, old or new, and cached ones that count as absent if damaged."""
 
+import hashlib
 import json
 import os
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -28,3 +30,24 @@ def write_whole(path: Path, content: bytes | str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_whole(path, json.dumps(value, ensure_ascii=False, separators=(",", ":")) + "\n")
+
+
+def read_cached(path: Path) -> bytes | None:
+    with suppress(OSError):
+        content = path.read_bytes()
+        if path.with_suffix(".sha256").read_bytes() == hashlib.sha256(content).digest():
+            return content
+    return None
+
+
+def write_cached(path: Path, content: bytes, kept: int) -> None:
+    """Only the newest `kept` files of its kind stay."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path.with_suffix(".sha256"), hashlib.sha256(content).digest())
+    write_whole(path, content)
+    with suppress(OSError):
+        for old in sorted(path.parent.glob(f"*{path.suffix}"), key=lambda p: -p.stat().st_mtime)[
+            kept:
+        ]:
+            old.unlink()
+            old.with_suffix(".sha256").unlink()

@@ -1,0 +1,83 @@
+"""A page's state is its address: what a link carries, and nothing from any other page.
+
+Streamlit's own binding puts labels in the URL, has no limit on its length, and lets pages that
+use one key share its value.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages._ui.text import notice
+
+Query = dict[str, list[str]]
+_LONGEST = 6000  # The server takes 16 KB a request, and a browser sends the URL twice.
+_LEFT_OUT = "left-out"
+
+
+@dataclass
+class Address:
+    page: str
+    values: Query
+    sent: list[Query]
+    """What the browser may still show: a quick second click comes with an outdated URL."""
+    is_new: bool = True
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What the page remembers of this visit, outside its link."""
+
+
+def current() -> Address:
+    address: Address = st.session_state["_address"]
+    return address
+
+
+def key(name: str) -> str:
+    return f"{current().page}/{name}"
+
+
+def put(**values: object) -> None:
+    """Set controls by their names. None returns one to its default."""
+    for name, value in values.items():
+        items = value if isinstance(value, list | tuple) else [value]
+        codes = [str(item).lower() if isinstance(item, bool) else str(item) for item in items]
+        current().values[name] = codes or [""]
+        if value is None:
+            del current().values[name]
+
+
+def _shortened(values: Query) -> Query:
+    """Without the longest values. This visit keeps them, so that Back still finds them."""
+    query, long = dict(values), Query()
+    while len(urlencode(query, doseq=True)) > _LONGEST:
+        name = max(query, key=lambda name: len(urlencode({name: query[name]}, doseq=True)))
+        long[name] = query.pop(name)
+    if long:
+        query[_LEFT_OUT] = [digest := hashlib.sha256(repr(long).encode()).hexdigest()[:8]]
+        st.session_state.setdefault("_long", {})[digest] = long
+    return query
+
+
+def follow(page: str) -> None:
+    """Take a new address from the browser, or give it the one that the controls now stand for."""
+    shown = {name: st.query_params.get_all(name) for name in st.query_params}
+    address, context = st.session_state.get("_address"), get_script_run_ctx()
+    went_back = context is not None and context.is_history_navigation
+    if address is None or address.page != page or went_back or shown not in address.sent:
+        values = dict(shown)
+        if digest := values.pop(_LEFT_OUT, None):
+            values |= (long := st.session_state.get("_long", {}).get(digest[0], {}))
+            if not long:
+                notice("This link's text was too long for it, so here is the example.", "warning")
+        st.session_state["_address"] = address = Address(page, values, [shown])
+    else:
+        address.sent, address.is_new = address.sent[address.sent.index(shown) :], False
+    query = _shortened(address.values)
+    if not address.is_new and (query != shown or query != address.sent[-1]):
+        st.query_params.from_dict(query)
+        address.sent.append(query)
+    if _LEFT_OUT in query:
+        notice("Your text is too long for a link, so a copied link or a reload will not have it.")
