@@ -3,7 +3,6 @@
 import streamlit as st
 
 from pages._ui.frame import frame, link, offered_pages
-from sentrep_core.warm_up import warm_up
 
 ABOUT = {
     "Words": "For linguists. A model that mixes each word's own vector with its characters' shows "
@@ -34,5 +33,3 @@ with frame():
         "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang and "
         "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA)."
     )
-
-warm_up()

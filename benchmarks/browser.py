@@ -17,12 +17,12 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import sentrep_core
-from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.highlights import explain_text
 from sentrep_core.analysis.predictions import classify
 from sentrep_core.analysis.words import explanation, measure_words
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.metrics import cosines
+from sentrep_core.runs.model import network_of
 from sentrep_core.text import dictionary
 
 _SENTENCES = ("他在看书", "今天下雨了", "孩子们在公园里玩耍", "他每天骑自行车上班")
@@ -162,12 +162,12 @@ def _expected(name: str, text: str) -> str:
     if name == "map":
         return f"Nearest to {text}"
     if name in ("word", "transparency"):
-        found = measure_words(require_mixed(_model("mixed-zh").network.encoder), [text])
-        return explanation(found.iloc[0])
+        measured = measure_words(network_of(_model("mixed-zh")).mixed, [text])
+        return explanation(measured.iloc[0])
     if name == "ngrams":
-        return f"Predicted: {classify(_model('glyph-news').network, [text])['predicted'][0]}"
+        return f"Predicted: {classify(network_of(_model('glyph-news')), [text])['predicted'][0]}"
     if name == "scripts":
-        read = explain_text(_model("glyph-news-simplified").network, text)
+        read = explain_text(network_of(_model("glyph-news-simplified")), text)
         return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
     return dictionary.short_gloss(text)
 

@@ -9,15 +9,14 @@ import rjieba
 
 import sentrep_core
 from benchmarks.timing import seconds
-from sentrep_core.analysis.gates import require_mixed
 from sentrep_core.analysis.predictions import classify
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts
-from sentrep_core.experiments.peers import train_fasttext
-from sentrep_core.experiments.trials import examples_for, trained
-from sentrep_core.runs.model import Model, open_model
-from sentrep_core.training.teacher import TEACHER
+from sentrep_core.papers.peers import train_fasttext
+from sentrep_core.papers.trials import examples_for, trained
+from sentrep_core.recipes.teacher import TEACHER
+from sentrep_core.runs.model import Model, network_of
 
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # One thread for everybody.
 
@@ -31,15 +30,18 @@ def _against(name: str, ours: float, peer: str, theirs: float) -> str:
     return f"{name}: {ours:,.0f} texts/s; {peer}: {theirs:,.0f}; ratio {ours / theirs:.2f}"
 
 
-def _model2vec(model: Model) -> Callable[[list[str]], object]:
+def _model2vec(model: Model, kind: str) -> Callable[[list[str]], object]:
     """The real library over a table of characters of the same size."""
     from model2vec import StaticModel
-    from tokenizers import Tokenizer, models, pre_tokenizers
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-    characters = [w for w in require_mixed(model.network.encoder).vocabulary.words if len(w) == 1]
+    characters = [w for w in network_of(model).mixed.vocabulary.words if len(w) == 1]
     rows = {unit: row for row, unit in enumerate(["[UNK]", *characters])}
-    tokenizer = Tokenizer(models.WordLevel(rows, "[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Split("", "isolated")
+    tokenizer = Tokenizer(models.Unigram([(unit, -1.0) for unit in rows], 0))
+    if kind == "BERT's":
+        tokenizer = Tokenizer(models.WordPiece(rows, unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer()
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     table = np.random.default_rng(0).normal(size=(len(rows), 300)).astype(np.float32)
     return partial(StaticModel(table, tokenizer).encode, use_multiprocessing=False)
 
@@ -66,20 +68,21 @@ def encoding(device: str) -> Iterator[str]:
         yield _against("mixed-zh", ours, f"the segmenter alone, {name}", theirs)
     small = {"word_layer": "character", "epochs": 1, "max_rows": 2000}
     with trained(config.model_copy(update=small)) as run:
-        by_character = open_model(run, device)
-    theirs = _rate(_model2vec(model), texts, 2)
-    yield _against("a character model", _rate(by_character.encode, texts), "model2vec", theirs)
+        by_character = Model(run, device)
+    for kind in ("a Unigram", "BERT's"):
+        ours, theirs = _rate(by_character.encode, texts), _rate(_model2vec(model, kind), texts)
+        yield _against("a character model", ours, f"model2vec with {kind} tokenizer", theirs)
 
 
 def classifying(device: str) -> Iterator[str]:
     train = examples_for(preset_config("glyph")).splits["train"]
-    texts, network = train["text"].tolist(), sentrep_core.load("glyph-news", device).network
+    texts, network = train["text"].tolist(), network_of(sentrep_core.load("glyph-news", device))
     theirs = _rate(train_fasttext(train, 0, 0.25)[0], texts, 3)
     yield _against("glyph-news", _rate(partial(classify, network), texts, 3), "fastText", theirs)
 
 
 def words(device: str) -> Iterator[str]:
-    encoder = require_mixed(sentrep_core.load("mixed-zh", device).network.encoder)
+    encoder = network_of(sentrep_core.load("mixed-zh", device)).mixed
     longer = [word for word in encoder.vocabulary.words if len(word) > 1]
     cold, warm = (seconds(partial(measure_words, encoder, longer[at::7][:10_000])) for at in (0, 1))
     yield (

@@ -12,7 +12,7 @@ import pandas as pd
 from benchmarks.memory import watch
 from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import text_columns
-from sentrep_core.experiments.trials import examples_for
+from sentrep_core.papers.trials import examples_for
 
 ONCE = ["--set", "epochs=1", "--set", "threads=1"]
 JOBS = {

@@ -8,11 +8,11 @@ import torch
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The quickest of the repeats."""
-    found = []
+    timings = []
     for _ in range(repeats):
         began = time.perf_counter()
         work()
         if torch.accelerator.is_available():
             torch.accelerator.synchronize()
-        found.append(time.perf_counter() - began)
-    return min(found)
+        timings.append(time.perf_counter() - began)
+    return min(timings)

@@ -6,26 +6,21 @@ from collections.abc import Iterator
 import torch
 from torch import nn
 
-from benchmarks.literal import STEPS, seconds_a_step
 from benchmarks.timing import seconds
 from sentrep_core.config import GlyphConfig, preset_config
 from sentrep_core.data.datasets import open_examples
-from sentrep_core.experiments.trials import examples_for, trained
 from sentrep_core.models.encoder import to_device
-from sentrep_core.models.glyph import GlyphEncoder, fixed_from
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.models.glyph_reader import build_assets
+from sentrep_core.papers.trials import trained
 
 
 def mixed_epoch(device: str) -> Iterator[str]:
     settings = {"epochs": 1, "threads": 1, "device": device, "score_test": False}
     config = preset_config("mixed", settings)
     with trained(config) as run:
-        ours, steps, rows = run.status().seconds, run.status().steps, run.record.rows["train"]
-    pairs = examples_for(config).splits["train"].sample(frac=1, random_state=0)
-    theirs = steps * seconds_a_step(pairs, config.batch_size, device)
-    yield (
-        f"one epoch of mixed DAN on {rows:,} paraphrases: {ours:.1f} s; the literal padded "
-        f"version, from {STEPS} of its steps: {theirs:.0f} s; ratio {theirs / ours:.1f}"
-    )
+        took, rows = run.status().seconds, run.record.rows["train"]
+    yield f"one epoch of mixed DAN on {rows:,} paraphrases: {took:.1f} s"
 
 
 def glyph_recipe(device: str) -> Iterator[str]:
@@ -47,7 +42,7 @@ def convolutions(device: str) -> Iterator[str]:
     ).replace(" ", "")
     texts = [joined[at : at + 32] for at in range(0, 32 * 128 * 4, 32)]
     config = GlyphConfig()
-    encoder = GlyphEncoder(config, fixed_from(config, texts)).to(device)
+    encoder = GlyphEncoder(config, build_assets(config, texts)).to(device)
     batches = [[list(text) for text in texts[at : at + 128]] for at in range(0, len(texts), 128)]
     literal = [
         nn.Conv3d(1, config.kernels, (20, 20, n)).to(device) for n in config.sizes for _ in range(2)

@@ -4,16 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import address, charts, controls
-from pages._ui.download import download_csv, download_figure
+from pages._ui.download import download_both, download_csv
 from pages._ui.frame import frame
-from pages._ui.models import pick_mixed
+from pages._ui.models import pick_model
 from pages._ui.tables import show_table
-from pages._ui.text import aside, chip, notice, row_of
-from sentrep_core.analysis import gates
-from sentrep_core.analysis.alignment import COMPOSED, SKIPPED, read_words
-from sentrep_core.errors import InputError
-from sentrep_core.models.mixed import MixedEncoder
-from sentrep_core.text import dictionary
+from pages._ui.text import aside, chip, notice, row_of, section
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
 
 MAX_CARDS = 60
 EXAMPLES = {
@@ -36,7 +33,7 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     by_position = dict(zip(weights["position"], weights["gate_weight"], strict=True))
     characters = []
     for at, (typed, syllable) in enumerate(
-        zip(word["word"], dictionary.syllables(word["form"]), strict=True), 1
+        zip(word["word"], api.dictionary.syllables(word["form"]), strict=True), 1
     ):
         weight = by_position.get(at)
         strength = (
@@ -46,12 +43,12 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
         characters.append(
             chip(typed, under, charts.tint(charts.STRENGTH, strength), "sr-large", syllable or " ")
         )
-    if word["status"] == SKIPPED:
+    if word["status"] == api.SKIPPED:
         characters, facts = (
             [chip(word["word"], style="sr-large sr-skipped", over=" ", under=" ")],
             "No vector, so left out.",
         )
-    elif word["status"] == COMPOSED:
+    elif word["status"] == api.COMPOSED:
         facts = "Unknown, so built from its characters alone."
     else:
         facts = "Not seen in training, so extrapolated."
@@ -65,23 +62,23 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     bar = (
         share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
     )
-    gloss = escape(dictionary.short_gloss(word["form"]))
+    gloss = escape(api.dictionary.short_gloss(word["form"]))
     return (
         f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p>{gloss}</p><p '
         f'class="sr-quiet">{facts}</p></div>'
     )
 
 
-def gate_heatmap(encoder: MixedEncoder, forms: list[str], weights: pd.DataFrame) -> None:
-    st.subheader("Inside the gate", anchor=False)
-    centre = 1 if encoder.config.gate == "authors" else 0
+def gate_heatmap(model: Model, forms: list[str], weights: pd.DataFrame) -> None:
+    section("Inside the gate")
+    centre = 1 if model.run.record.settings["gate"] == "authors" else 0
     st.caption(
         f"The gate scales each of a character's dimensions. Green is above {centre} and orange "
         "below, so each row shows what this word keeps of that character."
     )
-    values = gates.gate_values(encoder, forms)
+    values = api.gate_values(model, forms)
     rows = [
-        f"{character} in {word}" for character, word in weights[["character", "typed"]].to_numpy()
+        f"{character} in {word}" for character, word in weights[["character", "word"]].to_numpy()
     ]
     figure = charts.heatmap(values, rows, [str(d) for d in range(values.shape[1])], "gate", centre)
     charts.plot(figure, "Gate values by character and dimension", min(80 + 26 * len(rows), 1400))
@@ -91,11 +88,11 @@ def gate_heatmap(encoder: MixedEncoder, forms: list[str], weights: pd.DataFrame)
     )
 
 
-def one_character(encoder: MixedEncoder, characters: list[str]) -> None:
-    st.subheader("One character across its words", anchor=False)
+def one_character(model: Model, characters: list[str]) -> None:
+    section("One character across its words")
     character = controls.select("Character", "character", characters, width=160)
-    family = gates.across_words(encoder, character, 24).drop_duplicates("word")
-    aside(f"{character} {dictionary.pinyin(character)}  {dictionary.gloss(character, 5)}")
+    family = api.across_words(model, character, 24).drop_duplicates("word")
+    aside(f"{character} {api.dictionary.pinyin(character)}  {api.dictionary.gloss(character, 5)}")
     if family.empty:
         notice(f"No longer word in the vocabulary contains {character}.")
         return
@@ -116,9 +113,7 @@ def one_character(encoder: MixedEncoder, characters: list[str]) -> None:
         show_table(
             family.drop(columns="character"), "The character's words", height=24 * len(family) + 60
         )
-    with st.container(horizontal=True):
-        download_csv(family, "character-across-words")
-        download_figure(lambda: chart, "character-across-words")
+    download_both(family, lambda: chart, "character-across-words")
 
 
 with frame("characters"):
@@ -131,31 +126,23 @@ with frame("characters"):
             resets=["character"],
         )
     with right:
-        _, encoder = pick_mixed("both parts")
+        model = pick_model("both parts")
     with st.container(horizontal=True, vertical_alignment="center"):
         as_spaced = controls.spacing_switch()
         for label, example in EXAMPLES.items():
             st.button(
-                label,
-                on_click=address.put,
-                kwargs={"text": example, "character": None},
-                type="tertiary",
-                icon=":material/lightbulb:",
-            )
-    words = read_words(encoder, text, as_spaced)
-    if words.empty:
-        raise InputError("Type a sentence or some words.")
+                label, on_click=address.put, kwargs={"text": example, "character": None},
+                type="tertiary", icon=":material/lightbulb:",
+            )  # fmt: skip
     if len(text) > 2000:
         raise InputError(
             f"The text has {len(text):,} characters, and this page takes 2,000. The Transparency "
             "page takes long lists."
         )
-    forms = words["form"].tolist()
-    words = pd.concat([words, gates.contributions(encoder, forms)], axis=1)
-    words["is_trained"] = [form in encoder.training_counts for form in forms]
-    weights = gates.character_weights(encoder, forms)
-    weights["typed"] = words["word"].to_numpy()[weights["item"].to_numpy(int)]
-    shown = weights[weights["item"] < MAX_CARDS]
+    numbers = api.gates([text], model=model, as_spaced=as_spaced)
+    if (words := numbers.drop_duplicates("item")).empty:
+        raise InputError("Type a sentence or some words.")
+    shown = numbers[numbers["item"] <= MAX_CARDS].dropna(subset="position").reset_index(drop=True)
     st.caption(
         "A pinker character has a larger gate weight: the factor by which the gate lengthens its "
         "vector. The bar splits the word between its own, atomic vector (blue) and its "
@@ -166,19 +153,16 @@ with frame("characters"):
     shades = (middle - reach, middle + reach)
     st.html(
         row_of(
-            card(word, shown[shown["item"] == at], shades)
-            for at, word in words.head(MAX_CARDS).iterrows()
+            card(word, shown[shown["item"] == word["item"]], shades)
+            for _, word in words.head(MAX_CARDS).iterrows()
         )
     )
     if len(words) > MAX_CARDS:
         notice(f"These are the first {MAX_CARDS} of {len(words)} words. The download has them all.")
-    if not encoder.has_gate:
+    if not (has_gate := model.run.record.settings["word_layer"] in ("gate", "mixed")):
         notice("This model has no gate, so the characters of a word all have the same weight.")
-    numbers = words.join(
-        weights.set_index("item")[["position", "character", "gate_weight", "share"]]
-    )
     download_csv(numbers, "character-weights")
     if not shown.empty:
-        if encoder.has_gate:
-            gate_heatmap(encoder, forms[:MAX_CARDS], shown)
-        one_character(encoder, list(dict.fromkeys(shown["character"])))
+        if has_gate:
+            gate_heatmap(model, words["form"].tolist()[:MAX_CARDS], shown)
+        one_character(model, list(dict.fromkeys(shown["character"])))

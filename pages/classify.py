@@ -8,8 +8,7 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import notice
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core.analysis.predictions import classify
-from sentrep_core.data.export import beside_input
+from sentrep_core import api
 
 EXAMPLE = (
     "女排三比一逆转夺得联赛冠军\n考研复试分数线下周公布\n新款手机搭载自研芯片发布\n"
@@ -19,39 +18,38 @@ EXAMPLE = (
 with frame("classify"):
     model = pick_model("classes")
     given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", "to-classify", ["label"])
-    found = remembered(
+    classified = remembered(
         ("classify", given.key, model.run.stamp), "Classifying",
-        lambda progress: classify(model.network, given.cells("text"), progress),
+        lambda progress: api.classify(given, model=model, progress=progress),
     )  # fmt: skip
-    if unread := int(found["confidence"].isna().sum()):
+    if unread := int(classified["confidence"].isna().sum()):
         notice(
-            f"{unread:,} of {len(found):,} texts have no class. The note column says why.",
+            f"{unread:,} of {len(classified):,} texts have no class. The note column says why.",
             "warning",
         )
-    for note in model.network.encoder.cut_note(given.cells("text")):
+    for note in api.cut_note(model, given.cells("text")):
         notice(note, "warning")
     if "label" in given.columns:
-        labels = pd.Series(given.cells("label"))
-        if (known := labels.isin(model.network.labels)).any():
+        labels = pd.Series(given.cells("label"), classified.index)
+        if (known := labels.isin(model.run.record.labels)).any():
             st.metric(
                 f"Accuracy on the {known.sum():,} rows labelled with one of the model's classes",
-                f"{(labels == found['predicted'])[known].mean():.1%}",
+                f"{(labels == classified['predicted'])[known].mean():.1%}",
             )
-    table = beside_input(given.table.frame, found)
     confidence = st.column_config.ProgressColumn(
         min_value=0, max_value=1, format="percent", color="gray"
     )
     show_table(
-        table.head(5000).round({"confidence": 2}),
+        classified.head(5000).round({"confidence": 2}),
         "Each text's class",
         columns={"confidence": confidence},
     )
-    download_csv(table, "classified", f"All {len(table):,} rows (CSV)")
+    download_csv(classified, "classified", f"All {len(classified):,} rows (CSV)")
     st.caption(
         "How many texts went to each class. A model knows only the classes that it was trained "
         "on, so it gives one of them to any text."
     )
-    counts = found.loc[found["predicted"] != "", "predicted"].value_counts().head(30)
+    counts = classified.loc[classified["predicted"] != "", "predicted"].value_counts().head(30)
     charts.draw(
         charts.bars(counts.index.tolist(), counts.tolist(), "Texts", ",d"),
         "Texts in each class",

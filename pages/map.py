@@ -10,60 +10,44 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core import umap_worker
-from sentrep_core.analysis import maps
-from sentrep_core.analysis.gates import require_mixed
-from sentrep_core.analysis.maps import Points
-from sentrep_core.data.datasets import sample_table
-from sentrep_core.data.export import beside_input
-from sentrep_core.errors import InputError
-from sentrep_core.metrics import Floats
-from sentrep_core.runs.model import Model
-from sentrep_core.text import dictionary
-from sentrep_core.text.segment import normalise
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
 
 
 @st.cache_resource(max_entries=4, show_spinner="Encoding the vocabulary")
-def vocabulary(_model: Model, stamp: str, size: int) -> Points:
-    encoder = _model.network.encoder
-    return maps.described(
-        _model.network, maps.points_of(encoder, maps.vocabulary_items(encoder, size))
-    )
+def vocabulary(_model: Model, stamp: str, size: int) -> api.Points:
+    return api.vocabulary_map(_model, size)
 
 
-def the_vocabulary(model: Model) -> Points:
+def the_vocabulary(model: Model) -> api.Points:
     size = controls.choice(
-        "The most frequent", "size", [500, 1000, 3000, 10_000, maps.MAX_POINTS], default=1000
+        "The most frequent", "size", [500, 1000, 3000, 10_000, api.MAX_POINTS], default=1000
     )
     return vocabulary(model, model.run.stamp, size)
 
 
-def a_family(model: Model) -> Points:
-    encoder = require_mixed(model.network.encoder, model.run.name)
-    character = controls.text("Character", "character", "花", width=160)
-    return maps.described(
-        model.network, maps.points_of(encoder, maps.family_items(encoder, character))
-    )
+def a_family(model: Model) -> api.Points:
+    return api.family_map(model, controls.text("Character", "character", "花", width=160))
 
 
-def a_word(model: Model) -> Points:
-    encoder = require_mixed(model.network.encoder, model.run.name)
+def a_word(model: Model) -> api.Points:
+    model.run.require("words")
     word = controls.text("Word", "word", "马虎", width=160)
-    return maps.three_vectors(encoder, word, vocabulary(model, model.run.stamp, maps.MAX_POINTS))
+    return api.three_vectors(model, word, vocabulary(model, model.run.stamp, api.MAX_POINTS))
 
 
-def my_list(model: Model) -> Points:
-    example = "\n".join(sample_table("topics").frame["text"].head(60))
+def my_list(model: Model) -> api.Points:
+    example = "\n".join(api.sample_table("topics").frame["text"].head(60))
     given = typed_or_uploaded("Words or sentences, one a line", example, "text", "to-map")
     others = given.table.frame.drop(columns=given.columns["text"])
-    ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *maps.COLUMNS])
-    items = beside_input(others, ours).drop(columns=list(maps.COLUMNS)).reset_index(drop=True)
+    ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *api.MAP_COLUMNS])
+    items = (
+        api.beside_input(others, ours).drop(columns=list(api.MAP_COLUMNS)).reset_index(drop=True)
+    )
     points = remembered(
         ("map", given.key, model.run.stamp),
         "Encoding",
-        lambda progress: maps.described(
-            model.network, maps.points_of(model.network.encoder, items, progress)
-        ),
+        lambda progress: api.list_map(model, items, progress),
     )
     if unread := items.index.difference(points.items.index).tolist():
         notice(
@@ -71,27 +55,27 @@ def my_list(model: Model) -> Points:
             f"{unread[0] + 1}.",
             "warning",
         )
-    aside(" ".join(maps.reading_notes(model.network.encoder, points)))
+    aside(points.note)
     return points
 
 
-def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats, str]:
-    if method == "umap" and len(points.items) < maps.MIN_UMAP_POINTS:
-        aside(f"UMAP needs {maps.MIN_UMAP_POINTS} points, so this is PCA.")
+def place(model: Model, points: api.Points, view: str, method: str) -> tuple[api.Floats, str]:
+    if method == "umap" and len(points.items) < api.MIN_UMAP_POINTS:
+        aside(f"UMAP needs {api.MIN_UMAP_POINTS} points, so this is PCA.")
     elif method == "umap":
-        found = (
-            maps.stored_coordinates(model.run.table("analyses/map"), points)
+        stored = (
+            api.stored_coordinates(model.run.table("analyses/map"), points)
             if view == "vocabulary"
             else None
         )
         with messages():
-            if found is not None or (found := umap_worker.coordinates(points.vectors)) is not None:
-                return found, "UMAP"
+            if stored is not None or (stored := api.umap_coordinates(points.vectors)) is not None:
+                return stored, "UMAP"
 
             @st.fragment(run_every=2)
             def wait() -> None:
                 with messages():
-                    if umap_worker.coordinates(points.vectors) is not None:
+                    if api.umap_coordinates(points.vectors) is not None:
                         st.rerun()
                     notice(
                         "This is PCA for now. UMAP takes its place when ready, which can take a "
@@ -99,7 +83,7 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
                     )
 
             wait()
-    return maps.pca(points.vectors), "PCA"
+    return api.pca(points.vectors), "PCA"
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -107,22 +91,20 @@ def follow_click(table: pd.DataFrame) -> None:
         address.put(search=table["item"][int(np.ravel(point["customdata"])[0])])
 
 
-def neighbours(model: Model, points: Points, search: str, found: list[int]) -> None:
+def neighbours(model: Model, points: api.Points, search: str, hits: list[int]) -> None:
     if not search:
         aside("Click a point, or search, to list its nearest neighbours.")
         return
-    name = points.items["item"].iloc[found[0]] if found else search
+    name = points.items["item"].iloc[hits[0]] if hits else search
     vector = (
-        points.vectors[found[0]]
-        if found
-        else maps.item_vectors(model.network.encoder, [search], points.as_words)[0]
+        points.vectors[hits[0]] if hits else api.item_vectors(model, [search], points.as_words)[0]
     )
     if not np.isfinite(vector).all():
         raise InputError(f"{search} is not on the map, and the model cannot read it.")
-    say(f"Nearest to {name}" + ("" if found else ", which is not on this map"))
+    say(f"Nearest to {name}" + ("" if hits else ", which is not on this map"))
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
-    near["gloss"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
+    near["gloss"] = [api.dictionary.short_gloss(api.normalise(item)) for item in near["item"]]
     show_table(near, "Nearest neighbours", height="content")
 
 
@@ -151,9 +133,9 @@ with frame("map"):
         )
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
-    forms = placed["item"].map(normalise)
+    forms = placed["item"].map(api.normalise)
     hits = (
-        forms[forms.str.contains(normalise(wanted), regex=False)]
+        forms[forms.str.contains(api.normalise(wanted), regex=False)]
         .str.len()
         .sort_values(kind="stable")
         .index.tolist()
@@ -173,13 +155,10 @@ with frame("map"):
     left, right = st.columns([2, 1])
     with left:
         charts.plot(
-            map_figure(placed, colour_by, hits, is_linked),
-            f"{method} map",
-            600,
-            key=address.key("chart"),
-            on_select=lambda: follow_click(placed),
+            map_figure(placed, colour_by, hits, is_linked), f"{method} map", 600,
+            key=address.key("chart"), on_select=lambda: follow_click(placed),
             selection_mode="points",
-        )
+        )  # fmt: skip
     with right, messages():
         neighbours(chosen, mapped, wanted, hits)
     download_csv(placed.assign(method=method), "map", "Coordinates (CSV)")

@@ -6,10 +6,9 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import aside, say
-from sentrep_core.analysis.highlights import explain_text, require_glyph
-from sentrep_core.experiments.shipped import FAITHFULNESS
-from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.runs.model import Model
+from sentrep_core import api
+from sentrep_core.api import Model
+from sentrep_core.papers.shipped import FAITHFULNESS
 
 GALLERY = [
     ("主队加时赛绝杀对手晋级四强", "sports", "Plain sports words."),
@@ -25,7 +24,7 @@ GALLERY = [
 ]
 
 
-def gallery(model: Model, encoder: GlyphEncoder) -> None:
+def gallery(model: Model) -> None:
     st.caption(
         "Model-written and model-labelled headlines, some of them meant to mislead. The "
         "predictions are computed now. Green counts for the predicted topic, and the deciding "
@@ -33,30 +32,27 @@ def gallery(model: Model, encoder: GlyphEncoder) -> None:
     )
     rows = []
     for text, meant, remark in GALLERY:
-        found = explain_text(model.network, text)
-        verdict = "✓ " if found.topic == meant else f"✗ Meant as {meant}. "
-        verdict *= meant in model.network.labels
+        explanation = api.explain_text(model, text)
+        verdict = "✓ " if explanation.topic == meant else f"✗ Meant as {meant}. "
+        verdict *= meant in model.run.record.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(width=580):
-                glyphs.highlighted(found, large=False)
+                glyphs.highlighted(explanation, large=False)
             with st.container(gap=None):
-                say(f"{verdict}Predicted {found.topic}, {found.probabilities.max():.0%}")
-                aside(f"{remark} {encoder.note(text)}")
+                say(
+                    f"{verdict}Predicted {explanation.topic}, {explanation.probabilities.max():.0%}"
+                )
+                aside(f"{remark} {explanation.note}")
             st.button(
                 "Open",
                 key=text,
                 on_click=address.put,
                 kwargs={"text": text, "view": None, **dict.fromkeys(ngram_text.OF_THE_TEXT)},
             )
-        rows.append(
-            {
-                "text": text,
-                "meant": meant,
-                "predicted": found.topic,
-                "confidence": found.probabilities.max(),
-            }
-        )
-    download_csv(pd.DataFrame(rows), "gallery")
+        rows.append((text, meant, explanation.topic, explanation.probabilities.max()))
+    download_csv(
+        pd.DataFrame(rows, columns=["text", "meant", "predicted", "confidence"]), "gallery"
+    )
 
 
 def how_faithful(model: Model) -> None:
@@ -78,6 +74,6 @@ with frame("ngrams"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(VIEWS)
         chosen = pick_model("detectors", resets=ngram_text.OF_THE_TEXT)
-    SHOW[list(VIEWS).index(view)](chosen, require_glyph(chosen.network))
+    SHOW[list(VIEWS).index(view)](chosen)
     if view in ("text", "gallery"):
         how_faithful(chosen)

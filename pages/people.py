@@ -7,18 +7,14 @@ from pages._ui import controls
 from pages._ui.agreement import HEADINGS, forest, word_by_word
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
-from pages._ui.models import pick_mixed, remembered
+from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say
-from pages._ui.upload import Upload, at_hand, numeric_columns, only_rows, upload_table
-from pages._ui.words import ABOUT_THE_SCORE, take_away
-from sentrep_core.analysis.agreement import agreement, rater_agreement
-from sentrep_core.analysis.codebook import MEASURES, SIDE_MEASURES
-from sentrep_core.analysis.words import measure_words
-from sentrep_core.data.export import beside_input
-from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
-from sentrep_core.errors import InputError
-from sentrep_core.experiments.people import OPAQUE, RATINGS
+from pages._ui.text import aside, notice, say, section
+from pages._ui.upload import at_hand, only_rows, upload_table
+from pages._ui.words import ABOUT_THE_SCORE, measured, take_away
+from sentrep_core import api
+from sentrep_core.api import InputError
+from sentrep_core.papers.people import OPAQUE, RATINGS
 
 LAYOUTS: dict[Any, str] = {
     "means": "One value a word",
@@ -37,18 +33,18 @@ def switches() -> tuple[bool, list[str]]:
             help="Off, each measure uses all the words that it can score.",
         )
         sides = controls.toggle("The constituents' measures too", "sides")
-    return same, [*MEASURES, *SIDE_MEASURES * sides]
+    return same, [*api.MEASURES, *api.SIDE_MEASURES * sides]
 
 
 def stored() -> None:
     cells = RATINGS.stored()
     headline = cells.query("items == 'own' and measure == 'transparency'").iloc[0]
-    st.subheader("Ratings by people", anchor=False)
+    section("Ratings by people")
     say(
         f"On the {headline['n']:.0f} words that it scores in sememe-scd (Qi et al. 2019), the "
         f"shipped model's recommended score has a Spearman of {headline['spearman']:.2f} "
-        f"({headline['low']:.2f} to {headline['high']:.2f}) with people. Those ratings played no "
-        "part in building it."
+        f"({headline['low']:.2f} to {headline['high']:.2f}) with people. The score was chosen "
+        "with those ratings and Peking University's in view, so this is no independent test."
     )
     st.caption(ABOUT_THE_SCORE)
     same, measures = switches()
@@ -57,7 +53,7 @@ def stored() -> None:
             (cells["items"] == ("shared" if same else "own")) & cells["measure"].isin(measures)
         ].drop(columns="items")
     )
-    st.subheader("Which character is the opaque one?", anchor=False)
+    section("Which character is the opaque one?")
     opaque = OPAQUE.stored()
     st.caption(
         "In Peking University's words with one character that lends no meaning: how often a "
@@ -82,9 +78,9 @@ def stored() -> None:
     aside("To rerun: sentrep reproduce ratings opaque-characters")
 
 
-def judgements(upload: Upload) -> tuple[pd.DataFrame, bool]:
-    table, word, numeric = upload.table, upload.columns["word"], numeric_columns(upload)
-    kind, values, rater, is_time = likely_layout(table, word)
+def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
+    table, word, numeric = upload.table, upload.columns["word"], upload.numeric_columns
+    kind, values, rater, is_time = api.likely_layout(upload)
     kind = st.segmented_control(
         "Layout", list(LAYOUTS), default=kind, required=True, format_func=LAYOUTS.__getitem__
     )
@@ -100,16 +96,16 @@ def judgements(upload: Upload) -> tuple[pd.DataFrame, bool]:
         rising = st.selectbox("What the values mean", KINDS, int(is_time)) == KINDS[0]
     if not values or (kind == "long" and rater is None):
         raise InputError("Choose the raters' column or columns.")
-    return by_rater(table, word, Layout(kind, values, rater, not rising)), rising
+    return api.by_rater(upload, api.RatingLayout(kind, values, rater, not rising)), rising
 
 
 def peoples_values() -> tuple[pd.DataFrame, bool] | None:
     """A column a rater, and whether higher is more transparent."""
     sources = {"file": "My own file"} | {
-        name: f"{name}: {what}" for name, what in RATING_SETS.items()
+        name: f"{name}: {what}" for name, what in api.RATING_SETS.items()
     }
     if (source := controls.select("People's data", "data", sources, width=520)) != "file":
-        return (rating_set(source), source != "meld-sch") if at_hand(source) else None
+        return (api.rating_set(source), source != "meld-sch") if at_hand(source) else None
     if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
         return judgements(only_rows(upload, "ratings"))
     aside(
@@ -119,7 +115,7 @@ def peoples_values() -> tuple[pd.DataFrame, bool] | None:
 
 
 def ceiling_of(people: pd.DataFrame) -> float | None:
-    raters = rater_agreement(people)
+    raters = api.rater_agreement(people)
     if len(raters) < 2:
         return None
     say(
@@ -136,22 +132,18 @@ def ceiling_of(people: pd.DataFrame) -> float | None:
 
 
 def own() -> None:
-    model, encoder = pick_mixed()
+    model = pick_model("words")
     if (given := peoples_values()) is None:
         return
     people, rising = given
     words, values = people.index.tolist(), people.mean(axis=1).tolist()
     aside(f"{len(words):,} different words have a value. A word's repeated values are averaged.")
     key = (hash(tuple(words)), model.run.stamp)
-    measured = remembered(
-        ("rated words", *key),
-        "Measuring the words",
-        lambda update: measure_words(encoder, words, update),
-    )
+    scored = measured(model, words)
     same, measures = switches()
     table = remembered(
         ("agreement", *key, hash(tuple(values)), same, *measures), "Resampling",
-        lambda update: agreement(measured, values, measures, same, update),
+        lambda update: api.correlations(scored, values, measures, same, update),
     )  # fmt: skip
     if not rising:
         notice(
@@ -160,10 +152,10 @@ def own() -> None:
         )
     ceiling = ceiling_of(people)
     forest(table, ceiling if ceiling is None or rising else -ceiling)
-    word_by_word(measured, values, measures, rising)
+    word_by_word(scored, values, measures, rising)
     take_away(
         model,
-        beside_input(pd.DataFrame({"people": values}), measured),
+        api.beside_input(pd.DataFrame({"people": values}), scored),
         "rated-words",
         {"agreement": table},
     )

@@ -6,17 +6,17 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
 from pages._ui.tables import show_table
-from pages._ui.text import aside, say
-from sentrep_core.experiments import report
-from sentrep_core.experiments.cells import Claim
-from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS, SHIPPED
-from sentrep_core.experiments.verdicts import FAILS, HOLDS
+from pages._ui.text import aside, say, section
+from sentrep_core.papers import report
+from sentrep_core.papers.cells import Claim
+from sentrep_core.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
+from sentrep_core.papers.verdicts import FAILS, HOLDS
 
 MARKS = {HOLDS: "✓", FAILS: "✗"}
 
 
 def verdicts(claims: list[Claim]) -> None:
-    st.subheader("The claims", anchor=False)
+    section("The claims")
     for claim in claims:
         with st.container(horizontal=True):
             st.markdown(f"**{MARKS.get(claim.verdict, '~')} {claim.verdict}**", width=170)
@@ -79,10 +79,10 @@ with frame("results"):
     if claims:
         verdicts(claims)
     if "published" in summary:
-        st.subheader("Ours beside the paper's", anchor=False)
-        st.caption(
+        section(
+            "Ours beside the paper's",
             "A dot is our mean, with a line for one SD either way. A grey diamond is the published "
-            "figure. Further right is better."
+            "figure. Further right is better.",
         )
         chart = dots(summary)
         charts.draw(chart, "Our figures beside the published ones")

@@ -8,23 +8,17 @@ from pages._ui.frame import frame, messages
 from pages._ui.models import visible_runs
 from pages._ui.runs import acting, curves, run_panel, show_outcome
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice
-from sentrep_core.analysis.gates import require_mixed
-from sentrep_core.analysis.word_vectors import word2vec_bytes
-from sentrep_core.errors import InputError
-from sentrep_core.paths import is_classroom
-from sentrep_core.runs import describe, listing
-from sentrep_core.runs.folder import Run
-from sentrep_core.runs.listing import Listed
-from sentrep_core.runs.model import open_model
+from pages._ui.text import aside, notice, section
+from sentrep_core import api
+from sentrep_core.api import InputError, Model, Run
 
 
 def mistakes(run: Run) -> None:
     if (confusion := run.table("analyses/confusion")) is not None:
-        st.subheader("Confusion matrix", anchor=False)
-        st.caption(
+        section(
+            "Confusion matrix",
             "Validation rows by their true class (down) and the predicted class (across). "
-            "Anything off the diagonal is an error."
+            "Anything off the diagonal is an error.",
         )
         labels = sorted({*confusion["label"], *confusion["predicted"]})
         grid = (
@@ -38,7 +32,7 @@ def mistakes(run: Run) -> None:
         )
         charts.plot(figure, "Confusion matrix", min(140 + 34 * len(labels), 900))
         download_csv(confusion, "confusion")
-    st.subheader("The worst errors", anchor=False)
+    section("The worst errors")
     errors = run.table("analyses/errors")
     if errors is None or errors.empty:
         aside(
@@ -53,16 +47,16 @@ def mistakes(run: Run) -> None:
 
 
 def vectors_of(run: Run) -> bytes:
-    return word2vec_bytes(require_mixed(open_model(run, "cpu").network.encoder), binary=True)
+    return api.word2vec_bytes(Model(run, "cpu"), binary=True)
 
 
-def rename(item: Listed, box: str) -> str:
-    address.put(run=listing.rename_run(item, st.session_state[box]))
+def rename(item: api.Listed, box: str) -> str:
+    address.put(run=api.rename_run(item, st.session_state[box]))
     return "Renamed."
 
 
-def delete(item: Listed) -> str:
-    listing.delete_run(item)
+def delete(item: api.Listed) -> str:
+    api.delete_run(item)
     address.put(run=None)
     return f"{item.name} is {'off the list' if item.origin == 'linked' else 'deleted'}."
 
@@ -70,11 +64,11 @@ def delete(item: Listed) -> str:
 def link_folder() -> str:
     if not (folder := st.session_state["runs/folder"].strip()):
         raise InputError("Type the folder's path first.")
-    address.put(run=listing.link_run(folder), view=None)
+    address.put(run=api.link_run(folder), view=None)
     return "It is on the list, and in the model pickers that it suits."
 
 
-def manage(item: Listed) -> None:
+def manage(item: api.Listed) -> None:
     key, linked = f"{abs(hash(item)):x}", item.origin == "linked"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not item.problem:
@@ -95,22 +89,22 @@ def manage(item: Listed) -> None:
             st.button(answer, f"confirm-{key}", on_click=acting(delete, item), type="primary")
 
 
-def one_run(listed: dict[str, Listed]) -> None:
+def one_run(listed: dict[str, api.Listed]) -> None:
     item = listed[controls.select("Run", "run", list(listed), list(listed)[-1], width=420)]
-    if item.origin != "shipped" and not is_classroom():
+    if item.origin != "shipped" and not api.is_classroom():
         with messages():
             manage(item)
     if item.problem:
         raise InputError(item.problem)
     run, status = item.run, item.run.status()
     run_panel(run)
-    if is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
+    if api.is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
     st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
-    st.code(describe.train_command(run.config, run.record.preset), None, wrap_lines=True)
+    st.code(api.train_command(run.config, run.record.preset), None, wrap_lines=True)
     aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
-        download("Model card", partial(describe.model_card, run, status), "model-card.md")
+        download("Model card", partial(api.model_card, run, status), "model-card.md")
         if status.state == "finished" and run.config.model == "mixed":
             download(
                 "Word vectors (word2vec, binary)", partial(vectors_of, run), "word-vectors.bin"
@@ -119,7 +113,7 @@ def one_run(listed: dict[str, Listed]) -> None:
         mistakes(run)
 
 
-def compare(listed: dict[str, Listed]) -> None:
+def compare(listed: dict[str, api.Listed]) -> None:
     names = [name for name, item in listed.items() if not item.problem]
     alike = [
         name for name in names if listed[name].run.record.task == listed[names[-1]].run.record.task
@@ -128,16 +122,16 @@ def compare(listed: dict[str, Listed]) -> None:
     if len(runs) < 2:
         notice("Choose two or more runs.")
         return
-    for caveat in describe.caveats(runs):
+    for caveat in api.caveats(runs):
         notice(caveat, "warning")
     curves(runs, "compared")
     st.caption("Every score, and then only the settings that differ.")
-    table = describe.comparison(runs)
+    table = api.comparison(runs)
     show_table(table, "Scores and differing settings", height="content")
     download_csv(table, "comparison")
 
 
-def open_folder(listed: dict[str, Listed]) -> None:
+def open_folder(listed: dict[str, api.Listed]) -> None:
     st.caption(
         "A run's folder is complete in itself. It stays where it is, and nothing in it is executed."
     )
@@ -148,13 +142,13 @@ def open_folder(listed: dict[str, Listed]) -> None:
 VIEWS = {"run": "One run", "compare": "Compare", "folder": "Open a folder"}
 
 with frame("runs"):
-    found = {item.name: item for item in visible_runs()}
-    if not found:
+    listed = {item.name: item for item in visible_runs()}
+    if not listed:
         raise InputError("There are no runs yet. Start one on the Training page.")
     show_outcome()
-    overview = describe.run_table(list(found.values()))
+    overview = api.run_table(list(listed.values()))
     show_table(overview.drop(columns="folder"), "All runs", decimals=4)
-    if is_classroom():
+    if api.is_classroom():
         del VIEWS["folder"]
-    download_csv(overview.drop(columns=["folder"] * is_classroom()), "runs")
-    {"run": one_run, "compare": compare, "folder": open_folder}[controls.views(VIEWS)](found)
+    download_csv(overview.drop(columns=["folder"] * api.is_classroom()), "runs")
+    {"run": one_run, "compare": compare, "folder": open_folder}[controls.views(VIEWS)](listed)

@@ -7,28 +7,24 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
 from pages._ui.script_results import across_scripts, table_4
-from pages._ui.text import notice, reading_note, row_of, say
-from sentrep_core.analysis.highlights import explain_text, ngram_text, require_glyph
-from sentrep_core.analysis.scripts import both_scripts, compare_glyphs
-from sentrep_core.errors import InputError
-from sentrep_core.experiments.shipped import ONE_SCRIPT
-from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.runs.model import Model
-from sentrep_core.text.script import Standard
+from pages._ui.text import notice, reading_note, row_of, say, section
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
+from sentrep_core.papers.shipped import ONE_SCRIPT
 
-STANDARDS: dict[Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
+STANDARDS: dict[api.Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
 MAX_LENGTH = 80
 
 
-def bitmaps(encoder: GlyphEncoder, simplified: str, traditional: str) -> None:
-    table = compare_glyphs(encoder, simplified, traditional)
+def bitmaps(model: Model, simplified: str, traditional: str) -> None:
+    table = api.compare_glyphs(model, simplified, traditional)
     st.caption(
         "From the top: Simplified, Traditional, and the pixels that differ. Under each image is "
         "its share of ink, or the number of differing pixels."
     )
     columns = []
     for row in table.to_dict("records"):
-        first, second = encoder.image(row["simplified"]), encoder.image(row["traditional"])
+        first, second = api.images(model, [row["simplified"], row["traditional"]])
         tiles = (
             glyphs.tile(glyphs.ink(first), f"{row['simplified_ink']:.0%}", 3),
             glyphs.tile(glyphs.ink(second), f"{row['traditional_ink']:.0%}", 3),
@@ -42,7 +38,7 @@ def bitmaps(encoder: GlyphEncoder, simplified: str, traditional: str) -> None:
     say(
         f"{changed} of {len(table)} change. Ink covers {table['simplified_ink'].mean():.0%} of a "
         f"Simplified image and {table['traditional_ink'].mean():.0%} of a Traditional one, both "
-        f"drawn in {encoder.fixed.vocab['face']}."
+        f"drawn in {table.attrs['face']}."
     )
     merged = (
         table[table["merges"] != ""]
@@ -62,22 +58,22 @@ def bitmaps(encoder: GlyphEncoder, simplified: str, traditional: str) -> None:
 
 
 def reading(model: Model, texts: dict[str, str], side: int) -> None:
-    encoder, rows = require_glyph(model.network), []
+    rows = []
     for script, text in texts.items():
-        found = explain_text(model.network, text)
-        runner_up = found.probabilities.nlargest(2)
+        explanation = api.explain_text(model, text)
+        runner_up = explanation.probabilities.nlargest(2)
         say(
             f"Given {script}: "
             + ", then ".join(f"{topic} {p:.0%}" for topic, p in runner_up.items())
         )
-        glyphs.highlighted(found, large=False)
-        reading_note(encoder.note(text))
-        rows.append(found)
-    n = encoder.detectors[0].span
-    strength = [found.activations[0].mean(axis=1) for found in rows]
+        glyphs.highlighted(explanation, large=False)
+        reading_note(explanation.note)
+        rows.append(explanation)
+    n = next(iter(rows[0].directions))
+    strength = [explanation.activations[n].mean(axis=1) for explanation in rows]
     if len(strength[0]) != len(strength[1]):
         return
-    windows = [ngram_text(encoder, rows[0].units[at : at + n]) for at in range(len(strength[0]))]
+    windows = rows[0].ngrams(n)
     st.caption(
         f"The mean activation of the {n}-gram detectors on each window. Two like columns mean that "
         "the script matters little."
@@ -89,7 +85,7 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
         key=f"activations-{side}",
     )
     table = pd.DataFrame(
-        {script: found.probabilities for script, found in zip(texts, rows, strict=True)}
+        {script: explanation.probabilities for script, explanation in zip(texts, rows, strict=True)}
     )
     download_csv(table.rename_axis("topic").reset_index(), f"probabilities-{side}")
 
@@ -101,10 +97,10 @@ with frame("scripts"):
     with right:
         standard = controls.select("Traditional standard", "standard", STANDARDS)
     above, models = st.container(), []
-    st.subheader("What two models make of it", anchor=False)
-    st.caption(
+    section(
+        "What two models make of it",
         "Green counts for the predicted topic and orange against it. The deciding n-grams are "
-        "underlined."
+        "underlined.",
     )
     sides = st.columns(2, border=True)
     for column, key, (script, name) in zip(
@@ -113,14 +109,12 @@ with frame("scripts"):
         with column:
             models.append(pick_model("detectors", f"Model for {script}", key, name))
     with above, messages():
-        encoder = require_glyph(models[0].network)
-        if not encoder.read(text):
+        if api.read_words(models[0], text).empty:
             raise InputError("Type a text that the font can draw.")
         if len(text) > MAX_LENGTH:
             notice(f"This page shows the first {MAX_LENGTH} characters.")
-        versions = dict(zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], standard), strict=True))
-        reading_note(" ".join(encoder.cut_note(list(versions.values()))))
-        bitmaps(encoder, *versions.values())
+        versions = dict(zip(ONE_SCRIPT, api.both_scripts(text[:MAX_LENGTH], standard), strict=True))
+        bitmaps(models[0], *versions.values())
         for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):
             with column:
                 reading(model, versions, side)

@@ -6,12 +6,11 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, pick_second_model, side_by_side
 from pages._ui.pair_file import file_of_pairs
-from pages._ui.text import aside, chip, reading_note, row_of, say
-from sentrep_core.analysis import alignment
-from sentrep_core.analysis.predictions import similarities
-from sentrep_core.runs.model import Model
+from pages._ui.text import aside, chip, reading_note, row_of, say, section
+from sentrep_core import api
+from sentrep_core.api import Model
 
-STYLES = {alignment.COMPOSED: "sr-composed", alignment.SKIPPED: "sr-skipped"}
+STYLES = {api.COMPOSED: "sr-composed", api.SKIPPED: "sr-skipped"}
 
 
 def meaning(model: Model, similarity: float) -> None:
@@ -20,7 +19,7 @@ def meaning(model: Model, similarity: float) -> None:
         aside("This model was not validated on rated pairs, so its scores have no reference.")
         return
     for source, bands in reference.groupby("source", sort=False):
-        below, band = alignment.place_among_rated(bands, similarity)
+        below, band = api.place_among_rated(bands, similarity)
         say(
             f"Higher than {below:.0%} of the {bands['pairs'].sum():,} rated validation pairs in "
             f"{source}. People gave pairs with such a score {band['rating']:.1f} on average (the "
@@ -31,28 +30,30 @@ def meaning(model: Model, similarity: float) -> None:
 
 
 def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
-    found = alignment.explain_pair(model.network.encoder, first, second, as_spaced)
+    explanation = api.explain_pair(model, first, second, as_spaced)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.metric("Similarity (cosine)", f"{found.similarity:.3f}", width=150)
+        st.metric("Similarity (cosine)", f"{explanation.similarity:.3f}", width=150)
         with st.container(gap="xsmall"):
-            meaning(model, found.similarity)
-    if model.network.pairs:
-        judged = similarities(model.network, [first], [second], as_spaced).iloc[0]
+            meaning(model, explanation.similarity)
+    if (
+        model.run.config.pair_head and model.run.record.task == "rated"
+    ) or model.run.record.task == "pair-classify":
+        judged = api.similarity([(first, second)], model=model, as_spaced=as_spaced).iloc[0]
         say(
             f"Its layers over the pair say {judged['predicted']} ({judged['confidence']:.0%})."
             if "confidence" in judged
             else f"Its layers over the pair predict a rating of {judged['predicted']:.2f}."
         )
-    for text in (first, second):
-        reading_note(model.network.encoder.note(text, as_spaced))
-    st.subheader("How much each word moves the score", anchor=False)
-    st.caption(
+    for note in explanation.notes:
+        reading_note(note)
+    section(
+        "How much each word moves the score",
         "Green words raise the score and orange ones lower it, by the amount that it would "
         "change without them. A dashed word is unknown and built from its characters. A struck "
-        "one is left out."
+        "one is left out.",
     )
-    largest = found.words["effect"].abs().max()
-    for _, words in found.words.groupby("sentence"):
+    largest = explanation.words["effect"].abs().max()
+    for _, words in explanation.words.groupby("sentence"):
         st.html(
             row_of(
                 chip(
@@ -64,15 +65,17 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
                 for word, status, effect in words[["word", "status", "effect"]].to_numpy()
             )
         )
-    st.subheader("Which words match", anchor=False)
-    st.caption(
+    section(
+        "Which words match",
         "Rows are the first sentence's words, columns the second's. A stronger cell is a closer "
-        "pair."
+        "pair.",
     )
-    rows, columns = (found.used(sentence)["word"].tolist() for sentence in (1, 2))
+    rows, columns = (explanation.used(sentence)["word"].tolist() for sentence in (1, 2))
+    room = 14 if "second" in address.current().values else 24
     figure = charts.heatmap(
-        found.alignment, rows, columns, "cosine", numbers=".2f" * (len(columns) <= 14)
-    )
+        explanation.alignment, rows, columns, "cosine", numbers=".2f" * (len(columns) < room),
+        room=room,
+    )  # fmt: skip
     charts.plot(
         figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
     )
@@ -81,19 +84,21 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
     )
     with st.container(horizontal=True):
         download_csv(
-            found.words.assign(similarity=found.similarity),
+            explanation.words.assign(similarity=explanation.similarity),
             f"word-effects-{side}",
             "Word effects (CSV)",
         )
         download_csv(
-            pairs.assign(cosine=found.alignment.ravel()), f"alignment-{side}", "Alignment (CSV)"
+            pairs.assign(cosine=explanation.alignment.ravel()),
+            f"alignment-{side}",
+            "Alignment (CSV)",
         )
 
 
 def spell_out(model: Model, texts: dict[str, str], as_spaced: bool) -> None:
     """Put the segmentation into the boxes, as spaces that the user can move."""
     for name, text in texts.items():
-        words = alignment.read_words(model.network.encoder, text, as_spaced)
+        words = api.read_words(model, text, as_spaced)
         address.put(**{name: " ".join(words["word"])})
     address.put(spaced=True)
     address.current().notes["corrected"] = not as_spaced

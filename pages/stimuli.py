@@ -3,31 +3,15 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts
-from pages._ui.download import download_csv, download_figure
+from pages._ui.download import download_both
 from pages._ui.frame import frame
-from pages._ui.models import pick_mixed, remembered
+from pages._ui.models import pick_model, remembered
 from pages._ui.stimulus_form import design_form, word_pool
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice
-from pages._ui.words import (
-    ABOUT_THE_SCORE,
-    take_away,
-    word_table,
-)
-from sentrep_core.analysis import stimuli
-from sentrep_core.analysis.stimuli import Design, Stimuli
-from sentrep_core.runs.model import Model
-
-FIRST = [
-    "set",
-    "condition",
-    "word",
-    "pinyin",
-    "english",
-    "percentile",
-    "c1_percentile",
-    "c2_percentile",
-]
+from pages._ui.text import aside, notice, section
+from pages._ui.words import ABOUT_THE_SCORE, take_away, word_table
+from sentrep_core import api
+from sentrep_core.api import Design, Model
 
 
 def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
@@ -65,54 +49,37 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     return chart
 
 
-def show(model: Model, found: Stimuli, design: Design) -> None:
-    scores = (
-        ["transparency"] if design.layout == "two-way" else ["c1_transparency", "c2_transparency"]
-    )
-    columns = [*scores, *design.tolerances]
-    ahead = list(dict.fromkeys([*FIRST, *columns]))
-    items = found.items[[*ahead, *found.items.columns.difference(ahead, sort=False)]]
+def show(model: Model, built: api.Stimuli, design: Design) -> None:
+    items, columns = built.items, design.reported
     st.caption(
         "Words with the same set number are matched. Read the list before you use it: a score is "
         f"an estimate. {ABOUT_THE_SCORE}"
     )
-    word_table(items[ahead], "The stimuli")
-    st.subheader("Balance", anchor=False)
-    st.caption(
+    word_table(items.iloc[:, : 1 + max(map(list(items).index, columns))], "The stimuli")
+    section(
+        "Balance",
         "Each dot is a word and each bar a mean. The conditions should differ in transparency "
-        "and in nothing else. p is from a one-way ANOVA."
+        "and in nothing else. p is from a one-way ANOVA.",
     )
-    figure, table = balance_figure(items, columns), stimuli.balance(items, columns)
+    figure, table = balance_figure(items, columns), api.balance(items, columns)
     charts.draw(figure, "Each variable in each condition", width="content")
     show_table(table, "The balance table", decimals=3, placeholder="–")
-    with st.container(horizontal=True):
-        download_csv(table, "balance")
-        download_figure(lambda: figure, "balance")
-    take_away(model, items, "stimuli", {"balance": table}, stimuli.described(found, design))
+    download_both(table, lambda: figure, "balance")
+    take_away(model, items, "stimuli", {"balance": table}, api.describe_design(built, design))
 
 
 with frame("stimuli"):
-    chosen, _ = pick_mixed()
-    candidates, uploaded, source = word_pool(chosen)
-    candidates, asked = design_form(candidates, uploaded)
+    chosen = pick_model("words")
+    pool, source = word_pool(chosen)
+    asked = design_form(pool)
     built = remembered(
-        ("stimuli", *source, hash(tuple(candidates.index)), repr(asked)),
-        "Matching",
-        lambda _: stimuli.build_stimuli(candidates, asked),
+        (source, repr(asked)), "Matching", lambda _: api.build_stimuli(pool.words, asked)
     )
-    st.subheader(f"{built.sets} matched sets", anchor=False)
-    aside(
-        " ".join(
-            [
-                *built.notes,
-                "Candidates: "
-                + ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
-                + ".",
-            ]
-        )
-    )
+    section(f"{built.sets} matched sets")
+    counts = ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
+    aside(" ".join([*built.notes, f"Candidates: {counts}."]))
     if built.sets < asked.sets:
-        notice(stimuli.shortfall(built, asked), "warning")
+        notice(api.shortfall(built, asked), "warning")
         show_table(
             built.relaxed, "How many sets there would be without each constraint", width="content"
         )

@@ -10,19 +10,11 @@ from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel, show_outcome
 from pages._ui.settings import settings_form
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say
-from pages._ui.upload import Upload, at_hand, upload_table
-from sentrep_core import jobs
-from sentrep_core.config import PRESET_NOTES, PRESETS, Task, TrainConfig, preset_config
-from sentrep_core.data import datasets
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.datasets import Examples
-from sentrep_core.paths import is_classroom
-from sentrep_core.runs.listing import list_runs
-from sentrep_core.training.preview import Preview, preview
-from sentrep_core.training.start import create_run
+from pages._ui.text import aside, notice, say, section
+from pages._ui.upload import at_hand, upload_table
+from sentrep_core import api
 
-JOBS: dict[Task, str] = {
+JOBS: dict[api.Task, str] = {
     "classify": "Labelled texts",
     "paraphrase": "Paraphrase pairs",
     "rated": "Rated pairs",
@@ -33,7 +25,7 @@ SOURCES = {"sample": "A built-in sample", "file": "My own file", "public": "A pu
 
 def recent_jobs() -> None:
     """From the disk, so that a reload or a restart shows the same."""
-    own = [item for item in list_runs() if not item.problem and item.origin != "shipped"]
+    own = [item for item in api.list_runs() if not item.problem and item.origin != "shipped"]
     yours = sorted(
         (item for item in own if item.origin == "yours"),
         key=lambda item: (item.entry / "status.json").stat().st_mtime,
@@ -49,15 +41,15 @@ def recent_jobs() -> None:
         link("runs", "All runs")
 
 
-def choose_data(task: Task) -> str | Upload | None:
+def choose_data(task: api.Task) -> str | api.Input | None:
     source = controls.choice("Data", "source", SOURCES)
     if source == "file":
         return upload_table(
-            "A table with a row for each example", "examples", datasets.ROLES[task], ["split"]
+            "A table with a row for each example", "examples", api.ROLES[task], ["split"]
         )
     if source == "sample":
-        name = next(name for name, kind in datasets.SAMPLES.items() if kind == task)
-        rows = datasets.sample_table(name).frame
+        name = next(name for name, kind in api.SAMPLES.items() if kind == task)
+        rows = api.sample_table(name).frame
         st.caption(
             "A small model-written, model-labelled set, for trying this page. Your own file "
             "should look like it."
@@ -65,30 +57,31 @@ def choose_data(task: Task) -> str | Upload | None:
         show_table(rows, "The sample", height=178)
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
-    names = [name for name, entry in catalogue().items() if entry.task == task]
+    names = [name for name, entry in api.catalogue().items() if entry.task == task]
     name = controls.select("Data set", "data", names, width=320)
     return name if at_hand(name) else None
 
 
-def suited_presets(task: Task, data: str | Upload | None) -> list[str]:
+def suited_presets(task: api.Task, data: str | api.Input | None) -> list[str]:
     """The likeliest choice comes first."""
-    if isinstance(data, str) and data in catalogue() and catalogue()[data].language == "English":
+    if (
+        isinstance(data, str)
+        and data in api.catalogue()
+        and api.catalogue()[data].language == "English"
+    ):
         return ["glyph-pairs-english"]
     first = {"classify": "glyph", "pair-classify": "glyph-pairs"}.get(task, "mixed")
     has_pair_head = task in ("rated", "pair-classify")
-    names = [name for name in PRESETS if has_pair_head or "pair_head" not in PRESETS[name]]
+    names = [name for name in api.PRESETS if has_pair_head or "pair_head" not in api.PRESETS[name]]
     return sorted(names, key=lambda name: name != first)
 
 
-def look_at(config: TrainConfig, data: str | Upload) -> tuple[Examples, Preview]:
-    if isinstance(data, Upload):
-        examples = datasets.prepare(datasets.from_table(data.table, config.task), config)
-    else:
-        examples = datasets.load_examples(config)
-    return examples, preview(config, examples)
+def look_at(config: api.TrainConfig, data: str | api.Input) -> tuple[api.Examples, api.Preview]:
+    examples = api.load_examples(config, data.table if isinstance(data, api.Input) else None)
+    return examples, api.preview(config, examples)
 
 
-def show_preview(config: TrainConfig, examples: Examples, found: Preview) -> None:
+def show_preview(config: api.TrainConfig, examples: api.Examples, preview: api.Preview) -> None:
     names = {
         "train": "Training rows",
         "valid": "Validation rows",
@@ -113,61 +106,61 @@ def show_preview(config: TrainConfig, examples: Examples, found: Preview) -> Non
         what = (
             "words that have a vector" if config.model == "mixed" else "text that the font can draw"
         )
-        st.metric("Coverage", f"{found.coverage:.1%}", help=f"The share of the training {what}.")
-    if found.commonest_missing:
-        aside(f"Not covered, the commonest first: {' '.join(found.commonest_missing)}")
-    if warnings := examples.notes + found.warnings:
+        st.metric("Coverage", f"{preview.coverage:.1%}", help=f"The share of the training {what}.")
+    if preview.commonest_missing:
+        aside(f"Not covered, the commonest first: {' '.join(preview.commonest_missing)}")
+    if warnings := examples.notes + preview.warnings:
         notice("\n".join(warnings), "warning")
-    if found.balance is not None:
+    if preview.balance is not None:
         st.caption(
             "Training rows in each class. A model tends to neglect a class whose bar is much "
             "shorter than the rest."
         )
-        largest = found.balance.nlargest(30, "train")
+        largest = preview.balance.nlargest(30, "train")
         charts.draw(
             charts.bars(largest["label"].tolist(), largest["train"].tolist(), "Rows", ",d"),
             "Class balance",
             width=560,
         )
-        download_csv(found.balance, "class-balance")
+        download_csv(preview.balance, "class-balance")
 
 
 def new_run() -> None:
-    st.subheader("1. Choose the job and the data", anchor=False)
+    section("1. Choose the job and the data")
     task = controls.choice("Job", "job", JOBS, resets=["data"])
     data = choose_data(task)
-    st.subheader("2. Choose the model", anchor=False)
+    section("2. Choose the model")
     left, right = st.columns(2)
     presets = suited_presets(task, data)
     with left:
         preset = controls.select("Preset", f"preset-{task}", presets)
     with right:
         name = controls.text("Name", "run-name", placeholder="Optional. Any language will do.")
-    aside(PRESET_NOTES[preset])
+    aside(api.PRESET_NOTES[preset])
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     if data is None:
         notice("Choose or fetch the data above to go on.")
         return
     source = (
-        {"data": data.table.name, **data.reading.model_dump()}
-        if isinstance(data, Upload)
+        {"data": data.table.name, **data.table.reading.model_dump()}
+        if isinstance(data, api.Input)
         else {"data": data}
     )
-    config = preset_config(preset, entered | source)
-    st.subheader("3. Check, then start", anchor=False)
+    config = api.preset_config(preset, entered | source)
+    section("3. Check, then start")
     shaping = config.model_dump_json(exclude={"epochs", "batch_size", "learning_rate", "seed"})
-    key = (shaping, data.key if isinstance(data, Upload) else data)
-    examples, found = remembered(key, "Looking at the data", lambda _: look_at(config, data))
-    show_preview(config, examples, found)
+    key = (shaping, data.key if isinstance(data, api.Input) else data)
+    examples, preview = remembered(key, "Looking at the data", lambda _: look_at(config, data))
+    show_preview(config, examples, preview)
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Preparing the run"):
-            jobs.enqueue(create_run(config, examples, preset, name.strip()))
+            api.enqueue(api.create_run(config, examples, preset, name.strip()))
         st.session_state["just-started"] = True
         st.rerun()
 
 
 with frame("train"):
-    if is_classroom():
+    if api.is_classroom():
         notice("Training is turned off while the app is served to a classroom.")
         st.stop()
     with st.container(), messages():

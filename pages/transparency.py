@@ -4,32 +4,20 @@ import streamlit as st
 
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link
+from pages._ui.frame import frame, link, progress
 from pages._ui.frequency_figures import COLOURS, on_screen, printable
-from pages._ui.models import pick_mixed
-from pages._ui.text import aside, notice, say
+from pages._ui.models import pick_model
+from pages._ui.text import aside, notice, say, section
 from pages._ui.upload import typed_or_uploaded
-from pages._ui.vocabulary import measured_vocabulary
-from pages._ui.words import (
-    ABOUT_THE_SCORE,
-    measured_upload,
-    take_away,
-    word_table,
-)
-from sentrep_core.analysis.words import binned_trend, explanation, word_form
-from sentrep_core.data.export import beside_input
-from sentrep_core.errors import InputError
-from sentrep_core.metrics import spearman
-from sentrep_core.runs.model import Model
+from pages._ui.words import ABOUT_THE_SCORE, measured, take_away, word_table
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
 
 SHOWN = {
-    "contributions": "The paper's two contributions",
-    "contribution_ratio": "The paper's ratio",
-    "transparency": "Recommended transparency",
-    "gloss": "Gloss agreement",
-    "cosine": "Cosine with the constituents",
-    "caoss": "Learned composition (CAOSS)",
-}
+    "contributions": "The paper's two contributions", "contribution_ratio": "The paper's ratio",
+    "transparency": "Recommended transparency", "gloss": "Gloss agreement",
+    "cosine": "Cosine with the constituents", "caoss": "Learned composition (CAOSS)",
+}  # fmt: skip
 COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
 INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
 MAX_DOTS = 1000
@@ -41,22 +29,13 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
             "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
         )
         kinds = controls.several(
-            "Part of speech",
-            "pos",
-            sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
-            placeholder="Any",
-            width=190,
-        )
+            "Part of speech", "pos", sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
+            placeholder="Any", width=190,
+        )  # fmt: skip
         names = controls.select("Names", "names", INCLUSION, width=130)
         latin = controls.select("Latin script", "latin", INCLUSION, width=130)
-    kept = table["length"].clip(upper=4).isin([int(length[0]) for length in lengths] or range(5))
-    if kinds:
-        kept &= table["part_of_speech"].isin(kinds)
-    if names != "included":
-        kept &= (table["part_of_speech"] == "name") == (names == "only")
-    if latin != "included":
-        kept &= table["form"].str.contains("[A-Za-z]") == (latin == "only")
-    return table[kept]
+    sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
+    return api.select_words(table, sizes, kinds, names, latin)
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -67,7 +46,7 @@ def follow_click(table: pd.DataFrame) -> None:
 
 def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
     for word in search.split()[:6]:
-        rows = table[table["form"] == word_form(word)]
+        rows = table[table["form"] == api.word_form(word)]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             link("word", "Open", word=word, model=model.run.name)
             if rows.empty:
@@ -78,7 +57,7 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
                     pd.notna(row["contribution_ratio"])
                 )
                 say(
-                    f"{explanation(row)}{ratio}"
+                    f"{api.explanation(row)}{ratio}"
                     + " It is not in this chart." * (rows.index[0] not in plotted.index)
                 )
 
@@ -88,8 +67,10 @@ def summed_up(
     content: bytes, _words: pd.DataFrame, by: str, columns: list[str]
 ) -> tuple[pd.DataFrame, str]:
     """The trend, and each column's correlation with frequency. `content` is the cache's key."""
-    found = (f"{c.replace('_', ' ')} {spearman(_words[by], _words[c]):+.2f}" for c in columns)
-    return binned_trend(_words, by, columns), "; ".join(found)
+    correlations = (
+        f"{c.replace('_', ' ')} {api.spearman(_words[by], _words[c]):+.2f}" for c in columns
+    )
+    return api.binned_trend(_words, by, columns), "; ".join(correlations)
 
 
 def vocabulary(model: Model) -> None:
@@ -103,7 +84,9 @@ def vocabulary(model: Model) -> None:
         )
         search = controls.text("Find words", "search", "黄瓜 扯皮 NBA", width=170)
     columns = list(COLOURS) if shown == "contributions" else [shown]
-    table, title = measured_vocabulary(model), f"Occurrences in {COUNTS[by]}"
+    with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
+        table = api.measured_vocabulary(model, update)
+    title = f"Occurrences in {COUNTS[by]}"
     selection = filtered(table)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
     if plotted.empty:
@@ -118,7 +101,7 @@ def vocabulary(model: Model) -> None:
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
-    marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
+    marked = plotted[plotted["form"].isin(map(api.word_form, search.split()))]
     st.caption(
         "Each dot is a word, with the commoner to the right. The line is the mean of all "
         f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
@@ -127,22 +110,18 @@ def vocabulary(model: Model) -> None:
     figure = on_screen(dots, trend, marked, by, columns).update_xaxes(title=title)
     figure.update_yaxes(title="Cosine with the final vector" if columns[1:] else columns[0])
     charts.plot(
-        figure,
-        "The measure against word frequency",
-        480,
-        key=address.key("chart"),
-        on_select=lambda: follow_click(table),
-        selection_mode="points",
-    )
+        figure, "The measure against word frequency", 480, key=address.key("chart"),
+        on_select=lambda: follow_click(table), selection_mode="points",
+    )  # fmt: skip
     aside(f"Spearman with frequency: {correlations}.")
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", "The trend (CSV)")
         download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
-    st.subheader("The selected words", anchor=False)
-    st.caption(
+    section(
+        "The selected words",
         f"The commonest 100 are shown, and the downloads have all {len(selection):,}. Point at "
-        f"a heading for its meaning. {ABOUT_THE_SCORE}"
+        f"a heading for its meaning. {ABOUT_THE_SCORE}",
     )
     word_table(selection.head(100), "The selected words")
     take_away(model, selection, "lexicon")
@@ -155,19 +134,15 @@ def own_words(model: Model) -> None:
         "word",
         "to-measure",
     )
-    measured = measured_upload(model, given)
-    if unscored := int(measured["transparency"].isna().sum()):
+    table = measured(model, given)
+    if unscored := int(table["transparency"].isna().sum()):
         notice(
-            f"{unscored:,} of {len(measured):,} words have no score. The note column says why.",
+            f"{unscored:,} of {len(table):,} words have no score. The note column says why.",
             "warning",
         )
     st.caption(
         "Higher is more transparent, and 0 is the mean two-character word. Point at a heading "
         f"for its meaning. {ABOUT_THE_SCORE}"
-    )
-    table = beside_input(
-        given.table.frame,
-        measured.drop(columns="word") if given.columns["word"] == "word" else measured,
     )
     word_table(table, "Your words")
     take_away(model, table, "words")
@@ -176,5 +151,5 @@ def own_words(model: Model) -> None:
 with frame("transparency"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views({"vocabulary": "The vocabulary", "words": "My words"})
-        chosen, _ = pick_mixed()
+        chosen = pick_model("words")
     (vocabulary if view == "vocabulary" else own_words)(chosen)

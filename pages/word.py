@@ -1,26 +1,19 @@
 import altair as alt
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
-from pages._ui.download import download_csv, download_figure
+from pages._ui.download import download_both, download_csv
 from pages._ui.frame import frame, link
-from pages._ui.models import pick_mixed
+from pages._ui.models import pick_model
 from pages._ui.tables import show_table
-from pages._ui.text import aside, chip, notice, row_of, say
+from pages._ui.text import aside, chip, notice, row_of, say, section
 from pages._ui.words import ABOUT_THE_SCORE, take_away
-from sentrep_core.analysis import senses
-from sentrep_core.analysis.codebook import CODEBOOK
-from sentrep_core.analysis.lexicon import Lexicon
-from sentrep_core.analysis.transparency import scorer_of
-from sentrep_core.analysis.words import RARE_BELOW, explanation, family_table, measure_words
-from sentrep_core.errors import InputError
-from sentrep_core.experiments.people import SENSES
-from sentrep_core.models.mixed import MixedEncoder
-from sentrep_core.text import dictionary
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
+from sentrep_core.papers.people import SENSES
 
-METHODS: dict[senses.Method, str] = {"translation": "Translation", "cluster": "Cluster"}
+METHODS: dict[api.SenseMethod, str] = {"translation": "Translation", "cluster": "Cluster"}
 FAMILY_SHOWN = 24
 
 
@@ -28,15 +21,12 @@ def cautions(row: "pd.Series[str]") -> None:
     merged = [
         f"{c} for {' and '.join(forms)}"
         for c in dict.fromkeys(row["form"])
-        if len(forms := dictionary.traditional_forms(c)) > 1
+        if len(forms := api.dictionary.traditional_forms(c)) > 1
     ]
     texts = {
         "name": "It is a name, and a name's characters may be chosen for their sound.",
         "several senses": "It has several senses, and the score blends them.",
-        "rare": (
-            f"It occurs under {RARE_BELOW} times in the corpus, so its vector, and the score, are "
-            "shaky."
-        ),
+        "rare": (f"It occurs under {api.RARE_BELOW} times in the corpus, so its vector is shaky."),
         "merged form": (
             f"Simplified writes {', and '.join(merged)}. The score cannot tell them apart."
         ),
@@ -53,17 +43,17 @@ def scores(row: "pd.Series[str]") -> None:
         strict=True,
     ):
         with column:
-            st.html(row_of([chip(text, over=dictionary.pinyin(text), style="sr-large")]))
+            st.html(row_of([chip(text, over=api.dictionary.pinyin(text), style="sr-large")]))
             score, place = float(row[f"{part}transparency"]), float(row[f"{part}percentile"])
             label = {"": "The whole word", "c1_": "First constituent", "c2_": "Second constituent"}[
                 part
             ]
             st.metric(
-                label, "–" if pd.isna(score) else f"{score:+.2f}", help=CODEBOOK["transparency"]
+                label, "–" if pd.isna(score) else f"{score:+.2f}", help=api.CODEBOOK["transparency"]
             )
             if pd.notna(place):
                 st.progress(place / 100, f"Percentile {place:.0f}, from opaque to transparent")
-            aside(dictionary.gloss(text, 4))
+            aside(api.dictionary.gloss(text, 4))
     measures = {
         "Gloss agreement": "gloss",
         "Cosine": "cosine",
@@ -88,23 +78,22 @@ def scores(row: "pd.Series[str]") -> None:
         show_table(table, "Every measure", placeholder="–")
 
 
-def neighbours(lexicon: Lexicon, row: "pd.Series[str]") -> None:
-    st.subheader("What it means, and what its parts suggest", anchor=False)
-    st.caption(
+def neighbours(model: Model, row: "pd.Series[str]") -> None:
+    section(
+        "What it means, and what its parts suggest",
         "The nearest words to each pretrained vector. For a transparent word, the two lists are "
-        "on one subject."
+        "on one subject.",
     )
     titles = ("The word's own, atomic vector", "Composed from its constituents")
-    units = [row["form"], row["c1"], row["c2"]]
-    vectors = [lexicon.vectors(units[:1])[0], lexicon.vectors(units[1:], compose=True).sum(axis=0)]
-    sides = zip(st.columns(2), titles, lexicon.neighbours(np.stack(vectors), 8, units), strict=True)
+    sides = zip(
+        st.columns(2), titles, api.word_neighbours(model, *row[["form", "c1", "c2"]]), strict=True
+    )
     for side, (column, title, near) in enumerate(sides, start=1):
         with column:
             st.markdown(f"**{title}**")
             if near.empty:
                 aside("The model has no such vector for this word.")
                 continue
-            near["english"] = near["word"].map(dictionary.short_gloss)
             show_table(near, title)
             download_csv(near, f"neighbours-{side}")
 
@@ -133,8 +122,8 @@ def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
     return alt.LayerChart(data=shown, layer=[bars, labels], height=alt.Step(23))
 
 
-def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> None:
-    st.subheader("A character's family", anchor=False)
+def family(model: Model, row: "pd.Series[str]") -> None:
+    section("A character's family")
     with st.container(horizontal=True):
         options = list(dict.fromkeys([*filter(None, (row["c1"], row["c2"])), *row["form"]]))
         character = controls.select("Constituent", "character", options, width=160)
@@ -142,18 +131,10 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
         count = controls.number(
             "Clusters", "clusters", 3, 2, 8, disabled=method != "cluster", width=140
         )
-    words = family_table(encoder, character)
+    words, table = api.family_table(model, character, method, count)
     if words.empty:
         notice(f"No scored word of the vocabulary has {character} as a constituent.")
         return
-    groups = (
-        senses.character_senses(lexicon, character, method, count) if len(character) == 1 else {}
-    )
-    words["sense"] = (
-        words["word"]
-        .map({word: label for label, members in groups.items() for word in members})
-        .fillna("")
-    )
     st.caption(
         "Its commonest words, from where it keeps its meaning (top) to where it loses it. Beside "
         "each bar is the sense that the word is taken to use."
@@ -168,15 +149,12 @@ def family(encoder: MixedEncoder, lexicon: Lexicon, row: "pd.Series[str]") -> No
             drawn.append(family_chart(side, f"Transparency as the {position} constituent"))
             with column:
                 charts.draw(drawn[-1], f"The family with this constituent {position}")
-    with st.container(horizontal=True):
-        download_csv(words, "family")
-        download_figure(lambda: alt.hconcat(*drawn), "family")
-    if groups:
+    download_both(words, lambda: alt.hconcat(*drawn), "family")
+    if len(table):
         st.caption(
             "Its senses. The translation method gives each word the nearest of the character's "
             "English meanings. The cluster method groups the words' vectors with k-means."
         )
-        table = senses.sense_table(lexicon, groups)
         show_table(table, "The character's senses")
         download_csv(table, "senses")
         checked = SENSES.stored().set_index("method")
@@ -194,27 +172,24 @@ with frame("word"):
             "A word. A bar sets the boundary: 出租|车", "word", "花生", resets=["character"]
         )
     with right:
-        model, mixed = pick_mixed()
-    measured = measure_words(mixed, [word.strip()])
-    found, vectors = measured.iloc[0], scorer_of(mixed.pretrained).lexicon
-    if not found["form"]:
+        model = pick_model("words")
+    measured = api.words([word], model=model)
+    word_row = measured.iloc[0]
+    if not word_row["form"]:
         raise InputError("Type one word.")
-    say(explanation(found))
-    cautions(found)
-    if found["c1"]:
-        scores(found)
+    say(api.explanation(word_row))
+    cautions(word_row)
+    if word_row["c1"]:
+        scores(word_row)
         st.caption(
             f"Scores are in standard deviations from the mean two-character word. {ABOUT_THE_SCORE}"
         )
         with st.container(horizontal=True):
             link("people", "How far to trust it")
             link(
-                "map",
-                "Its three vectors on a map",
-                view="vectors",
-                word=found["form"],
+                "map", "Its three vectors on a map", view="vectors", word=word_row["form"],
                 model=model.run.name,
-            )
-        neighbours(vectors, found)
-    family(mixed, vectors, found)
+            )  # fmt: skip
+        neighbours(model, word_row)
+    family(model, word_row)
     take_away(model, measured, "word")

@@ -1,24 +1,32 @@
-"""Two small Chinese sentence encoders that explain themselves.
+"""Two small Chinese sentence encoders that explain themselves. docs/library.md is the manual."""
 
-`load`, the `encode` of what it returns, and `InputError` are public. Every module is internal.
-"""
-
-from __future__ import annotations
-
-import os
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from sentrep_core.errors import InputError
 
 if TYPE_CHECKING:
-    from sentrep_core.runs.model import Model
+    from sentrep_core.functions import agreement, classify, evaluate, gates, load, ngrams  # noqa: I001
+    from sentrep_core.functions import read_table, similarity, stimuli, words
+    from sentrep_core.runs.training import train
 
-__all__ = ["InputError", "load"]
+__all__ = [
+    "InputError", "agreement", "classify", "evaluate", "gates", "load", "ngrams", "read_table",
+    "similarity", "stimuli", "train", "words",
+]  # fmt: skip
 __version__ = "0.1.0"
 
 
-def load(model: str | os.PathLike[str], device: str = "auto") -> Model:
-    """Open a shipped model or one of your runs by its name, or any run by its folder."""
-    from sentrep_core.runs.model import load_model  # Here, so that --help needs no torch.
+def __dir__() -> list[str]:
+    return __all__
 
-    return load_model(model, device)
+
+if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
+
+    def __getattr__(name: str) -> Any:
+        """Imported on first use, since only `train` needs torch from the start."""
+        if name not in __all__:
+            raise AttributeError(f"sentrep_core has no {name}. It has: {', '.join(__all__)}.")
+        return getattr(
+            import_module(f"{__name__}.{'runs.training' if name == 'train' else 'functions'}"), name
+        )

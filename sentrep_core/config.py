@@ -82,11 +82,9 @@ class TrainConfig(Reading):
     remove_spaces: bool = Field(False, description="Undo the data's own word segmentation.")
     epochs: int = Field(3, ge=1, le=1000, description="Passes over the training rows.")
     batch_size: int = Field(
-        100,
-        ge=2,
-        le=4096,
+        100, ge=2, le=4096,
         description="Rows in each step. Small data gets smaller batches, for 16 steps an epoch.",
-    )
+    )  # fmt: skip
     learning_rate: float = Field(2e-4, gt=0, description="Adam's step size for the layers.")
     decay: bool = Field(False, description="Lower the step size steadily to zero.")
     clip: float = Field(1.0, gt=0, description="The longest that a step's gradient may be.")
@@ -101,6 +99,7 @@ class TrainConfig(Reading):
     seed: int = Field(0, ge=0, lt=2**32, description="One seed gives one result on the CPU.")
     device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="Where to train.")
     threads: int = Field(0, ge=0, le=256, description="CPU threads. 0 leaves one core free.")
+    half_precision: bool = Field(False, description="Compute in bfloat16, where the device has it.")
     compact: bool = Field(False, description="Store rounded weights and no example texts.")
 
     @property
@@ -109,7 +108,7 @@ class TrainConfig(Reading):
 
 
 class MixedConfig(TrainConfig):
-    """Paper A. The defaults follow the authors' code where it differs from the paper."""
+    """The defaults follow Wang et al.'s code where it differs from their paper."""
 
     model: Literal["mixed"] = "mixed"
     data: str = Field("wang-similarity", description="A data set's name, or a table file.")
@@ -146,7 +145,7 @@ class MixedConfig(TrainConfig):
 
 
 class GlyphConfig(TrainConfig):
-    """Paper B. The defaults are the published architecture, apart from the pooling."""
+    """3D-ConvLM. The defaults are the published architecture, apart from the pooling."""
 
     model: Literal["glyph"] = "glyph"
     data: str = Field("thucnews-titles", description="A data set's name, or a table file.")
@@ -199,26 +198,7 @@ class GlyphConfig(TrainConfig):
         return self
 
 
-class BaselineConfig(TrainConfig):
-    """What the papers compare with. The experiments set these; there is no preset."""
-
-    model: Literal["baseline"] = "baseline"
-    kind: Literal["cnn", "one-hot-cnn", "deep-cnn", "charagram"] = "cnn"
-    unit: Literal["character", "word"] = "character"
-    length: int = Field(3000, ge=1)
-    vectors: str = ""
-    max_units: int = Field(20_000, ge=1)
-    sizes: Sizes = (2, 3, 4)
-    kernels: Widths = (100, 100, 100)
-    output: int = Field(0, ge=0)
-    table_learning_rate: float = Field(2e-3, ge=0)
-
-
-MODELS: dict[str, type[TrainConfig]] = {
-    "mixed": MixedConfig,
-    "glyph": GlyphConfig,
-    "baseline": BaselineConfig,
-}
+MODELS: dict[str, type[TrainConfig]] = {"mixed": MixedConfig, "glyph": GlyphConfig}
 
 _PUBLISHED = {
     "model": "glyph", "pooling": "printed", "length": 32, "epochs": 6, "batch_size": 128,
@@ -238,24 +218,17 @@ PRESETS: dict[str, dict[str, Any]] = {
     "mixed": {"model": "mixed"},
     "glyph": _PIXELS
     | {
-        "glyph_layers": (512, 128),
-        "glyph_vectors": "mixed-zh",
-        "epochs": 8,
-        "batch_size": 256,
-        "learning_rate": 4e-3,
-        "dropout": 0.05,
-        "blanking": 0.0,
-        "made_up": 3.0,
+        "glyph_layers": (512, 128), "glyph_vectors": "mixed-zh", "epochs": 8, "batch_size": 256,
+        "learning_rate": 4e-3, "dropout": 0.05, "blanking": 0.0, "made_up": 3.0,
         "other_script": 0.3,
     },
-    "glyph-pixels": _PIXELS,
-    "glyph-published": _PUBLISHED,
+    "glyph-pixels": _PIXELS, "glyph-published": _PUBLISHED,
     "glyph-published-trigram": _PUBLISHED | {"sizes": (3,)},
     "glyph-published-two-layer": _PUBLISHED
     | {"sizes": (3,), "directions": "forward", "second_layer": True},
     "glyph-pairs": _PAIRS,
     "glyph-pairs-english": _PAIRS | {"unit": "word", "data": "sick-entailment"},
-}
+}  # fmt: skip
 
 PRESET_NOTES = {
     "mixed": "Words and characters, mixed through a gate. It starts from the shipped word vectors.",

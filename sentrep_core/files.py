@@ -8,6 +8,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from sentrep_core.errors import InputError, disk_problem
+
 
 def write_whole(path: Path, content: bytes | str) -> None:
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
@@ -26,6 +28,13 @@ def write_whole(path: Path, content: bytes | str) -> None:
                 time.sleep(0.05)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_output(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(disk_problem(error, path)) from None
 
 
 def write_json(path: Path, value: object) -> None:

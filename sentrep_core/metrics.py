@@ -18,8 +18,8 @@ def cosines(first: Floats, second: Floats) -> Floats:
     pairs = ((first, second), (first, first), (second, second))
     product, *squares = (np.einsum("...d,...d->...", *pair) for pair in pairs)
     with np.errstate(invalid="ignore", divide="ignore"):
-        found: Floats = np.clip(product / np.sqrt(squares[0]) / np.sqrt(squares[1]), -1, 1)
-    return found
+        quotients: Floats = np.clip(product / np.sqrt(squares[0]) / np.sqrt(squares[1]), -1, 1)
+    return quotients
 
 
 def _complete(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
@@ -43,6 +43,12 @@ def pearson(x: ArrayLike, y: ArrayLike) -> float:
 def spearman(x: ArrayLike, y: ArrayLike) -> float:
     x, y = _complete(x, y)
     return pearson(ranks(x), ranks(y))
+
+
+def by_percentile_gap(rows: pd.DataFrame, ours: ArrayLike, people: ArrayLike) -> pd.DataFrame:
+    """The rows that the two order most differently come first."""
+    gap = 100 * (ranks(ours) - ranks(people)) / max(len(rows), 1)
+    return rows.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")]
 
 
 def mean_interval(values: ArrayLike) -> tuple[float, float, float]:

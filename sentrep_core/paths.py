@@ -7,7 +7,7 @@ import platformdirs
 
 MIXED_MODEL = "mixed-zh"
 GLYPH_MODEL = "glyph-news"
-CLASSROOM = "SENTREP_CLASSROOM"
+CLASSROOM, DEVICE = "SENTREP_CLASSROOM", "SENTREP_DEVICE"
 
 
 def app_folder() -> Path:

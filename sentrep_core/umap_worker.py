@@ -17,9 +17,9 @@ import numpy as np
 
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_cached, write_cached, write_whole
-from sentrep_core.jobs import ensure_running
 from sentrep_core.metrics import Floats
 from sentrep_core.paths import home
+from sentrep_core.runs.jobs import ensure_running
 
 _IDLE_SECONDS = 180
 _KEPT_MAPS = 200
@@ -55,8 +55,8 @@ def coordinates(vectors: Floats) -> Floats | None:
         / hashlib.sha256(repr(vectors.shape).encode() + vectors.tobytes()).hexdigest()[:24]
     )
     if content := read_cached(stem.with_suffix(".map")):
-        found: Floats = np.load(io.BytesIO(content))
-        return found
+        projected: Floats = np.load(io.BytesIO(content))
+        return projected
     with suppress(FileNotFoundError):
         cause = stem.with_suffix(".failed").read_text(encoding="utf-8")
         stem.with_suffix(".failed").unlink()  # So that the next request tries again.
@@ -68,32 +68,18 @@ def coordinates(vectors: Floats) -> Floats | None:
     return None
 
 
-def _nearest(vectors: Floats, count: int) -> tuple[np.ndarray, Floats]:
-    """Exact, and quicker at this size than compiling UMAP's own search."""
-    rows, distances = [], []
-    for start in range(0, len(vectors), 1000):
-        gaps = 1 - vectors[start : start + 1000] @ vectors.T
-        np.fill_diagonal(gaps[:, start:], -1)  # UMAP expects a point to come first in its own list.
-        near = np.argpartition(gaps, count - 1, axis=1)[:, :count]
-        near = np.take_along_axis(near, np.take_along_axis(gaps, near, 1).argsort(axis=1), 1)
-        rows.append(near)
-        distances.append(np.take_along_axis(gaps, near, 1).clip(min=0))
-    return np.concatenate(rows), np.concatenate(distances)
-
-
 def _project(vectors: Floats) -> Floats:
+    from sklearn.neighbors import NearestNeighbors
     from umap.umap_ import UMAP
 
     count = min(15, len(vectors) // 2)
+    # Exact, and quicker at this size than compiling UMAP's own search.
+    distances, rows = NearestNeighbors(n_neighbors=count).fit(vectors).kneighbors(vectors)
     # PCA as the start: the spectral one fails on a graph in pieces.
     umap = UMAP(
-        count,
-        precomputed_knn=_nearest(vectors, count),
-        init="pca",
-        random_state=0,
-        n_jobs=1,
+        count, precomputed_knn=(rows, distances**2 / 2), init="pca", random_state=0, n_jobs=1,
         force_approximation_algorithm=True,
-    )
+    )  # fmt: skip
     projected: Floats = umap.fit_transform(vectors)
     return projected
 

@@ -18,12 +18,13 @@ from sentrep_core import cli
 from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import SAMPLES, all_texts, load_examples, sample_table
 from sentrep_core.data.vectors import WordVectors, quantise
-from sentrep_core.models.mixed import MixedEncoder, fixed_from
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.word_tables import build_assets
+from sentrep_core.runs.create import create_run
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs.model import write_fixed
+from sentrep_core.runs.weights import write_assets
 from sentrep_core.text.segment import cut
 from sentrep_core.text.vocabulary import Vocabulary
-from sentrep_core.training.start import create_run
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
@@ -69,7 +70,7 @@ def tiny_vectors():
 @pytest.fixture(scope="session")
 def tiny_folder(tiny_vectors, tmp_path_factory):
     folder = tmp_path_factory.mktemp("vectors")
-    write_fixed(Run(folder), MixedEncoder.fixed_file, fixed_from(tiny_vectors, {}))
+    write_assets(Run(folder), MixedEncoder.assets_file, build_assets(tiny_vectors, {}))
     return str(folder)
 
 

@@ -8,7 +8,8 @@ from gensim.models import KeyedVectors
 
 import sentrep_core
 from sentrep_core import InputError
-from sentrep_core.training.loop import train
+from sentrep_core.runs.model import network_of
+from sentrep_core.runs.training import train_run
 from tests.conftest import ROOT, sentrep
 
 
@@ -119,10 +120,10 @@ def test_out_writes_for_excel_and_never_over_the_input(write, tmp_path):
 @pytest.mark.parametrize(("name", "part"), [("v.txt", "final"), ("v.bin", "composed")])
 def test_gensim_reads_exported_vectors(new_run, tmp_path, name, part):
     run = new_run()
-    train(run)
+    train_run(run)
     assert sentrep("export", tmp_path / name, "--model", run.name, "--part", part).status == 0
     read = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=name.endswith("bin"))
-    encoder = sentrep_core.load(run.name).network.encoder
+    encoder = network_of(sentrep_core.load(run.name)).encoder
     assert read.index_to_key == encoder.vocabulary.words
     np.testing.assert_allclose(
         read["出租车"], getattr(encoder.inspect(["出租车"]), part)[0], atol=1e-5

@@ -16,10 +16,10 @@ from sentrep_core.config import preset_config
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
 from sentrep_core.data.datasets import load_examples, sample_table
 from sentrep_core.data.vectors import read_vector_file
+from sentrep_core.runs.preview import preview
+from sentrep_core.runs.training import train_run
+from sentrep_core.runs.weights import starting_vectors
 from sentrep_core.text.vocabulary import choose_words
-from sentrep_core.training.loop import train
-from sentrep_core.training.preview import preview
-from sentrep_core.training.start import starting_vectors
 from tests.conftest import sentrep
 
 CONTENT = "你好\t您好\n".encode()
@@ -178,7 +178,9 @@ def test_pretraining_puts_characters_beside_their_words_and_starts_a_run(tmp_pat
     table = dict(zip(vectors.vocabulary.words, vectors.centred(), strict=True))
     assert table["师"] @ table["学生"] > 0.5 > 0 > table["师"] @ table["火车"]
     assert sum(vectors.vocabulary.counts) == 6400
-    assert train(new_run(vectors=str(tmp_path / "out"), data="sample-rated")).state == "finished"
+    assert (
+        train_run(new_run(vectors=str(tmp_path / "out"), data="sample-rated")).state == "finished"
+    )
 
 
 def test_pretraining_refuses_what_it_cannot_read(write, tmp_path):

@@ -5,10 +5,12 @@ from torch.overrides import TorchFunctionMode
 
 from sentrep_core import InputError
 from sentrep_core.models.encoder import pick_device
-from sentrep_core.runs.model import build_network, open_model
-from sentrep_core.training.finish import stored_splits
-from sentrep_core.training.loop import train
-from sentrep_core.training.objectives import max_margin, ranking, read_examples
+from sentrep_core.runs.finish import stored_splits
+from sentrep_core.runs.model import Model
+from sentrep_core.runs.training import train_run
+from sentrep_core.runs.weights import build_network
+from sentrep_core.training.objectives import max_margin, ranking, tokenize
+from tests.conftest import sentrep
 
 MODELS = [
     ("mixed", {}), ("mixed", {"word_layer": "averaged", "composition": "matrix"}),
@@ -40,7 +42,7 @@ def test_forward_has_no_stray_host_tensor_and_never_reads_a_value(new_run, prese
     """Fake tensors have a device but no data, so either fault raises."""
     run = new_run(preset, **settings)
     network = build_network(run).requires_grad_(False)
-    batch = network.encoder.batch(read_examples(network, stored_splits(run)["train"]).sides[0][:6])
+    batch = network.encoder.batch(tokenize(network, stored_splits(run)["train"])[0][:6])
     with FakeTensorMode(allow_non_fake_inputs=True), WithoutDeviceGuard():
 
         def on_gpu(value):
@@ -65,11 +67,19 @@ def test_mixed_precision_gives_nearly_the_same_vectors(new_run, preset, settings
     """With the CPU's autocast, since the GPU's is the same but for which operations it halves."""
     run = new_run(preset, **settings)
     network = build_network(run).eval()
-    sentences = read_examples(network, stored_splits(run)["train"]).sides[0][:6]
+    sentences = tokenize(network, stored_splits(run)["train"])[0][:6]
     with torch.autocast("cpu", torch.bfloat16):
         halved = network.encoder.vectors(sentences).float()
     halved.sum().backward()
     assert torch.cosine_similarity(halved, network.encoder.vectors(sentences)).min() > 0.99
+
+
+def test_half_precision_is_used_only_on_request_and_the_device_is_recorded(new_run):
+    runs = [new_run(half_precision=half) for half in (False, True)]
+    full, half = (train_run(run).scores["valid"]["reciprocal_rank"] for run in runs)
+    assert half == pytest.approx(full, abs=0.15)
+    assert len({run.read("weights.safetensors") for run in runs}) == 2
+    assert set(sentrep("runs").table["device"]) == {"cpu"}
 
 
 def test_auto_prefers_cuda_then_mps(monkeypatch):
@@ -77,6 +87,7 @@ def test_auto_prefers_cuda_then_mps(monkeypatch):
         monkeypatch.setattr(torch.cuda, "is_available", lambda cuda=cuda: cuda)
         monkeypatch.setattr(torch.backends.mps, "is_available", lambda mps=mps: mps)
         assert pick_device("auto").type == expected
+        assert pick_device("cuda,cpu").type == ("cuda" if cuda else "cpu")
     with pytest.raises(InputError, match="no device called cuda"):
         pick_device("cuda")
 
@@ -85,8 +96,8 @@ def test_auto_prefers_cuda_then_mps(monkeypatch):
 @pytest.mark.parametrize(("preset", "settings"), MODELS)
 def test_a_model_trained_on_a_gpu_gives_the_same_vectors_on_the_cpu(new_run, preset, settings):
     run = new_run(preset, device="auto", **settings)
-    assert train(run).device != "cpu"
+    assert train_run(run).device != "cpu"
     on_gpu, on_cpu = (
-        open_model(run, device).encode(["孩子们在公园里玩耍"]) for device in ("auto", "cpu")
+        Model(run, device).encode(["孩子们在公园里玩耍"]) for device in ("auto", "cpu")
     )
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-2, rtol=1e-2)

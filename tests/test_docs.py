@@ -3,17 +3,20 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
+import nbformat
 import pytest
 import typer
+from nbclient import NotebookClient
 
 import sentrep_core
 from pages._ui.frame import PAGES
 from sentrep_core import cli
-from sentrep_core.analysis.transparency import GLOSS_WEIGHT
 from sentrep_core.config import PRESET_NOTES, parse_assignments, preset_config
 from sentrep_core.data.catalogue import catalogue
-from sentrep_core.experiments import people, shipped
+from sentrep_core.lexicon.formula import GLOSS_WEIGHT
+from sentrep_core.papers import people, shipped
 from tests.conftest import ROOT, sentrep
 
 DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -58,6 +61,7 @@ def test_commands_examples_and_links_work(path, write):
 
 
 def test_the_manuals_lists_are_complete():
+    assert all(f"`{name}" in doc("docs/library.md") for name in sentrep_core.__all__)
     assert all(f"`/{name}`" in doc("docs/pages.md") for name in PAGES)
     assert all(
         f"| `{name}` | {note} |" in doc("docs/models.md") for name, note in PRESET_NOTES.items()
@@ -87,3 +91,9 @@ def test_the_shown_settings_are_a_preset_that_gives_the_same_config(write):
     assert preset_config(str(write(shown, "mine.toml"))) == preset_config(
         "glyph", {"columns": "text=标题"}
     )
+
+
+def test_the_notebook_takes_a_word_list_to_a_figure(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    NotebookClient(nbformat.read("words.ipynb", 4), startup_timeout=300).execute()
+    assert Path("transparency.svg").read_text("utf-8").count(">马虎<") == 1

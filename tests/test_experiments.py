@@ -1,15 +1,17 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
-from sentrep_core.experiments import paper_b, people, report, shipped, verdicts
-from sentrep_core.experiments.cells import Asked, Cell, Experiment
-from sentrep_core.experiments.registry import EXPERIMENTS, PAPERS
-from sentrep_core.experiments.trials import climb
+from sentrep_core.papers import paper_b, people, report, shipped, verdicts
+from sentrep_core.papers.cells import Cell, Experiment, Options
+from sentrep_core.papers.registry import EXPERIMENTS, PAPERS
+from sentrep_core.papers.trials import climb
 from tests.conftest import ROOT, sentrep
 
-STORED_SEEDS = {"b-table4": Asked(10, 10)}
+STORED_SEEDS = {"b-table4": Options(10, 10)}
 
 
 def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):
@@ -24,13 +26,13 @@ def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):
         for seed in range(asked.seeds):
             yield Cell({"seed": seed}, basis[seed], lambda found, s=seed: compute(s, found), search)
 
-    experiment = Experiment("toy", "", cells)
-    experiment.run(tmp_path, Asked(2, 2))
+    experiment = Experiment("toy", cells)
+    experiment.run(tmp_path, Options(2, 2))
     basis[0] = "b"
-    found = experiment.run(tmp_path, Asked(3, 3))
+    found = experiment.run(tmp_path, Options(3, 3))
     assert found[["value", "searched"]].to_numpy().tolist() == [[4, 1], [3, 1], [5, 1]]
     basis["search"] = "b"
-    experiment.run(tmp_path, Asked(1, 1))
+    experiment.run(tmp_path, Options(1, 1))
     assert computed == ["search", 0, 1, 0, 2, "search", 0]
 
 
@@ -47,7 +49,9 @@ def test_the_search_finds_the_peak_and_looks_at_both_sides_of_it(peak):
         ([0.80, 0.81, 0.82], [0.70, 0.71, 0.72], verdicts.HOLDS),
         ([0.70, 0.71, 0.72], [0.80, 0.81, 0.82], verdicts.FAILS),
         ([0.70, 0.80, 0.90], [0.68, 0.78, 0.88], verdicts.UNCLEAR),
-        ([0.801], [0.800], verdicts.UNCLEAR),
+        ([0.801, 0.801], [0.800, 0.800], verdicts.UNCLEAR),
+        ([0.80, 0.82] * 10, [0.79, 0.81] * 10, verdicts.UNCLEAR),
+        ([0.9], [0.70, 0.71, 0.72], verdicts.UNDECIDED),
     ],
 )
 def test_a_verdict_needs_a_gap_beyond_the_seeds_spread(first, second, verdict):
@@ -60,9 +64,9 @@ def test_a_verdict_needs_a_gap_beyond_the_seeds_spread(first, second, verdict):
 @pytest.mark.parametrize("experiment", EXPERIMENTS.values(), ids=EXPERIMENTS)
 def test_stored_results_are_complete_and_belong_to_todays_settings(experiment):
     stored = {tuple(line["key"].values()): line["basis"] for line in experiment.stored_lines()}
-    least = experiment.cells(STORED_SEEDS.get(experiment.name, Asked(3, 1)))
+    least = experiment.cells(STORED_SEEDS.get(experiment.name, Options(3, 1)))
     assert [cell.key for cell in least if tuple(cell.key.values()) not in stored] == []
-    for cell in experiment.cells(Asked(10, 10)):
+    for cell in experiment.cells(Options(10, 10)):
         assert stored.get(tuple(cell.key.values()), cell.digest) == cell.digest, cell.key
 
 
@@ -83,7 +87,14 @@ def test_the_manuals_page_is_the_stored_results():
     "experiment", [shipped.SIMILARITY, people.RATINGS, people.OPAQUE], ids=lambda e: e.name
 )
 def test_stored_results_come_out_again(real_data, tmp_path, experiment):
-    keys = list(next(iter(experiment.cells(Asked(1, 1)))).key)
+    # MiniLM is a download, so its stored cells are taken as they are.
+    kept = [
+        json.dumps(line)
+        for line in experiment.stored_lines()
+        if shipped.MINILM in line["key"].values()
+    ]
+    experiment.path(tmp_path).write_text("".join(f"{line}\n" for line in kept))
+    keys = list(next(iter(experiment.cells(Options(1, 1)))).key)
     one, other = (
         table.sort_values(keys, ignore_index=True)
         for table in (experiment.run(tmp_path), experiment.stored())
@@ -110,6 +121,12 @@ def test_table_4_gives_the_paired_interval():
 def test_one_seed_gives_no_verdict_on_the_scripts():
     stored = paper_b.TABLE_4.stored().query("seed == 0")
     assert {claim.verdict for claim in paper_b.TABLE_4.claims(stored)} == {verdicts.UNDECIDED}
+
+
+def test_the_under_trained_published_model_gets_no_verdict():
+    table_2, _, table_5 = (e.claims(e.stored()) for e in paper_b.EXPERIMENTS)
+    claims = table_2 + [claim for claim in table_5 if "as published" in claim.claim]
+    assert len(claims) == 8 and {claim.verdict for claim in claims} == {verdicts.UNTESTED}
 
 
 def test_missing_data_is_named_before_anything_trains():

@@ -10,9 +10,11 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 import sentrep_core
 from sentrep_core import InputError
 from sentrep_core.config import GlyphConfig, preset_config
-from sentrep_core.models.glyph import GlyphEncoder, fixed_from
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.models.glyph_reader import build_assets
+from sentrep_core.runs.model import network_of
+from sentrep_core.runs.training import train_run
 from sentrep_core.text.glyphs import packaged_font
-from sentrep_core.training.loop import train
 
 TEXTS = {
     "character": ["谢谢你的关心和帮助我们明天再见面吧", "雨", "今天 下雨了"],
@@ -27,7 +29,7 @@ TEXTS = {
 def build(**settings):
     torch.manual_seed(0)
     config = GlyphConfig(**{"kernels": 3} | settings)
-    encoder = GlyphEncoder(config, fixed_from(config, TEXTS[config.unit][:1])).double()
+    encoder = GlyphEncoder(config, build_assets(config, TEXTS[config.unit][:1])).double()
     encoder.pixels = lambda images: images.double() / 255
     for group in encoder.detectors:
         torch.nn.init.normal_(group.bias, 0.1, 0.1)
@@ -87,7 +89,7 @@ def test_the_published_shape_gives_the_papers_1250_features():
     config = preset_config(
         "glyph-published-trigram", {"unit": "word", "length": 81, "directions": "forward"}
     )
-    assert GlyphEncoder(config, fixed_from(config, ["a"])).width == 1250
+    assert GlyphEncoder(config, build_assets(config, ["a"])).width == 1250
 
 
 def test_padding_and_the_slow_path_change_no_vector():
@@ -102,7 +104,7 @@ def test_padding_and_the_slow_path_change_no_vector():
 
 def test_an_unseen_character_reads_as_it_would_if_seen():
     unseen = build()
-    seen = GlyphEncoder(unseen.config, fixed_from(unseen.config, ["鑫龘"])).double()
+    seen = GlyphEncoder(unseen.config, build_assets(unseen.config, ["鑫龘"])).double()
     seen.pixels = unseen.pixels
     seen.load_state_dict(unseen.state_dict())
     assert "鑫" not in unseen.bitmaps
@@ -148,10 +150,10 @@ def test_a_users_font_travels_with_the_run(tmp_path, new_run, write):
     builder.setupOS2(), builder.setupPost()
     builder.save(tmp_path / "own.ttf")
     run = new_run("glyph-pixels", font=str(tmp_path / "own.ttf"), epochs=1)
-    train(run)
+    train_run(run)
     (tmp_path / "own.ttf").unlink()
     model = sentrep_core.load(run.folder)
-    assert model.network.encoder.fixed.vocab["face"] == "Triangles"
+    assert network_of(model).encoder.assets.vocab["face"] == "Triangles"
     np.testing.assert_allclose(*model.encode(["主队", "龘鑫"]), atol=1e-6)
     with pytest.raises(InputError, match="not a TrueType"):
         new_run("glyph-pixels", font=str(write("text", "bad.ttf")))

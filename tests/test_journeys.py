@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pages._ui.frame import PAGES
 from sentrep_core.runs.listing import list_runs
-from sentrep_core.training.loop import train
+from sentrep_core.runs.training import train_run
 from tests.test_browser import serving, settled
 
 # What a user does on each page. Pages that have a control of one name get different values.
@@ -155,7 +155,7 @@ def test_the_bars_and_the_blanks_follow_a_new_text(page, app):
             == topic
         )
         expect(blanks).to_contain_text(re.compile(r"\(at \d+\)"))
-        assert re.search(r"(\w+) \(at", blanks.inner_text().splitlines()[1])[1] in text
+        assert re.search(r"(\w+) \(at", blanks.inner_text())[1] in text
         assert query(page) == {"text": [text]}
 
 
@@ -163,7 +163,7 @@ def test_a_run_that_another_tab_deleted_or_renamed_is_never_replaced_by_its_neig
     page, app, new_run
 ):
     for name in "甲乙丙":
-        train(new_run(name=name, epochs=1))
+        train_run(new_run(name=name, epochs=1))
     other = page.context.new_page()
 
     def begin_to_delete(name):

@@ -11,17 +11,17 @@ import torch
 from sentrep_core.analysis import evaluation
 from sentrep_core.config import config_from, preset_config
 from sentrep_core.data.datasets import all_texts, load_examples, sample_table
-from sentrep_core.experiments import paper_a_cells, paper_b_cells, peers, probes
-from sentrep_core.experiments.trials import rate_search, seeded_cells
 from sentrep_core.metrics import unit
-from sentrep_core.models.baselines.units import Baseline, fixed_from
-from sentrep_core.runs.model import open_model
+from sentrep_core.papers import paper_a_cells, paper_b_cells, peers
+from sentrep_core.papers.baselines import KINDS, build_assets
+from sentrep_core.papers.trials import rate_search, seeded_cells
+from sentrep_core.recipes import teacher
+from sentrep_core.runs.create import create_run
+from sentrep_core.runs.model import Model, network_of
+from sentrep_core.runs.training import train_run
 from sentrep_core.text.script import to_simplified
 from sentrep_core.text.segment import cut
-from sentrep_core.training import teacher
-from sentrep_core.training.loop import train
-from sentrep_core.training.made_up import made_up_lessons
-from sentrep_core.training.start import create_run
+from sentrep_core.training.distillation import label_made_up_texts
 from tests.conftest import sentrep, skip_outside_ci
 from tests.test_training import loss_by_epoch
 
@@ -44,7 +44,7 @@ def cued():
 
 def run_of(config):
     run = create_run(config, load_examples(config), config.model)
-    train(run, with_ngrams=False)
+    train_run(run, with_ngrams=False)
     return run
 
 
@@ -70,7 +70,7 @@ def test_paper_as_baselines_learn(tiny_folder, name):
 @pytest.mark.parametrize("kind", ["cnn", "one-hot-cnn", "deep-cnn", "charagram"])
 def test_padding_changes_no_baselines_vector(kind):
     config, texts = config_from({"model": "baseline", "kind": kind}), ["谢谢", "今天下雨了我们不去"]
-    encoder = Baseline.from_fixed(config, fixed_from(config, texts, None))
+    encoder = KINDS[kind](config, build_assets(config, texts))
     alone = torch.cat([encoder.encode([text]) for text in texts])
     torch.testing.assert_close(encoder.encode(texts), alone)
 
@@ -91,10 +91,10 @@ def test_the_untrained_average_of_the_corpus_itself_is_zero(tiny_vectors):
 
 def test_a_probe_learns_and_the_test_split_picks_nothing(cued, tiny_vectors):
     encode = peers.averaging(tiny_vectors.vocabulary.rows, tiny_vectors.centred(), cut)
-    right = probes.probe(encode, cued, 0)
+    right = peers.probe(encode, cued, 0)
     flipped = cued["test"].replace({"sports": "money", "money": "sports"})
     assert right > 0.9
-    assert probes.probe(encode, cued | {"test": flipped}, 0) == pytest.approx(1 - right)
+    assert peers.probe(encode, cued | {"test": flipped}, 0) == pytest.approx(1 - right)
 
 
 @pytest.mark.parametrize(("learn", "rate"), [(peers.pv_dm, 0.01), (peers.fast_sent, 0.06)])
@@ -127,7 +127,7 @@ def test_the_pair_model_learns_classes_and_ratings(new_run, write, preset, rated
         data = str(write(english_pairs(rated).to_csv(index=False)))
     fast = {"table_learning_rate": 0.05} if preset == "mixed" else {"learning_rate": 3e-3}
     run = new_run(preset, data=data, pair_head=True, hidden=(64,), dropout=0, epochs=15, **fast)
-    train(run)
+    train_run(run)
     first, *_, last = loss_by_epoch(run)
     assert last < 0.5 * first
     rows = load_examples(run.config).splits["train"]
@@ -172,11 +172,11 @@ def test_a_mixed_model_takes_on_its_teachers_cosines(new_run, write, tmp_path):
         {"teacher": str(write(lessons, "lessons")), "overlap_share": 0, "teacher_texts": 20},
     ):
         run = new_run(table_learning_rate=0.1, learning_rate=0.01, epochs=3, **more)
-        train(run)
-        vectors = unit(open_model(run).encode(topics["text"]))
+        train_run(run)
+        vectors = unit(Model(run).encode(topics["text"]))
         agreement.append(np.corrcoef((vectors @ vectors.T).ravel(), wanted)[0, 1])
     assert agreement[1] > agreement[0] + 0.15
-    assert not open_model(run).network.encoder.word_changes.delta[0].any(), "unmet words stay put"
+    assert not network_of(Model(run)).encoder.word_changes.delta[0].any(), "unmet words stay put"
     assert "teacher: one-hot" in run.read("README.md").decode()
     sentrep("train", "mixed", "--data", "sample-rated", "--set", f"teacher={corpus}").refuses(
         "sentrep teach"
@@ -190,14 +190,14 @@ def test_a_second_sets_ratings_are_learned_too(new_run):
     )
     for more in ({}, {"also_train": "sample-rated", "also_train_weight": 3}):
         run = new_run(table_learning_rate=0.05, epochs=1, batch_size=2, **more)
-        train(run)
-        found.append(evaluation.evaluate(open_model(run).network, rated)["spearman"])
+        train_run(run)
+        found.append(evaluation.evaluate(network_of(Model(run)), rated)["spearman"])
     assert found[1] > found[0]
 
 
 def test_made_up_texts_come_from_training_rows_and_carry_the_teachers_labels(cued, tiny_vectors):
     config = preset_config("glyph", {"other_script": 0.5})
-    texts, answers, _ = made_up_lessons(config, cued["train"], tiny_vectors)
+    texts, answers, _ = label_made_up_texts(config, cued["train"], tiny_vectors)
     plain = list(map(to_simplified, texts))
     assert set("".join(plain)) <= set("".join(all_texts(cued["train"])))
     assert 0.3 < np.mean(np.array(texts) != plain) <= 0.5

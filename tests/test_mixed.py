@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from sentrep_core.analysis import gates
 from sentrep_core.config import MixedConfig
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
-from sentrep_core.training.objectives import max_margin, ranking
+from sentrep_core.models.word_tables import Changes, build_assets
+from sentrep_core.training.objectives import Term, backward, max_margin, ranking
 from sentrep_core.training.optimiser import Optimiser
 
 LAYERS = ["character", "word", "averaged", "gate", "max-pool", "mixed"]
@@ -30,7 +30,7 @@ def scrambled(vectors, **settings):
     """Every weight is random, so that no term hides behind a zero or an identity."""
     torch.manual_seed(0)
     encoder = MixedEncoder(
-        MixedConfig(**settings), vectors, dict.fromkeys(vectors.vocabulary.words, 1)
+        MixedConfig(**settings), build_assets(vectors, dict.fromkeys(vectors.vocabulary.words, 1))
     )
     with torch.no_grad():
         for parameter in encoder.parameters():
@@ -99,11 +99,19 @@ def test_matrix_transforms_each_word_and_dan_the_mean(tiny_vectors, activation, 
 
 
 @pytest.mark.parametrize("composition", ["rnn", "lstm"])
-def test_a_recurrent_sentence_is_torchs_state_after_the_last_word(tiny_vectors, composition):
+def test_a_recurrent_sentence_equals_the_literal_recurrence(tiny_vectors, composition):
     encoder = scrambled(tiny_vectors, composition=composition)
+    into, across, *biases = encoder.composition.cell.parameters()
     sentences = [encoder.read(text) for text in TEXTS]
-    states = [encoder.composition.cell(encoder.inspect(words).final)[0][-1] for words in sentences]
-    torch.testing.assert_close(encoder.embed(sentences), torch.stack(states))
+    for words, vector in zip(sentences, encoder.embed(sentences), strict=True):
+        hidden = memory = torch.zeros(encoder.width)
+        for x in encoder.inspect(words).final:
+            hidden = (total := into @ x + across @ hidden + sum(biases)).tanh()
+            if composition == "lstm":
+                input_gate, forget_gate, candidate, output_gate = total.chunk(4)
+                memory = forget_gate.sigmoid() * memory + input_gate.sigmoid() * candidate.tanh()
+                hidden = output_gate.sigmoid() * memory.tanh()
+        torch.testing.assert_close(vector, hidden)
 
 
 @pytest.mark.parametrize(("layer", "composition"), list(itertools.product(LAYERS, COMPOSITIONS)))
@@ -174,10 +182,10 @@ def test_the_optimiser_equals_torchs_adam_on_the_clipped_and_penalised_loss(tiny
     settings = {"pull": 0.05, "l2": 0.01, "clip": 0.5, "table_learning_rate": 2e-4}
     ours, theirs = (scrambled(tiny_vectors, **settings) for _ in range(2))
     sentences = [ours.read(text) for text in TEXTS]
-    optimiser = Optimiser(Network(ours, "paraphrase"), ours.config)
+    optimiser = Optimiser(network := Network(ours, "paraphrase"))
     reference, tables = torch.optim.Adam(theirs.parameters(), 2e-4), set(theirs.tables())
     for _ in range(4):
-        optimiser.step(ours.vectors(sentences).square().sum(), 0)
+        optimiser.step(backward(network, [Term(sentences, lambda v: v.square().sum())])[1], 0)
         reference.zero_grad()
         theirs.vectors(sentences).square().sum().backward()
         used = {table: table.grad.coalesce().indices()[0] for table in tables}
@@ -188,6 +196,24 @@ def test_the_optimiser_equals_torchs_adam_on_the_clipped_and_penalised_loss(tiny
         (pull + sum(0.005 * p.square().sum() for p in set(theirs.parameters()) - tables)).backward()
         reference.step()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), atol=2e-6, rtol=0)
+
+
+def test_dense_gradients_as_on_a_gpu_train_the_same_model_as_sparse_ones(tiny_vectors, monkeypatch):
+    def trained():
+        network = Network(scrambled(tiny_vectors, pull=0.05), "paraphrase")
+        optimiser = Optimiser(network)
+        for text in TEXTS:  # Each step leaves out rows that the last one moved.
+            term = Term([network.encoder.read(text)], lambda vectors: vectors.square().sum())
+            optimiser.step(backward(network, [term])[1], 0)
+        return network.state_dict()
+
+    sparse = trained()
+    monkeypatch.setattr(
+        Changes,
+        "forward",
+        lambda own, initial, at: initial[at.rows] + F.embedding(at.slots, own.delta, 0),
+    )
+    torch.testing.assert_close(trained(), sparse)
 
 
 def test_gate_weights_and_contributions_follow_their_definitions(tiny_vectors):

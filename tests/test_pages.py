@@ -10,18 +10,20 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages._ui import fonts, vocabulary
+from pages._ui import fonts
 from pages._ui.frame import PAGES
 from pages._ui.map_figure import map_figure
-from sentrep_core import jobs, umap_worker
+from sentrep_core import umap_worker
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import csv_text
-from sentrep_core.experiments.registry import EXPERIMENTS
+from sentrep_core.models.encoder import pick_device
+from sentrep_core.papers.registry import EXPERIMENTS
+from sentrep_core.runs import jobs, vocabulary
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.model import open_model
-from sentrep_core.training.loop import train
+from sentrep_core.runs.model import Model, network_of
+from sentrep_core.runs.training import train_run
 from tests.conftest import ROOT, sentrep
 from tests.test_journeys import USES
 from tests.test_tables import workbook
@@ -214,6 +216,9 @@ def test_a_word_among_a_columns_numbers_costs_only_that_column():
 
 
 def test_a_model_that_does_not_suit_a_page_says_why():
+    assert "no device called mps" in errors(
+        visit("similarity", **{"model-device": "mps"})
+    ) or pick_device("mps")
     assert "glyph-news reads glyph images" in text_of(
         visit("characters", model="glyph-news"), "sr-warning"
     )
@@ -235,7 +240,7 @@ def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
 def test_ratings_are_checked_in_each_layout(mixed, layout):
     rng, names = (
         np.random.default_rng(0),
-        [w for w in mixed.network.encoder.vocabulary.words[500:600] if len(w) == 2],
+        [w for w in network_of(mixed).encoder.vocabulary.words[500:600] if len(w) == 2],
     )
     wide = pd.DataFrame(rng.integers(1, 8, (len(names), 3)), columns=["r1", "r2", "r3"]).assign(
         word=names
@@ -288,7 +293,7 @@ def test_training_checks_the_data_and_queues_a_run(home):
 
 def test_runs_are_inspected_renamed_and_deleted(new_run):
     run = new_run("glyph-pixels", name="甲")
-    train(run)
+    train_run(run)
     app = visit("runs")
     assert [heading.value for heading in app.subheader] == ["Confusion matrix", "The worst errors"]
     assert app.code[0].value.startswith("sentrep train glyph-pixels --data sample-topics")
@@ -301,7 +306,7 @@ def test_runs_are_inspected_renamed_and_deleted(new_run):
 
 
 def test_a_classroom_can_use_a_run_but_change_nothing(new_run, monkeypatch):
-    train(new_run("glyph-pixels", name="甲"))
+    train_run(new_run("glyph-pixels", name="甲"))
     unfinished = new_run(name="乙")
     monkeypatch.setenv("SENTREP_CLASSROOM", "1")
     assert "turned off" in text_of(app := visit("train")) and not app.button
@@ -313,7 +318,7 @@ def test_a_classroom_can_use_a_run_but_change_nothing(new_run, monkeypatch):
 
 
 def test_a_pair_model_gives_its_verdict_on_the_similarity_page(new_run):
-    train(new_run("glyph-pairs", name="对", data="sample-labelled-pairs"))
+    train_run(new_run("glyph-pairs", name="对", data="sample-labelled-pairs"))
     assert "Its layers over the pair say" in text_of(visit("similarity", model="对"))
     assert "trained on pairs" in text_of(visit("classify", model="对"), "sr-warning")
     assert not errors(visit("runs")) and not errors(visit("map", model="对"))
@@ -321,7 +326,7 @@ def test_a_pair_model_gives_its_verdict_on_the_similarity_page(new_run):
 
 def test_a_damaged_run_breaks_no_page(new_run):
     run = new_run(name="坏")
-    train(run)
+    train_run(run)
     run.path("weights.safetensors").write_bytes(b"")
     assert "The run 坏 is damaged" in errors(visit("runs"))
     assert not errors(visit("similarity")) and not errors(visit("train"))
@@ -337,7 +342,7 @@ def test_a_damaged_run_breaks_no_page(new_run):
     ids=str,
 )
 def test_a_users_own_small_model_works_on_every_page(new_run, settings):
-    train(new_run(name="小", **settings))
+    train_run(new_run(name="小", **settings))
     for page in (
         "similarity",
         "classify",
@@ -354,9 +359,9 @@ def test_a_users_own_small_model_works_on_every_page(new_run, settings):
 def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps_it(
     new_run, monkeypatch
 ):
-    train(run := new_run())
-    model, asked = open_model(run, "cpu"), []
-    encoder = model.network.encoder
+    train_run(run := new_run())
+    model, asked = Model(run, "cpu"), []
+    encoder = network_of(model).encoder
 
     def counted(encoder, words):
         asked.extend(words)
@@ -416,7 +421,7 @@ def test_a_stopped_run_stays_on_training_beside_later_ones(new_run):
     stopped = new_run(name="停")
     jobs.enqueue(stopped)
     jobs.request_stop(stopped)
-    train(new_run(name="完"))
+    train_run(new_run(name="完"))
     app = visit("train")
     assert "Your latest run: 完" in text_of(app) and "Stopped" in text_of(app)
     assert "Queued" in text_of(rerun(labelled(app.button, "Resume").click()))
@@ -497,7 +502,7 @@ def test_the_catalogues_ratings_can_be_picked(real_data):
     ids=str,
 )
 def test_a_page_says_when_a_text_is_cut(new_run, page, query):
-    train(new_run("glyph-published", name="短", epochs=1))
+    train_run(new_run("glyph-published", name="短", epochs=1))
     assert re.search("first 32 of 40|cut to 32", text_of(visit(page, model="短", **query)))
 
 

@@ -9,17 +9,17 @@ import psutil
 import pytest
 
 import sentrep_core
-from sentrep_core import InputError, files, jobs
-from sentrep_core.runs import listing
+from sentrep_core import InputError, files
+from sentrep_core.runs import jobs, listing
 from sentrep_core.runs.folder import Run, fingerprint
-from sentrep_core.training.loop import train
+from sentrep_core.runs.training import train_run
 from tests.conftest import ROOT, sentrep
 
 
 @pytest.fixture
 def finished(new_run):
     run = new_run(name="我的模型")
-    train(run)
+    train_run(run)
     return run
 
 
@@ -102,7 +102,7 @@ def test_a_path_in_the_status_is_not_followed(finished):
 def test_a_copied_run_needs_nothing_else(new_run, tiny_folder, tmp_path):
     vectors = shutil.copytree(tiny_folder, tmp_path / "vectors")
     run = new_run(vectors=str(vectors))
-    train(run)
+    train_run(run)
     expected = sentrep_core.load(run.name).encode(["谢谢"])
     shutil.rmtree(vectors)
     moved = run.folder.rename(tmp_path / "同事的")
@@ -125,7 +125,7 @@ def test_a_name_is_never_a_path(new_run, home, tmp_path, name):
 
 
 def test_runs_are_renamed_compared_and_deleted_in_a_terminal(finished, new_run):
-    train(new_run(name="other", seed=3))
+    train_run(new_run(name="other", seed=3))
     sentrep("runs", "rename", "other", "我的模型").refuses("already a run")
     sentrep("runs", "rename", "other", " ").refuses("1 to 80")
     assert sentrep("runs", "rename", "other", "另一个").status == 0
@@ -161,11 +161,11 @@ def test_jobs_run_one_at_a_time_and_survive_a_killed_worker(new_run):
         "stopped",
     ]
     for child in psutil.Process().children():
-        if "sentrep_core.jobs" in child.cmdline():
+        if "sentrep_core.runs.jobs" in child.cmdline():
             child.kill()
     wait_for(lambda: long.status().state == "interrupted")
     jobs.enqueue(long)
-    train(whole)
+    train_run(whole)
     wait_for(lambda: jobs.ensure_worker() or long.status().state == "finished")
     assert second.status().state == "finished" and cancelled.status().state == "stopped"
     assert long.read("weights.safetensors") == whole.read("weights.safetensors")
@@ -189,7 +189,7 @@ def test_the_shipped_runs_are_whole_and_small():
 def test_an_action_is_refused_when_its_run_is_gone_or_has_changed(new_run, tmp_path):
     run = new_run(name="甲")
     unfinished = listing.find_listed("甲")
-    train(run)
+    train_run(run)
     with pytest.raises(InputError, match="甲 has changed"):
         listing.delete_run(unfinished)
     seen = listing.find_listed("甲")
@@ -223,7 +223,7 @@ def test_an_action_is_refused_when_its_run_is_gone_or_has_changed(new_run, tmp_p
 )
 def test_a_comparison_says_why_its_scores_are_not_like_for_like(new_run, changes, reason):
     for name, own in (("a", {}), ("b", changes)):
-        train(new_run(name=name, epochs=1, **{"data": "sample-rated"} | own))
+        train_run(new_run(name=name, epochs=1, **{"data": "sample-rated"} | own))
     warning = sentrep("runs", "compare", "a", "b").err
     assert reason in warning and bool(warning) == bool(reason)
 

@@ -13,12 +13,19 @@ import torch
 import sentrep_core
 from sentrep_core import InputError, files
 from sentrep_core.config import PRESET_NOTES, PRESETS, parse_assignments, preset_config
+from sentrep_core.data.datasets import load_examples
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.network import Network
+from sentrep_core.models.word_tables import build_assets
+from sentrep_core.runs import training as loop
 from sentrep_core.runs.describe import train_command
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.model import WEIGHTS, open_model
-from sentrep_core.training import loop
-from sentrep_core.training.loop import train
+from sentrep_core.runs.model import Model
+from sentrep_core.runs.training import train_run
+from sentrep_core.runs.weights import WEIGHTS
+from sentrep_core.training import fit as fitting
+from sentrep_core.training.objectives import task_loss
 from tests.conftest import ROOT, sentrep
 
 
@@ -40,7 +47,7 @@ def loss_by_epoch(run):
 )
 def test_every_mixed_variant_learns(new_run, settings):
     run = new_run(epochs=8, table_learning_rate=0.05, learning_rate=1e-3, **settings)
-    assert train(run).state == "finished"
+    assert train_run(run).state == "finished"
     first, *_, last = loss_by_epoch(run)
     assert last < 0.8 * first
 
@@ -52,7 +59,7 @@ def test_every_glyph_preset_learns(new_run, preset):
     assert preset in PRESET_NOTES
     plain = {"dropout": 0, "blanking": 0, "made_up": 0, "data": "sample-topics"}
     run = new_run(preset, epochs=10, kernels=24, learning_rate=2e-3, **plain)
-    train(run, with_ngrams=False)
+    train_run(run, with_ngrams=False)
     first, *_, last = loss_by_epoch(run)
     assert last < 0.6 * first
 
@@ -61,7 +68,7 @@ def test_every_glyph_preset_learns(new_run, preset):
 def test_one_seed_gives_one_result(new_run, preset):
     runs = [new_run(preset, seed=seed) for seed in (1, 1, 2)]
     for run in runs:
-        train(run)
+        train_run(run)
     assert weights(runs[0]) == weights(runs[1]) != weights(runs[2])
 
 
@@ -69,22 +76,22 @@ def test_one_seed_gives_one_result(new_run, preset):
     ("preset", "compact"), list(itertools.product(["mixed", "glyph"], [False, True]))
 )
 def test_the_best_epoch_is_saved_and_loads_back(new_run, monkeypatch, preset, compact):
-    seen, validate, texts = [], loop.Training.validate, ["孩子们在公园里玩耍", "谢谢"]
+    seen, validate, texts = [], fitting.validate, ["孩子们在公园里玩耍", "谢谢"]
 
-    def spy(training, epoch):
-        monkeypatch.setattr(loop, "scores", lambda _: {"made_up": [0.1, 0.9, 0.5][epoch - 1]})
-        validate(training, epoch)
-        encoder = training.network.encoder
+    def spy(network, data, state, epoch):
+        monkeypatch.setattr(fitting, "scores", lambda _: {"made_up": [0.1, 0.9, 0.5][epoch - 1]})
+        validate(network, data, state, epoch)
+        encoder = network.encoder
         seen.append(encoder.embed([encoder.read(text) for text in texts]).numpy())
 
-    monkeypatch.setattr(loop.Training, "validate", spy)
+    monkeypatch.setattr(fitting, "validate", spy)
     run = new_run(
         preset,
         epochs=3,
         compact=compact,
         **{"glyph_layers": (300, 16)} if preset == "glyph" else {},
     )
-    assert train(run).best_epoch == 2
+    assert train_run(run).best_epoch == 2
     loaded = sentrep_core.load(run.folder).encode(texts)
     np.testing.assert_allclose(loaded, seen[1], atol=0.03 if compact else 1e-6)
     assert not np.allclose(seen[1], seen[2], atol=1e-4)
@@ -103,7 +110,7 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_weights(new_run, wri
             [rows, pd.DataFrame([{"text": text, "label": "sports", "split": "test"}])]
         )
         runs.append(new_run("glyph-pixels", data=str(write(table.to_csv(index=False)))))
-        train(runs[-1])
+        train_run(runs[-1])
     assert weights(runs[0]) == weights(runs[1])
     assert "龘" not in json.loads(runs[0].read("vocab.json"))["units"]
 
@@ -111,19 +118,19 @@ def test_held_out_rows_shape_neither_the_vocabulary_nor_the_weights(new_run, wri
 @pytest.mark.parametrize("preset", ["mixed", "glyph"])
 def test_stopping_in_mid_epoch_and_resuming_gives_the_same_weights(new_run, monkeypatch, preset):
     whole, broken, calls = new_run(preset), new_run(preset), itertools.count(1)
-    train(whole)
-    step_loss = loop.step_loss
+    train_run(whole)
+    backward = fitting.backward
 
     def stopping(*arguments):
         if next(calls) == 3:
             broken.path("stop").touch()
-        return step_loss(*arguments)
+        return backward(*arguments)
 
-    monkeypatch.setattr(loop, "step_loss", stopping)
-    assert (train(broken).state, broken.status().step) == ("stopped", 3)
+    monkeypatch.setattr(fitting, "backward", stopping)
+    assert (train_run(broken).state, broken.status().step) == ("stopped", 3)
     with pytest.raises(InputError, match="stopped, not finished"):
-        open_model(broken)
-    assert train(broken).state == "finished"
+        Model(broken)
+    assert train_run(broken).state == "finished"
     assert weights(broken) == weights(whole)
     pd.testing.assert_frame_equal(broken.history(), whole.history())
 
@@ -133,7 +140,7 @@ import os, signal, sys
 from pathlib import Path
 import torch._dynamo
 from sentrep_core.runs.folder import Run
-from sentrep_core.training import loop
+from sentrep_core.runs import training as loop
 
 loop.SAVE_EVERY_SECONDS = 0
 replace = os.replace
@@ -151,7 +158,7 @@ for line in sys.stdin:
                 os.kill(os.getpid(), signal.SIGKILL)
 
         os.replace = dying
-        loop.train(Run(Path(folder)))
+        loop.train_run(Run(Path(folder)))
         os._exit(0)
     print(os.wait()[1], flush=True)
 """
@@ -161,7 +168,7 @@ for line in sys.stdin:
 @pytest.mark.parametrize("preset", ["mixed", "glyph"])
 def test_a_kill_around_any_write_resumes_to_the_same_weights(new_run, preset):
     whole = new_run(preset)
-    train(whole)
+    train_run(whole)
     moments = [
         ("status.json", 1, "after"), ("weights.safetensors", 1, "before"), ("current", 1, "before"),
         ("weights.safetensors", 3, "after"), ("optimiser.safetensors", 4, "before"),
@@ -188,7 +195,7 @@ def test_a_kill_around_any_write_resumes_to_the_same_weights(new_run, preset):
 
 def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
     other, run = new_run(), new_run()
-    train(other)
+    train_run(other)
     before, writes = weights(other), itertools.count()
 
     def full(descriptor):
@@ -200,12 +207,12 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
         patch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
         patch.setattr(files.os, "fsync", full)
         with pytest.raises(InputError, match="disk is full"):
-            train(run)
+            train_run(run)
         assert run.status().state == "failed" and "disk is full" in run.status().message
         with pytest.raises(InputError, match="disk is full"):
             new_run()
     assert len(list(run.folder.parent.iterdir())) == 2
-    train(run)
+    train_run(run)
     assert weights(run) == weights(other) == before
 
 
@@ -214,11 +221,11 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
 )
 def test_a_loss_that_turns_nan_is_named(new_run, preset, rate):
     other, run = new_run(), new_run(preset, learning_rate=rate)
-    train(other)
+    train_run(other)
     with pytest.raises(InputError, match="NaN.*learning rate"):
-        train(run)
+        train_run(run)
     assert run.status().state == "failed"
-    assert np.isfinite(open_model(other).encode(["谢谢"])).all()
+    assert np.isfinite(Model(other).encode(["谢谢"])).all()
 
 
 @pytest.mark.parametrize(
@@ -239,14 +246,14 @@ def test_unfit_data_is_refused_before_a_run_exists(write, tmp_path, rows, cause)
 
 def test_nothing_overwrites_a_run(new_run, tmp_path):
     run = new_run(out=tmp_path / "mine")
-    train(run)
+    train_run(run)
     before = weights(run)
     with pytest.raises(InputError, match="Nothing is overwritten"):
         new_run(out=tmp_path / "mine", seed=5)
     new_run(name="同名")
     with pytest.raises(InputError, match="already a run called 同名"):
         new_run(name="同名")
-    assert train(Run(run.folder)).state == "finished" and weights(run) == before
+    assert train_run(Run(run.folder)).state == "finished" and weights(run) == before
 
 
 def test_two_processes_cannot_train_one_run(new_run):
@@ -254,14 +261,14 @@ def test_two_processes_cannot_train_one_run(new_run):
     with run.lock(timeout=0):
         assert run.status().state == "running"
         with pytest.raises(InputError, match="already training"):
-            train(run)
+            train_run(run)
 
 
 def test_the_shown_command_repeats_the_run(new_run, tmp_path):
     run = new_run(
         "glyph-published", sizes=(2, 4), hidden=(), decay=True, columns={"text": "text"}, seed=7
     )
-    train(run)
+    train_run(run)
     command = shlex.split(train_command(run.config, run.record.preset))
     assert sentrep(*command[1:], "--out", tmp_path / "again").table["split"].tolist() == [
         "validation",
@@ -297,7 +304,7 @@ def test_bad_settings_are_named(arguments, cause):
 
 def test_loading_leaves_the_callers_random_numbers_alone(new_run):
     run = new_run()
-    train(run)
+    train_run(run)
     before = torch.get_rng_state()
     sentrep_core.load(run.folder)
     assert torch.equal(before, torch.get_rng_state())
@@ -308,3 +315,21 @@ def test_the_shown_command_keeps_any_heading(heading):
     config = preset_config("glyph", {"columns": {"text": heading, "split": ""}, "sheet": heading})
     words = shlex.split(train_command(config, "glyph"))
     assert preset_config("glyph", parse_assignments(words[6::2])) == config
+
+
+def test_fit_trains_a_network_that_has_no_folder(tiny_vectors, home):
+    examples = load_examples(
+        config := preset_config("mixed", {"data": "sample-rated", "epochs": 4})
+    )
+    rows, steps = examples.splits["train"], []
+    assets = build_assets(tiny_vectors, dict.fromkeys(tiny_vectors.vocabulary.words, 1))
+    network, data = (
+        Network(MixedEncoder(config, assets), "rated"),
+        fitting.Data(len(rows), {"valid": rows}),
+    )
+    state = fitting.fit(
+        network, data, [task_loss(network, rows)], lambda s: not steps.append(s.step)
+    )
+    scores = [point["valid"] for point in state.history if "valid" in point]
+    assert steps == list(range(1, 4 * data.steps_an_epoch(100) + 1)) and not home.exists()
+    assert scores[0] < scores[-1] == state.best_score

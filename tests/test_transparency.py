@@ -2,24 +2,26 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 from sklearn.linear_model import Ridge
 from statsmodels.stats.proportion import proportion_confint
 
 import sentrep_core
 from sentrep_core import InputError, metrics
-from sentrep_core.analysis import agreement, senses, stimuli, words
-from sentrep_core.analysis.codebook import codebook
-from sentrep_core.analysis.lexicon import Lexicon
+from sentrep_core.analysis import agreement, stimuli, words
 from sentrep_core.analysis.stimuli import Design
-from sentrep_core.analysis.transparency import scorer_of
 from sentrep_core.data.ratings import Layout, by_rater
+from sentrep_core.data.sources import open_input
 from sentrep_core.data.tables import parse_table
+from sentrep_core.lexicon import senses
+from sentrep_core.lexicon.codebook import codebook
+from sentrep_core.lexicon.formula import scorer_of
+from sentrep_core.lexicon.space import WordSpace
+from sentrep_core.recipes.gloss_scores import write_gloss_scores
+from sentrep_core.runs.model import network_of
+from sentrep_core.runs.training import train_run
 from sentrep_core.text import dictionary
-from sentrep_core.training.gloss_scores import write_gloss_scores
-from sentrep_core.training.loop import train
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=80).round(1)
@@ -29,7 +31,7 @@ CONTROLS = np.column_stack([X + RNG.normal(size=80), RNG.integers(2, 5, 80)])
 
 @pytest.fixture(scope="module")
 def encoder(mixed):
-    return mixed.network.encoder
+    return network_of(mixed).encoder
 
 
 @pytest.fixture(scope="module")
@@ -59,13 +61,12 @@ def test_correlations_and_intervals_agree_with_scipy_and_statsmodels():
     assert np.isnan(agreement.partial_spearman(X, Y, X[:, None]))
 
 
-def test_the_bootstrap_equals_scipy_on_the_same_resamples():
+def test_the_bootstrap_equals_a_plain_loop_on_the_same_resamples():
     rng = np.random.default_rng(3)
     found = [
-        stats.spearmanr(X[rows], Y[rows]).statistic
-        for rows in (rng.integers(80, size=80) for _ in range(200))
+        stats.spearmanr(X[rows], Y[rows]).statistic for rows in rng.integers(80, size=(1000, 80))
     ]
-    assert agreement.spearman_interval(X, Y, 200, seed=3) == pytest.approx(
+    assert agreement.spearman_interval(X, Y, seed=3) == pytest.approx(
         np.quantile(found, [0.025, 0.975])
     )
 
@@ -78,7 +79,7 @@ def test_three_layouts_give_one_set_of_judgements_and_the_papers_ceiling():
 
     def read(frame, *layout):
         table = parse_table(frame.to_csv(index=False).encode(), "ratings.csv")
-        return by_rater(table, "word", Layout(*layout, False))
+        return by_rater(open_input(table, ["word"]), Layout(*layout, False))
 
     for people in (
         read(wide.assign(word=names), "wide", list(wide), None),
@@ -120,7 +121,7 @@ def test_measures_are_compared_on_the_same_items():
 
 
 def test_caoss_is_the_ridge_regression_of_words_on_their_characters(tiny_vectors):
-    small = Lexicon(tiny_vectors)
+    small = WordSpace(tiny_vectors)
     parts = np.hstack([small.vectors([word[at] for word in small.compounds]) for at in (0, 1)])
     predicted = (
         Ridge(3.0, fit_intercept=False).fit(parts, small.vectors(small.compounds)).predict(parts)
@@ -155,10 +156,10 @@ def test_the_scale_is_standard_and_one_kind_of_evidence_stays_on_it(encoder, lex
 
 def test_retraining_does_not_move_transparency(encoder, new_run):
     run = new_run(vectors="mixed-zh", epochs=1)
-    train(run)
+    train_run(run)
     before, after = (
         words.measure_words(e, ["公园", "马虎"])
-        for e in (encoder, sentrep_core.load(run.folder).network.encoder)
+        for e in (encoder, network_of(sentrep_core.load(run.folder)).encoder)
     )
     pd.testing.assert_frame_equal(
         before.filter(like="transparency"), after.filter(like="transparency")
@@ -175,7 +176,7 @@ def test_flags_families_and_the_codebook(encoder):
         table["flags"][3],
     ] == [True, True, True, ""]
     assert not codebook(table)["meaning"].str.contains("your own file").any()
-    first = words.family_table(encoder, "花").query("position == 'first'")["word"].tolist()
+    first = words.family_table(encoder, "花")[0].query("position == 'first'")["word"].tolist()
     assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)
 
 
@@ -192,8 +193,8 @@ def test_both_methods_part_the_senses_of_a_character(lexicon, method):
 @pytest.mark.parametrize("method", ["cluster", "translation"])
 def test_senses_train_as_separate_prototypes(new_run, method):
     run = new_run(senses=2, sense_method=method, word_layer="averaged")
-    train(run)
-    trained = sentrep_core.load(run.folder).network.encoder
+    train_run(run)
+    trained = network_of(sentrep_core.load(run.folder)).encoder
     family = trained.vocabulary.families["上"]
     rows = {trained.spelling(word)[word.index("上")] for word in family}
     assert len(rows - {trained.vocabulary.rows["上"]}) == 2
@@ -241,8 +242,7 @@ def test_stimuli_keep_every_constraint(pool, seed, layout, limit):
     design = Design(
         6,
         layout,
-        30,
-        70,
+        (30, 70),
         {"log_frequency": limit, "length": 0},
         excluded=["大", "人"],
         excluded_flags=["name"],

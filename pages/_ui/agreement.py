@@ -5,18 +5,15 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
-from pages._ui.download import download_csv, download_figure
+from pages._ui.download import download_both, download_csv, download_figure
 from pages._ui.tables import show_table
-from sentrep_core.analysis.agreement import disagreements
+from pages._ui.text import section
+from sentrep_core import api
 
 HEADINGS = {
-    "spearman": "Spearman",
-    "low": "95% from",
-    "high": "to",
-    "n": "N",
-    "partial": "partial Spearman",
-    "partial_n": "its N",
-}
+    "spearman": "Spearman", "low": "95% from", "high": "to", "n": "N",
+    "partial": "partial Spearman", "partial_n": "its N",
+}  # fmt: skip
 
 
 def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
@@ -66,17 +63,15 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         "its constituents, and cosine their vectors. caoss does the latter through a learned "
         "composition. contribution_ratio is the paper's measure."
     )
-    with st.container(horizontal=True):
-        download_csv(table, "agreement")
-        download_figure(lambda: chart, "agreement")
+    download_both(table, lambda: chart, "agreement")
 
 
 def word_by_word(
     measured: pd.DataFrame, people: list[float], measures: list[str], rising: bool
 ) -> None:
-    st.subheader("The largest disagreements", anchor=False)
+    section("The largest disagreements")
     measure = controls.select("Measure", "measure", measures, width=260)
-    apart = disagreements(measured, people, measure, rising)
+    apart = api.disagreements(measured, people, measure, rising)
     st.caption(
         "Each dot is a word. The gap is in percentile points: above zero, the measure finds the "
         "word more transparent than people do."

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from sentrep_core.metrics import Floats
+from sentrep_core import api
 
 if TYPE_CHECKING:  # The first page does not wait for Altair to load.
     import altair as alt
@@ -19,17 +19,9 @@ ATOMIC, COMPOSITIONAL = "#0072B2", "#E69F00"
 RAISES, LOWERS = "#009E73", "#D55E00"
 STRENGTH, STRONGEST, NEUTRAL = "#CC79A7", "#B5478A", "#8C8C8C"
 CATEGORIES = [
-    "#56B4E9",
-    "#AA4499",
-    "#999933",
-    "#117733",
-    "#882255",
-    "#44AA99",
-    "#DDCC77",
-    "#6655CC",
-    "#CC6677",
-    "#8C8C8C",
-]
+    "#56B4E9", "#AA4499", "#999933", "#117733", "#882255", "#44AA99", "#DDCC77", "#6655CC",
+    "#CC6677", "#8C8C8C",
+]  # fmt: skip
 TRANSPARENCY_SCHEME: Final = "viridis"
 TRANSPARENCY_RANGE = (-2.5, 2.5)
 FONT = "Source Sans, sentrep-han, sans-serif"
@@ -122,18 +114,22 @@ def draw(chart: Any, description: str, **options: Any) -> Any:
 
 
 def heatmap(
-    values: Floats,
+    values: api.Floats,
     rows: Sequence[str],
     columns: Sequence[str],
     name: str,
     centre: float | None = None,
     numbers: str = "",
+    room: int = 30,
 ) -> go.Figure:
-    """Positions are integers, or Plotly would merge the two cells of 谢谢."""
+    """Positions are integers, or Plotly would merge the two cells of 谢谢.
+
+    `room` is for so many columns' labels. Past that, only some are printed.
+    """
     ticks = [[plain(label) for label in labels] for labels in (rows, columns)]
     axes: list[dict[str, Any]] = []
-    for labels, room in zip(ticks, (55, 30), strict=True):
-        step = len(labels) // room + 1
+    for labels, most in zip(ticks, (55, room), strict=True):
+        step = len(labels) // most + 1
         positions = list(range(0, len(labels), step if step < 4 else 5 * (step // 5 + 1)))
         axes.append({
             "tickvals": positions, "ticktext": [labels[at] for at in positions],
@@ -144,6 +140,7 @@ def heatmap(
             z=values,
             colorscale=STRENGTH_SCALE if centre is None else SIGNED_SCALE,
             zmid=centre,
+            showscale=not numbers,
             text=[[f"{row} · {column}" for column in ticks[1]] for row in ticks[0]],
             hovertemplate=f"%{{text}}<br>{name}: %{{z:.3~f}}<extra></extra>",
             texttemplate=f"%{{z:{numbers}}}" if numbers else "",

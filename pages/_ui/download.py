@@ -8,32 +8,27 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui.fonts import font_folder
-from sentrep_core.data.export import csv_bytes, xlsx_bytes
-from sentrep_core.text.glyphs import PACKAGED_FACE
+from sentrep_core import api
 
 if TYPE_CHECKING:
     import altair as alt
 
-_FIGURE_FONT = f"{PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
+_FIGURE_FONT = f"{api.PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
 
 
 def download(label: str, content: Callable[[], bytes | str], file_name: str) -> None:
     st.download_button(
-        label,
-        content,
-        file_name,
-        key=f"download-{file_name}",
-        on_click="ignore",
+        label, content, file_name, key=f"download-{file_name}", on_click="ignore",
         icon=":material/download:",
-    )
+    )  # fmt: skip
 
 
 def download_csv(frame: pd.DataFrame, name: str, label: str = "These numbers (CSV)") -> None:
-    download(label, partial(csv_bytes, frame), f"{name}.csv")
+    download(label, partial(api.csv_bytes, frame), f"{name}.csv")
 
 
 def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str) -> None:
-    download(label, partial(xlsx_bytes, sheets), f"{name}.xlsx")
+    download(label, partial(api.xlsx_bytes, sheets), f"{name}.xlsx")
 
 
 def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
@@ -60,3 +55,9 @@ def download_figure(chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None
             partial(lambda kind: figure_bytes(chart(), kind), kind),
             f"{name}.{kind}",
         )
+
+
+def download_both(frame: pd.DataFrame, chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None:
+    with st.container(horizontal=True):
+        download_csv(frame, name)
+        download_figure(chart, name)

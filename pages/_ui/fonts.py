@@ -1,10 +1,9 @@
 """Chinese in the browser and in saved figures, on a computer that has no Chinese font.
 
 A browser takes seconds to load the whole font, so it gets the common characters first, and the
-rest only if a page has one. `python -m pages._ui.fonts` cuts that small font again.
+rest only if a page has one. `sentrep_core.recipes.font` cuts that small font.
 """
 
-import io
 import mimetypes
 from contextlib import suppress
 from functools import cache
@@ -12,8 +11,7 @@ from pathlib import Path
 
 from streamlit.components.v1 import declare_component
 
-from sentrep_core.files import read_cached, write_cached
-from sentrep_core.paths import home
+from sentrep_core import api
 
 COMMON = Path(__file__).with_name("font") / "common.otf"
 _INSTALLED = ("PingFang SC", "PingFangSC-Regular", "Microsoft YaHei", "Noto Sans CJK SC")
@@ -21,22 +19,20 @@ _RANGE = "U+01CD-01DC, U+2E80-9FFF, U+F900-FAFF, U+FE30-FFEF, U+20000-323AF"
 
 
 def _whole() -> Path:
-    return home() / "cache" / "font" / "han.otf"
+    return api.home() / "cache" / "font" / "han.otf"
 
 
 @cache
 def _is_sound(file: Path, *version: int) -> bool:
-    return read_cached(file) is not None
+    return api.read_cached(file) is not None
 
 
 def font_folder() -> Path | None:
     """Holds the packaged font's Simplified face. Browsers cannot load a whole collection."""
-    from sentrep_core.text.glyphs import packaged_face_bytes
-
     with suppress(OSError):
         stat = _whole().stat() if _whole().exists() else None
         if not (stat and _is_sound(_whole(), stat.st_mtime_ns, stat.st_size)):
-            write_cached(_whole(), packaged_face_bytes(), 1)
+            api.write_cached(_whole(), api.packaged_face_bytes(), 1)
         return _whole().parent
     return None
 
@@ -54,23 +50,3 @@ def font_face_css() -> str:
             f"font-display: swap; unicode-range: {_RANGE}; }}"
         )
     return "".join(faces)
-
-
-def _cut_common() -> None:
-    from fontTools import subset, ttLib
-
-    from sentrep_core.text.dictionary import character_counts
-    from sentrep_core.text.glyphs import packaged_face_bytes
-    from sentrep_core.text.script import to_traditional
-
-    common = [character for character, _ in character_counts().most_common(5000)]
-    marks = [*range(0x1CD, 0x1DD), *range(0x3000, 0x3020), *range(0xFF01, 0xFF5F)]
-    font = ttLib.TTFont(io.BytesIO(packaged_face_bytes()))
-    cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=[], name_IDs=["*"]))
-    cutter.populate(unicodes=marks, text="".join(common) + to_traditional(" ".join(common[:3500])))
-    cutter.subset(font)
-    font.save(COMMON)
-
-
-if __name__ == "__main__":
-    _cut_common()

@@ -1,5 +1,6 @@
 """The frame of every page: its settings, the menu, and messages in place of tracebacks."""
 
+import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,8 @@ import streamlit as st
 from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
-from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.paths import is_classroom
+from sentrep_core import api
+from sentrep_core.api import InputError
 
 
 class Page(NamedTuple):
@@ -21,81 +22,12 @@ class Page(NamedTuple):
     question: str
 
 
-PAGES = {
-    "characters": Page(
-        "Words", "Character weights", "tune", "Which character carries a word's meaning?"
-    ),
-    "transparency": Page(
-        "Words",
-        "Transparency",
-        "scatter_plot",
-        "Which words mean what their characters say, across the vocabulary?",
-    ),
-    "word": Page(
-        "Words",
-        "Word view",
-        "search",
-        "How transparent is this word, and in which sense is each character used?",
-    ),
-    "people": Page(
-        "Words",
-        "Check against people",
-        "groups",
-        "How well do these measures agree with ratings and reaction times?",
-    ),
-    "stimuli": Page(
-        "Words",
-        "Stimulus builder",
-        "checklist",
-        "Which transparent and opaque words are matched for an experiment?",
-    ),
-    "similarity": Page(
-        "Sentences",
-        "Sentence similarity",
-        "compare_arrows",
-        "How alike are two sentences, and which words decide it?",
-    ),
-    "classify": Page(
-        "Sentences",
-        "Classify texts",
-        "label",
-        "Which topic or class does each of my texts belong to?",
-    ),
-    "ngrams": Page(
-        "Glyphs",
-        "N-gram detectors",
-        "filter_center_focus",
-        "What does each detector fire on, and why did the model choose this topic?",
-    ),
-    "scripts": Page(
-        "Glyphs",
-        "Simplified and Traditional",
-        "translate",
-        "Does a model that reads images mind which script it is given?",
-    ),
-    "results": Page(
-        "The papers", "Results", "fact_check", "Do the two papers' claims hold when they are rerun?"
-    ),
-    "map": Page(
-        "Your models",
-        "Map",
-        "bubble_chart",
-        "Which words or sentences does a model put close together?",
-    ),
-    "train": Page(
-        "Your models",
-        "Training",
-        "model_training",
-        "What does a model learn from my own spreadsheet?",
-    ),
-    "runs": Page(
-        "Your models", "Runs", "list_alt", "Which of my models is best, and where does it go wrong?"
-    ),
-}
+_LISTED = tomllib.loads(Path(__file__).with_name("pages.toml").read_text(encoding="utf-8"))
+PAGES = {name: Page(*fields) for name, fields in _LISTED.items()}
 
 
 def offered_pages() -> dict[str, Page]:
-    return {name: page for name, page in PAGES.items() if name != "train" or not is_classroom()}
+    return {name: page for name, page in PAGES.items() if name != "train" or not api.is_classroom()}
 
 
 def link(name: str, label: str = "", **query: str) -> None:
@@ -127,7 +59,7 @@ def messages() -> Iterator[None]:
     except InputError as error:
         notice(str(error), "error")
     except OSError as error:
-        notice(disk_problem(error, error.filename or "a file"), "error")
+        notice(api.disk_problem(error, error.filename or "a file"), "error")
 
 
 @contextmanager
@@ -148,6 +80,7 @@ def frame(name: str = "") -> Iterator[None]:
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
+    api.warm_up()
 
 
 @contextmanager

@@ -17,31 +17,23 @@ def on_screen(
     for column in columns:
         figure.add_trace(
             kind(
-                x=dots[by],
-                y=dots[column],
-                customdata=dots.index.tolist(),
-                text=dots["word"].map(charts.plain),
-                mode="markers",
-                showlegend=False,
+                x=dots[by], y=dots[column], customdata=dots.index.tolist(),
+                text=dots["word"].map(charts.plain), mode="markers", showlegend=False,
                 marker={"size": 5, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
                 unselected={"marker": {"opacity": 0.35}},
                 hovertemplate="%{text}: %{y:.2f}<extra></extra>",
             )
-        )
+        )  # fmt: skip
     for column in columns:
         line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
         marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
         figure.add_trace(
             kind(
-                x=line["count"],
-                y=line["mean"],
-                name=column.replace("_", " "),
-                mode="lines+markers",
-                line={"color": colour, "width": 4},
-                marker=marker,
+                x=line["count"], y=line["mean"], name=column.replace("_", " "),
+                mode="lines+markers", line={"color": colour, "width": 4}, marker=marker,
                 hoverinfo="y",
             )
-        )
+        )  # fmt: skip
     both = pd.concat([marked, dots]).melt(["word", by], columns, ignore_index=False).dropna()
     both = both.reset_index(names="row").drop_duplicates(["row", "variable"])
     named = both[both["row"].isin(marked.index)]

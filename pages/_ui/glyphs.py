@@ -11,8 +11,8 @@ from PIL import Image
 
 from pages._ui import charts
 from pages._ui.text import chip, language, row_of
-from sentrep_core.analysis.highlights import TextExplanation
-from sentrep_core.metrics import Floats
+from sentrep_core import api
+from sentrep_core.api import Model, TextExplanation
 
 Pixels = NDArray[np.uint8]
 
@@ -25,7 +25,7 @@ def ink(bitmap: Pixels) -> Pixels:
     return 255 - bitmap
 
 
-def signed(values: Floats, largest: float) -> Pixels:
+def signed(values: api.Floats, largest: float) -> Pixels:
     """Green above zero and orange below, on white."""
     strength = np.clip(abs(values) / max(largest, 1e-9), 0, 1)[..., None]
     colour = np.where(values[..., None] > 0, _rgb(charts.RAISES), _rgb(charts.LOWERS))
@@ -49,14 +49,18 @@ def tile(pixels: Pixels, under: str = "", zoom: int = 2) -> str:
     return f'<div class="sr-tile" lang="{language(under)}">{image}{escape(under)}</div>'
 
 
-def highlighted(found: TextExplanation, large: bool = True) -> None:
-    shares = found.by_unit()
+def strip(model: Model, units: list[str], zoom: int = 2) -> None:
+    st.html(row_of((tile(ink(image), zoom=zoom) for image in api.images(model, units)), "sr-tight"))
+
+
+def highlighted(explanation: TextExplanation, large: bool = True) -> None:
+    shares = explanation.by_unit()
     deciding = {
         at
-        for start, end in found.deciding()[["start", "end"]].to_numpy()
+        for start, end in explanation.deciding()[["start", "end"]].to_numpy()
         for at in range(start, end)
     }
-    style = "sr-large" if large and len(found.units) <= 40 else ""
+    style = "sr-large" if large and len(explanation.units) <= 40 else ""
     st.html(
         row_of(
             (
@@ -65,15 +69,15 @@ def highlighted(found: TextExplanation, large: bool = True) -> None:
                     background=charts.signed_tint(share, abs(shares).max()),
                     style=style + " sr-marked" * (at in deciding),
                 )
-                for at, (unit, share) in enumerate(zip(found.units, shares, strict=True))
+                for at, (unit, share) in enumerate(zip(explanation.units, shares, strict=True))
             ),
             "sr-tight",
         )
     )
 
 
-def probability_bars(found: TextExplanation, most: int = 10) -> None:
-    likeliest = found.probabilities.nlargest(most)
+def probability_bars(explanation: TextExplanation, most: int = 10) -> None:
+    likeliest = explanation.probabilities.nlargest(most)
     chart = charts.bars(
         likeliest.index.tolist(), likeliest.tolist(), "Probability", ".0%", domain=(0, 1.15)
     )

@@ -35,19 +35,14 @@ def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
 def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
     items = table["item"][rows]
     return charts.scatter_kind(len(table))(
-        x=table["x"][rows],
-        y=table["y"][rows],
-        customdata=rows.tolist(),
-        name=charts.plain(name),
-        showlegend=bool(name),
-        mode="markers+text" if len(table) <= LABELLED else "markers",
+        x=table["x"][rows], y=table["y"][rows], customdata=rows.tolist(), name=charts.plain(name),
+        showlegend=bool(name), mode="markers+text" if len(table) <= LABELLED else "markers",
         textposition="top center",
         text=table["_label"][rows].tolist() if len(table) <= LABELLED else None,
-        hovertext=[charts.plain(item[:80]) for item in items],
-        hoverinfo="text",
+        hovertext=[charts.plain(item[:80]) for item in items], hoverinfo="text",
         marker={"size": 10 if len(table) <= 500 else 5, **marker},
         unselected={"marker": {"opacity": 1}},
-    )
+    )  # fmt: skip
 
 
 def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatter]:
@@ -87,20 +82,13 @@ def _three_stars(table: pd.DataFrame) -> go.Scatter:
     """From the atomic vector, through the final one, to the composed one."""
     path = table.iloc[[0, 2, 1]]
     return go.Scatter(
-        x=path["x"],
-        y=path["y"],
-        customdata=path.index.tolist(),
-        mode="lines+markers",
+        x=path["x"], y=path["y"], customdata=path.index.tolist(), mode="lines+markers",
         marker={"size": 20, "symbol": "star", "color": path["nearest_to"].map(KIND_COLOURS)},
-        line_color=charts.NEUTRAL,
-        hoverinfo="none",
-        showlegend=False,
-    )
+        line_color=charts.NEUTRAL, hoverinfo="none", showlegend=False,
+    )  # fmt: skip
 
 
-def map_figure(
-    table: pd.DataFrame, colour: str | None, found: list[int], linked: bool
-) -> go.Figure:
+def map_figure(table: pd.DataFrame, colour: str | None, hits: list[int], linked: bool) -> go.Figure:
     """`found` rows are called out. With `linked`, the first three rows are one word's vectors."""
     values = table[colour] if colour else pd.Series("", table.index)
     labels = table["item"].head(LABELLED).map(_label)
@@ -112,7 +100,7 @@ def map_figure(
         figure = go.Figure(_by_category(table, values, linked))
     if linked:
         figure.add_trace(_three_stars(table))
-    charts.call_outs(figure, table["x"], table["y"], table["item"][found[:20]].map(_label))
+    charts.call_outs(figure, table["x"], table["y"], table["item"][hits[:20]].map(_label))
     return figure.update_layout(
         xaxis_visible=False,
         yaxis_visible=False,

@@ -12,17 +12,12 @@ from pages._ui.frame import link
 from pages._ui.models import remembered
 from pages._ui.ngram_text import text_box
 from pages._ui.tables import show_table
-from pages._ui.text import aside, language, notice, reading_note, row_of
+from pages._ui.text import aside, language, notice, reading_note, row_of, section
 from pages._ui.upload import upload_table
-from sentrep_core.analysis import highlights, ngrams
-from sentrep_core.analysis.highlights import TextExplanation
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.datasets import SAMPLES, load_examples
-from sentrep_core.errors import InputError
-from sentrep_core.models.glyph import BLANK, GlyphEncoder
-from sentrep_core.runs.model import Model
+from sentrep_core import api
+from sentrep_core.api import InputError, Model, TextExplanation
 
-RANKINGS: dict[ngrams.Ranking, str] = {
+RANKINGS: dict[api.Ranking, str] = {
     "contribution": "Contribution to the topic",
     "count": "The paper's count",
 }
@@ -31,19 +26,19 @@ MAX_TOPICS = 20
 
 @st.cache_resource(max_entries=3, show_spinner="Reading the training texts")
 def _training_texts(_model: Model, stamp: str) -> pd.DataFrame:
-    return load_examples(_model.run.config).splits["train"]
+    return api.load_examples(_model.run.config).splits["train"]
 
 
 def _texts_at_hand(model: Model) -> pd.DataFrame | None:
     """Only a data set that we know: a run from elsewhere must not make us open its paths."""
     config = model.run.config
-    known = config.data in SAMPLES or (
-        config.data in catalogue() and catalogue()[config.data].is_at_hand
+    known = config.data in api.SAMPLES or (
+        config.data in api.catalogue() and api.catalogue()[config.data].is_at_hand
     )
     return _training_texts(model, model.run.stamp) if known and not config.also_validate else None
 
 
-def _tables(model: Model) -> tuple[ngrams.NgramTables, pd.DataFrame | None]:
+def _tables(model: Model) -> tuple[api.NgramTables, pd.DataFrame | None]:
     with st.expander("Count in my own texts"):
         upload = upload_table(
             "A table of texts. Without labels, the predicted topics are used.",
@@ -51,24 +46,23 @@ def _tables(model: Model) -> tuple[ngrams.NgramTables, pd.DataFrame | None]:
             ["text"],
             ["label"],
         )
-    if upload is None:
-        return ngrams.stored_ngrams(model.run), None
-    own = pd.DataFrame({role: upload.cells(role) for role in upload.columns})
-    labels = upload.cells("label") if "label" in own else None
     tables = remembered(
-        ("ngrams", upload.key, model.run.stamp), "Running the detectors",
-        lambda progress: ngrams.count_ngrams(model.network, upload.cells("text"), labels, progress),
+        ("ngrams", upload and upload.key, model.run.stamp), "Running the detectors",
+        lambda progress: api.ngram_tables(model, upload, progress),
     )  # fmt: skip
+    if upload is None:
+        return tables, None
+    own = pd.DataFrame({role: upload.cells(role) for role in upload.columns})
     notice(" ".join([f"Counted in the {len(own):,} texts of {upload.table.name}.", *tables.notes]))
     return tables, own
 
 
 def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) -> None:
-    st.subheader("In context", anchor=False)
+    section("In context")
     texts = _texts_at_hand(model) if texts is None else texts
     if texts is None:
         aside(
-            f"The texts of {model.run.config.data} are not on this computer. Upload some above, "
+            f"The texts of {model.run.config.data} are not on this computer. api.Input some above, "
             "or fetch a public set on the Training page."
         )
         return
@@ -77,19 +71,20 @@ def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) ->
         f'<tr lang="{language(before + after)}"><td class="sr-quiet">{escape(label)}</td>'
         '<td style="text-align:right">'
         f"{escape(before)}</td><td><b>{escape(middle)}</b></td><td>{escape(after)}</td></tr>"
-        for label, before, middle, after in ngrams.in_context(texts, ngram).to_numpy()
+        for label, before, middle, after in api.in_context(texts, ngram).to_numpy()
     )
     st.html(f'<table class="sr-context">{rows}</table>')
 
 
-def by_topic(model: Model, encoder: GlyphEncoder) -> None:
-    spans = [group.span for group in encoder.detectors]
-    with st.container(horizontal=True):
+def by_topic(model: Model) -> None:
+    row = st.container(horizontal=True)
+    tables, texts = _tables(model)
+    spans = sorted(set(tables.by_topic["n"].tolist()))
+    with row:
         n = controls.choice("n", "n", spans, resets=["ngram", "window"])
         by = controls.choice("Ranked by", "by", RANKINGS)
-        top = controls.slider("For each topic", "top", 5, 1, ngrams.STORED_TOP, width=240)
-    tables, texts = _tables(model)
-    leaders = ngrams.top_ngrams(tables.by_topic, n, top, by)
+        top = controls.slider("For each topic", "top", 5, 1, api.STORED_TOP, width=240)
+    leaders = api.top_ngrams(tables.by_topic, n, top, by)
     st.caption(
         "The paper counts, for each text and each detector, the n-gram that excites it most, "
         "which favours anything frequent."
@@ -117,10 +112,10 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     if leaders["topic"].nunique() > MAX_TOPICS:
         aside(f"These are the first {MAX_TOPICS} topics. The download has them all.")
     download_csv(leaders, "top-ngrams")
-    st.subheader("Each n-gram across the topics", anchor=False)
-    st.caption(
+    section(
+        "Each n-gram across the topics",
         "A strong cell alone in its row is an n-gram that belongs to one topic. Up to five "
-        "are shown for each topic."
+        "are shown for each topic.",
     )
     shown = (
         leaders.loc[leaders["topic"].isin(topics) & (leaders["rank"] <= 5), "ngram"]
@@ -139,10 +134,10 @@ def by_topic(model: Model, encoder: GlyphEncoder) -> None:
     _in_context(model, texts, leaders["ngram"].unique().tolist())
 
 
-def _step_through(encoder: GlyphEncoder, found: TextExplanation, group: int, detector: int) -> None:
-    st.subheader("One window at a time", anchor=False)
+def _step_through(model: Model, explanation: TextExplanation, n: int, detector: int) -> None:
+    section("One window at a time")
     try:
-        kernel, bias = highlights.pixel_kernel(encoder, group, detector)
+        kernel, bias = api.pixel_kernel(model, n, detector)
     except InputError as error:
         aside(str(error))
         link(
@@ -152,87 +147,60 @@ def _step_through(encoder: GlyphEncoder, found: TextExplanation, group: int, det
             view="detector",
         )
         return
-    activations = found.activations[group][:, detector]
+    activations = explanation.activations[n][:, detector]
     start = int(activations.argmax())
     if len(activations) > 1:
         start = controls.slider("Window", "window", start + 1, 1, len(activations)) - 1
-    units = (found.units + [BLANK] * len(kernel))[start : start + len(kernel)]
-    images = np.stack([encoder.image(unit) for unit in units])
+    units = (explanation.units + [" "] * n)[start : start + len(kernel)]
+    images = api.images(model, units)
     products, largest = kernel * images / 255, float(np.quantile(abs(kernel), 0.98))
     st.caption(
         "Each inked pixel is multiplied by the kernel's weight there: green adds and orange "
         "subtracts. The sum, floored at zero, is the activation."
     )
-    zoom = 4 if encoder.config.unit == "character" else 2
+    zoom = 4 if images.shape[1] == images.shape[2] else 2
     sign = '<span class="sr-sign">{}</span>'.format
+    steps = (
+        (glyphs.tile(glyphs.ink(i), unit, zoom) for i, unit in zip(images, units, strict=True)),
+        (glyphs.tile(glyphs.signed(k, largest), "kernel", zoom) for k in kernel),
+        (glyphs.tile(glyphs.signed(p, largest), f"{p.sum():+.2f}", zoom) for p in products),
+    )
+    signs = ("×", "=", f"with the bias {bias:+.2f} → <b>{max(products.sum() + bias, 0):.2f}</b>")
     st.html(
-        row_of(
-            [
-                row_of(
-                    (
-                        glyphs.tile(glyphs.ink(i), u, zoom)
-                        for i, u in zip(images, units, strict=True)
-                    ),
-                    "sr-tight",
-                ),
-                sign("×"),
-                row_of(
-                    (glyphs.tile(glyphs.signed(k, largest), "kernel", zoom) for k in kernel),
-                    "sr-tight",
-                ),
-                sign("="),
-                row_of(
-                    (
-                        glyphs.tile(glyphs.signed(p, largest), f"{p.sum():+.2f}", zoom)
-                        for p in products
-                    ),
-                    "sr-tight",
-                ),
-                sign(f"with the bias {bias:+.2f} → <b>{max(products.sum() + bias, 0):.2f}</b>"),
-            ]
-        )
+        row_of(row_of(tiles, "sr-tight") + sign(s) for tiles, s in zip(steps, signs, strict=True))
     )
 
 
-def one_detector(model: Model, encoder: GlyphEncoder) -> None:
+def one_detector(model: Model) -> None:
     text = text_box()
-    found = highlights.explain_text(model.network, text)
-    reading_note(encoder.note(text))
-    spans = [group.span for group in encoder.detectors]
+    explanation = api.explain_text(model, text)
+    reading_note(explanation.note)
+    spans = list(explanation.directions)
     with st.container(horizontal=True):
         n = controls.choice("n", "n", spans, resets=["ngram", "window"])
-        group = spans.index(n)
-        directions = encoder.detectors[group].directions
+        directions = explanation.directions[n]
         number = controls.number(
-            "Detector",
-            "detector",
-            None,
-            1,
-            len(directions),
-            placeholder="The most decisive",
+            "Detector", "detector", None, 1, len(directions), placeholder="The most decisive",
             width=220,
-        )
-    number = number or int(found.contributions[group].sum(axis=0).argmax()) + 1
+        )  # fmt: skip
+    number = number or int(explanation.contributions[n].sum(axis=0).argmax()) + 1
     favourites = _tables(model)[0].by_detector
     favourites = favourites[(favourites["n"] == n) & (favourites["detector"] == number)]
-    favourites = favourites.assign(gloss=favourites["ngram"].map(ngrams.ngram_gloss))
-    st.subheader(f"{n}-gram detector {number}, reading {directions[number - 1]}", anchor=False)
+    favourites = favourites.assign(gloss=favourites["ngram"].map(api.ngram_gloss))
+    section(f"{n}-gram detector {number}, reading {directions[number - 1]}")
     left, right = st.columns(2)
     with left:
         st.caption("Its response to each window of your text. A longer bar is a stronger response.")
-        values = found.activations[group][:40, number - 1].tolist()
-        labels = [
-            f"{at + 1}  {highlights.ngram_text(encoder, found.units[at : at + n])}"
-            for at in range(len(values))
-        ]
+        values = explanation.activations[n][:40, number - 1].tolist()
+        labels = [f"{at}  {ngram}" for at, ngram in enumerate(explanation.ngrams(n)[:40], start=1)]
         charts.draw(
             charts.bars(labels, values, "Activation", colour=charts.STRENGTH),
             "The detector along the text",
         )
-        if len(found.activations[group]) > len(values):
+        if len(explanation.activations[n]) > len(values):
             aside(f"These are the first {len(values)} windows.")
     with right:
         st.caption("The n-grams that excite it most in the texts counted.")
         show_table(favourites[["ngram", "activation", "gloss"]], "Its strongest n-grams")
         download_csv(favourites, "detector-ngrams")
-    _step_through(encoder, found, group, number - 1)
+    _step_through(model, explanation, n, number - 1)

@@ -8,26 +8,23 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.models import remembered, side_by_side
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice
-from pages._ui.upload import Upload, upload_table
-from sentrep_core.analysis import evaluation
-from sentrep_core.analysis.predictions import similarities
-from sentrep_core.data.columns import numbers
-from sentrep_core.data.export import beside_input
-from sentrep_core.runs.model import Model
+from pages._ui.text import aside, notice, section
+from pages._ui.upload import upload_table
+from sentrep_core import api
+from sentrep_core.api import Model
 
 
 def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -> None:
     import altair as alt  # Here, so that the first view opens sooner.
 
     both = answers.dropna(subset=["similarity", "rating"])
-    found = evaluation.scores(both)
-    if pd.isna(found["pearson"]):
+    correlations = api.score_answers(both)
+    if pd.isna(correlations["pearson"]):
         notice("A correlation needs three or more scored pairs, whose ratings differ.")
         return
     with figures:
-        st.metric("Pearson", f"{found['pearson']:.3f}")
-        st.metric("Spearman", f"{found['spearman']:.3f}")
+        st.metric("Pearson", f"{correlations['pearson']:.3f}")
+        st.metric("Spearman", f"{correlations['spearman']:.3f}")
         st.metric("Pairs with both numbers", f"{len(both):,}")
     shown = both.sample(min(len(both), 3000), random_state=0)
     st.caption(
@@ -41,56 +38,53 @@ def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -
             x=alt.X("rating:Q", title="People's rating", scale=alt.Scale(zero=False)),
             y=alt.Y("similarity:Q", title="Similarity", scale=alt.Scale(zero=False)),
             tooltip=[
-                "sentence1:N",
-                "sentence2:N",
-                "rating:Q",
-                alt.Tooltip("similarity:Q", format=".3f"),
+                "sentence1:N", "sentence2:N", "rating:Q", alt.Tooltip("similarity:Q", format=".3f"),
             ],
         )
-    )
+    )  # fmt: skip
     charts.draw(scatter, "Similarity against rating")
     with st.container(horizontal=True):
         download_figure(lambda: scatter, f"similarity-{side}")
-    st.subheader("The worst misses", anchor=False)
-    st.caption(
+    section(
+        "The worst misses",
         "The gap is in percentile points. Above zero, the model finds the pair more alike than "
-        "people do."
+        "people do.",
     )
     show_table(
-        evaluation.worst_errors(both, 20).drop(columns="note"),
+        api.worst_errors(both, 20).drop(columns="note"),
         "The worst misses",
         decimals=3,
         hide_index=False,
     )
 
 
-def score_file(model: Model, upload: Upload, as_spaced: bool, side: int) -> None:
+def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> None:
     first, second = upload.cells("sentence1"), upload.cells("sentence2")
-    found = remembered(
-        (upload.key, model.run.stamp, as_spaced), "Scoring the pairs",
-        lambda progress: similarities(model.network, first, second, as_spaced, progress),
-    )  # fmt: skip
-    if unscored := int(found["similarity"].isna().sum()):
+    result = remembered(
+        (upload.key, model.run.stamp, as_spaced),
+        "Scoring the pairs",
+        lambda progress: api.similarity(
+            upload, model=model, as_spaced=as_spaced, progress=progress
+        ),
+    )
+    if unscored := int(result["similarity"].isna().sum()):
         notice(
-            f"{unscored:,} of {len(found):,} pairs have no score. The note column says why.",
+            f"{unscored:,} of {len(result):,} pairs have no score. The note column says why.",
             "warning",
         )
-    for note in model.network.encoder.cut_note(first + second):
+    for note in api.cut_note(model, first + second):
         notice(note, "warning")
-    figures, scored = st.container(horizontal=True), beside_input(upload.table.frame, found)
+    figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
-        scored.head(5000),
-        "The scored pairs",
+        scored.head(5000), "The scored pairs",
         column_order=["similarity", *scored.columns.drop("similarity")],
-        decimals=3,
-        hide_index=False,
-        height=min(250, 38 + 35 * len(scored)),
-    )
+        decimals=3, hide_index=False, height=min(250, 38 + 35 * len(scored)),
+    )  # fmt: skip
     download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
     if "rating" in upload.columns:
-        ratings = numbers(upload.table, upload.columns["rating"])
+        ratings = upload.numbers(upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
-        cosine = found[["similarity", "note"]].set_axis(answers.index)
+        cosine = result[["similarity", "note"]].set_axis(answers.index)
         against_ratings(pd.concat([answers, cosine], axis=1), side, figures)
 
 

@@ -11,19 +11,13 @@ from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
-from sentrep_core import jobs
-from sentrep_core.errors import InputError
-from sentrep_core.paths import is_classroom
-from sentrep_core.runs.describe import score_table
-from sentrep_core.runs.folder import Run
+from sentrep_core import api
+from sentrep_core.api import InputError, Run
 
 ACTIVE = ("queued", "running")
 _SCORES = {
-    "classify": "accuracy",
-    "rated": "Pearson",
-    "paraphrase": "score",
-    "pair-classify": "accuracy",
-}
+    "classify": "accuracy", "rated": "Pearson", "paraphrase": "score", "pair-classify": "accuracy",
+}  # fmt: skip
 
 
 def duration(seconds: float | None) -> str:
@@ -83,15 +77,12 @@ def curves(runs: Sequence[Run], key: str) -> None:
             .encode(
                 x=alt.X("epoch:Q", title="Epoch", scale=span, axis=alt.Axis(tickMinStep=1)),
                 y=alt.Y(
-                    f"{field}:Q",
-                    title=title,
-                    scale=alt.Scale(zero=False),
+                    f"{field}:Q", title=title, scale=alt.Scale(zero=False),
                     axis=alt.Axis(format=".4~f"),
                 ),
-                color=colour,
-                tooltip=["run:N", "epoch:Q", f"{field}:Q"],
+                color=colour, tooltip=["run:N", "epoch:Q", f"{field}:Q"],
             )
-        )
+        )  # fmt: skip
         with column:
             charts.draw(chart, title)
     download_csv(history, f"curves-{key}")
@@ -112,10 +103,10 @@ def _use_links(run: Run) -> None:
 def _panel(run: Run, with_curves: bool) -> None:
     status, key = run.status(), f"{abs(hash((run.folder, run.name, run.record.created))):x}"
     if status.state in ACTIVE:
-        jobs.ensure_worker()
+        api.ensure_worker()
         stopping = run.path("stop").exists()
         if status.state == "queued":
-            waiting = jobs.queued_folders()
+            waiting = api.queued_folders()
             place = f"number {waiting.index(run.folder) + 1}" if run.folder in waiting else "next"
             notice(f"Queued, as {place} in line. One job runs at a time.")
         else:
@@ -128,9 +119,9 @@ def _panel(run: Run, with_curves: bool) -> None:
                 st.metric(
                     "Device", {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU")
                 )
-        if not is_classroom():
+        if not api.is_classroom():
             st.button(
-                "Stop", f"stop-{key}", on_click=acting(jobs.request_stop, run),
+                "Stop", f"stop-{key}", on_click=acting(api.request_stop, run),
                 icon=":material/pause:", disabled=stopping and status.state == "running",
             )  # fmt: skip
     elif status.state == "finished":
@@ -138,7 +129,7 @@ def _panel(run: Run, with_curves: bool) -> None:
             f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
             f"{run.config.epochs} was the best."
         )
-        show_table(score_table(run, status), "The run's scores", decimals=4, width="content")
+        show_table(api.score_table(run, status), "The run's scores", decimals=4, width="content")
         _use_links(run)
     else:
         cause = (
@@ -150,9 +141,9 @@ def _panel(run: Run, with_curves: bool) -> None:
             f"{status.state.capitalize()}. {cause}",
             "error" if status.state == "failed" else "warning",
         )
-        if not is_classroom():
+        if not api.is_classroom():
             st.button(
-                "Resume", f"resume-{key}", on_click=acting(jobs.enqueue, run),
+                "Resume", f"resume-{key}", on_click=acting(api.enqueue, run),
                 icon=":material/play_arrow:", type="primary",
             )  # fmt: skip
     for note in run.record.notes:

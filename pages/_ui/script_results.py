@@ -5,31 +5,28 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts
-from pages._ui.download import download_csv, download_figure
+from pages._ui.download import download_both, download_csv
 from pages._ui.frame import link
-from pages._ui.text import aside, say
-from sentrep_core.experiments.paper_b import TABLE_4, by_script, script_differences
-from sentrep_core.experiments.paper_b_cells import SCRIPT_CORPORA
-from sentrep_core.experiments.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
-from sentrep_core.paths import GLYPH_MODEL
+from pages._ui.text import aside, say, section
+from sentrep_core import api
+from sentrep_core.papers.paper_b import TABLE_4, by_script, script_differences
+from sentrep_core.papers.paper_b_cells import SCRIPT_CORPORA
+from sentrep_core.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
 
 
 def across_scripts() -> None:
-    st.subheader("Each training script on each test script", anchor=False)
+    section("Each training script on each test script")
     trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
-    trained_on[GLYPH_MODEL] = "Trained on both"
+    trained_on[api.GLYPH_MODEL] = "Trained on both"
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     st.caption(
         "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "
         "each script that they are tested on. A row whose cells differ minds the script."
     )
     figure = charts.heatmap(
-        cells.to_numpy(),
-        list(trained_on.values()),
-        cells.columns.tolist(),
-        "accuracy",
+        cells.to_numpy(), list(trained_on.values()), cells.columns.tolist(), "accuracy",
         numbers=".1%",
-    )
+    )  # fmt: skip
     charts.plot(
         figure.update_traces(showscale=False, zmin=0.5, zmax=1.1, textfont_size=20),
         "Accuracy across scripts",
@@ -47,7 +44,7 @@ def seeds_on(column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def table_4() -> None:
-    st.subheader("The paper's Table 4", anchor=False)
+    section("The paper's Table 4")
     titles = "news titles"
     cells, differences = seeds_on(titles)
     summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
@@ -87,7 +84,5 @@ def table_4() -> None:
         "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
         "texts. To rerun ours: sentrep reproduce b-table4"
     )
-    with st.container(horizontal=True):
-        download_csv(cells, "table-4")
-        download_figure(lambda: dots, "table-4")
+    download_both(cells, lambda: dots, "table-4")
     link("results", "The same on three more data sets", table=TABLE_4.name)

@@ -5,13 +5,13 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from pages._ui import controls
-from sentrep_core.config import Reading, TrainConfig, as_typed, preset_config
+from sentrep_core import api
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
-_CHOSEN_ELSEWHERE = {"model", "task", "data", *Reading.model_fields}
+_CHOSEN_ELSEWHERE = {"model", "task", "data", *api.Reading.model_fields}
 
 
-def _field(defaults: TrainConfig, name: str, preset: str) -> Any:
+def _field(defaults: api.TrainConfig, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = name.replace("_", " ").capitalize(), f"{preset}.{name}"
     if isinstance(value, bool):
@@ -23,20 +23,20 @@ def _field(defaults: TrainConfig, name: str, preset: str) -> Any:
     if isinstance(value, int):
         return controls.number(label, key, value, help=field.description)
     # A number box would round 1e-6 to 0.00.
-    return controls.text(label, key, as_typed(value), help=field.description)
+    return controls.text(label, key, api.as_typed(value), help=field.description)
 
 
 def settings_form(preset: str) -> dict[str, Any]:
     """Every setting as entered. The config validates them."""
-    defaults = preset_config(preset)
+    defaults = api.preset_config(preset)
     entered = {}
     for column, name in zip(st.columns(len(COMMON)), COMMON, strict=True):
         with column:
             entered[name] = _field(defaults, name, preset)
     shared = [
-        name for name in TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
+        name for name in api.TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
     ]
-    own = [name for name in type(defaults).model_fields if name not in TrainConfig.model_fields]
+    own = [name for name in type(defaults).model_fields if name not in api.TrainConfig.model_fields]
     for title, names in (("The model's settings", own), ("More training settings", shared)):
         with st.expander(title):
             for start in range(0, len(names), 4):

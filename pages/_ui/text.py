@@ -6,17 +6,24 @@ from typing import Literal
 
 import streamlit as st
 
-from sentrep_core.text.script import is_traditional
+from sentrep_core import api
 
 
 def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
-    return "zh-Hant" if is_traditional(text) else "zh-Hans"
+    return "zh-Hant" if api.is_traditional(text) else "zh-Hans"
 
 
 def _block(text: str, style: str, role: str = "") -> None:
     attributes = f'class="sr-text {style}" lang="{language(text)}"' + f' role="{role}"' * bool(role)
     st.html(f"<div {attributes}>{escape(text)}</div>")
+
+
+def section(title: str, how_to_read: str = "") -> None:
+    """Neither may hold a user's text, since both are Markdown."""
+    st.subheader(title, anchor=False)
+    if how_to_read:
+        st.caption(how_to_read)
 
 
 def say(text: str) -> None:

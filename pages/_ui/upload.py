@@ -1,7 +1,8 @@
 """Uploading a table: how it was read, overruling that, and choosing its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -10,67 +11,39 @@ from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
-from sentrep_core.config import Reading, validated
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.columns import find_columns, is_numeric, with_roles
-from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.rows import SEPARATORS, is_workbook
-from sentrep_core.data.tables import Table, parse_table
-from sentrep_core.errors import InputError
-from sentrep_core.paths import is_classroom
+from sentrep_core import api
+from sentrep_core.api import InputError
 
 _FOUND = "as found"
+# What is chosen for a file lasts as long as the file does.
+_select: Any = partial(st.selectbox, persist_state="session", width=260)
 _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
 
 
-@dataclass(frozen=True)
-class Upload:
-    table: Table
-    columns: dict[str, str]
-    reading: Reading
-    """What reads the file in the same way again."""
-
-    def cells(self, role: str) -> list[str]:
-        return self.table.frame[self.columns[role]].tolist()
-
-    @property
-    def key(self) -> str:
-        return f"{self.table.sha256}{self.reading}"
-
-
-def _overrule(key: str) -> Reading:
+def _overrule(key: str) -> api.Reading:
     with st.container(horizontal=True):
-        encoding = st.selectbox(
-            "Encoding", [_FOUND, *ENCODINGS], key=f"{key}-encoding", persist_state="session"
-        )
-        separator = st.selectbox(
-            "Separator", [_FOUND, *SEPARATORS], key=f"{key}-separator", persist_state="session"
-        )
-        header = st.selectbox(
-            "Has a header", [_FOUND, "yes", "no"], key=f"{key}-header", persist_state="session"
-        )
+        encoding = _select("Encoding", [_FOUND, *api.ENCODINGS], key=f"{key}-encoding")
+        separator = _select("Separator", [_FOUND, *api.SEPARATORS], key=f"{key}-separator")
+        header = _select("Has a header", [_FOUND, "yes", "no"], key=f"{key}-header")
         skip = st.number_input(
-            "Title lines",
-            0,
-            100,
-            None,
-            key=f"{key}-skip",
-            placeholder=_FOUND,
+            "Title lines", 0, 100, None, key=f"{key}-skip", placeholder=_FOUND,
             persist_state="session",
-        )
+        )  # fmt: skip
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
-    return validated(Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)})
+    return api.validated(
+        api.Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)}
+    )
 
 
 def _choose_columns(
-    table: Table, key: str, required: Sequence[str], optional: Sequence[str]
-) -> Upload:
+    table: api.Table, key: str, required: Sequence[str], optional: Sequence[str]
+) -> api.Input:
     names: list[str] = list(table.frame.columns)
     try:
-        guessed = find_columns(table, required, optional)
+        guessed = api.find_columns(table, required, optional)
     except InputError:
         guessed = {}
-    chosen = {}
+    chosen: dict[str, str | None] = {}
     with st.container(horizontal=True):
         for role in [*required, *optional]:
             label = f"Column of the {_ROLE_NAMES.get(role, role)}" + " (optional)" * (
@@ -78,15 +51,10 @@ def _choose_columns(
             )
             options = names if role in required else [*names, ""]
             start = guessed.get(role, None if role in required else "")
-            chosen[role] = st.selectbox(
-                label,
-                options,
-                None if start is None else options.index(start),
-                lambda name: name or "(none)",
-                key=f"{key}-{role}-{names}-{required}",
-                width=260,
-                persist_state="session",
-            )
+            chosen[role] = _select(
+                label, options, None if start is None else options.index(start),
+                lambda name: name or "(none)", key=f"{key}-{role}-{names}-{required}",
+            )  # fmt: skip
     if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
         advice = (
             "Choose it above."
@@ -96,13 +64,9 @@ def _choose_columns(
         raise InputError(
             f"It is not clear which column of {table.name} holds the {missing[0]}. {advice}"
         )
-    table = replace(
-        table,
-        reading=table.reading.model_copy(
-            update={"columns": {r: c or "" for r, c in chosen.items()}}
-        ),
+    return api.open_input(
+        table.choosing({r: c or "" for r, c in chosen.items()}), required, optional
     )
-    return Upload(*with_roles(table, required, optional), table.reading)
 
 
 def has_upload(key: str) -> bool:
@@ -129,26 +93,24 @@ def _file(label: str, key: str) -> UploadedFile | None:
 
 def upload_table(
     label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
-) -> Upload | None:
+) -> api.Input | None:
     if (file := _file(label, key)) is None:
         return None
     key, content, name = f"{key}-{file.file_id}", file.getvalue(), file.name
 
-    def read(how: Reading) -> Table:
+    def read(how: api.Reading) -> api.Table:
         return remembered(
             (key, repr(how)),
             "Reading the file",
-            lambda _: parse_table(content, name, how, required),
+            lambda _: api.parse_table(content, name, how, required),
         )
 
     with (details := st.expander("How the file was read, and a preview")):
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
-    if is_workbook(content) and len((first := read(Reading())).sheets) > 1:
+    if api.is_workbook(content) and len((first := read(api.Reading())).sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
-        sheet = st.selectbox(
-            "Sheet", first.sheets, at, key=f"{key}-sheet", width=260, persist_state="session"
-        )
+        sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.
             reading = reading.model_copy(update={"sheet": sheet})
     table = read(reading)
@@ -162,7 +124,7 @@ def upload_table(
 
 def typed_or_uploaded(
     label: str, example: str, role: str, file_key: str, optional: Sequence[str] = ()
-) -> Upload:
+) -> api.Input:
     """A list from a box, unless a file is given."""
     left, right = st.columns(2)
     with right:
@@ -173,23 +135,10 @@ def typed_or_uploaded(
         return upload
     if not typed.strip():
         raise InputError("Type something, or give a file.")
-    table = parse_table(
-        typed.encode("utf-8", "replace"),
-        "The list",
-        Reading(separator="none", header=False, skip_lines=0, encoding="utf-8"),
-    )
-    return Upload(
-        replace(table, frame=table.frame.set_axis([role], axis=1)), {role: role}, table.reading
-    )
+    return api.open_input([line for line in typed.splitlines() if line.strip()], [role])
 
 
-def numeric_columns(upload: Upload) -> list[str]:
-    """Apart from the columns that have a role."""
-    free = [str(column) for column in upload.table.frame if column not in upload.columns.values()]
-    return [column for column in free if is_numeric(upload.table, column)]
-
-
-def only_rows(upload: Upload, key: str) -> Upload:
+def only_rows(upload: api.Input, key: str) -> api.Input:
     """Let the user keep some rows, such as the real words of a lexical decision study."""
     frame = upload.table.frame
     kinds = [
@@ -201,41 +150,29 @@ def only_rows(upload: Upload, key: str) -> Upload:
     if not kinds:
         return upload
     with st.container(horizontal=True):
-        column = st.selectbox(
-            "Use only the rows where (optional)",
-            kinds,
-            None,
-            key=f"{key}-where",
+        column = _select(
+            "Use only the rows where (optional)", kinds, None, key=f"{key}-where",
             placeholder="All rows",
-            persist_state="session",
-            width=260,
-        )
+        )  # fmt: skip
         if column is None:
             return upload
         values = sorted(frame[column].unique())[:100]
         kept = st.multiselect(
-            "is one of",
-            values,
-            values[:1],
-            key=f"{key}-is-{column}",
-            width=260,
+            "is one of", values, values[:1], key=f"{key}-is-{column}", width=260,
             persist_state="session",
-        )
+        )  # fmt: skip
     if not kept:
         raise InputError("Choose which values to keep.")
-    rows = frame[frame[column].isin(kept)]
-    aside(f"That keeps {len(rows):,} of {len(frame):,} rows.")
-    return replace(
-        upload,
-        table=replace(upload.table, frame=rows, sha256=f"{upload.table.sha256}{column}{kept}"),
-    )
+    upload = upload.where(column, kept)
+    aside(f"That keeps {len(upload.given):,} of {len(frame):,} rows.")
+    return upload
 
 
 def at_hand(name: str) -> bool:
     """A public data set's terms, and a button that fetches it if it is not here yet."""
-    source = catalogue()[name]
+    source = api.catalogue()[name]
     aside(f"{source.title}.\nSource: {source.citation}\nTerms: {source.terms}")
-    if not source.is_at_hand and is_classroom():
+    if not source.is_at_hand and api.is_classroom():
         notice(f"{name} is not on the computer that serves the app.")
     elif not source.is_at_hand and st.button(
         "Download it", icon=":material/download:", type="primary"

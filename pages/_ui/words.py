@@ -7,11 +7,8 @@ from pages._ui.download import download, download_csv, download_workbook
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import say
-from pages._ui.upload import Upload
-from sentrep_core.analysis.codebook import CODEBOOK, codebook, methods_paragraph
-from sentrep_core.analysis.gates import require_mixed
-from sentrep_core.analysis.words import measure_words
-from sentrep_core.runs.model import Model
+from sentrep_core import api
+from sentrep_core.api import Model
 
 ABOUT_THE_SCORE = (
     "The recommended score draws on English dictionary glosses as well as on word vectors. It is "
@@ -19,19 +16,20 @@ ABOUT_THE_SCORE = (
 )
 
 
-def measured_upload(model: Model, upload: Upload) -> pd.DataFrame:
-    encoder = require_mixed(model.network.encoder)
+def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
+    key = words.key if isinstance(words, api.Input) else hash(tuple(words))
     return remembered(
-        ("words", upload.table.sha256, hash(tuple(upload.cells("word"))), model.run.stamp),
-        "Measuring the words",
-        lambda update: measure_words(encoder, upload.cells("word"), update),
-    )
+        ("words", key, model.run.stamp), "Measuring the words",
+        lambda progress: api.words(words, model=model, progress=progress),
+    )  # fmt: skip
 
 
 def word_table(table: pd.DataFrame, description: str, height: int = 360) -> None:
     """Each heading explains itself on hover."""
     config = {
-        name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
+        name: st.column_config.Column(help=api.CODEBOOK[name])
+        for name in table
+        if name in api.CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
     shown = table.head(2000)
@@ -45,11 +43,11 @@ def take_away(
     more: dict[str, pd.DataFrame] | None = None,
     design: str = "",
 ) -> None:
-    methods = f"{methods_paragraph(model.run)} {design}".strip()
+    methods = f"{api.methods_paragraph(model.run.name, model.run.stamp)} {design}".strip()
     sheets = {
         "words": table,
         **(more or {}),
-        "codebook": codebook(table.columns),
+        "codebook": api.codebook(table.columns),
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):

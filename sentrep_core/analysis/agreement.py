@@ -1,14 +1,14 @@
 """How well does each measure agree with people's ratings or reaction times?"""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from sentrep_core.analysis.predictions import Progress, no_progress
 from sentrep_core.errors import InputError
-from sentrep_core.metrics import Floats, pearson, ranks, spearman
+from sentrep_core.metrics import Floats, by_percentile_gap, pearson, spearman
 
 MIN_ITEMS = 10
 RESAMPLES = 1000
@@ -34,40 +34,35 @@ def partial_spearman(x: Floats, y: Floats, controls: Floats) -> float:
     table = table[np.isfinite(table).all(axis=1)]
     if len(table) < table.shape[1] + 3:
         return float("nan")
-    ranked = rankdata(table, axis=0)
+    ranked = pd.DataFrame(table).rank().to_numpy()
     design = np.column_stack([np.ones(len(ranked)), ranked[:, 2:]])
     left = ranked[:, :2] - design @ np.linalg.lstsq(design, ranked[:, :2])[0]
     return pearson(*left.T) if left.std(axis=0).min() > 1e-6 else float("nan")
 
 
-def spearman_interval(
-    x: Floats, y: Floats, resamples: int = RESAMPLES, seed: int = 0
-) -> tuple[float, float]:
+def spearman_interval(x: Floats, y: Floats, seed: int = 0) -> tuple[float, float]:
     """The 95% percentile bootstrap over items. Every measure meets the same resamples."""
-    rng, size, found = np.random.default_rng(seed), len(x), []
-    levels = [np.unique(values, return_inverse=True)[1] for values in (x, y)]
-    for _ in range(resamples):
-        # A resample is a count for each item, so its ranks follow without sorting again.
-        counts = np.bincount(rng.integers(size, size=size), minlength=size).astype(float)
-        centred = []
-        for level in levels:
-            tied = np.bincount(level, counts)
-            centred.append((tied.cumsum() - tied / 2 - size / 2)[level])
-        first, second = centred
-        spread = np.sqrt((counts * first) @ first * ((counts * second) @ second))
-        if spread:
-            found.append((counts * first) @ second / spread)
-    low, high = np.quantile(found, [0.025, 0.975]) if found else (np.nan, np.nan)
+    from scipy import stats
+
+    def statistic(x: Floats, y: Floats, axis: int) -> Floats:
+        ranked = (stats.rankdata(values, axis=axis) for values in (x, y))
+        correlations: Floats = stats.pearsonr(*ranked, axis=axis).statistic
+        return correlations
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # A resample of few items may have one value only.
+        resampled = stats.bootstrap(
+            (x, y), statistic, n_resamples=RESAMPLES, batch=100, paired=True, method="percentile",
+            rng=seed,
+        )  # fmt: skip
+        low, high = np.nanquantile(resampled.bootstrap_distribution, [0.025, 0.975])
     return float(low), float(high)
 
 
 def agreement(
-    measured: pd.DataFrame,
-    people: Sequence[float],
-    measures: Sequence[str],
-    same_items: bool = True,
-    progress: Progress = no_progress,
-) -> pd.DataFrame:
+    measured: pd.DataFrame, people: Sequence[float], measures: Sequence[str],
+    same_items: bool = True, progress: Progress = no_progress,
+) -> pd.DataFrame:  # fmt: skip
     """A row a measure. `coverage` is the share of all the words that the measure can score."""
     values = np.asarray(people, dtype=float)
     scored = measured[list(measures)].notna().mul(np.isfinite(values), axis=0)
@@ -89,10 +84,8 @@ def agreement(
     for done, measure in enumerate(measures, start=1):
         used = (shared if same_items else scored[measure]).to_numpy()
         row: dict[str, object] = {
-            "measure": measure,
-            "n": 0,
-            "coverage": measured[measure].notna().mean(),
-        }
+            "measure": measure, "n": 0, "coverage": measured[measure].notna().mean(),
+        }  # fmt: skip
         if used.sum() >= MIN_ITEMS and scored[measure][used].all():
             x, y = measured[measure].to_numpy(float)[used], values[used]
             low, high = spearman_interval(x, y)
@@ -113,15 +106,7 @@ def disagreements(
     measured: pd.DataFrame, people: Sequence[float], measure: str, rising: bool = True
 ) -> pd.DataFrame:
     """The words, by the gap between their two percentiles. `rising` is false for reaction times."""
-    both = (
-        measured[["word", measure, "english", "flags"]]
-        .assign(people=people)
-        .dropna(subset=[measure, "people"])
-    )
-    gap = (
-        100
-        * (ranks(both[measure]) - ranks(both["people"] * (1 if rising else -1)))
-        / max(len(both), 1)
-    )
-    ordered = both.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")]
+    both = measured[["word", measure, "english", "flags"]].assign(people=people)
+    both = both.dropna(subset=[measure, "people"])
+    ordered = by_percentile_gap(both, both[measure], both["people"] * (1 if rising else -1))
     return ordered[["word", "people", measure, "percentile_gap", "english", "flags"]]

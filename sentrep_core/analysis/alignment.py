@@ -4,17 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import torch
 
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, cosines, unit
-from sentrep_core.models.encoder import Encoder
-from sentrep_core.models.glyph import BLANK, GlyphEncoder
-from sentrep_core.models.mixed import MixedEncoder
-from sentrep_core.text.segment import segment
+from sentrep_core.models import Encoder
+from sentrep_core.text.segment import SKIPPED
 
 MAX_WORDS = 150
-KNOWN, COMPOSED, SKIPPED = "known", "built from its characters", "left out"
 
 
 @dataclass(frozen=True)
@@ -24,6 +20,7 @@ class PairExplanation:
     """sentence (1 or 2), word as typed, form, status, and the `effect` of the word on the score."""
     alignment: Floats
     """Cosines of the first sentence's words with the second's, without those left out."""
+    notes: list[str]
 
     def used(self, sentence: int) -> pd.DataFrame:
         return self.words[(self.words["sentence"] == sentence) & (self.words["status"] != SKIPPED)]
@@ -31,30 +28,8 @@ class PairExplanation:
 
 def read_words(encoder: Encoder, text: str, as_spaced: bool = False) -> pd.DataFrame:
     """The text's units as typed, each with what the model knows of it."""
-    if not isinstance(encoder, MixedEncoder):
-        rows = [(unit, unit, KNOWN) for unit in encoder.read(text)]
-    else:
-        if encoder.config.word_layer == "character":
-            text, as_spaced = " ".join(text), True
-        known = encoder.vocabulary.rows
-        rows = [
-            (
-                t.typed,
-                t.form,
-                KNOWN if t.form in known else COMPOSED if encoder.can_read(t.form) else SKIPPED,
-            )
-            for t in segment(text, as_spaced)
-        ]
+    rows = [(t.typed, t.form, encoder.status(t.form)) for t in encoder.tokens(text, as_spaced)]
     return pd.DataFrame(rows, columns=["word", "form", "status"])
-
-
-@torch.no_grad()
-def _unit_vectors(encoder: Encoder, units: list[str]) -> Floats:
-    if isinstance(encoder, MixedEncoder):
-        return encoder.inspect(units).final.numpy()
-    assert isinstance(encoder, GlyphEncoder)
-    images = torch.from_numpy(np.stack([encoder.image(unit) for unit in units])).flatten(1)
-    return encoder.features(images.to(encoder.device)).cpu().numpy()
 
 
 def explain_pair(
@@ -74,15 +49,19 @@ def explain_pair(
             )
     vectors = encoder.embed(sides).numpy()
     similarity = float(cosines(vectors[0], vectors[1]))
-    gap = [BLANK] if isinstance(encoder, GlyphEncoder) else []
     for at, (frame, side) in enumerate(zip(frames, sides, strict=True)):
-        without = encoder.embed([side[:i] + gap + side[i + 1 :] for i in range(len(side))]).numpy()
+        without = encoder.embed(
+            [[*side[:i], *encoder.gap, *side[i + 1 :]] for i in range(len(side))]
+        ).numpy()
         frame.insert(0, "sentence", at + 1)
         frame.loc[frame["status"] != SKIPPED, "effect"] = similarity - cosines(
             without, vectors[1 - at]
         )
-    left, right = (unit(_unit_vectors(encoder, side)) for side in sides)
-    return PairExplanation(similarity, pd.concat(frames, ignore_index=True), left @ right.T)
+    left, right = (unit(encoder.unit_vectors(side)) for side in sides)
+    return PairExplanation(
+        similarity, pd.concat(frames, ignore_index=True), left @ right.T,
+        [encoder.note(text, as_spaced) for text in (first, second)],
+    )  # fmt: skip
 
 
 def place_among_rated(

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from sentrep_core.analysis.predictions import classify, require_classifier, similarities
+from sentrep_core.analysis.predictions import classify, similarities
 from sentrep_core.errors import InputError
-from sentrep_core.metrics import pearson, ranks, spearman, unit
-from sentrep_core.models.network import Network
+from sentrep_core.metrics import by_percentile_gap, pearson, spearman, unit
+from sentrep_core.models import Network
 
 _CANDIDATES = 2000
 
@@ -18,9 +18,7 @@ def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
     else:
         first, second = examples["sentence1"].tolist(), examples["sentence2"].tolist()
         answers = similarities(network, first, second)
-        if (
-            "label" not in examples and "confidence" in answers
-        ):  # Classes, where none are asked for.
+        if "label" not in examples and "confidence" in answers:  # No classes were asked for.
             answers = answers.drop(columns=["predicted", "confidence"])
         if "rating" not in examples and "label" not in examples:
             answers["rank"] = _partner_ranks(network, first, second)
@@ -28,7 +26,7 @@ def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
 
 
 def _partner_ranks(network: Network, first: list[str], second: list[str]) -> list[float]:
-    encoder, found = network.encoder, []
+    encoder, partner_ranks = network.encoder, []
     for start in range(0, len(first), _CANDIDATES):
         left, right = (
             unit(encoder.encode(texts[start : start + _CANDIDATES]).numpy())
@@ -37,18 +35,20 @@ def _partner_ranks(network: Network, first: list[str], second: list[str]) -> lis
         scores = left @ right.T
         own = scores.diagonal()
         # A tie counts against the model, or one vector for every text would score perfectly.
-        found += np.where(np.isnan(own), np.inf, (scores >= own[:, None]).sum(axis=1)).tolist()
-    return found
+        partner_ranks += np.where(
+            np.isnan(own), np.inf, (scores >= own[:, None]).sum(axis=1)
+        ).tolist()
+    return partner_ranks
 
 
 def scores(answers: pd.DataFrame) -> dict[str, float]:
     """The first score is the one that picks the epoch. An unread text counts as wrong."""
     if "label" in answers:
-        right = answers["label"] == answers["predicted"]
-        given = answers["label"].value_counts()
-        said = answers["predicted"].value_counts().reindex(given.index, fill_value=0)
-        f1 = 2 * right.groupby(answers["label"]).sum() / (given + said)
-        return {"accuracy": float(right.mean()), "macro_f1": float(f1.mean())}
+        from sklearn.metrics import f1_score
+
+        labels, predicted = answers["label"], answers["predicted"]
+        f1 = f1_score(labels, predicted, labels=labels.unique(), average="macro")
+        return {"accuracy": float((labels == predicted).mean()), "macro_f1": float(f1)}
     if "rating" in answers:
         both = answers.get("predicted", answers["similarity"]), answers["rating"]
         return {"pearson": pearson(*both), "spearman": spearman(*both)}
@@ -58,8 +58,6 @@ def scores(answers: pd.DataFrame) -> dict[str, float]:
 def evaluate(
     network: Network, examples: pd.DataFrame, name: str = "This model"
 ) -> dict[str, float]:
-    if "text" in examples:
-        require_classifier(network, name)
     if "label" in examples:
         labels = network.pairs.labels if network.pairs else network.labels * ("text" in examples)
         if not labels:
@@ -85,12 +83,7 @@ def worst_errors(answers: pd.DataFrame, most: int = 50) -> pd.DataFrame:
     if "rating" not in answers:
         return answers[answers["rank"] > 1].nlargest(most, "rank")
     both = answers.dropna(subset=["similarity", "rating"])
-    gap = (
-        100
-        * (ranks(both.get("predicted", both["similarity"])) - ranks(both["rating"]))
-        / max(len(both), 1)
-    )
-    return both.assign(percentile_gap=gap).iloc[np.argsort(-abs(gap), kind="stable")[:most]]
+    return by_percentile_gap(both, both.get("predicted", both["similarity"]), both["rating"])[:most]
 
 
 def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
@@ -100,11 +93,8 @@ def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
         np.arange(len(ordered)) * int(np.clip(len(ordered) // 20, 2, 12)) // max(len(ordered), 1)
     )
     return ordered.groupby(bands).agg(
-        pairs=("rating", "size"),
-        lowest=("similarity", "min"),
-        similarity=("similarity", "median"),
-        highest=("similarity", "max"),
-        rating=("rating", "mean"),
+        pairs=("rating", "size"), lowest=("similarity", "min"), similarity=("similarity", "median"),
+        highest=("similarity", "max"), rating=("rating", "mean"),
         rating_low=("rating", lambda ratings: ratings.quantile(0.25)),
         rating_high=("rating", lambda ratings: ratings.quantile(0.75)),
-    )
+    )  # fmt: skip

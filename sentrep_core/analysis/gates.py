@@ -1,23 +1,16 @@
-"""How does the mixed model weigh a word's characters, and its two parts? (Paper A, section 5.)"""
+"""How does the model weigh a word's characters, and its two parts? (Wang et al., section 5.)"""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from sentrep_core.errors import InputError
+from sentrep_core.analysis.alignment import read_words
 from sentrep_core.metrics import Floats, cosines
-from sentrep_core.models.encoder import Encoder
-from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models import MixedEncoder
 from sentrep_core.text import dictionary
 
 _CHUNK = 2048
-
-
-def require_mixed(encoder: Encoder, name: str = "This model") -> MixedEncoder:
-    if not isinstance(encoder, MixedEncoder):
-        raise InputError(f"{name} reads glyph images, so it has no word vectors.")
-    return encoder
 
 
 def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
@@ -52,23 +45,22 @@ def gate_values(encoder: MixedEncoder, words: Sequence[str]) -> Floats:
 
 def contributions(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     """Each part's cosine with the final vector. Both parts must exist."""
-    found = np.full((len(words), 2), np.nan)
+    parts_cosines = np.full((len(words), 2), np.nan)
     for start in range(0, len(words), _CHUNK):
         parts = encoder.inspect(words[start : start + _CHUNK])
         for column, part in enumerate((parts.atomic, parts.composed)):
-            found[start : start + _CHUNK, column] = cosines(parts.final.numpy(), part.numpy())
-    found[np.isnan(found).any(axis=1)] = np.nan
-    floored = found.clip(min=0)
+            parts_cosines[start : start + _CHUNK, column] = cosines(
+                parts.final.numpy(), part.numpy()
+            )
+    parts_cosines[np.isnan(parts_cosines).any(axis=1)] = np.nan
+    floored = parts_cosines.clip(min=0)
     with np.errstate(invalid="ignore"):
         ratio = floored[:, 1] / floored.sum(axis=1)
-    return pd.DataFrame(
-        {
-            "contribution_ratio": ratio,
-            "atomic_contribution": found[:, 0],
-            "compositional_contribution": found[:, 1],
-            "training_count": [encoder.training_counts.get(word, 0) for word in words],
-        }
+    table = pd.DataFrame(
+        parts_cosines, columns=["atomic_contribution", "compositional_contribution"]
     )
+    table.insert(0, "contribution_ratio", ratio)
+    return table.assign(training_count=[encoder.training_counts.get(word, 0) for word in words])
 
 
 def across_words(encoder: MixedEncoder, character: str, most: int = 30) -> pd.DataFrame:
@@ -79,3 +71,21 @@ def across_words(encoder: MixedEncoder, character: str, most: int = 30) -> pd.Da
     weights["training_count"] = [encoder.training_counts.get(word, 0) for word in weights["word"]]
     weights["gloss"] = [dictionary.gloss(word, 2) for word in weights["word"]]
     return weights.sort_values("gate_weight", ascending=False, ignore_index=True)
+
+
+def gate_table(encoder: MixedEncoder, texts: Sequence[str], as_spaced: bool) -> pd.DataFrame:
+    """A word with no character that has a vector keeps one row. `item` numbers the words."""
+    words = pd.concat(
+        [read_words(encoder, text, as_spaced).assign(text=text) for text in texts or [""]],
+        ignore_index=True,
+    )
+    forms = words["form"].tolist()
+    table = words.drop(columns="text").join(contributions(encoder, forms))
+    table["is_trained"] = [form in encoder.training_counts for form in forms]
+    weights = character_weights(encoder, forms).set_index("item").drop(columns="word")
+    return (
+        table.join(weights)
+        .assign(item=lambda rows: rows.index + 1)
+        .join(words["text"])
+        .reset_index(drop=True)
+    )

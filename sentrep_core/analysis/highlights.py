@@ -1,70 +1,18 @@
 """Why did the glyph model choose this topic for this text?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
-from sentrep_core.analysis.predictions import require_classifier
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
-from sentrep_core.models.encoder import Sentence, to_device
-from sentrep_core.models.glyph import BLANK, GlyphEncoder
-from sentrep_core.models.network import Network
+from sentrep_core.models import GlyphEncoder, Network
+from sentrep_core.text.glyphs import BLANK, Bitmap
 
 _MINOR = 0.2
 """An n-gram with under this share of the strongest one's contribution decides nothing."""
-
-
-class Traced(NamedTuple):
-    probabilities: Tensor  # [B, classes]
-    topics: Tensor  # [B] whose score is explained
-    activations: list[Tensor]  # for each n, [B, P, K], zero past a text's end
-    contributions: list[Tensor]  # the same shape
-
-
-def require_glyph(network: Network, name: str = "This model") -> GlyphEncoder:
-    if not isinstance(network.encoder, GlyphEncoder):
-        raise InputError(f"{name} reads words, not glyph images, so it has no n-gram detectors.")
-    require_classifier(network, name)
-    return network.encoder
-
-
-def trace(network: Network, sentences: Sequence[Sentence], topics: Sequence[int] = ()) -> Traced:
-    """Activation × gradient of a topic's score above the mean score; -1 is the predicted topic.
-
-    Under a linear head these add up to that score exactly, less its bias.
-    """
-    encoder = require_glyph(network)
-    batch = to_device(encoder.batch(sentences), encoder.device)
-    with torch.no_grad():
-        maps = encoder.feature_maps(batch)
-    with torch.enable_grad():
-        logits = network.head(
-            encoder.pool([found.requires_grad_() for found in maps], batch.lengths)
-        )
-        asked = torch.tensor(list(topics) or [-1], device=encoder.device)
-        chosen = torch.where(asked < 0, logits.argmax(dim=1), asked)
-        score = logits.gather(1, chosen[:, None]).sum() - logits.mean(dim=1).sum()
-        gradients = torch.autograd.grad(score, maps)
-    real = [
-        found.detach() * group.is_real(batch.lengths, found.shape[1])[:, :, None]
-        for group, found in zip(encoder.detectors, maps, strict=True)
-    ]
-    return Traced(
-        logits.detach().softmax(dim=1).cpu(),
-        chosen.cpu(),
-        [found.cpu() for found in real],
-        [(found * gradient).cpu() for found, gradient in zip(real, gradients, strict=True)],
-    )
-
-
-def ngram_text(encoder: GlyphEncoder, units: Sentence) -> str:
-    return ("" if encoder.config.unit == "character" else " ").join(units)
 
 
 @dataclass(frozen=True)
@@ -72,11 +20,20 @@ class TextExplanation:
     units: list[str]
     probabilities: "pd.Series[float]"
     topic: str
-    activations: list[Floats]
+    activations: dict[int, Floats]
     """For each n, [windows, detectors]."""
-    contributions: list[Floats]
+    contributions: dict[int, Floats]
     windows: pd.DataFrame
     """start, end, ngram and contribution, the largest first."""
+    directions: dict[int, list[str]]
+    """For each n, the way in which each detector reads."""
+    joined: Callable[[Sequence[str]], str]
+    note: str
+
+    def ngrams(self, n: int) -> list[str]:
+        return [
+            self.joined(self.units[at : at + n]) for at in range(max(len(self.units) - n + 1, 1))
+        ]
 
     def by_unit(self) -> Floats:
         """Each window's contribution, spread evenly over its units."""
@@ -101,59 +58,63 @@ class TextExplanation:
 
 
 def explain_text(network: Network, text: str, topic: str | None = None) -> TextExplanation:
-    encoder = require_glyph(network)
+    encoder = network.glyph
     units = encoder.read(text)
     if not units:
         raise InputError(
             "The font can draw none of this text." if text.strip() else "The text is empty."
         )
-    traced = trace(network, [units], [network.labels.index(topic)] if topic else [])
-    real = [max(len(units) - group.span + 1, 1) for group in encoder.detectors]
+    traced = network.trace([units], [network.labels.index(topic)] if topic else [])
+    directions = {group.span: group.directions for group in encoder.detectors}
     activations, contributions = (
-        [found[0, :count].numpy() for found, count in zip(maps, real, strict=True)]
+        {
+            n: values[0, : max(len(units) - n + 1, 1)]
+            for n, values in zip(directions, maps, strict=True)
+        }
         for maps in (traced.activations, traced.contributions)
     )
     rows = [
-        (
-            start,
-            min(start + group.span, len(units)),
-            ngram_text(encoder, units[start : start + group.span]),
-            value,
-        )
-        for group, found in zip(encoder.detectors, contributions, strict=True)
-        for start, value in enumerate(found.sum(axis=1).tolist())
+        (start, min(start + n, len(units)), encoder.joined(units[start : start + n]), value)
+        for n, values in contributions.items()
+        for start, value in enumerate(values.sum(axis=1).tolist())
     ]
     windows = pd.DataFrame(rows, columns=["start", "end", "ngram", "contribution"])
     return TextExplanation(
-        units,
-        pd.Series(traced.probabilities[0].numpy(), network.labels),
-        network.labels[int(traced.topics[0])],
-        activations,
-        contributions,
+        units, pd.Series(traced.probabilities[0], network.labels), network.labels[traced.topics[0]],
+        activations, contributions,
         windows.sort_values("contribution", ascending=False, ignore_index=True),
-    )
+        directions, encoder.joined, encoder.note(text),
+    )  # fmt: skip
 
 
-def blanked(units: Sentence, spans: Iterable[tuple[int, int]]) -> list[str]:
+def blanked(units: Sequence[str], spans: Iterable[tuple[int, int]]) -> list[str]:
     hidden = {at for start, end in spans for at in range(start, end)}
     return [BLANK if at in hidden else unit for at, unit in enumerate(units)]
 
 
+def probabilities(network: Network, units: Sequence[str]) -> "pd.Series[float]":
+    return pd.Series(network.probabilities([units])[0].numpy(), network.labels)
+
+
+def images(encoder: GlyphEncoder, units: Sequence[str]) -> Bitmap:
+    return np.stack([encoder.image(unit) for unit in units])
+
+
 def look_alikes(encoder: GlyphEncoder, unit: str, most: int = 8) -> list[str]:
     """The training units whose images are nearest, pixel by pixel."""
-    images = encoder.fixed.tensors["bitmaps"].flatten(1).float()
-    distances = (images - torch.tensor(encoder.image(unit)).flatten()).norm(dim=1)
+    stored = encoder.assets.tensors["bitmaps"].flatten(1).float()
+    distances = (stored - stored.new_tensor(encoder.image(unit).ravel())).norm(dim=1)
     nearest = (
-        encoder.fixed.vocab["units"][row] for row in distances.argsort()[: most + 2].tolist()
+        encoder.assets.vocab["units"][row] for row in distances.argsort()[: most + 2].tolist()
     )
     return [other for other in nearest if other not in (unit, BLANK)][:most]
 
 
-def pixel_kernel(encoder: GlyphEncoder, group: int, detector: int) -> tuple[Floats, float]:
+def pixel_kernel(encoder: GlyphEncoder, n: int, detector: int) -> tuple[Floats, float]:
     """A kernel as it lies on the raw pixels, [n, height, width], and its bias."""
     if encoder.config.glyph_layers or encoder.config.second_layer:
         raise InputError("This model's kernels lie on learned features, so they are not images.")
-    detectors = encoder.detectors[group]
+    detectors = encoder.detectors[encoder.config.sizes.index(n)]
     kernel, bias = detectors.weight[:, detector].detach(), detectors.bias[detector].detach()
     if encoder.config.whiten:
         kernel = kernel @ encoder.whitening.T
@@ -176,10 +137,14 @@ def faithfulness(
     """The predicted topic's mean probability: whole, less its top n-grams, less random ones."""
     rng, variants, topics = np.random.default_rng(seed), [], []
     for text in filter(network.encoder.read, texts):
-        found = explain_text(network, text)
-        spans = list(found.deciding(top)[["start", "end"]].itertuples(index=False, name=None))
-        chance = _random_spans([end - start for start, end in spans], len(found.units), rng)
-        variants += [found.units, blanked(found.units, spans), blanked(found.units, chance)]
-        topics += [network.labels.index(found.topic)] * 3
+        explanation = explain_text(network, text)
+        spans = list(explanation.deciding(top)[["start", "end"]].itertuples(index=False, name=None))
+        chance = _random_spans([end - start for start, end in spans], len(explanation.units), rng)
+        variants += [
+            explanation.units,
+            blanked(explanation.units, spans),
+            blanked(explanation.units, chance),
+        ]
+        topics += [network.labels.index(explanation.topic)] * 3
     kept = network.probabilities(variants)[range(len(topics)), topics].view(-1, 3).mean(dim=0)
     return dict(zip(("whole", "top_blanked", "random_blanked"), kept.tolist(), strict=True))

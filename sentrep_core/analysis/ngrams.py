@@ -1,17 +1,14 @@
-"""Which n-grams do the detectors pick out in a collection of texts? (Paper B, Table 3.)"""
+"""Which n-grams do the detectors pick out in a collection of texts? (Liu et al., Table 3.)"""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
-import torch
 
-from sentrep_core.analysis.highlights import ngram_text, require_glyph, trace
 from sentrep_core.analysis.predictions import Progress, no_progress, summed_notes
 from sentrep_core.errors import InputError
-from sentrep_core.models.encoder import Sentence, by_length
-from sentrep_core.models.network import Network
-from sentrep_core.runs.folder import Run
+from sentrep_core.models import Network
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import is_han
 from sentrep_core.text.segment import cut, normalise
@@ -30,44 +27,40 @@ class NgramTables(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def stored_ngrams(run: Run) -> NgramTables:
-    """Counted in the training texts when training ended."""
-    by_topic, by_detector = run.table("analyses/ngrams"), run.table("analyses/detectors")
-    if by_topic is None or by_detector is None:
-        raise run.damaged("its n-gram tables are missing")
-    return NgramTables(by_topic, by_detector)
-
-
 def _tally(
-    network: Network, sentences: list[Sentence], labels: list[str] | None
+    network: Network, sentences: list[Sequence[str]], labels: list[str] | None
 ) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
-    encoder, numbers = require_glyph(network), {name: at for at, name in enumerate(network.labels)}
-    traced = trace(network, sentences, [numbers.get(label, -1) for label in labels or ()])
-    predicted = [network.labels[topic] for topic in traced.topics.tolist()]
+    encoder, numbers = network.glyph, {name: at for at, name in enumerate(network.labels)}
+    traced = network.trace(sentences, [numbers.get(label, -1) for label in labels or ()])
+    predicted = [network.labels[topic] for topic in traced.topics]
     topics = [given or said for given, said in zip(labels or predicted, predicted, strict=True)]
     by_topic, by_detector = [], []
-    for group, found, shares in zip(
+    for group, activations, shares in zip(
         encoder.detectors, traced.activations, traced.contributions, strict=True
     ):
 
-        def ngrams(texts: torch.Tensor, starts: torch.Tensor, n: int = group.span) -> list[str]:
-            places = zip(texts.flatten().tolist(), starts.flatten().tolist(), strict=True)
-            return [ngram_text(encoder, sentences[text][at : at + n]) for text, at in places]
+        def ngrams(texts: np.ndarray, starts: np.ndarray, n: int = group.span) -> list[str]:
+            places = zip(texts.ravel().tolist(), starts.ravel().tolist(), strict=True)
+            return [encoder.joined(sentences[text][at : at + n]) for text, at in places]
 
-        strongest, winners = found.max(dim=1)  # [B, K]
+        strongest, winners = activations.max(axis=1), activations.argmax(axis=1)  # [B, K]
+        contribution, wins = shares.sum(axis=2), np.zeros(activations.shape[:2], int)  # [B, P]
         # A detector that stays silent has no winner.
-        wins = torch.zeros(found.shape[:2]).scatter_add_(1, winners, (strongest > 0).float())
-        contribution = shares.sum(dim=2)  # [B, P]
-        texts, starts = ((wins > 0) | (contribution != 0)).nonzero(as_tuple=True)
+        np.add.at(wins, (strongest.nonzero()[0], winners[strongest > 0]), 1)
+        texts, starts = ((wins > 0) | (contribution != 0)).nonzero()
         by_topic.append(pd.DataFrame({
             "topic": [topics[text] for text in texts.tolist()], "n": group.span,
-            "ngram": ngrams(texts, starts), "count": wins[texts, starts].long(),
-            "contribution": contribution[texts, starts].double(), "occurrences": 1,
+            "ngram": ngrams(texts, starts), "count": wins[texts, starts],
+            "contribution": contribution[texts, starts].astype(float), "occurrences": 1,
         }))  # fmt: skip
-        best, rows = strongest.topk(min(_FAVOURITES, len(sentences)), dim=0)  # [F, K]
+        rows, detectors = (
+            (-strongest).argsort(axis=0)[:_FAVOURITES],
+            np.arange(activations.shape[2]),
+        )
         by_detector.append(pd.DataFrame({
-            "n": group.span, "detector": torch.arange(1, best.shape[1] + 1).repeat(len(best)),
-            "ngram": ngrams(rows, winners.gather(0, rows)), "activation": best.flatten(),
+            "n": group.span, "detector": np.tile(detectors + 1, len(rows)),
+            "ngram": ngrams(rows, winners[rows, detectors]),
+            "activation": strongest[rows, detectors].ravel(),
         }))  # fmt: skip
     return by_topic, by_detector
 
@@ -77,10 +70,10 @@ def _summed(tallies: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _favourites(by_detector: list[pd.DataFrame]) -> pd.DataFrame:
-    found = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
-    found = found[found["activation"] > 0].drop_duplicates(["n", "detector", "ngram"])
-    found = found.groupby(["n", "detector"]).head(_FAVOURITES)
-    return found.sort_values(["n", "detector"], kind="stable")
+    strongest = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
+    strongest = strongest[strongest["activation"] > 0].drop_duplicates(["n", "detector", "ngram"])
+    strongest = strongest.groupby(["n", "detector"]).head(_FAVOURITES)
+    return strongest.sort_values(["n", "detector"], kind="stable")
 
 
 def _leaders(table: pd.DataFrame, top: int) -> pd.DataFrame:
@@ -93,20 +86,17 @@ def _leaders(table: pd.DataFrame, top: int) -> pd.DataFrame:
 
 
 def count_ngrams(
-    network: Network,
-    texts: Sequence[str],
-    labels: Sequence[str] | None = None,
-    progress: Progress = no_progress,
-    top: int = STORED_TOP,
-) -> NgramTables:
+    network: Network, texts: Sequence[str], labels: Sequence[str] | None = None,
+    progress: Progress = no_progress, top: int = STORED_TOP,
+) -> NgramTables:  # fmt: skip
     """For each text and each detector, count the n-gram that excites it most.
 
     A text's topic is its label, or else the prediction. Where the label is not one of the model's
     classes, contributions are to the predicted class.
     """
-    encoder = require_glyph(network)
-    sentences: list[Sentence] = [encoder.read(text) for text in texts]
-    groups = by_length(sentences, encoder.inference_units // 2)
+    encoder = network.glyph
+    sentences: list[Sequence[str]] = [encoder.read(text) for text in texts]
+    groups = encoder.by_length(sentences, encoder.inference_units // 2)
     if not groups:
         raise InputError("None of these texts has anything that the model can read.")
     # Each n is summed by itself, and as we go, to save memory.
@@ -148,6 +138,10 @@ def ngram_gloss(ngram: str) -> str:
 
 
 def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:
+    if top < 1 or by not in ("count", "contribution"):
+        raise InputError(
+            f"top must be 1 or more, and by count or contribution, not {top} and {by}."
+        )
     sizes = sorted(by_topic["n"].unique())
     if n not in sizes:
         raise InputError(
@@ -165,10 +159,10 @@ def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") 
 
 def in_context(examples: pd.DataFrame, ngram: str, most: int = 12, reach: int = 20) -> pd.DataFrame:
     """Keyword in context: the first texts that contain the n-gram."""
-    found = examples[examples["text"].str.contains(ngram, regex=False)].head(most)
-    parts = [text.partition(ngram) for text in found["text"]]
+    matches = examples[examples["text"].str.contains(ngram, regex=False)].head(most)
+    parts = [text.partition(ngram) for text in matches["text"]]
     return pd.DataFrame({
-        "label": found["label"].to_numpy() if "label" in found else "",
+        "label": matches["label"].to_numpy() if "label" in matches else "",
         "before": [before[-reach:] for before, _, _ in parts], "ngram": ngram,
         "after": [after[:reach] for _, _, after in parts],
     })  # fmt: skip

@@ -1,12 +1,15 @@
-"""Which paraphrase pairs do several translations of one sentence give? (Paper A, section 4.1.)"""
+"""Which paraphrase pairs do a sentence's several translations give? (Wang et al., section 4.1.)"""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations, product
 
 import pandas as pd
 
+from sentrep_core.data.tables import Table
+from sentrep_core.errors import InputError
+from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import cut
 
 # A mark between digits belongs to a number, and a lone dot inside a word to an abbreviation.
@@ -30,8 +33,12 @@ def _sub_pairs(first: str, second: str, as_spaced: bool) -> Iterator[tuple[str, 
                 yield one, other
 
 
-def paraphrase_pairs(translations: pd.DataFrame, as_spaced: bool = False) -> pd.DataFrame:
-    """A row of `translations` holds one sentence's. A pair that recurs is kept once."""
+def paraphrase_pairs(table: Table, as_spaced: bool, report: Callable[[str], None]) -> pd.DataFrame:
+    """A row of the table holds one sentence's translations. A pair that recurs is kept once."""
+    translations = table.frame.loc[:, table.frame.map(has_han).any()]
+    if (count := translations.shape[1]) < 2:
+        raise InputError(f"{table.name} needs two or more Chinese columns. It has {count}.")
+    report(f"Translations: {', '.join(translations.columns)}")
     rows: list[tuple[str, str, str, object]] = []
     for line, *texts in translations.itertuples():
         for first, second in combinations(dict.fromkeys(filter(None, texts)), 2):

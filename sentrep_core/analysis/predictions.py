@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-import torch
 
-from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, cosines
-from sentrep_core.models.encoder import Encoder
-from sentrep_core.models.network import Network, PairHead
+from sentrep_core.models import Encoder, Network
 
 Progress = Callable[[int, int], None]
 """Called with how many items are done, and of how many."""
@@ -51,33 +48,24 @@ def _likeliest(probabilities: Floats, labels: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"predicted": predicted, "confidence": confidence})
 
 
-@torch.no_grad()
-def judge_pairs(head: PairHead, first: Floats, second: Floats) -> pd.DataFrame:
-    sides = (torch.from_numpy(side).to(head.steps.device) for side in (first, second))
-    probabilities = head(*sides).softmax(dim=1)
-    if head.labels:
-        return _likeliest(probabilities.cpu().numpy(), head.labels)
-    return pd.DataFrame({"predicted": (probabilities @ head.steps).cpu().numpy()})
-
-
 def similarities(
-    network: Network,
-    first: Sequence[str],
-    second: Sequence[str],
-    as_spaced: bool = False,
+    network: Network, first: Sequence[str], second: Sequence[str], as_spaced: bool = False,
     progress: Progress = no_progress,
-) -> pd.DataFrame:
+) -> pd.DataFrame:  # fmt: skip
     """The cosine, and for a model with layers over pairs, also what those predict."""
     encoder, scores, notes, judged = network.encoder, np.empty(len(first)), [], []
     for rows in chunks(len(first), progress):
         vectors, remarks = [], []
         for side, texts in (("sentence1", first[rows]), ("sentence2", second[rows])):
             vectors.append(encoder.encode(texts, as_spaced).numpy())
-            found = _notes(encoder, texts, vectors[-1], as_spaced)
-            remarks.append([note and f"{side}: {note}" for note in found])
+            side_notes = _notes(encoder, texts, vectors[-1], as_spaced)
+            remarks.append([note and f"{side}: {note}" for note in side_notes])
         scores[rows] = cosines(*vectors)
         if network.pairs:
-            judged.append(judge_pairs(network.pairs, *vectors))
+            answers, labels = network.judge(*vectors), network.pairs.labels
+            judged.append(
+                _likeliest(answers, labels) if labels else pd.DataFrame({"predicted": answers})
+            )
         for score, *both in zip(scores[rows], *remarks, strict=True):
             notes.append(
                 "; ".join(filter(None, both)) or "a vector is zero" * bool(np.isnan(score))
@@ -86,22 +74,13 @@ def similarities(
     return table.join(pd.concat(judged, ignore_index=True)) if judged else table
 
 
-def require_classifier(network: Network, name: str = "This model") -> None:
-    if not network.labels:
-        raise InputError(
-            f"{name} was trained on pairs, not on labelled texts, so it has no classes for one "
-            "text."
-        )
-
-
 def classify(
     network: Network, texts: Sequence[str], progress: Progress = no_progress
 ) -> pd.DataFrame:
-    require_classifier(network)
     encoder = network.encoder
-    found, notes = [_likeliest(np.empty((0, len(network.labels))), network.labels)], []
+    tables, notes = [_likeliest(np.empty((0, len(network.labels))), network.labels)], []
     for rows in chunks(len(texts), progress, 20_000):
         probabilities = network.classify(encoder.encode(texts[rows])).numpy()
-        found.append(_likeliest(probabilities, network.labels))
+        tables.append(_likeliest(probabilities, network.labels))
         notes += _notes(encoder, texts[rows], probabilities)
-    return pd.concat(found, ignore_index=True).assign(note=notes)
+    return pd.concat(tables, ignore_index=True).assign(note=notes)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.models import GlyphEncoder
 from sentrep_core.text.dictionary import traditional_forms
 from sentrep_core.text.script import Standard, is_traditional, to_simplified, to_traditional
 
@@ -27,4 +27,6 @@ def compare_glyphs(encoder: GlyphEncoder, simplified: str, traditional: str) -> 
             "differing_pixels": int(np.sum(abs(first - second) >= _VISIBLE)),
             "merges": " ".join(forms) if len(forms) > 1 else "",
         })  # fmt: skip
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    table.attrs["face"] = encoder.assets.vocab["face"]
+    return table

@@ -1,19 +1,24 @@
 """Which transparent and opaque words are matched, item by item, for an experiment?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
-from scipy.stats import f_oneway
 
-from sentrep_core.analysis.words import word_form
+from sentrep_core.analysis.words import FLAGS, select_words, word_form
 from sentrep_core.data.export import beside_input
+from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.text.segment import normalise
 
 Layout = Literal["two-way", "four-way"]
+TOLERANCES = {
+    "log_frequency": 0.15, "length": 0.0, "log_family_size": 0.15, "c1_family": 15.0,
+    "c2_family": 15.0,
+}  # fmt: skip
+_FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
 _TRIES = 4
 
 
@@ -21,16 +26,66 @@ _TRIES = 4
 class Design:
     sets: int = 40
     layout: Layout = "two-way"
-    opaque_below: float = 25
-    """A percentile, as is `transparent_above`."""
-    transparent_above: float = 75
+    cuts: tuple[int, int] = (15, 85)
+    """The percentiles up to which a word is opaque, and from which it is transparent."""
     tolerances: Mapping[str, float] = field(default_factory=dict)
     """For each column, how far apart any two words of a set may be."""
     repeat_characters: bool = False
     excluded: Sequence[str] = ()
     """Words, and single characters that no word may contain."""
-    excluded_flags: Sequence[str] = ()
+    excluded_flags: Sequence[str] = ("name", "rare")
     seed: int = 0
+    lengths: Sequence[int] = (2,)
+    parts_of_speech: Sequence[str] = ()
+    both_kinds: bool = True
+    """Only words with both a vector and a gloss."""
+
+    @property
+    def reported(self) -> list[str]:
+        """What should differ between the conditions, then what should not."""
+        sides = ("",) if self.layout == "two-way" else ("c1_", "c2_")
+        return [*(f"{side}transparency" for side in sides), *self.tolerances]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    words: pd.DataFrame
+    own: list[str]
+    """The columns that came from the user's files."""
+    notes: list[str]
+
+    @classmethod
+    def joining(cls, measured: pd.DataFrame, files: Iterable[Input]) -> "Pool":
+        """A column with a word among its numbers is left out, with the reason."""
+        words, notes = measured, []
+        for file in files:
+            values = pd.DataFrame(index=file.table.frame.index)
+            for column in file.numeric_columns:
+                try:
+                    values[column] = file.numbers(column)
+                except InputError as error:
+                    notes.append(f"This column cannot be matched on: {error}")
+            words = with_norms(words, file.cells("word"), values)
+        return cls(words, list(words.columns[measured.shape[1] :]), notes)
+
+    @property
+    def matchable(self) -> list[str]:
+        return [column for column in (*TOLERANCES, *self.own) if self.words[column].notna().any()]
+
+    def tolerances(self, match: Mapping[str, float | None] | None = None) -> dict[str, float]:
+        """With the usual columns if none are named, and the usual tolerance where one is None."""
+        if match is None:
+            match = dict.fromkeys(c for c in list(TOLERANCES)[:3] if c in self.matchable)
+        if unknown := [column for column in match if column not in self.matchable]:
+            raise InputError(
+                f"Cannot match on {unknown[0]}. Choose from {', '.join(self.matchable)}."
+            )
+        usual = {c: TOLERANCES.get(c, usual_tolerance(self.words[c])) for c in match}
+        given = {column: limit for column, limit in match.items() if limit not in (None, "")}
+        limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
+        if not (limits >= 0).all():
+            raise InputError(f"A tolerance is a number from 0, unlike one of {given}.")
+        return dict(zip(limits.index, limits.astype(float), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +104,7 @@ class Stimuli:
 
 def _conditions(pool: pd.DataFrame, design: Design) -> dict[str, "pd.Series[bool]"]:
     def side(column: str, letter: str) -> "pd.Series[bool]":
-        return (
-            pool[column] >= design.transparent_above
-            if letter == "T"
-            else pool[column] <= design.opaque_below
-        )
+        return pool[column] >= design.cuts[1] if letter == "T" else pool[column] <= design.cuts[0]
 
     if design.layout == "two-way":
         return {"transparent": side("percentile", "T"), "opaque": side("percentile", "O")}
@@ -67,13 +118,18 @@ def _eligible(pool: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, list[st
     excluded = {normalise(item) for item in design.excluded}
     characters = {item for item in excluded if len(item) == 1}
     rules = {
+        "for their length or part of speech": pd.Series(
+            ~pool.index.isin(select_words(pool, design.lengths, design.parts_of_speech).index)
+        ),
+        "without both a vector and a gloss": (pool["evidence"] != "vectors and glosses")
+        & design.both_kinds,
         "as repeats": pool["form"].duplicated(),
         "with no score": pool["percentile"].isna(),
         "by your exclusions": pool["form"].map(
             lambda form: form in excluded or not characters.isdisjoint(form)
         ),
         "by their flags": pool["flags"].map(
-            lambda flags: any(flag in flags for flag in design.excluded_flags)
+            lambda flags: any(flag in flags for flag in design.excluded_flags if flag)
         ),
         "with a doubled character": pool["form"].map(lambda form: len(set(form)) < len(form))
         & (not design.repeat_characters),
@@ -137,39 +193,42 @@ def _match(pool: pd.DataFrame, design: Design, tries: int) -> Stimuli:
         for at, (name, group) in enumerate(groups.items())
     ]
     items = pd.concat(chosen).sort_values("set", kind="stable", ignore_index=True)
-    items = items[["set", "condition", *pool.columns]]
+    ahead = list(dict.fromkeys([*_FIRST.split(), *design.reported]))
+    items = items[[*ahead, *pool.columns.difference(ahead, sort=False)]]
     return Stimuli(
         items, {name: len(group) for name, group in groups.items()}, notes, pd.DataFrame()
     )
 
 
 def _relaxations(design: Design) -> dict[str, Design]:
-    found = {
+    looser = {
         f"matching on {column}": replace(
             design, tolerances={c: t for c, t in design.tolerances.items() if c != column}
         )
         for column in design.tolerances
     }
     if not design.repeat_characters:
-        found["the ban on repeated characters"] = replace(design, repeat_characters=True)
+        looser["the ban on repeated characters"] = replace(design, repeat_characters=True)
     if design.excluded or design.excluded_flags:
-        found["the exclusions"] = replace(design, excluded=(), excluded_flags=())
-    middle = (design.opaque_below + design.transparent_above) / 2
-    found["the gap between the two percentiles"] = replace(
-        design, opaque_below=middle, transparent_above=middle + 1e-9
-    )
-    return found
+        looser["the exclusions"] = replace(design, excluded=(), excluded_flags=())
+    middle = sum(design.cuts) // 2
+    looser["the gap between the two percentiles"] = replace(design, cuts=(middle, middle + 1))
+    return looser
 
 
 def build_stimuli(pool: pd.DataFrame, design: Design) -> Stimuli:
     """`pool` has the word measures, and any column to match on."""
-    if design.opaque_below >= design.transparent_above:
+    if unknown := set(design.excluded_flags) - {*FLAGS, ""}:
+        raise InputError(f"There is no flag called {unknown.pop()}. They are: {', '.join(FLAGS)}.")
+    if design.sets < 1 or design.seed < 0 or design.layout not in get_args(Layout):
+        raise InputError("A design is two-way or four-way, with a set or more and a seed from 0.")
+    if design.cuts[0] >= design.cuts[1]:
         raise InputError(
             "The percentile for opaque words must be below the one for transparent words."
         )
-    found = _match(pool, design, _TRIES)
-    if found.sets == design.sets:
-        return found
+    built = _match(pool, design, _TRIES)
+    if built.sets == design.sets:
+        return built
     # With no cap on the sets, so that the constraint which binds hardest stands out.
     most = 5 * design.sets
     counts = {
@@ -177,23 +236,25 @@ def build_stimuli(pool: pd.DataFrame, design: Design) -> Stimuli:
         for name, looser in _relaxations(design).items()
     }
     relaxed = pd.Series(counts, name="sets").sort_values(ascending=False, kind="stable")
-    return replace(found, relaxed=relaxed.rename_axis("without").reset_index())
+    return replace(built, relaxed=relaxed.rename_axis("without").reset_index())
 
 
-def shortfall(found: Stimuli, design: Design) -> str:
+def shortfall(built: Stimuli, design: Design) -> str:
     """Which constraint binds, in a sentence."""
-    scarcest = min(found.candidates, key=found.candidates.__getitem__)
-    without, sets = found.relaxed.iloc[0]
-    start = f"Only {found.sets} of {design.sets} sets could be matched."
-    if found.candidates[scarcest] < design.sets:
-        start += f" The {scarcest} condition has just {found.candidates[scarcest]} candidates."
-    if sets <= found.sets:
+    scarcest = min(built.candidates, key=built.candidates.__getitem__)
+    without, sets = built.relaxed.iloc[0]
+    start = f"Only {built.sets} of {design.sets} sets could be matched."
+    if built.candidates[scarcest] < design.sets:
+        start += f" The {scarcest} condition has just {built.candidates[scarcest]} candidates."
+    if sets <= built.sets:
         return f"{start} No single constraint binds: give more words, or loosen several."
     return f"{start} What binds most is {without}: without it there are at least {sets}."
 
 
 def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Each condition's mean and SD, the widest gap in a set, and a one-way ANOVA."""
+    from scipy.stats import f_oneway
+
     rows = []
     for column in columns:
         groups = {
@@ -227,7 +288,7 @@ def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -
             "last": spelled.last(skipna=False),
             "sum": spelled.sum(skipna=False),
         }
-        added = pd.concat([found.add_suffix(f"_{side}") for side, found in sides.items()], axis=1)
+        added = pd.concat([part.add_suffix(f"_{side}") for side, part in sides.items()], axis=1)
     else:
         added = norms.reindex(pool["form"]).set_axis(pool.index)
     taken = pd.DataFrame(index=pool.index, columns=[*pool.columns, "set", "condition"])
@@ -245,16 +306,16 @@ def usual_tolerance(values: "pd.Series[float]") -> float:
     )
 
 
-def described(found: Stimuli, design: Design) -> str:
+def described(built: Stimuli, design: Design) -> str:
     """The design, for a methods section."""
     unit = "Words" if design.layout == "two-way" else "Constituents"
     matched = ", ".join(
         f"{column} (within {limit:g})" for column, limit in design.tolerances.items()
     )
     return (
-        f"{unit} up to percentile {design.opaque_below:g} counted as opaque, and from "
-        f"{design.transparent_above:g} as transparent. {found.sets} sets of "
-        f"{len(found.candidates)} words were drawn with seed {design.seed}"
+        f"{unit} up to percentile {design.cuts[0]} counted as opaque, and from "
+        f"{design.cuts[1]} as transparent. {built.sets} sets of "
+        f"{len(built.candidates)} words were drawn with seed {design.seed}"
         + f", matched item by item on {matched}" * bool(matched)
         + ", with no character repeated" * (not design.repeat_characters)
         + "."

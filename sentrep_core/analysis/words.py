@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.analysis import gates
-from sentrep_core.analysis.codebook import CODEBOOK
-from sentrep_core.analysis.lexicon import Lexicon
 from sentrep_core.analysis.predictions import Progress, chunks, no_progress
-from sentrep_core.analysis.transparency import scorer_of
-from sentrep_core.data.export import beside_input
-from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.lexicon.codebook import CODEBOOK
+from sentrep_core.lexicon.formula import scorer_of
+from sentrep_core.lexicon.senses import Method, character_senses, sense_table
+from sentrep_core.lexicon.space import WordSpace
+from sentrep_core.models import MixedEncoder
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import normalise
@@ -28,7 +28,7 @@ def word_form(word: str) -> str:
     return _BOUNDARY.sub("", normalise(word))
 
 
-def _parse(lexicon: Lexicon, word: str) -> tuple[str, int, str]:
+def _parse(lexicon: WordSpace, word: str) -> tuple[str, int, str]:
     """The form, and its boundary or else why it has none."""
     parts = [part for part in _BOUNDARY.split(normalise(word)) if part]
     form = "".join(parts)
@@ -84,18 +84,16 @@ def _measure(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     scorer = scorer_of(encoder.pretrained)
     lexicon = scorer.lexicon
     forms, places, refusals = (
-        list(found) for found in zip(*(_parse(lexicon, word) for word in words), strict=True)
+        list(column) for column in zip(*(_parse(lexicon, word) for word in words), strict=True)
     )
     boundaries = np.array(places)
     measures = scorer.measures(
         [form * bool(at) for form, at in zip(forms, places, strict=True)], places
     )
     parts = [
-        measures,
-        scorer.scores(measures),
-        gates.contributions(encoder, forms),
+        measures, scorer.scores(measures), gates.contributions(encoder, forms),
         _side_gates(encoder, forms, boundaries),
-    ]
+    ]  # fmt: skip
     table = pd.concat(parts, axis=1).assign(
         word=list(words), form=forms, length=[len(form) or np.nan for form in forms]
     )
@@ -117,13 +115,10 @@ def _measure(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
         kind = dictionary.part_of_speech(form) if form else ""
         described.append(
             (
-                dictionary.pinyin(form),
-                dictionary.gloss(form),
-                kind,
-                _flags(form, kind, count),
+                dictionary.pinyin(form), dictionary.gloss(form), kind, _flags(form, kind, count),
                 _note(encoder, form, refusal, score, ratio),
             )
-        )
+        )  # fmt: skip
     table[["pinyin", "english", "part_of_speech", "flags", "note"]] = described
     return table[list(CODEBOOK)]
 
@@ -132,50 +127,63 @@ def measure_words(
     encoder: MixedEncoder, words: Sequence[str], progress: Progress = no_progress
 ) -> pd.DataFrame:
     """A word may mark its own boundary, with a bar or a space: 出租|车."""
-    found = [_measure(encoder, words[rows]) for rows in chunks(len(words), progress)]
-    return pd.concat(found, ignore_index=True) if found else _measure(encoder, [""])[:0]
+    parts = [_measure(encoder, words[rows]) for rows in chunks(len(words), progress)]
+    return pd.concat(parts, ignore_index=True) if parts else _measure(encoder, [""])[:0]
 
 
-def beside_words(
-    encoder: MixedEncoder, given: pd.DataFrame, column: str, progress: Progress = no_progress
-) -> pd.DataFrame:
-    measured = measure_words(encoder, given[column].tolist(), progress)
-    return beside_input(given, measured.drop(columns="word") if column == "word" else measured)
+def neighbours(encoder: MixedEncoder, form: str, first: str, second: str) -> list[pd.DataFrame]:
+    """The nearest words to the word's pretrained vector, and to the sum of its constituents'."""
+    space = scorer_of(encoder.pretrained).lexicon
+    vectors = space.vectors([form])[0], space.vectors([first, second], compose=True).sum(axis=0)
+    tables = [space.neighbours(vector, 8, [form, first, second]) for vector in vectors]
+    return [near.assign(english=near["word"].map(dictionary.short_gloss)) for near in tables]
 
 
-def family_table(encoder: MixedEncoder, character: str, most: int = 400) -> pd.DataFrame:
-    """The commonest words with this constituent, from where it is most transparent to least."""
-    words = [
-        w
-        for w in encoder.vocabulary.families.get(character[:1], [])
-        if w.startswith(character) or w.endswith(character)
-    ]
-    table = measure_words(encoder, words[:most])
+def family_table(
+    encoder: MixedEncoder, character: str, method: Method = "translation", clusters: int = 3
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The commonest words with this constituent, the most transparent first, and its senses."""
+    family, space = (
+        encoder.vocabulary.families.get(character[:1], []),
+        scorer_of(encoder.pretrained).lexicon,
+    )
+    table = measure_words(
+        encoder,
+        [w for w in family if character in (w[: len(character)], w[-len(character) :])][:400],
+    )
     sides = [
         table.assign(
             position=position,
-            score=table[f"{side}_transparency"],
-            score_percentile=table[f"{side}_percentile"],
-        )[table[side] == character]
-        for side, position in (("c1", "first"), ("c2", "second"))
+            score=table[f"{c}_transparency"],
+            score_percentile=table[f"{c}_percentile"],
+        )
+        for c, position in (("c1", "first"), ("c2", "second"))
     ]
-    family = (
-        pd.concat(sides)
-        .dropna(subset="score")
-        .sort_values(["position", "score"], ascending=[True, False], ignore_index=True)
+    table = pd.concat(sides)[pd.concat([table["c1"], table["c2"]]).to_numpy() == character].dropna(
+        subset="score"
     )
-    return family[
-        [
-            "word",
-            "position",
-            "score",
-            "score_percentile",
-            "corpus_count",
-            "english",
-            "evidence",
-            "flags",
-        ]
-    ]
+    table = table.sort_values(["position", "score"], ascending=[True, False], ignore_index=True)
+    senses = character_senses(space, character, method, clusters) if len(character) == 1 else {}
+    labels = {word: label for label, members in senses.items() for word in members}
+    columns = "word position score score_percentile corpus_count english evidence flags"
+    return table[columns.split()].assign(sense=table["word"].map(labels).fillna("")), sense_table(
+        space, senses
+    )
+
+
+def select_words(
+    table: pd.DataFrame, lengths: Sequence[int], pos: Sequence[str], names: str = "",
+    latin: str = "",
+) -> pd.DataFrame:  # fmt: skip
+    """No lengths, or no parts of speech, means any. `names` and `latin` are left-out or only."""
+    kept = (table["length"].isin(lengths) | (not lengths)) & (
+        table["part_of_speech"].isin(pos) | (not pos)
+    )
+    if names in ("left-out", "only"):
+        kept &= (table["part_of_speech"] == "name") == (names == "only")
+    if latin in ("left-out", "only"):
+        kept &= table["form"].str.contains("[A-Za-z]") == (latin == "only")
+    return table[kept]
 
 
 def binned_trend(

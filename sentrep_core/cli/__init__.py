@@ -1,4 +1,4 @@
-"""The `sentrep` command. Heavy imports wait inside each command, so that --help is quick."""
+"""The `sentrep` command. Only a command that needs torch loads it."""
 
 import os
 import sys
@@ -6,23 +6,18 @@ from collections.abc import Sequence
 
 import typer
 
+from sentrep_core import api
+from sentrep_core.api import InputError
 from sentrep_core.cli import apply, learn, manage
 from sentrep_core.cli.common import say
-from sentrep_core.errors import InputError, disk_problem
 
 app = typer.Typer(
-    help="Train and explain two small Chinese sentence encoders.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+    help="Train and explain two small Chinese sentence encoders.", add_completion=False,
+    pretty_exceptions_enable=False, rich_markup_mode=None,
+)  # fmt: skip
 app.command("app")(manage.serve)
-for command in (
-    apply.similarity, apply.words, apply.classify, apply.ngrams, apply.encode,
-    apply.paraphrases,
-    learn.train, learn.pretrain, learn.teach, learn.evaluate, learn.reproduce, learn.glosses,
-    manage.export, manage.data,
-):  # fmt: skip
+_LEARNING = (learn.train, learn.pretrain, learn.teach, learn.reproduce, learn.glosses)
+for command in (*apply.COMMANDS, *_LEARNING, manage.export, manage.data):
     app.command()(command)
 app.add_typer(manage.runs, name="runs")
 
@@ -39,7 +34,7 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        message = disk_problem(error, error.filename or "the output")
+        message = api.disk_problem(error, error.filename or "the output")
     else:
         return status if isinstance(status, int) else 0
     say(f"sentrep: {' '.join(message.splitlines())}")

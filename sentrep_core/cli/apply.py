@@ -1,191 +1,104 @@
-"""Commands that put a file through a model."""
+"""Commands that put a file through a model. A public function is its own command."""
 
+import functools
+import inspect
 import io
-import warnings
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-import typer
+import numpy as np
+import pandas as pd
+from typer import Argument, Option
 
-from sentrep_core import load
-from sentrep_core.cli.common import (
-    Device,
-    File,
-    ModelName,
-    Out,
-    emit,
-    open_table,
-    progress_bar,
-    reads_a_table,
-    refuse_overwriting,
-    say,
-    write_file,
-)
-from sentrep_core.config import Reading
-from sentrep_core.errors import InputError
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core import api
+from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 
-AsSpaced = Annotated[
-    bool, typer.Option("--as-spaced", help="Take the spaces as the whole segmentation.")
-]
-
-
-@reads_a_table
-def similarity(
-    file: File,
-    reading: Reading,
-    model: ModelName = MIXED_MODEL,
-    as_spaced: AsSpaced = False,
-    out: Out = None,
-    device: Device = "auto",
-) -> None:
-    """Score pairs of sentences (columns sentence1, sentence2)."""
-    refuse_overwriting(file, out)
-    table, columns = open_table(file, reading, ["sentence1", "sentence2"])
-
-    from sentrep_core.analysis.predictions import similarities
-    from sentrep_core.data.export import beside_input
-
-    first, second = (table.frame[columns[role]].tolist() for role in ("sentence1", "sentence2"))
-    with progress_bar("Scoring") as progress:
-        found = similarities(load(model, device).network, first, second, as_spaced, progress)
-    emit(beside_input(table.frame, found), out)
+_PAIRS = ("column", "match", "where")
+_FLAGS: dict[str, tuple[Any, str]] = {
+    "as_spaced": (bool, "Take the spaces as the whole segmentation."),
+    "n": (int, "The length of the n-grams."), "top": (int, "How many for each topic."),
+    "by": (Literal["count", "contribution"], "The paper's count, or the effect on the score."),
+    "same": (bool, "The same words for every measure."),
+    "sides": (bool, "The constituents' measures too."), "sets": (int, "How many matched sets."),
+    "seed": (int, "One seed gives one list."),
+    "design": (Literal["two-way", "four-way"], "By the whole word, or by each constituent."),
+    "cuts": (tuple[int, int], "Opaque up to the first percentile, transparent from the second."),
+    "match": (list[str] | None, "COLUMN or COLUMN=TOLERANCE."),
+    "length": (list[int], "A length of word to use."),
+    "pos": (list[str], "A part of speech to use."),
+    "flags": (list[str], "Leave out words with this flag."),
+    "exclude": (list[str], "A word to leave out, or a character."),
+    "both": (bool, "Only words with both a vector and a gloss."),
+    "repeat": (bool, "Let a character occur more than once."),
+    "where": (list[str] | None, "COLUMN=VALUE: use only those rows of the file."),
+    "norms": (Path | None, "A table with more to match on."),
+    "split": (str, "Of a data set: train, valid or test."),
+    "remove_spaces": (bool, "Undo the data's own segmentation."),
+    "script": (str, "Convert first: simplified, taiwan or hong-kong."),
+    "column": (
+        list[str] | None, "ROLE=COLUMN: choose a column by heading or number, as in word=2.",
+    ),
+    "encoding": (str, "Such as utf-8, utf-16, gb18030 or big5."),
+    "separator": (str, "tab, comma, semicolon, bars or none."),
+    "header": (bool | None, "Whether the first row names the columns."),
+    "sheet": (str, "The sheet of a workbook."),
+    "skip_lines": (int | None, "Title lines to pass over."),
+    "device": (str, "auto, cpu, cuda or mps."),
+    "out": (Path | None, "Write this file, and print nothing. A table goes to .csv or .xlsx."),
+}  # fmt: skip
+_SHARED = dict.fromkeys(["column", "header", "skip_lines", "out"]) | {"device": "auto"}
+_SHARED |= dict.fromkeys(["encoding", "separator", "sheet"], "")
 
 
-@reads_a_table
-def words(
-    file: File,
-    reading: Reading,
-    model: ModelName = MIXED_MODEL,
-    out: Out = None,
-    device: Device = "auto",
-) -> None:
-    """Measure the transparency of words (column word). Write 出租|车 to set a boundary."""
-    refuse_overwriting(file, out)
-    table, columns = open_table(file, reading, ["word"])
+def command(function: Any, takes: str = "FILE") -> Any:
+    """Its first parameter is the argument, and its keywords and `api.Options` are the flags."""
+    first, *own, _ = inspect.signature(function).parameters.values()
+    kind = str if "OR" in takes else Path
+    kinds = {first.name: Annotated[kind, Argument(metavar=takes)], "model": ModelName}
+    kinds |= {name: Annotated[of, Option(help=text)] for name, (of, text) in _FLAGS.items()}
+    defaults = {parameter.name: parameter.default for parameter in (first, *own)}
+    defaults |= {name: default for name, default in _SHARED.items() if name not in defaults}
 
-    from sentrep_core.analysis.gates import require_mixed
-    from sentrep_core.analysis.words import beside_words
+    @functools.wraps(function)
+    def run(**flags: Any) -> None:
+        for name in flags.keys() & _PAIRS:
+            items = [
+                item + "=" * (name == "match" and "=" not in item) for item in flags[name] or []
+            ]
+            flags[name] = api.parse_assignments(items) or None
+        with progress_bar("Working") as progress:
+            table = function(**flags, report=say, progress=progress)
+        if table is not None and not flags["out"]:
+            emit(table)
 
-    encoder = require_mixed(load(model, device).network.encoder, model)
-    with progress_bar("Measuring") as progress:
-        found = beside_words(encoder, table.frame, columns["word"], progress)
-    emit(found, out)
-
-
-@reads_a_table
-def classify(
-    file: File,
-    reading: Reading,
-    model: ModelName = GLYPH_MODEL,
-    out: Out = None,
-    device: Device = "auto",
-) -> None:
-    """Predict the class of each text (column text)."""
-    refuse_overwriting(file, out)
-    table, columns = open_table(file, reading, ["text"])
-
-    from sentrep_core.analysis import predictions
-    from sentrep_core.data.export import beside_input
-
-    network = load(model, device).network
-    predictions.require_classifier(network, model)
-    with progress_bar("Classifying") as progress:
-        found = predictions.classify(network, table.frame[columns["text"]].tolist(), progress)
-    emit(beside_input(table.frame, found), out)
-
-
-class Ranking(StrEnum):
-    count_ = "count"
-    contribution = "contribution"
-
-
-@reads_a_table
-def ngrams(
-    reading: Reading,
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="Texts, with or without labels.")
-    ] = None,
-    n: Annotated[int, typer.Option("--n", help="The length of the n-grams.")] = 2,
-    top: Annotated[int, typer.Option(min=1, help="How many for each topic.")] = 5,
-    by: Annotated[
-        Ranking, typer.Option(help="The paper's count, or the effect on the score.")
-    ] = Ranking.count_,
-    model: ModelName = GLYPH_MODEL,
-    out: Out = None,
-    device: Device = "auto",
-) -> None:
-    """List each topic's top n-grams, in the model's training texts or in FILE."""
-    from sentrep_core.analysis.highlights import require_glyph
-    from sentrep_core.analysis.ngrams import STORED_TOP, count_ngrams, stored_ngrams, top_ngrams
-
-    refuse_overwriting(file, out)
-    loaded = load(model, device)
-    require_glyph(loaded.network, model)
-    if file is None:
-        if top > STORED_TOP:
-            raise InputError(f"A model stores its top {STORED_TOP}. Give a file of texts for more.")
-        tables = stored_ngrams(loaded.run)
-    else:
-        table, columns = open_table(file, reading, ["text"], ["label"])
-        texts = table.frame[columns["text"]].tolist()
-        labels = table.frame[columns["label"]].tolist() if "label" in columns else None
-        with progress_bar("Counting") as progress:
-            tables = count_ngrams(loaded.network, texts, labels, progress, top)
-        for note in tables.notes:
-            say(note)
-    emit(
-        top_ngrams(tables.by_topic, n, top, "count" if by is Ranking.count_ else "contribution"),
-        out,
+    run.__annotations__ = {name: kinds[name] for name in defaults}
+    vars(run)["__signature__"] = inspect.Signature(
+        [
+            inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d, annotation=kinds[n])
+            for n, d in defaults.items()
+        ]
     )
+    return run
 
 
-@reads_a_table
-def encode(
-    file: File,
-    reading: Reading,
-    out: Annotated[Path, typer.Option(help="The .npy file to write: float32, a row a text.")],
-    model: ModelName = MIXED_MODEL,
-    device: Device = "auto",
-) -> None:
-    """Write the vector of each text (column text)."""
-    refuse_overwriting(file, out)
-    table, columns = open_table(file, reading, ["text"])
-
-    import numpy as np
-
-    from sentrep_core.analysis.predictions import summed_notes
-
-    loaded, texts = load(model, device), table.frame[columns["text"]].tolist()
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        vectors = loaded.encode(texts)
-    for message in [
-        *(warning.message for warning in caught),
-        *summed_notes(loaded.network.encoder, texts),
-    ]:
-        say(str(message))
-    content = io.BytesIO()
-    np.save(content, vectors)
-    write_file(out, content.getvalue())
+def encode(file: Path, out: Path, model: str = api.MIXED_MODEL, **options: Any) -> None:
+    """Write the vector of each text (column text) to a .npy file: float32, a row a text."""
+    call, content = api.Call(options | {"out": out}), io.BytesIO()
+    texts, loaded = call.read(file, ["text"]).cells("text"), api.load(model, call.device)
+    np.save(content, loaded.encode(texts, call.report))
+    call.tell(api.summed_notes(loaded, texts))
+    api.write_output(out, content.getvalue())
 
 
-@reads_a_table
-def paraphrases(
-    file: File,
-    reading: Reading,
-    as_spaced: AsSpaced = False,
-    out: Out = None,
-) -> None:
+def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataFrame:
     """Build training pairs from translations: a row a sentence, a Chinese column a translation."""
-    refuse_overwriting(file, out)
-    table, _ = open_table(file, reading, [])
-    from sentrep_core.analysis.paraphrases import paraphrase_pairs
-    from sentrep_core.text.script import has_han
+    call = api.Call(options)
+    return call.result(api.paraphrase_pairs(call.read(file, []).table, as_spaced, call.report))
 
-    chinese = [column for column in table.frame if table.frame[column].map(has_han).any()]
-    if len(chinese) < 2:
-        raise InputError(f"{file.name} needs two or more Chinese columns. It has {len(chinese)}.")
-    say(f"Translations: {', '.join(map(str, chinese))}")
-    emit(paraphrase_pairs(table.frame[chinese], as_spaced), out)
+
+COMMANDS = [
+    *map(command, (api.words, api.stimuli, api.similarity, api.classify, api.ngrams)),
+    command(api.gates, "TEXT_OR_FILE"),
+    *(command(function, "NAME_OR_FILE") for function in (api.agreement, api.evaluate)),
+    *map(command, (encode, paraphrases, api.read_table)),
+]

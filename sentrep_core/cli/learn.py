@@ -1,63 +1,21 @@
-"""Commands that train and evaluate."""
+"""Commands that train, and build what is shipped."""
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import pandas as pd
 import typer
 
-from sentrep_core import load
-from sentrep_core.cli.common import (
-    Device,
-    ModelName,
-    Settings,
-    emit,
-    progress_bar,
-    reads_a_table,
-    say,
-    write_file,
-)
-from sentrep_core.config import (
-    PRESETS,
-    PretrainConfig,
-    Reading,
-    as_toml,
-    parse_assignments,
-    preset_config,
-    validated,
-)
-from sentrep_core.errors import InputError
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-
-if TYPE_CHECKING:
-    from sentrep_core.runs.folder import Run, Status
-
-
-def _train_with_progress(run: "Run") -> None:
-    from sentrep_core.runs.describe import score_table
-    from sentrep_core.training import loop
-
-    epochs_told = len(run.history()["valid"].dropna())
-    with progress_bar("Starting") as progress:
-
-        def report(status: "Status") -> None:
-            nonlocal epochs_told
-            progress(status.step, status.steps, status.message)
-            if status.steps and status.step * run.config.epochs // status.steps > epochs_told:
-                epochs_told, last = epochs_told + 1, run.history().iloc[-1]
-                say(f"Epoch {epochs_told}: loss {last['loss']:.4f}, validation {last['valid']:.4f}")
-
-        status = loop.train(run, report)
-    if status.state != "finished":
-        say(f"Stopped. Go on with: sentrep train --resume {shlex.quote(str(run.folder))}")
-        raise typer.Exit(130)
-    say(f"The run {run.name} is finished, in {run.folder}")
-    emit(score_table(run, status))
+import sentrep_core
+from sentrep_core import api
+from sentrep_core.api import InputError
+from sentrep_core.cli.common import Settings, emit, progress_bar, say
 
 
 def train(
     preset: Annotated[
-        str, typer.Argument(metavar="PRESET", help=f"{', '.join(PRESETS)}, or a TOML file.")
+        str, typer.Argument(metavar="PRESET", help=f"{', '.join(api.PRESETS)}, or a TOML file.")
     ] = "",
     data: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A data set or a table.")] = "",
     out: Annotated[
@@ -73,32 +31,29 @@ def train(
     ] = False,
 ) -> None:
     """Train a model, and print its scores."""
-    if resume:
-        if preset or data or out or name or settings or show:
-            raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
-        from sentrep_core.runs.listing import find_run
-
-        _train_with_progress(find_run(resume))
+    changes = api.parse_assignments(settings or [])
+    if show and preset and not resume:
+        print(
+            api.as_toml(api.preset_config(preset, changes | ({"data": data} if data else {}))),
+            end="",
+        )
         return
-    if not preset:
-        raise InputError(f"Name a preset ({', '.join(PRESETS)}) or a TOML file, or give --resume.")
-    config = preset_config(
-        preset, parse_assignments(settings or []) | ({"data": data} if data else {})
-    )
-
     if show:
-        print(as_toml(config), end="")
-        return
-    from sentrep_core.data.datasets import load_examples
-    from sentrep_core.training.start import create_run
-
-    run = create_run(
-        config, load_examples(config), preset if preset in PRESETS else config.model, name, out
-    )
-    for note in run.record.notes:
-        say(note)
-    say("Rows: " + ", ".join(f"{count:,} {split}" for split, count in run.record.rows.items()))
-    _train_with_progress(run)
+        raise InputError("--show takes a preset or a TOML file, and no --resume.")
+    try:
+        with progress_bar("Training") as progress:
+            scores = sentrep_core.train(
+                preset, data or None, out=out, name=name, resume=resume, set=changes, report=say,
+                progress=progress,
+            )  # fmt: skip
+    except KeyboardInterrupt as stop:
+        say(
+            f"Stopped. Go on with: sentrep train --resume {shlex.quote(str(stop))}"
+            * bool(stop.args)
+        )
+        raise typer.Exit(130) from None
+    say("The run {name} is finished, in {folder}".format_map(scores.attrs))
+    emit(scores)
 
 
 def pretrain(
@@ -116,9 +71,9 @@ def pretrain(
     ] = None,
 ) -> None:
     """Learn word and character vectors together, with skip-gram."""
-    config = validated(PretrainConfig, parse_assignments(settings or []))
+    config = api.validated(api.PretrainConfig, api.parse_assignments(settings or []))
 
-    from sentrep_core.training.pretrain import pretrain as learn_vectors
+    from sentrep_core.recipes.pretrain import pretrain as learn_vectors
 
     size = learn_vectors(corpus, out, config, credit, say)
     say(f"Wrote {size:,} vectors to {out}")
@@ -134,51 +89,15 @@ def teach(
     teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
 ) -> None:
     """Store a large encoder's vectors for unlabelled texts. Needs sentence-transformers."""
-    from sentrep_core.training import teacher as lessons
+    from sentrep_core.recipes import teacher as teaching
 
     if out.exists() or not out.parent.is_dir():
         raise InputError(f"{out} exists already, or its folder does not. Choose another.")
-    name = teacher or lessons.TEACHER
+    name = teacher or teaching.TEACHER
     with progress_bar("Encoding") as progress:
-        write_file(
-            out, lessons.teach(sources, each, name, lessons.sentence_encoder(name, progress))
+        api.write_output(
+            out, teaching.teach(sources, each, name, teaching.sentence_encoder(name, progress))
         )
-
-
-@reads_a_table
-def evaluate(
-    data: Annotated[
-        str,
-        typer.Argument(
-            metavar="NAME_OR_FILE", help="A data set, or a table with ratings or labels."
-        ),
-    ],
-    reading: Reading,
-    split: Annotated[str, typer.Option(help="Of a data set: train, valid or test.")] = "test",
-    model: ModelName = "",
-    remove_spaces: Annotated[
-        bool, typer.Option("--remove-spaces", help="Undo the data's own segmentation.")
-    ] = False,
-    script: Annotated[
-        str, typer.Option(help="Convert first: simplified, taiwan or hong-kong.")
-    ] = "as-typed",
-    device: Device = "auto",
-) -> None:
-    """Score a model on rated pairs, paraphrases or labelled texts."""
-    import pandas as pd
-
-    from sentrep_core.analysis.evaluation import evaluate as score
-    from sentrep_core.config import TrainConfig
-    from sentrep_core.data.datasets import all_texts, evaluation_rows
-
-    asked = {"model": "", "data": data, "remove_spaces": remove_spaces, "script": script}
-    rows, notes = evaluation_rows(validated(TrainConfig, asked | reading.model_dump()), split)
-    model = model or (GLYPH_MODEL if "text" in rows else MIXED_MODEL)
-    network = load(model, device).network
-    found = score(network, rows, model)
-    for note in notes + network.encoder.cut_note(all_texts(rows)):
-        say(note)
-    emit(pd.DataFrame([{"model": model, "data": data} | found]))
 
 
 def reproduce(
@@ -207,12 +126,9 @@ def reproduce(
     ] = False,
 ) -> None:
     """Run the papers' experiments, or check the shipped models. Cells already done are kept."""
-    import pandas as pd
-
-    from sentrep_core.experiments import report
-    from sentrep_core.experiments.cells import Asked
-    from sentrep_core.experiments.registry import EXPERIMENTS, experiment
-    from sentrep_core.paths import home
+    from sentrep_core.papers import report
+    from sentrep_core.papers.cells import Options
+    from sentrep_core.papers.registry import EXPERIMENTS, experiment
 
     chosen = [experiment(name) for name in (EXPERIMENTS if names == ["all"] else names or [])]
     if stored:
@@ -231,8 +147,8 @@ def reproduce(
                 raise
             say(f"Passed over {one.name}. {error}")
             continue
-        asked = Asked(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
-        cells = one.run(out or home() / "results", asked, say)
+        asked = Options(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
+        cells = one.run(out or api.home() / "results", asked, say)
         tables.append(one.summarise(cells).assign(experiment=one.name))
         for claim in one.claims(cells):
             say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
@@ -243,14 +159,13 @@ def reproduce(
 
 def glosses(
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="sentrep reads sentrep_core/analysis/gloss_scores.")
+        Path, typer.Option(metavar="DIR", help="sentrep reads sentrep_core/lexicon/gloss_scores.")
     ],
 ) -> None:
     """Recompute the shipped gloss scores. Needs sentence-transformers, and fetches a model."""
-    from sentrep_core.analysis.glosses import ENCODER
-    from sentrep_core.training.gloss_scores import write_gloss_scores
-    from sentrep_core.training.teacher import sentence_encoder
+    from sentrep_core.recipes.gloss_scores import write_gloss_scores
+    from sentrep_core.recipes.teacher import sentence_encoder
 
     with progress_bar("Encoding the glosses") as progress:
-        count = write_gloss_scores(out, sentence_encoder(ENCODER, progress))
+        count = write_gloss_scores(out, sentence_encoder(api.GLOSS_ENCODER, progress))
     say(f"Wrote the scores of {count:,} words to {out}")

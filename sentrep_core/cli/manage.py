@@ -6,13 +6,12 @@ import time
 from pathlib import Path
 from typing import Annotated
 
+import pandas as pd
 import typer
 
-from sentrep_core import load
-from sentrep_core.cli.common import ModelName, emit, progress_bar, say, write_file
-from sentrep_core.errors import InputError
-from sentrep_core.paths import CLASSROOM, MIXED_MODEL, app_folder
-from sentrep_core.warm_up import warm_up
+from sentrep_core import api
+from sentrep_core.api import InputError
+from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -21,20 +20,22 @@ RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or fol
 def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
     classroom: Annotated[
-        bool,
-        typer.Option("--classroom", help="Serve your network, with runs read-only."),
+        bool, typer.Option("--classroom", help="Serve your network, with runs read-only.")
     ] = False,
+    device: Annotated[str, typer.Option(help="Default: cuda if there is one, or else cpu.")] = "",
 ) -> None:
     """Open the app in a browser."""
     from streamlit.web.cli import main
 
     flags = [f"--server.port={port}"] if port else []
+    if device:
+        os.environ[api.DEVICE] = device
     if classroom:
-        os.environ[CLASSROOM] = "1"
+        os.environ[api.CLASSROOM] = "1"
         flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
         say("Anyone on this network can open the app, at this computer's address and this port.")
-    warm_up()
-    sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
+    api.warm_up()
+    sys.argv = ["streamlit", "run", str(api.app_folder() / "app.py")]
     main([*sys.argv[1:], *flags], prog_name="streamlit")
 
 
@@ -44,11 +45,8 @@ def data(
     ] = None,
 ) -> None:
     """List the public data sets and their terms, or download some."""
-    import pandas as pd
 
-    from sentrep_core.data.catalogue import catalogue, data_set
-
-    chosen = [data_set(name) for name in names or []]
+    chosen = [api.data_set(name) for name in names or []]
     for source in chosen:
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
@@ -56,7 +54,7 @@ def data(
     emit(pd.DataFrame([
         {"name": s.name, "task": s.task, "at_hand": s.is_at_hand, "what": s.title, "terms": s.terms,
          "citation": s.citation, "folder": path.parent if (path := s.find(s.files[0])) else ""}
-        for s in chosen or catalogue().values()
+        for s in chosen or api.catalogue().values()
     ]))  # fmt: skip
 
 
@@ -64,24 +62,18 @@ def export(
     out: Annotated[
         Path, typer.Argument(metavar="FILE", help="Binary if it ends in .bin, or else text.")
     ],
-    model: ModelName = MIXED_MODEL,
+    model: ModelName = api.MIXED_MODEL,
     part: Annotated[str, typer.Option(help="final, atomic, composed or pretrained.")] = "final",
 ) -> None:
     """Write a mixed model's word vectors in word2vec format."""
-    from sentrep_core.analysis.gates import require_mixed
-    from sentrep_core.analysis.word_vectors import word2vec_bytes
 
-    encoder = require_mixed(load(model, "cpu").network.encoder, model)
-    write_file(out, word2vec_bytes(encoder, part, binary=out.suffix == ".bin"))
+    api.write_output(out, api.word2vec_bytes(api.load(model, "cpu"), part, out.suffix == ".bin"))
 
 
 @runs.callback(invoke_without_command=True)
 def list_all(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
-        from sentrep_core.runs.describe import run_table
-        from sentrep_core.runs.listing import list_runs
-
-        emit(run_table(list_runs()))
+        emit(api.run_table(api.list_runs()))
 
 
 @runs.command()
@@ -90,71 +82,65 @@ def show(
     table: Annotated[str, typer.Option(help="card, history, confusion or errors.")] = "card",
 ) -> None:
     """Print a run's card, with the command that repeats it, or one of its tables."""
-    from sentrep_core.runs.describe import model_card
-    from sentrep_core.runs.listing import find_run
 
-    run = find_run(name)
+    run = api.find_run(name)
     if table not in ("card", "history", "confusion", "errors"):
         raise InputError(
             f"There is no table called {table}. Choose card, history, confusion or errors."
         )
     if table == "card":
-        print(model_card(run, run.status()), end="")
-    elif (found := run.history() if table == "history" else run.table(f"analyses/{table}")) is None:
+        print(api.model_card(run, run.status()), end="")
+    elif (
+        stored := run.history() if table == "history" else run.table(f"analyses/{table}")
+    ) is None:
         raise InputError(f"The run {run.name} stores no {table} table.")
     else:
-        emit(found)
+        emit(stored)
 
 
 @runs.command()
 def compare(names: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
     """Print the scores of several runs, and the settings that differ."""
-    from sentrep_core.runs.describe import caveats, comparison
-    from sentrep_core.runs.listing import find_run
 
-    chosen = [find_run(name) for name in names]
-    for caveat in caveats(chosen):
+    chosen = [api.find_run(name) for name in names]
+    for caveat in api.caveats(chosen):
         say(caveat)
-    emit(comparison(chosen))
+    emit(api.comparison(chosen))
 
 
 @runs.command()
 def rename(name: str, new_name: str) -> None:
     """Give a run another name."""
-    from sentrep_core.runs.listing import find_listed, rename_run
 
-    say(f"{name} is now called {rename_run(find_listed(name), new_name)}.")
+    say(f"{name} is now called {api.rename_run(api.find_listed(name), new_name)}.")
 
 
 @runs.command()
 def link(folder: str) -> None:
     """Add a run's folder, such as a colleague's, to the list. It stays where it is."""
-    from sentrep_core.runs.listing import link_run
 
-    say(f"It is listed as {link_run(folder)}.")
+    say(f"It is listed as {api.link_run(folder)}.")
 
 
 @runs.command("map")
 def store_map(name: RunName) -> None:
     """Store a UMAP of the run's vocabulary in it, so that the Map page opens at once."""
-    from sentrep_core import umap_worker
-    from sentrep_core.analysis.maps import points_of, vocabulary_items
 
-    model = load(name, "cpu")
-    points = points_of(model.network.encoder, vocabulary_items(model.network.encoder))
+    model = api.load(name, "cpu")
+    points = api.vocabulary_map(model)
     with progress_bar("UMAP"):
-        while (found := umap_worker.coordinates(points.vectors)) is None:
+        while (coordinates := api.umap_coordinates(points.vectors)) is None:
             time.sleep(1)
-    model.run.write_table("analyses/map", points.items.assign(x=found[:, 0], y=found[:, 1]))
+    model.run.write_table(
+        "analyses/map", points.items[["item"]].assign(x=coordinates[:, 0], y=coordinates[:, 1])
+    )
 
 
 @runs.command()
 def stop(name: RunName) -> None:
     """Stop a run that is training or queued. It can be resumed."""
-    from sentrep_core.jobs import request_stop
-    from sentrep_core.runs.listing import find_run
 
-    request_stop(find_run(name))
+    api.request_stop(api.find_run(name))
 
 
 @runs.command()
@@ -162,11 +148,10 @@ def delete(
     name: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False
 ) -> None:
     """Delete a run for good. A linked folder is only taken off the list."""
-    from sentrep_core.runs.listing import delete_run, find_listed
 
-    item = find_listed(name)
+    item = api.find_listed(name)
     if not yes and not sys.stdin.isatty():
         raise InputError(f"Deleting {name} cannot be undone. Add --yes to confirm.")
     if yes or input(f"Delete {name}? [y/N] ").lower().startswith("y"):
-        delete_run(item)
+        api.delete_run(item)
         say(f"Deleted {name}.")

@@ -70,13 +70,13 @@ class DataSet(Settings):
     def read(self, path: str) -> bytes:
         """A file's bytes, checked against the pinned hash."""
         file = next(file for file in self.files if file.path == path)
-        found = self.find(file)
-        if found is None:
+        place = self.find(file)
+        if place is None:
             raise self._absent(file)
-        content = found.read_bytes()
+        content = place.read_bytes()
         if hashlib.sha256(content).hexdigest() != file.sha256:
             raise InputError(
-                f"{found} is not the published file: its SHA-256 differs. Fetch it again with "
+                f"{place} is not the published file: its SHA-256 differs. Fetch it again with "
                 f"`sentrep data {self.name}`, or give your own file by its path."
             )
         return content

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -120,10 +119,10 @@ def _by_content(table: Table, role: str, free: list[str], wanted: int) -> list[s
         return repeating or [column for column in free if _mean_length(table, column) <= 20]
     if role not in ("sentence1", "sentence2", "word", "text"):
         return []
-    found = _text_columns(table, free, wanted, short=role == "word")
-    if role == "text" and len(found) > 1 and (words := by_heading(found, "word")):
+    texts = _text_columns(table, free, wanted, short=role == "word")
+    if role == "text" and len(texts) > 1 and (words := by_heading(texts, "word")):
         return [words]
-    return found[:1] if len(found) == wanted else found if len(found) > wanted else []
+    return texts[:1] if len(texts) == wanted else texts if len(texts) > wanted else []
 
 
 def find_columns(
@@ -133,26 +132,26 @@ def find_columns(
     roles, chosen = [*required, *optional], table.reading.columns
     if unknown := [role for role in chosen if role not in roles]:
         raise InputError(f"No column is needed as {unknown[0]} here, only {', '.join(roles)}.")
-    found = {role: column_named(table, name) for role, name in chosen.items() if name}
-    if len(set(found.values())) < len(found):
+    assigned = {role: column_named(table, name) for role, name in chosen.items() if name}
+    if len(set(assigned.values())) < len(assigned):
         raise InputError(f"One column of {table.name} cannot play two roles. Choose another.")
     roles = [role for role in roles if role in required or role not in chosen]
 
     def free() -> list[str]:
-        return [column for column in table.frame.columns if column not in found.values()]
+        return [column for column in table.frame.columns if column not in assigned.values()]
 
     for role in roles:
-        if role not in found and (column := by_heading(free(), role)):
-            found[role] = column
+        if role not in assigned and (column := by_heading(free(), role)):
+            assigned[role] = column
     for role in roles:
-        if role in found:
+        if role in assigned:
             continue
-        wanted = 2 if role == "sentence1" and "sentence2" not in found else 1
+        wanted = 2 if role == "sentence1" and "sentence2" not in assigned else 1
         is_forced = len(free()) == 1 and role in required
         candidates = [c for c in free() if is_forced or not is_row_number(table, c)]
         candidates = _by_content(table, role, candidates, wanted)
         if len(candidates) == 1:
-            found[role] = candidates[0]
+            assigned[role] = candidates[0]
         elif role in required:
             cause = "more than one could be" if candidates else "none looks like"
             is_list = len(required) == 1 and not table.reading.header
@@ -162,17 +161,4 @@ def find_columns(
                 + " If each line is one item, set the separator to none."
                 * is_list
             )
-    return found
-
-
-def with_roles(
-    table: Table, required: Sequence[str], optional: Sequence[str] = ()
-) -> tuple[Table, dict[str, str]]:
-    """`find_columns`, and in a table with no header, the roles become the columns' names."""
-    columns = find_columns(table, required, optional)
-    if table.reading.header:
-        return table, columns
-    frame = table.frame.rename(columns={column: role for role, column in columns.items()})
-    # The choice is made, and the names that it used are gone.
-    reading = table.reading.model_copy(update={"columns": {role: role for role in columns}})
-    return replace(table, frame=frame, reading=reading), {role: role for role in columns}
+    return assigned

@@ -22,17 +22,13 @@ from sentrep_core.text.script import to_script
 
 PAIR = ("sentence1", "sentence2")
 ROLES: dict[Task, tuple[str, ...]] = {
-    "paraphrase": PAIR,
-    "rated": (*PAIR, "rating"),
-    "classify": ("text", "label"),
+    "paraphrase": PAIR, "rated": (*PAIR, "rating"), "classify": ("text", "label"),
     "pair-classify": (*PAIR, "label"),
-}
+}  # fmt: skip
 SAMPLES: dict[str, Task] = {
-    "sample-paraphrases": "paraphrase",
-    "sample-rated": "rated",
-    "sample-topics": "classify",
+    "sample-paraphrases": "paraphrase", "sample-rated": "rated", "sample-topics": "classify",
     "sample-labelled-pairs": "pair-classify",
-}
+}  # fmt: skip
 MIN_ROWS = 20
 MAX_CLASSES = 500
 _SEGMENTING_SPACE = re.compile(r"(?<![A-Za-z])\s+|\s+(?![A-Za-z])")
@@ -135,11 +131,11 @@ def guess_task(table: Table) -> Task:
 
 def from_table(table: Table, task: Task | None) -> Examples:
     """Every row is for training, unless a `split` column says train, valid or test."""
-    columns = find_columns(table, ROLES[found := task or guess_task(table)], ["split"])
+    columns = find_columns(table, ROLES[task_found := task or guess_task(table)], ["split"])
     frame, notes = _select(table, columns)
     if task is None:
         roles = ", ".join(f"{role} from {column}" for role, column in columns.items())
-        notes.insert(0, f"Took {table.name} as data for the task {found}, with {roles}.")
+        notes.insert(0, f"Took {table.name} as data for the task {task_found}, with {roles}.")
     splits = {"train": frame}
     if "split" in frame:
         named = frame["split"].str.lower().map(_SPLIT_NAMES)
@@ -150,7 +146,7 @@ def from_table(table: Table, task: Task | None) -> Examples:
         splits = {"train": frame[:0]} | {str(name): rows for name, rows in frame.groupby(named)}
     credits = [f"the file {table.name}"]
     return Examples(
-        table.name, found, splits, {table.name: table.sha256}, credits, table.notes + notes
+        table.name, task_found, splits, {table.name: table.sha256}, credits, table.notes + notes
     )
 
 
@@ -254,7 +250,7 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
         splits["also_valid"] = rewritten(other.splits["valid"], config)
     train = without_held_out(splits["train"], splits)
     leaks = len(splits["train"]) - len(train)
-    _check(Examples(examples.name, examples.task, {"train": train}, {}, []))
+    _check(replace(examples, splits={"train": train}))
     repeated, rest = _keys(train).duplicated(), 1.0
     if "test" not in splits and config.test_share:
         train, splits["test"] = _hold_out(train, config.test_share)
@@ -265,17 +261,14 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     train = train[kept]
     if 0 < config.max_rows < len(train):
         train = train.sample(config.max_rows, random_state=0).sort_index()
-        _check(Examples(f"The sample of {examples.name}", examples.task, {"train": train}, {}, []))
+        _check(replace(examples, name=f"The sample of {examples.name}", splits={"train": train}))
     splits = {"train": train} | {
         name: splits[name] for name in ("valid", "test", "also_valid") if name in splits
     }
-    prepared = Examples(
-        examples.name, examples.task, splits, dict(examples.hashes), list(examples.credits),
-        list(examples.notes), int(repeated.sum()), leaks,
-    )  # fmt: skip
+    prepared = replace(examples, splits=splits, duplicates=int(repeated.sum()), overlap=leaks)
     if other:
-        prepared.hashes |= other.hashes
-        prepared.credits += [f"(validation split) {credit}" for credit in other.credits]
+        prepared.hashes = examples.hashes | other.hashes
+        prepared.credits = examples.credits + [f"(validation split) {c}" for c in other.credits]
     return prepared
 
 
@@ -290,13 +283,22 @@ def _validation_set(examples: Examples, config: TrainConfig) -> Examples:
     return other
 
 
-def load_examples(config: TrainConfig) -> Examples:
-    return prepare(open_examples(config.data, config.task, config.reading), config)
+def given_examples(config: TrainConfig, table: Table | None) -> Examples:
+    """From the config's `data`, unless that is a table that has been read already."""
+    if table is None:
+        return open_examples(config.data, config.task, config.reading)
+    return from_table(table.choosing(table.reading.columns or config.columns), config.task)
 
 
-def evaluation_rows(config: TrainConfig, split: str) -> tuple[pd.DataFrame, list[str]]:
+def load_examples(config: TrainConfig, table: Table | None = None) -> Examples:
+    return prepare(given_examples(config, table), config)
+
+
+def evaluation_rows(
+    config: TrainConfig, split: str, table: Table | None = None
+) -> tuple[pd.DataFrame, list[str]]:
     """One split of a data set, or all the rows of a file, and what was left out."""
-    examples = open_examples(config.data, config.task, config.reading)
+    examples = given_examples(config, table)
     if config.data in catalogue() and split not in examples.splits:
         prepared = prepare(examples, config).splits
         if split not in prepared:

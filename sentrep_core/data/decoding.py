@@ -9,11 +9,9 @@ from sentrep_core.text.script import to_simplified
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5")
 _MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
-}
+}  # fmt: skip
 _SUPERSETS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 _SAMPLE = 20_000
 _IN_A_WORD = 1.5

@@ -3,10 +3,13 @@
 import io
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+
+from sentrep_core.files import write_output
 
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -27,7 +30,7 @@ def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([given.rename(columns=renamed), results.set_axis(given.index)], axis=1)
 
 
-def _number(value: float) -> str:
+def _number(value: Any) -> str:
     """Seven digits suit our measures, but would turn a user's 20240101 into 2.02401e+07."""
     return f"{value:.{7 if abs(value) < 1e5 else 15}g}"
 
@@ -78,3 +81,8 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
+
+
+def write_table(path: Path, frame: pd.DataFrame) -> None:
+    is_workbook = path.suffix.lower() == ".xlsx"
+    write_output(path, xlsx_bytes({"sentrep": frame}) if is_workbook else csv_bytes(frame))

@@ -8,9 +8,10 @@ import pandas as pd
 
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
-from sentrep_core.data.columns import by_heading, is_numeric, is_row_number, numbers
+from sentrep_core.data.columns import by_heading, is_row_number
 from sentrep_core.data.headings import role_headed
-from sentrep_core.data.tables import Table, parse_table
+from sentrep_core.data.sources import Input
+from sentrep_core.data.tables import parse_table
 from sentrep_core.errors import InputError
 
 RATING_SETS = {
@@ -43,11 +44,14 @@ def _raters(values: pd.DataFrame, rating: str | None) -> list[str]:
     return list(values.columns) if on_one_scale and not rating else []
 
 
-def likely_layout(table: Table, word: str) -> Layout:
-    others = [column for column in table.frame.columns if column != word]
-    if not (numeric := [column for column in others if is_numeric(table, column)]):
+def likely_layout(given: Input) -> Layout:
+    table, word, rater = given.table, given.columns["word"], given.columns.get("rater")
+    numeric = [given.columns["rating"]] if "rating" in given.columns else given.numeric_columns
+    if not numeric:
         raise InputError(f"{table.name} has no column of numbers beside its words.")
-    rater = by_heading(others, "rater")
+    rater = rater or by_heading(
+        [column for column in table.frame.columns if column != word], "rater"
+    )
     free = [c for c in numeric if c != rater and not is_row_number(table, c)] or numeric
     free = [column for column in free if role_headed(column) != "norm"] or free
     rating, time = by_heading(free, "rating"), by_heading(free, "time")
@@ -60,12 +64,12 @@ def likely_layout(table: Table, word: str) -> Layout:
     return Layout("means", [rating or time or free[0]], None, is_time)
 
 
-def by_rater(table: Table, word: str, layout: Layout) -> pd.DataFrame:
+def by_rater(given: Input, layout: Layout) -> pd.DataFrame:
     """A row a word and a column a rater. Means alone are one column. Repeats are averaged."""
-    values = pd.DataFrame({column: numbers(table, column) for column in layout.values})
-    words = table.frame[word].rename("word")
+    values = pd.DataFrame({column: given.numbers(column) for column in layout.values})
+    words = given.table.frame[given.columns["word"]].rename("word")
     if layout.rater and layout.kind == "long":
-        long = pd.DataFrame({"word": words, "rater": table.frame[layout.rater]})
+        long = pd.DataFrame({"word": words, "rater": given.table.frame[layout.rater]})
         return long.assign(value=values.iloc[:, 0]).pivot_table(
             "value", "word", "rater", sort=False
         )
@@ -76,19 +80,14 @@ def _catalogued(name: str, file: str, reading: Reading) -> pd.DataFrame:
     return parse_table(data_set(name).read(file), file, reading).frame
 
 
-def pku_formations() -> "pd.Series[str]":
-    """Of words whose senses agree. In 00, 01 and 10, 0 marks a character that lends no meaning."""
-    rows = _catalogued("pku-morphology", "val.tsv", Reading(separator="tab"))
-    codes = rows["formation"].groupby(rows["word"])
-    return codes.first()[codes.nunique() == 1]
-
-
 def pku_lending() -> pd.DataFrame:
-    """Whether each character lends meaning, in the two-character words whose senses agree on it."""
+    """Whether each character lends meaning, in words whose senses agree. A 0 in a code says not."""
     rows = _catalogued("pku-morphology", "val.tsv", Reading(separator="tab"))
     codes = rows["formation"].where(rows["formation"].isin(["00", "01", "10"]), "11")
     by_word = codes.groupby(rows["word"])
-    agreed = by_word.first()[by_word.nunique() == 1].loc[lambda found: found.index.str.len() == 2]
+    agreed = by_word.first()[by_word.nunique() == 1].loc[
+        lambda agreed_codes: agreed_codes.index.str.len() == 2
+    ]
     return pd.DataFrame({"c1": agreed.str[0] == "1", "c2": agreed.str[1] == "1"})
 
 

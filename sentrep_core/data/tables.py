@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -36,6 +36,9 @@ class Table:
     sheets: list[str]
     sha256: str
 
+    def choosing(self, columns: dict[str, str]) -> "Table":
+        return replace(self, reading=self.reading.model_copy(update={"columns": columns}))
+
     @property
     def described(self) -> str:
         how = self.reading
@@ -49,7 +52,7 @@ def name_lines(lines: Sequence[int]) -> str:
     return f"line{'s' * (len(lines) > 1)} {shown}"
 
 
-def _column_names(header: list[str], width: int) -> list[str]:
+def column_names(header: list[str], width: int) -> list[str]:
     names: list[str] = []
     for at in range(width):
         name = wanted = (header[at] if at < len(header) else "") or f"column{at + 1}"
@@ -75,11 +78,9 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
         cells[width:] = []
         cells += [""] * (width - len(cells))
     frame = pd.DataFrame(
-        [cells for _, cells in body],
-        index=pd.Index([line for line, _ in body], name="line"),
-        columns=_column_names(header, width),
-        dtype=object,
-    )
+        [cells for _, cells in body], index=pd.Index([line for line, _ in body], name="line"),
+        columns=column_names(header, width), dtype=object,
+    )  # fmt: skip
     used = [bool(header and header[at]) or frame.iloc[:, at].any() for at in range(width)]
     return frame.loc[:, used] if any(used) else frame
 
@@ -101,17 +102,17 @@ def _source_rows(
         raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
     if skipped := reading.skip_lines:
         text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
-    found: dict[str, object] = {"encoding": encoding}
+    guessed: dict[str, object] = {"encoding": encoding}
     if not reading.separator and re.match(r'\s*(\[\s*)?\{\s*"', text):
         return (
             sources.json_rows(text, name),
-            reading.model_copy(update=found | {"header": True}),
+            reading.model_copy(update=guessed | {"header": True}),
             [],
         )
     is_csv = name.lower().endswith(".csv")
     separator = reading.separator or find_separator(text, name, is_of_texts and not is_csv)
     rows = sources.delimited_rows(text, separator, name, is_csv)
-    return rows, reading.model_copy(update=found | {"separator": separator}), []
+    return rows, reading.model_copy(update=guessed | {"separator": separator}), []
 
 
 def parse_table(

@@ -1,6 +1,6 @@
 """Pretrained word vectors: our int8 table, and word2vec, GloVe and fastText files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,3 +90,13 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
     if not np.isfinite(table).all():
         raise InputError(f"{path.name} has vectors with NaN or infinite values.")
     return WordVectors(Vocabulary(list(rows)), *quantise(table), f"the vector file {path.name}")
+
+
+def word2vec_bytes(words: Sequence[str], table: Floats, binary: bool) -> bytes:
+    layout = " ".join(["%.6g"] * table.shape[1])
+    rows = (
+        r.tobytes() if binary else (layout % tuple(r.tolist())).encode()
+        for r in table.astype("<f4")
+    )
+    lines = (word.encode() + b" " + row for word, row in zip(words, rows, strict=True))
+    return b"\n".join([b"%d %d" % table.shape, *lines, b""])

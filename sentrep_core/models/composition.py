@@ -1,11 +1,11 @@
-"""The five ways to make a sentence from its words (paper A, section 3.2)."""
+"""The five ways to make a sentence from its words (Wang et al., section 3.2)."""
 
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_sequence
+from torch.nn.utils.rnn import pad_sequence
 
 from sentrep_core.config import MixedConfig
 
@@ -17,10 +17,9 @@ class Bags(NamedTuple):
     starts: Tensor  # [B]
 
 
-class Steps(NamedTuple):
-    tokens: Tensor  # [T] the first word of every sentence, longest sentence first, then the second
-    sizes: list[int]  # how many sentences are left at each step
-    places: Tensor  # [B] each sentence's place in that order
+class Padded(NamedTuple):
+    tokens: Tensor  # [B, L]
+    last: Tensor  # [B] each sentence's last word, as a place in the flattened tokens
 
 
 def _feed_forward(width: int, config: MixedConfig, bias: bool) -> nn.Sequential:
@@ -84,30 +83,13 @@ class Recurrent(nn.Module):
                 self.cell.get_parameter("bias_ih_l0")[:width] = -1  # input gate
                 self.cell.get_parameter("bias_ih_l0")[width : 2 * width] = 4  # forget gate
 
-    def index(self, tokens: Tensor, lengths: Tensor) -> Steps:
-        packed = pack_sequence(list(tokens.split(lengths.tolist())), enforce_sorted=False)
-        assert packed.unsorted_indices is not None
-        return Steps(packed.data, packed.batch_sizes.tolist(), packed.unsorted_indices)
+    def index(self, tokens: Tensor, lengths: Tensor) -> Padded:
+        padded = pad_sequence(list(tokens.split(lengths.tolist())), batch_first=True)
+        return Padded(padded, torch.arange(len(padded)) * padded.shape[1] + lengths - 1)
 
-    def forward(self, words: Tensor, sentences: Steps) -> Tensor:
-        """The cell's own equations, so that W·x is taken once a word and no padding is read."""
-        into, across, *biases = self.cell.parameters()
-        inputs = F.embedding(sentences.tokens, F.linear(words, into, biases[0] + biases[1]))
-        hidden = memory = words.new_zeros(sentences.sizes[0], words.shape[1])
-        ended = []
-        for step, going_on in zip(
-            inputs.split(sentences.sizes), [*sentences.sizes[1:], 0], strict=True
-        ):
-            total = torch.addmm(step, hidden, across.T)
-            if isinstance(self.cell, nn.LSTM):
-                admit, keep, new, show = total.chunk(4, dim=1)
-                memory = keep.sigmoid() * memory[: len(step)] + admit.sigmoid() * new.tanh()
-                hidden = show.sigmoid() * memory.tanh()
-            else:
-                hidden = total.tanh()
-            hidden, done = hidden.split([going_on, len(step) - going_on])
-            ended.append(done)
-        return torch.cat(ended[::-1]).index_select(0, sentences.places)  # [B, D]
+    def forward(self, words: Tensor, sentences: Padded) -> Tensor:
+        states: Tensor = self.cell(F.embedding(sentences.tokens, words))[0]  # [B, L, D]
+        return states.flatten(0, 1).index_select(0, sentences.last)
 
 
 def build_composition(width: int, config: MixedConfig) -> Pooled | Recurrent:

@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats
+from sentrep_core.text.segment import KNOWN, Token
 
 Sentence = Sequence[str]
 """A text as the units that an encoder reads: words or characters."""
@@ -17,7 +19,7 @@ Sentence = Sequence[str]
 BatchT = TypeVar("BatchT", bound=tuple[Any, ...])
 
 
-class Fixed(NamedTuple):
+class Assets(NamedTuple):
     """What an encoder reads with, which training never changes."""
 
     vocab: dict[str, Any]
@@ -25,13 +27,12 @@ class Fixed(NamedTuple):
 
 
 def pick_device(name: str) -> torch.device:
+    """The first of several that this computer has, such as cuda,cpu. Or auto, or one by name."""
     available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
-    if name == "auto":
-        name = next(kind for kind, present in available.items() if present)
+        "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True,
+    }  # fmt: skip
+    wanted = list(available) if name == "auto" else name.split(",")
+    name = next((kind for kind in wanted if available.get(kind)), name)
     if not available.get(name.partition(":")[0]):
         usable = ", ".join(kind for kind, present in available.items() if present)
         raise InputError(f"This computer has no device called {name}. Use auto or {usable}.")
@@ -46,17 +47,12 @@ def moved(tensor: Tensor, device: torch.device) -> Tensor:
 
 
 def to_device(batch: BatchT, device: torch.device) -> BatchT:
-    """Move a named tuple of tensors, and of such tuples. Anything else stays on the host."""
-    return type(batch)(
-        *(
-            moved(part, device)
-            if isinstance(part, Tensor)
-            else to_device(part, device)
-            if isinstance(part, tuple)
-            else part
-            for part in batch
-        )
+    """Move a named tuple of tensors, and of such tuples."""
+    parts = (
+        to_device(part, device) if isinstance(part, tuple) else moved(part, device)
+        for part in batch
     )
+    return type(batch)(*parts)
 
 
 class Encoder(nn.Module, ABC):
@@ -67,19 +63,33 @@ class Encoder(nn.Module, ABC):
     inference_units = 20_000
     """How many units, padding included, to encode at once."""
 
-    fixed_file: str
+    assets_file: str
+    has_words = False
+    """Whether its units are words with vectors of their own."""
+    gap: Sentence = ()
+    """What stands in a sentence for a unit that is taken out."""
     pull = 0.0
     """The penalty on the squared values of its `tables`."""
     head_rate = 1.0
     """A classifier's step size, as a multiple of the config's `learning_rate`."""
 
-    @classmethod
-    @abstractmethod
-    def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self: ...
-
     @abstractmethod
     def read(self, text: str, as_spaced: bool = False) -> list[str]:
         """The units of the text that this model can use. None at all means no vector."""
+
+    def tokens(self, text: str, as_spaced: bool = False) -> list[Token]:
+        """Every unit as it was typed, whether or not the model can read it."""
+        return [Token(unit, unit) for unit in self.read(text, as_spaced)]
+
+    def status(self, unit: str) -> str:
+        return KNOWN
+
+    def units(self) -> list[str]:
+        """Those that it stores, the commonest first."""
+        raise NotImplementedError
+
+    def unit_vectors(self, units: Sequence[str]) -> Floats:
+        return self.embed([[unit] for unit in units]).numpy()
 
     @abstractmethod
     def batch(self, sentences: Sequence[Sentence]) -> Any: ...
@@ -94,6 +104,10 @@ class Encoder(nn.Module, ABC):
 
     def tables(self) -> list[nn.Parameter]:
         """Parameters of which a step uses, and updates, only some rows."""
+        return []
+
+    def table_rows(self, batch: Any) -> list[Tensor]:
+        """For each table, the rows that a batch uses, each once. Row 0 is padding."""
         return []
 
     def rates(self) -> dict[nn.Parameter, float]:
@@ -112,21 +126,21 @@ class Encoder(nn.Module, ABC):
     def embed(self, sentences: Sequence[Sentence]) -> Tensor:
         """Vectors on the host, in bounded memory. An empty sentence's is NaN."""
         result = torch.full((len(sentences), self.width), torch.nan)
-        for rows in by_length(sentences, self.inference_units):
+        for rows in self.by_length(sentences, self.inference_units):
             result[rows] = self.vectors([sentences[row] for row in rows]).cpu()
         return result
 
     def encode(self, texts: Sequence[str], as_spaced: bool = False) -> Tensor:
         return self.embed([self.read(text, as_spaced) for text in texts])
 
-
-def by_length(sentences: Sequence[Sentence], units: int) -> list[list[int]]:
-    """Groups of the non-empty sentences, of like length, each about `units` long when padded."""
-    lengths = [len(sentence) for sentence in sentences]
-    order = sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__)
-    groups = []
-    while order:
-        size = max(1, units // lengths[order[-1]])
-        groups.append(order[-size:])
-        del order[-size:]
-    return groups
+    @staticmethod
+    def by_length(sentences: Sequence[Sentence], units: int) -> list[list[int]]:
+        """The non-empty sentences in groups of like length, each of about `units` padded units."""
+        lengths = [len(sentence) for sentence in sentences]
+        order = sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__)
+        groups = []
+        while order:
+            size = max(1, units // lengths[order[-1]])
+            groups.append(order[-size:])
+            del order[-size:]
+        return groups

@@ -1,9 +1,16 @@
-"""The mixed character-word model (paper A, section 3).
+"""The mixed character-word model (Wang, Zhang and Zong, section 3.1).
 
-A word's vector does not depend on its sentence, so a batch computes each distinct word once.
+For a word with the atomic vector x, and the character vectors c_j:
+
+    composed = Σ_j gate_j ⊙ c_j        (1)
+    gate_j   = tanh(W [c_j; x])        (2)  The authors' code adds 1, and so does our default.
+    final    = max(x, composed)        (3)
+
+`composition.py` then makes a sentence of its words. A word's vector does not depend on its
+sentence, so a batch computes each distinct word once.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
@@ -13,227 +20,36 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sentrep_core.config import MixedConfig, TrainConfig
-from sentrep_core.data.vectors import WordVectors
-from sentrep_core.models.composition import Bags, Pooled, Steps, build_composition
-from sentrep_core.models.encoder import Encoder, Fixed, Sentence, to_device
+from sentrep_core.config import MixedConfig
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats
+from sentrep_core.models.composition import Bags, Padded, Pooled, build_composition
+from sentrep_core.models.encoder import Assets, Sentence, to_device
 from sentrep_core.models.folded import Folded, Table
-from sentrep_core.text.segment import cut, normalise, segment
-from sentrep_core.text.vocabulary import Vocabulary
-
-Senses = Mapping[str, Sequence[Sequence[str]]]
-"""For each character with several senses, the words that use each."""
+from sentrep_core.models.word_tables import Words, WordTables, indices
 
 _FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
 
 
-class Rows(NamedTuple):
-    rows: Tensor  # [N] in the pretrained table
-    slots: Tensor  # [N] in the table of changes
+class MixedEncoder(WordTables):
+    """W distinct words are made of C distinct characters in P places, in D dimensions."""
 
-
-class Words(NamedTuple):
-    """W distinct words, made of C distinct characters in P places."""
-
-    words: Rows
-    known: Tensor  # [W, 1] whether the word has an atomic vector
-    characters: Rows
-    place_word: Tensor  # [P]
-    place_character: Tensor  # [P]
-    sizes: Tensor  # [W, 1] places in each word
-
-
-class MixedBatch(NamedTuple):
-    words: Words
-    sentences: Bags | Steps
-
-
-class WordParts(NamedTuple):
-    atomic: Tensor  # [W, D], zero for an unknown word
-    composed: Tensor  # [W, D]
-    final: Tensor  # [W, D]
-    characters: Tensor  # [P, D]
-    gates: Tensor  # [P, D]
-
-
-def _indices(values: Iterable[int]) -> Tensor:
-    return torch.from_numpy(np.fromiter(values, dtype=np.int64))
-
-
-class Changes(nn.Module):
-    """How far training has moved the rows that it met. Slot 0 is for all others and stays zero."""
-
-    def __init__(self, rows: Sequence[int], width: int) -> None:
-        super().__init__()
-        self.delta = nn.Parameter(torch.zeros(len(rows) + 1, width))
-        self.slots = {row: slot for slot, row in enumerate(rows, start=1)}
-
-    def locate(self, rows: Sequence[int]) -> Rows:
-        slots = _indices(self.slots.get(row, 0) for row in rows)
-        return Rows(_indices(rows).clamp(min=0), slots)
-
-    def forward(self, slots: Tensor) -> Tensor:
-        # Accelerators update a whole table faster than they sort a sparse gradient.
-        return F.embedding(slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
-
-
-def fixed_from(
-    pretrained: WordVectors, training_counts: Mapping[str, int], senses: Senses | None = None
-) -> Fixed:
-    vocab = {
-        "source": pretrained.source,
-        "words": pretrained.vocabulary.words,
-        "counts": pretrained.vocabulary.counts,
-        "training_counts": dict(training_counts),
-        "senses": senses or {},
-    }
-    tensors = {"codes": torch.tensor(pretrained.codes), "scales": torch.tensor(pretrained.scales)}
-    return Fixed(vocab, tensors)
-
-
-def pretrained_from(fixed: Fixed) -> WordVectors:
-    vocabulary = Vocabulary(fixed.vocab["words"], fixed.vocab["counts"])
-    codes, scales = fixed.tensors["codes"].numpy(), fixed.tensors["scales"].numpy()
-    if len(codes) != len(vocabulary.words):
-        raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
-    return WordVectors(vocabulary, codes, scales, fixed.vocab["source"])
-
-
-class MixedEncoder(Encoder):
-    config: MixedConfig
-    initial: Tensor
-    emphasis: Tensor
-    fixed_file = "pretrained.safetensors"
-    head_rate = 50.0  # The other layers start near their goal, and a classifier starts from noise.
-
-    def __init__(
-        self,
-        config: MixedConfig,
-        pretrained: WordVectors,
-        training_counts: Mapping[str, int],
-        senses: Senses | None = None,
-    ) -> None:
-        """Training may change the vectors of the words counted, and of their characters."""
-        super().__init__()
-        self.config = config
-        self.pretrained, self.pull = pretrained, config.pull
-        self.vocabulary = pretrained.vocabulary
-        self.training_counts = training_counts
-        self.has_gate = config.word_layer in ("gate", "mixed")
-        self.has_both_parts = config.word_layer not in ("character", "word")
-        self.sense_rows: dict[tuple[str, str], int] = {}
-        initial = torch.from_numpy(pretrained.centred(config.vector_length))
-        self.register_buffer("initial", self._with_senses(initial, senses or {}), persistent=False)
-        self.width = width = initial.shape[1]
-        rows = self.vocabulary.rows
-        self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
-        # Without senses, a character has one row in every word.
-        words = training_counts if senses else set("".join(training_counts))
-        spelled = {row for word in words for row in self.spelling(word)}
-        self.character_changes = Changes(sorted(spelled), width)
+    def __init__(self, config: MixedConfig, assets: Assets) -> None:
+        super().__init__(config, assets)
         if self.has_gate:
-            # W[x; c] in two halves, so that each is applied once a word and once a character.
-            self.gate_word = nn.Linear(width, width)
-            self.gate_character = nn.Linear(width, width, bias=False)
+            # W in two halves, so that each is applied once a word and once a character.
+            self.gate_word = nn.Linear(self.width, self.width)
+            self.gate_character = nn.Linear(self.width, self.width, bias=False)
             nn.init.normal_(self.gate_word.weight, std=0.01)
             nn.init.normal_(self.gate_character.weight, std=0.01)
             nn.init.zeros_(self.gate_word.bias)
-        self.composition = build_composition(width, config)
-        self.register_buffer("emphasis", self._emphasis(), persistent=False)
+        self.composition = build_composition(self.width, config)
 
-    def _emphasis(self) -> Tensor:
-        """[words, 1]. The common words of any text say little about this one."""
-        counts, damping = self.vocabulary.counts, self.config.damping
-        if not damping or not counts:
-            return torch.ones(len(self.vocabulary.words), 1)
-        return damping / (damping + torch.tensor(counts)[:, None] / sum(counts))
-
-    @classmethod
-    def from_fixed(cls, config: TrainConfig, fixed: Fixed) -> Self:
-        assert isinstance(config, MixedConfig)
-        return cls(
-            config, pretrained_from(fixed), fixed.vocab["training_counts"], fixed.vocab["senses"]
-        )
-
-    def _with_senses(self, table: Tensor, senses: Senses) -> Tensor:
-        """Section 4.5: a row a sense, starting between the character and that sense's words."""
-        rows, added = self.vocabulary.rows, list[Tensor]()
-        for character, groups in senses.items():
-            for words in groups:
-                self.sense_rows |= {(word, character): len(table) + len(added) for word in words}
-                centre = table[rows[character]] + table[[rows[word] for word in words]].mean(dim=0)
-                added.append(F.normalize(centre, dim=0) * self.config.vector_length)
-        return torch.cat([table, torch.stack(added)]) if added else table
-
-    def spelling(self, word: str) -> list[int]:
-        """The rows of the word's characters, or of their senses in this word."""
-        rows, senses = self.vocabulary.rows, self.sense_rows
-        if not self.has_both_parts:
-            return []
-        return [senses.get((word, c), rows[c]) if senses else rows[c] for c in word if c in rows]
-
-    def can_read(self, word: str) -> bool:
-        rows = self.vocabulary.rows
-        return word in rows or (self.has_both_parts and any(part in rows for part in word))
-
-    def read(self, text: str, as_spaced: bool = False) -> list[str]:
-        rows = self.vocabulary.rows
-        if self.config.word_layer == "character":
-            return [character for character in normalise(text) if character in rows]
-        return [word for word in cut(text, as_spaced) if word in rows or self.can_read(word)]
-
-    @cached_property
-    def _plain_characters(self) -> frozenset[str]:
-        """A text of only these loses nothing."""
-        if self.config.word_layer == "word":
-            return frozenset()
-        return frozenset([" ", *(w for w in self.vocabulary.words if len(w) == 1)])
-
-    def note(self, text: str, as_spaced: bool = False) -> str:
-        if self._plain_characters.issuperset(normalise(text)):
-            return ""
-        if self.config.word_layer == "character":
-            text, as_spaced = " ".join(text), True
-        tokens = segment(text, as_spaced)
-        skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
-        return f"no vector, so left out: {' '.join(list(skipped)[:8])}" if skipped else ""
-
-    def index_words(self, words: Sequence[str]) -> Words:
-        rows = self.vocabulary.rows
-        word_rows = [rows.get(word, -1) for word in words]
-        spellings = list(map(self.spelling, words))
-        sizes = _indices(map(len, spellings))
-        distinct, place_character = _indices(chain(*spellings)).unique(return_inverse=True)
-        return Words(
-            words=self.word_changes.locate(word_rows),
-            known=(_indices(word_rows) >= 0)[:, None],
-            characters=self.character_changes.locate(distinct.tolist()),
-            place_word=torch.repeat_interleave(sizes),
-            place_character=place_character,
-            sizes=sizes.clamp(min=1)[:, None],
-        )
-
-    def _index_sentences(self, sentences: Sequence[Sentence], tokens: Tensor) -> Bags | Steps:
-        lengths = _indices(map(len, sentences))
-        return self.composition.index(tokens, lengths)
-
-    def batch(self, sentences: Sequence[Sentence]) -> MixedBatch:
-        distinct: dict[str, int] = {}
-        tokens = _indices(distinct.setdefault(word, len(distinct)) for word in chain(*sentences))
-        return MixedBatch(
-            self.index_words(list(distinct)), self._index_sentences(sentences, tokens)
-        )
-
-    def word_parts(self, batch: Words) -> WordParts:
-        words, characters = batch.words, batch.characters
-        atomic = (F.embedding(words.rows, self.initial) + self.word_changes(words.slots)) * (
-            batch.known
-        )  # [W, D]
+    def word_parts(self, batch: Words) -> "WordParts":
+        atomic = self.word_changes(self.initial, batch.words) * batch.known  # [W, D]
         if not self.has_both_parts:
             return WordParts(atomic, torch.zeros_like(atomic), atomic, atomic[:0], atomic[:0])
-        distinct = F.embedding(characters.rows, self.initial) + self.character_changes(
-            characters.slots
-        )  # [C, D]
+        distinct = self.character_changes(self.initial, batch.characters)  # [C, D]
         placed = distinct.index_select(0, batch.place_character)  # [P, D]
         if self.has_gate:
             from_word = self.gate_word(atomic).index_select(0, batch.place_word)
@@ -246,7 +62,7 @@ class MixedEncoder(Encoder):
         composed = torch.zeros_like(atomic).index_add_(0, batch.place_word, gates * placed)  # Eq. 1
         match self.config.word_layer:
             case "mixed" | "max-pool":
-                # Eq. 3's maximum, in a form whose gradient is quicker.
+                # Eq. 3, in a form whose gradient is quicker.
                 final = composed + F.relu(atomic - composed) * batch.known
             case "gate":
                 final = (atomic + composed) / (1 + batch.known)
@@ -260,21 +76,33 @@ class MixedEncoder(Encoder):
             return final
         return final * torch.where(words.known, F.embedding(words.words.rows, self.emphasis), 1)
 
-    def forward(self, batch: MixedBatch) -> Tensor:
+    def forward(self, batch: "MixedBatch") -> Tensor:
         sentences: Tensor = self.composition(self._weighted(batch.words), batch.sentences)
         return sentences  # [B, D]
 
-    def tables(self) -> list[nn.Parameter]:
-        return [self.word_changes.delta, self.character_changes.delta]
+    def batch(self, sentences: Sequence[Sentence]) -> "MixedBatch":
+        distinct: dict[str, int] = {}
+        tokens = indices(distinct.setdefault(word, len(distinct)) for word in chain(*sentences))
+        layout = self.composition.index(tokens, indices(map(len, sentences)))
+        return MixedBatch(self.index_words(list(distinct)), layout)
 
-    def rates(self) -> dict[nn.Parameter, float]:
-        return dict.fromkeys(self.tables(), self.config.table_learning_rate)
+    def table_rows(self, batch: "MixedBatch") -> list[Tensor]:
+        return [batch.words.words.slots, batch.words.characters.slots]
 
     @torch.no_grad()
-    def inspect(self, words: Sequence[str]) -> WordParts:
+    def inspect(self, words: Sequence[str]) -> "WordParts":
         """The parts of these words, on the host."""
         parts = self.word_parts(to_device(self.index_words(words), self.device))
         return to_device(parts, torch.device("cpu"))
+
+    def unit_vectors(self, units: Sequence[str], part: str = "final") -> Floats:
+        parts = ("final", "atomic", "pretrained", *["composed"] * self.has_both_parts)
+        if part not in parts:
+            raise InputError(f"This model has no {part} vectors. Choose from {', '.join(parts)}.")
+        if part == "pretrained":
+            return self.initial[[self.vocabulary.rows[word] for word in units]].cpu().numpy()
+        chunks = (self.inspect(units[at : at + 2048]) for at in range(0, len(units) or 1, 2048))
+        return np.concatenate([getattr(chunk, part).numpy() for chunk in chunks])
 
     @cached_property
     def _folded(self) -> Folded:
@@ -303,3 +131,16 @@ class MixedEncoder(Encoder):
         if as_spaced or not is_worth_it or not isinstance(self.composition, Pooled):
             return super().encode(texts, as_spaced)
         return self._folded.encode(texts)
+
+
+class MixedBatch(NamedTuple):
+    words: Words
+    sentences: Bags | Padded
+
+
+class WordParts(NamedTuple):
+    atomic: Tensor  # [W, D], zero for an unknown word
+    composed: Tensor  # [W, D]
+    final: Tensor  # [W, D]
+    characters: Tensor  # [P, D]
+    gates: Tensor  # [P, D]

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple, cast
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentrep_core.config import Task, TrainConfig
-from sentrep_core.models.encoder import Encoder, Sentence
+from sentrep_core.metrics import Floats
+from sentrep_core.models.encoder import Encoder, Sentence, to_device
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.models.mixed import MixedEncoder
 
 _RATING_STEPS = 6
 
@@ -22,7 +26,7 @@ def _layers(width: int, outputs: int, config: TrainConfig) -> nn.Sequential:
 
 
 def pair_features(first: Tensor, second: Tensor) -> Tensor:
-    """Paper A, section 4.6; paper B, section 4.5."""
+    """Wang et al., section 4.6; Liu et al., section 4.5."""
     return torch.cat([(first - second).abs(), first * second], dim=1)  # [B, 2D]
 
 
@@ -51,6 +55,13 @@ class PairHead(nn.Module):
         return F.cross_entropy(self(first, second), targets)
 
 
+class Trace(NamedTuple):
+    probabilities: Floats  # [B, classes]
+    topics: list[int]  # whose scores are explained
+    activations: list[Floats]  # for each n, [B, P, K], zero past a text's end
+    contributions: list[Floats]  # the same shape
+
+
 class Network(nn.Module):
     def __init__(self, encoder: Encoder, task: Task, labels: Sequence[str] = ()) -> None:
         super().__init__()
@@ -61,6 +72,15 @@ class Network(nn.Module):
         self.pairs = None
         if task == "pair-classify" or (task == "rated" and config.pair_head):
             self.pairs = PairHead(encoder.width, labels, config)
+
+    @property
+    def mixed(self) -> MixedEncoder:
+        """For callers that have checked the run's kind, as has `glyph`."""
+        return cast(MixedEncoder, self.encoder)
+
+    @property
+    def glyph(self) -> GlyphEncoder:
+        return cast(GlyphEncoder, self.encoder)
 
     def head_parameters(self) -> list[nn.Parameter]:
         return list((self.pairs or self.head).parameters())
@@ -78,3 +98,37 @@ class Network(nn.Module):
 
     def probabilities(self, sentences: Sequence[Sentence]) -> Tensor:
         return self.classify(self.encoder.embed(sentences))
+
+    @torch.no_grad()
+    def judge(self, first: Floats, second: Floats) -> Floats:
+        """Each pair's probabilities of the classes, or else its rating."""
+        assert self.pairs
+        sides = (torch.from_numpy(side).to(self.encoder.device) for side in (first, second))
+        answers: Tensor = self.pairs(*sides).softmax(dim=1)
+        return (answers if self.pairs.labels else answers @ self.pairs.steps).cpu().numpy()
+
+    def trace(self, sentences: Sequence[Sentence], topics: Sequence[int] = ()) -> Trace:
+        """Activation × gradient of a topic's score above the mean score; -1 is the predicted topic.
+
+        Under a linear head these add up to that score exactly, less its bias.
+        """
+        encoder = self.glyph
+        batch = to_device(encoder.batch(sentences), encoder.device)
+        with torch.no_grad():
+            maps = encoder.feature_maps(batch)
+        with torch.enable_grad():
+            logits = self.head(encoder.pool([m.requires_grad_() for m in maps], batch.lengths))
+            asked = torch.tensor(list(topics) or [-1], device=encoder.device)
+            chosen = torch.where(asked < 0, logits.argmax(dim=1), asked)
+            score = logits.gather(1, chosen[:, None]).sum() - logits.mean(dim=1).sum()
+            gradients = torch.autograd.grad(score, maps)
+        real = [
+            m.detach() * group.is_real(batch.lengths, m.shape[1])[:, :, None]
+            for group, m in zip(encoder.detectors, maps, strict=True)
+        ]
+        return Trace(
+            logits.detach().softmax(dim=1).cpu().numpy(),
+            chosen.tolist(),
+            [m.cpu().numpy() for m in real],
+            [(m * gradient).cpu().numpy() for m, gradient in zip(real, gradients, strict=True)],
+        )

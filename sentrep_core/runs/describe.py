@@ -9,29 +9,19 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import (
-    PRESETS,
-    GlyphConfig,
-    MixedConfig,
-    TrainConfig,
-    as_typed,
-    preset_config,
-)
+from sentrep_core.config import PRESETS, TrainConfig, as_typed, preset_config
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import Listed
 
-_LIST_COLUMNS = "name state model task data score validation test origin created note folder"
+_LIST_COLUMNS = "name state model task data score validation test origin created note folder device"
 _KINDS = {
     "mixed": "A mixed character-word sentence encoder, after Wang, Zhang and Zong.",
     "glyph": "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.",
-    "baseline": "A baseline for the papers' experiments.",
 }
 _TASKS = {
-    "paraphrase": "paraphrase pairs",
-    "rated": "rated pairs",
-    "classify": "labelled texts",
+    "paraphrase": "paraphrase pairs", "rated": "rated pairs", "classify": "labelled texts",
     "pair-classify": "labelled pairs",
-}
+}  # fmt: skip
 
 
 def train_command(config: TrainConfig, preset: str) -> str:
@@ -56,21 +46,18 @@ def score_table(run: Run, status: Status) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _main_score(status: Status, split: str) -> float | None:
-    return next(iter(status.scores.get(split, {}).values()), None)
-
-
 def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
     rows = []
     for item in listed:
         row: dict[str, Any] = {"name": item.name, "state": "unreadable", "note": item.problem}
         if not item.problem:
             run, status = item.run, item.run.status()
+            main = {split: next(iter(named.values())) for split, named in status.scores.items()}
             row |= {
                 "state": status.state, "model": run.config.model, "task": run.record.task,
                 "data": run.config.data, "score": next(iter(status.scores.get("valid", {})), ""),
-                "validation": _main_score(status, "valid"), "test": _main_score(status, "test"),
-                "created": run.record.created, "note": status.message,
+                "validation": main.get("valid"), "test": main.get("test"),
+                "created": run.record.created, "note": status.message, "device": status.device,
             }  # fmt: skip
         rows.append(row | {"origin": item.origin, "folder": str(item.run.folder)})
     return pd.DataFrame(rows, columns=_LIST_COLUMNS.split())
@@ -79,8 +66,8 @@ def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
 def comparison(runs: Sequence[Run]) -> pd.DataFrame:
     """A column a run: every score, then the settings that differ."""
     scores = pd.DataFrame([
-        {f"{split} {key}": f"{value:.4f}" for split, found in run.status().scores.items()
-         for key, value in found.items() if value is not None}
+        {f"{split} {key}": f"{value:.4f}" for split, split_scores in run.status().scores.items()
+         for key, value in split_scores.items() if value is not None}
         for run in runs
     ])  # fmt: skip
     settings = pd.DataFrame(
@@ -114,7 +101,7 @@ def caveats(runs: Sequence[Run]) -> list[str]:
     other_rows = differ(_held_out(run, by_content) for run in runs) or differ(
         record.held_out["test"] for record in records if "test" in record.held_out
     )
-    metrics = sorted({next(iter(found["valid"])) for found in scores if found})
+    metrics = sorted({next(iter(by_split["valid"])) for by_split in scores if by_split})
     reasons = {
         "they used different data": other_data,
         "they were scored on different rows, or on the same rows in another form": other_rows
@@ -133,50 +120,43 @@ def _escaped(text: str) -> str:
 
 
 def _departures(config: TrainConfig) -> list[str]:
-    applies = {}
-    if isinstance(config, MixedConfig):
-        applies = {
-            "The objective uses cosines, as the authors' code does.": True,
-            "The gate is 1 + tanh, as in their code.": config.gate == "authors",
-            "A common word counts for less in its sentence.": config.damping > 0,
-            "It also learns the order of a second set's rated pairs.": bool(config.also_train),
-            "It also learns a large teacher's cosines, blended with character overlap, on "
-            "unlabelled text.": bool(config.teacher),
-        }
-    elif isinstance(config, GlyphConfig):
-        applies = {
-            "Each detector's maximum is over the whole text.": config.pooling == "global",
-            "The pixels are whitened.": config.whiten,
-            "Layers on each image come before the detectors.": bool(config.glyph_layers),
-            "Those layers are first fitted to predict character vectors. The finished model reads "
-            "only pixels.": bool(config.glyph_vectors),
-            "The classifier is linear, so the n-grams' contributions add up.": not config.hidden,
-            "It also learns a linear teacher's labels for made-up texts.": config.made_up > 0,
-            "Some of those are in the other script.": config.made_up * config.other_script > 0,
-        }
+    has = config.model_dump().get
+    applies = {
+        "The objective uses cosines, as the authors' code does.": config.model == "mixed",
+        "The gate is 1 + tanh, as in their code.": has("gate") == "authors",
+        "A common word counts for less in its sentence.": has("damping"),
+        "It also learns the order of a second set's rated pairs.": has("also_train"),
+        "It also learns a large teacher's cosines, blended with character overlap, on unlabelled "
+        "text.": has("teacher"),
+        "Each detector's maximum is over the whole text.": has("pooling") == "global",
+        "The pixels are whitened.": has("whiten"),
+        "Layers on each image come before the detectors.": has("glyph_layers"),
+        "Those layers are first fitted to predict character vectors. The finished model reads "
+        "only pixels.": has("glyph_vectors"),
+        "The classifier is linear, so the n-grams' contributions add up.": has("sizes")
+        and not config.hidden,
+        "It also learns a linear teacher's labels for made-up texts.": has("made_up"),
+        "Some of those are in the other script.": has("made_up") and has("other_script"),
+    }
     return [change for change, does in applies.items() if does]
 
 
 def model_card(run: Run, status: Status) -> str:
     record, config = run.record, run.config
     lines = [
-        f"# {_escaped(run.name)}",
-        "",
-        f"{_KINDS[config.model]} It learns from {record.rows['train']:,} {_TASKS[record.task]}.",
+        f"# {_escaped(run.name)}", "",
+        f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "
+        f"{_TASKS[record.task]}.",
         *([f"Its classes: {_escaped(', '.join(record.labels))}."] if record.labels else []),
-        "",
-        f"    {train_command(config, record.preset)}",
-        "",
-    ]
+        "", f"    {train_command(config, record.preset)}", "",
+    ]  # fmt: skip
     if status.scores:
         lines += [
             f"Training took {status.seconds:.0f} s (device: {status.device}; threads: "
             f"{record.threads}; sentrep {record.versions['sentrep']}). The weights are from epoch "
             f"{status.best_epoch} of {config.epochs}, chosen on validation data.",
-            "",
-            "| Split | Rows | Scores |",
-            "|---|---|---|",
-        ]
+            "", "| Split | Rows | Scores |", "|---|---|---|",
+        ]  # fmt: skip
         for _, (split, rows, *values) in (table := score_table(run, status)).iterrows():
             named = zip(table.columns[2:], values, strict=True)
             figures = ", ".join(f"{key} {value:.4f}" for key, value in named if pd.notna(value))
@@ -186,12 +166,10 @@ def model_card(run: Run, status: Status) -> str:
     lines += [
         *["", "## How it departs from the paper", ""] * bool(changes := _departures(config)),
         *(f"- {change}" for change in changes),
-        "",
-        "## What it learned from",
-        "",
+        "", "## What it learned from", "",
         *(f"- {_escaped(line)}" for credit in record.credits for line in credit.splitlines()),
         "",
         "These sources' terms apply to the weights, and sentrep's licence does not. The model",
         "reflects the period, genres and biases of this material.",
-    ]
+    ]  # fmt: skip
     return "\n".join(lines) + "\n"

@@ -20,6 +20,7 @@ from sentrep_core.files import write_whole
 
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
+Need = Literal["any", "words", "both parts", "detectors", "classes"]
 Scores = dict[str, float | None]
 
 
@@ -169,6 +170,25 @@ class Run:
     def write_record(self, record: Record) -> None:
         write_whole(self.path("config.json"), record.model_dump_json(indent=1) + "\n")
 
+    def lack(self, need: Need) -> str:
+        """Why this run cannot serve a page or command with that need, if it cannot."""
+        is_mixed, layer = self.config.model == "mixed", self.record.settings.get("word_layer")
+        if (state := self.status().state) != "finished":
+            return f"{self.name} has no model yet: it is {state}, not finished."
+        if need in ("words", "both parts") and not is_mixed:
+            return f"{self.name} reads glyph images, so it has no word vectors."
+        if need == "both parts" and layer in ("word", "character"):
+            return f"{self.name} has the {layer} layer, which does not mix words with characters."
+        if need == "detectors" and is_mixed:
+            return f"{self.name} reads words, not glyph images, so it has no n-gram detectors."
+        if need in ("classes", "detectors") and self.record.task != "classify":
+            return f"{self.name} was trained on pairs, so it has no classes for one text."
+        return ""
+
+    def require(self, need: Need) -> None:
+        if lack := self.lack(need):
+            raise InputError(lack)
+
     def confirm(self) -> None:
         """Before acting on a run that a user was shown: is it still the one in this folder?"""
         if not self.path("config.json").exists():
@@ -182,8 +202,8 @@ class Run:
         for name, (size, _) in self.status().files.items():
             if not self.path(name).is_file():
                 raise self.damaged(f"{name} is missing")
-            if (found := self.path(name).stat().st_size) != size:
-                raise self.damaged(f"{name} has {found:,} bytes, not {size:,}")
+            if (actual := self.path(name).stat().st_size) != size:
+                raise self.damaged(f"{name} has {actual:,} bytes, not {size:,}")
 
     def history(self) -> pd.DataFrame:
         """metrics.jsonl: the loss at intervals, and the validation scores after each epoch."""

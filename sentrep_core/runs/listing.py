@@ -62,13 +62,13 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
 
 def list_runs() -> list[Listed]:
     """Shipped first, then the user's, oldest first. One that cannot open says why."""
-    found = [
+    entries = [
         *(_listed(p, "shipped") for p in _entries(app_folder() / "checkpoints") if p.is_dir()),
         *(_listed(p, "yours") for p in _entries(home() / "runs") if p.is_dir()),
         *(_listed(p, "linked") for p in _entries(home() / "links")),
     ]
     listed: dict[str, Listed] = {}
-    for item in found:
+    for item in entries:
         name = item.name
         while name in listed:  # A folder that was copied in by hand.
             name = f"{name} ({item.entry.name})"

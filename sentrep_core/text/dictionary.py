@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -23,13 +24,7 @@ _REGISTER = re.compile(
 )
 _ASIDE = re.compile(r"^abbr\. for \S+|\s*\((?:[^()]|\([^()]*\))*\)|\s*\S*[\u3400-\u9fff]\S*")
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
-_TONES = dict(
-    zip(
-        "aeiouüAEO",
-        ["āáǎà", "ēéěè", "īíǐì", "ōóǒò", "ūúǔù", "ǖǘǚǜ", "ĀÁǍÀ", "ĒÉĚÈ", "ŌÓǑÒ"],
-        strict=True,
-    )
-)
+_TONES = " \u0304\u0301\u030c\u0300"
 _PARTS_OF_SPEECH = {
     "nr": "name", "ns": "name", "nt": "name", "nz": "name", "n": "noun", "v": "verb",
     "a": "adjective", "b": "adjective", "z": "adjective", "d": "adverb", "i": "idiom",
@@ -80,12 +75,12 @@ def is_headword(word: str) -> bool:
 @lru_cache(maxsize=20_000)
 def entries(word: str) -> list[Entry]:
     """Every reading of a Simplified word, the common noun with most meanings first."""
-    found = []
+    readings = []
     for line in _lines().get(word, []):
         head, glosses = line.split("] /", 1)
         reading = head.split("[", 1)[1]
-        found.append(Entry(head.split(" ", 1)[0], reading, tuple(glosses.strip("/").split("/"))))
-    return sorted(found, key=lambda entry: (entry.is_name, -len(entry.meanings)))
+        readings.append(Entry(head.split(" ", 1)[0], reading, tuple(glosses.strip("/").split("/"))))
+    return sorted(readings, key=lambda entry: (entry.is_name, -len(entry.meanings)))
 
 
 def _mark_tone(match: re.Match[str]) -> str:
@@ -93,7 +88,9 @@ def _mark_tone(match: re.Match[str]) -> str:
     vowel = re.search("[aeAE]|[oO](?=u)|[iouüO](?![aeiouü])", letters)
     if tone == 5 or vowel is None:
         return letters
-    return letters[: vowel.start()] + _TONES[vowel.group()][tone - 1] + letters[vowel.end() :]
+    return unicodedata.normalize(
+        "NFC", letters[: vowel.end()] + _TONES[tone] + letters[vowel.end() :]
+    )
 
 
 @lru_cache(maxsize=20_000)
@@ -101,9 +98,9 @@ def syllables(word: str) -> list[str]:
     """One syllable a character, read as in this word where the dictionary has it."""
     if not has_han(word):
         return [""] * len(word)
-    found = entries(word)
-    if found:
-        reading = _SYLLABLE.sub(_mark_tone, found[0].numbered_pinyin.replace("u:", "ü")).split()
+    readings = entries(word)
+    if readings:
+        reading = _SYLLABLE.sub(_mark_tone, readings[0].numbered_pinyin.replace("u:", "ü")).split()
         if len(reading) == len(word):
             return reading
     if len(word) == 1:
@@ -117,10 +114,10 @@ def pinyin(word: str) -> str:
 
 def gloss(word: str, most: int = 3) -> str:
     """The first meanings of the main reading, or nothing for a word outside the dictionary."""
-    found = entries(word)
-    if not found:
+    readings = entries(word)
+    if not readings:
         return ""
-    meanings = next((entry.meanings for entry in found if entry.meanings), found[0].glosses)
+    meanings = next((entry.meanings for entry in readings if entry.meanings), readings[0].glosses)
     return " ".join(_CHINESE_READING.sub("", "; ".join(meanings[:most])).split()).replace(" ;", ";")
 
 
@@ -141,8 +138,8 @@ def _common_words() -> str:
     """A line each, the commonest first."""
     fields = _jieba_fields()
     counted = zip(fields[1::3], fields[0::3], strict=True)
-    found = [(int(n), word) for n, word in counted if len(n) > 2 < len(word) and is_headword(word)]
-    return "\n".join(["", *(word for _, word in sorted(found, reverse=True)), ""])
+    common = [(int(n), word) for n, word in counted if len(n) > 2 < len(word) and is_headword(word)]
+    return "\n".join(["", *(word for _, word in sorted(common, reverse=True)), ""])
 
 
 def commonest_word_with(part: str) -> str:
@@ -173,10 +170,10 @@ def part_of_speech(word: str) -> str:
     """A broad class. jieba tags many common words as names, so CC-CEDICT decides that."""
     tag = _jieba_tags().get(word, "")
     tagged = _PARTS_OF_SPEECH.get(tag[:2]) or _PARTS_OF_SPEECH.get(tag[:1], "other")
-    found = entries(word)
-    if not found:
+    readings = entries(word)
+    if not readings:
         return tagged
-    if found[0].is_name:
+    if readings[0].is_name:
         return "name"
     return "noun" if tagged == "name" else tagged
 
@@ -200,8 +197,8 @@ def phrases(word: str) -> list[str]:
     A literal rendering would make any idiom look transparent, so it counts only as a last resort,
     as does a name's meaning.
     """
-    found = entries(word)
-    common = [entry for entry in found if not entry.is_name and entry.meanings] or found
+    readings = entries(word)
+    common = [entry for entry in readings if not entry.is_name and entry.meanings] or readings
     meanings = [_CHINESE_READING.sub("", m) for entry in common for m in entry.meanings]
     parts = [part.strip() for meaning in meanings for part in meaning.split(";")]
     real = [part for part in parts if not re.match(r"\(?lit\.", part)] or parts

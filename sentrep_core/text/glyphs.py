@@ -14,6 +14,7 @@ from sentrep_core.errors import InputError
 
 Bitmap = NDArray[np.uint8]
 
+BLANK = " "
 HEIGHT = 20
 WIDTHS = {"character": 20, "word": 131}
 PACKAGED_FACE = "Noto Sans CJK SC"  # The collection's first face is Japanese.
@@ -62,12 +63,9 @@ class Font:
         left, anchor = (WIDTHS[unit] // 2, "ms") if unit == "character" else (0, "ls")
         with self._lock:
             ImageDraw.Draw(image).text(
-                (left, _SIZE_AND_BASELINE[unit][1]),
-                self._drawable(text),
-                255,
-                self._sized[unit],
+                (left, _SIZE_AND_BASELINE[unit][1]), self._drawable(text), 255, self._sized[unit],
                 anchor,
-            )
+            )  # fmt: skip
         return np.asarray(image)
 
 

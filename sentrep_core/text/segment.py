@@ -7,6 +7,8 @@ import rjieba
 
 from sentrep_core.text.script import to_simplified
 
+KNOWN, COMPOSED, SKIPPED = "known", "built from its characters", "left out"
+"""What a model makes of a token."""
 INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 _EMOJI_MODIFIER = re.compile("[\u200d\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")

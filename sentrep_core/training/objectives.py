@@ -3,8 +3,10 @@
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
@@ -15,30 +17,23 @@ from sentrep_core.models.encoder import Sentence, moved, to_device
 from sentrep_core.models.network import Network
 
 
-class Read(NamedTuple):
-    """Training rows as the encoder reads them."""
-
-    sides: list[list[Sentence]]
-    targets: Tensor | None
-
-
-class Part(NamedTuple):
-    """Some of a step's sentences, and the loss on their vectors."""
+class Term(NamedTuple):
+    """A term of one step's loss: its sentences, and the loss on their vectors."""
 
     sentences: Sequence[Sentence]
     loss: Callable[[Tensor], Tensor]
 
 
-def read_examples(network: Network, frame: pd.DataFrame) -> Read:
+Loss = Callable[[list[int], np.random.Generator], Term]
+"""Gives a step's term, from the numbers of the step's training rows."""
+
+
+def tokenize(network: Network, frame: pd.DataFrame) -> list[list[Sentence]]:
     # Interned, a unit costs one pointer however often it occurs.
-    sides: list[list[Sentence]] = [
+    return [
         [tuple(map(sys.intern, network.encoder.read(text))) for text in frame[column]]
         for column in text_columns(frame)
     ]
-    if "label" in frame:
-        numbers = {label: at for at, label in enumerate((network.pairs or network).labels)}
-        return Read(sides, torch.tensor([numbers[label] for label in frame["label"]]))
-    return Read(sides, torch.tensor(frame["rating"].tolist()) if "rating" in frame else None)
 
 
 def max_margin(first: Tensor, second: Tensor, margin: float) -> Tensor:
@@ -60,29 +55,58 @@ def ranking(first: Tensor, second: Tensor, ratings: Tensor, sharpness: float = 2
     return torch.logsumexp(F.pad(excess.flatten(), (1, 0)), dim=0)
 
 
-def task_part(network: Network, examples: Read, rows: list[int]) -> Part:
-    def loss(vectors: Tensor) -> Tensor:  # [B, D], or [2B, D] for pairs
+def task_loss(network: Network, frame: pd.DataFrame) -> Loss:
+    sides, targets = tokenize(network, frame), None
+    if "label" in frame:
+        numbers = {label: at for at, label in enumerate((network.pairs or network).labels)}
+        targets = torch.tensor([numbers[label] for label in frame["label"]])
+    elif "rating" in frame:
+        targets = torch.tensor(frame["rating"].tolist())
+
+    def loss(rows: list[int], vectors: Tensor) -> Tensor:  # [B, D], or [2B, D] for pairs
         first, second = vectors[: len(rows)], vectors[len(rows) :]
-        if examples.targets is None:
+        if targets is None:
             return max_margin(first, second, network.encoder.config.margin)
-        targets = moved(examples.targets[rows], vectors.device)
+        wanted = moved(targets[rows], vectors.device)
         if network.pairs:
-            return network.pairs.loss(first, second, targets)
+            return network.pairs.loss(first, second, wanted)
         if network.labels:
-            return F.cross_entropy(network.head(vectors), targets)
-        return ranking(first, second, targets)
+            return F.cross_entropy(network.head(vectors), wanted)
+        return ranking(first, second, wanted)
 
-    return Part([side[row] for side in examples.sides for row in rows], loss)
+    return lambda rows, _: Term([s[row] for s in sides for row in rows], partial(loss, rows))
 
 
-def step_loss(network: Network, parts: Sequence[Part]) -> Tensor:
-    """The parts are encoded together, so that a word or glyph that they share is computed once."""
+def rating_loss(network: Network, frame: pd.DataFrame, weight: float) -> Loss:
+    """On a second set's rated pairs, a third as many as the step's own rows."""
+    sides, ratings = tokenize(network, frame), torch.tensor(frame["rating"].tolist())
+
+    def draw(own: list[int], rng: np.random.Generator) -> Term:
+        rows = rng.integers(len(ratings), size=max(len(own) // 3, 4)).tolist()
+
+        def loss(vectors: Tensor) -> Tensor:
+            first, second = vectors.chunk(2)
+            return weight * ranking(first, second, moved(ratings[rows], vectors.device))
+
+        return Term([side[row] for side in sides for row in rows], loss)
+
+    return draw
+
+
+def backward(network: Network, terms: Sequence[Term]) -> tuple[Tensor, list[Tensor]]:
+    """Returns the loss, and the rows of each table that have a gradient.
+
+    The terms are encoded together, so that a word or glyph that they share is computed once.
+    """
     encoder, device = network.encoder, network.encoder.device
-    batch = to_device(encoder.batch([s for part in parts for s in part.sentences]), device)
-    # bfloat16 has float32's range, so the loss needs no scaling.
-    halved = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    with torch.autocast("cuda", torch.bfloat16) if halved else nullcontext():
-        vectors = encoder(batch)
-    shares = vectors.float().split([len(part.sentences) for part in parts])
-    losses = [part.loss(share) for part, share in zip(parts, shares, strict=True)]
-    return torch.stack(losses).sum()
+    batch = encoder.batch([sentence for term in terms for sentence in term.sentences])
+    # Cards before Ampere only emulate bfloat16. It has float32's range, so needs no loss scaling.
+    halved = encoder.config.half_precision and (
+        device.type == "cpu" or torch.cuda.is_bf16_supported(including_emulation=False)
+    )
+    with torch.autocast(device.type, torch.bfloat16) if halved else nullcontext():
+        vectors = encoder(to_device(batch, device))
+    shares = vectors.float().split([len(term.sentences) for term in terms])
+    loss = torch.stack([term.loss(share) for term, share in zip(terms, shares, strict=True)]).sum()
+    loss.backward()
+    return loss.detach(), [moved(rows[rows > 0], device) for rows in encoder.table_rows(batch)]

@@ -1,18 +1,19 @@
-"""Adam over a network whose tables have sparse gradients on the CPU."""
+"""Adam, lazy for the tables: on every device, a step moves only the rows that its batch used."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
-from sentrep_core.config import TrainConfig
 from sentrep_core.models.network import Network
 
 
 class Optimiser:
-    def __init__(self, network: Network, config: TrainConfig) -> None:
-        self.config, encoder = config, network.encoder
+    def __init__(self, network: Network) -> None:
+        encoder = network.encoder
+        self.config = config = encoder.config
+        self.tables = encoder.tables()
         rates = encoder.rates()
         rates |= dict.fromkeys(network.head_parameters(), config.learning_rate * encoder.head_rate)
         for parameter, rate in rates.items():
@@ -26,20 +27,21 @@ class Optimiser:
             for p in self.decays
         }
 
-    def step(self, loss: Tensor, share_done: float) -> None:
-        loss.backward()
-        with torch.no_grad():
-            found = {p: p.grad for p in self.states if p.grad is not None}
-            values = [grad._values() if grad.is_sparse else grad for grad in found.values()]
-            # clip_grad_norm_ fails on sparse gradients.
-            norm = torch.stack([gradient.norm() for gradient in values]).norm()
-            shrink = (norm / self.config.clip).clamp(min=1)
-            for (parameter, gradient), value in zip(found.items(), values, strict=True):
-                rows = gradient._indices()[0] if gradient.is_sparse else None
-                self._update(
-                    parameter, value.div_(shrink), rows, 1 - share_done * self.config.decay
-                )
-                parameter.grad = None
+    @torch.no_grad()
+    def step(self, table_rows: Sequence[Tensor], share_done: float) -> None:
+        rows = dict(zip(self.tables, table_rows, strict=True))
+        gradients = {}
+        for parameter in self.states:
+            if (gradient := parameter.grad) is not None:
+                if parameter in rows:
+                    gradient = (
+                        gradient._values() if gradient.is_sparse else gradient[rows[parameter]]
+                    )
+                gradients[parameter], parameter.grad = gradient, None
+        norm = torch.stack([gradient.norm() for gradient in gradients.values()]).norm()
+        shrink, pace = (norm / self.config.clip).clamp(min=1), 1 - share_done * self.config.decay
+        for parameter, gradient in gradients.items():
+            self._update(parameter, gradient.div_(shrink), rows.get(parameter), pace)
 
     def _update(
         self, parameter: nn.Parameter, gradient: Tensor, rows: Tensor | None, pace: float
@@ -63,7 +65,3 @@ class Optimiser:
             for index, state in enumerate(self.states.values())
             for key, tensor in state.items()
         }
-
-    def restore(self, tensors: Mapping[str, Tensor]) -> None:
-        for key, tensor in self.tensors().items():
-            tensor.copy_(tensors[key])

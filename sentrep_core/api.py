@@ -1,0 +1,141 @@
+"""The only door for pages and commands, which the import rules enforce.
+
+It has the public functions, which are promised to stay, and what the app needs beside them, which
+may change with the app. Importing it does not load torch, and nothing here returns a torch module.
+"""
+
+# isort: skip_file
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from sentrep_core.analysis import alignment, highlights, maps, predictions, scripts
+from sentrep_core.analysis import gates as gating, words as measuring
+from sentrep_core.analysis.agreement import (
+    agreement as correlations, disagreements, rater_agreement,
+)  # fmt: skip
+from sentrep_core.analysis.alignment import place_among_rated
+from sentrep_core.analysis.evaluation import scores as score_answers, worst_errors
+from sentrep_core.analysis.highlights import TextExplanation, blanked
+from sentrep_core.analysis.maps import (
+    COLUMNS as MAP_COLUMNS, MAX_POINTS, MIN_UMAP_POINTS, Points, pca, stored_coordinates,
+)  # fmt: skip
+from sentrep_core.analysis.ngrams import (
+    NgramTables, Ranking, STORED_TOP, in_context, ngram_gloss, top_ngrams,
+)  # fmt: skip
+from sentrep_core.analysis.paraphrases import paraphrase_pairs
+from sentrep_core.analysis.predictions import Progress
+from sentrep_core.analysis.scripts import both_scripts
+from sentrep_core.analysis.stimuli import (
+    Design, Layout, Pool, Stimuli, balance, build_stimuli, described as describe_design, shortfall,
+)  # fmt: skip
+from sentrep_core.analysis.words import (
+    FLAGS, RARE_BELOW, binned_trend, explanation, select_words, word_form,
+)  # fmt: skip
+from sentrep_core.config import (
+    PRESETS, PRESET_NOTES, PretrainConfig, Reading, Task, TrainConfig, as_toml, as_typed,
+    parse_assignments, preset_config, validated,
+)  # fmt: skip
+from sentrep_core.data import vectors
+from sentrep_core.data.catalogue import catalogue, data_set
+from sentrep_core.data.columns import find_columns
+from sentrep_core.data.datasets import Examples, ROLES, SAMPLES, load_examples, sample_table
+from sentrep_core.data.decoding import ENCODINGS
+from sentrep_core.data.export import beside_input, csv_bytes, csv_text, xlsx_bytes
+from sentrep_core.data.ratings import (
+    Layout as RatingLayout, RATING_SETS, by_rater, likely_layout, rating_set,
+)  # fmt: skip
+from sentrep_core.data.rows import SEPARATORS, is_workbook
+from sentrep_core.data.sources import Input, open_input
+from sentrep_core.data.tables import Table, parse_table
+from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.files import read_cached, write_cached, write_output
+from sentrep_core.functions import (
+    Call, agreement, classify, evaluate, gates, load, ngram_tables, ngrams, read_table, similarity,
+    stimuli, stimulus_pool, words,
+)  # fmt: skip
+from sentrep_core.lexicon.codebook import (
+    CODEBOOK, MEASURES, SIDE_MEASURES, codebook, methods_paragraph,
+)  # fmt: skip
+from sentrep_core.lexicon.glosses import ENCODER as GLOSS_ENCODER
+from sentrep_core.lexicon.senses import Method as SenseMethod
+from sentrep_core.metrics import Floats, spearman
+from sentrep_core.paths import (
+    CLASSROOM, DEVICE, GLYPH_MODEL, MIXED_MODEL, app_folder, home, is_classroom,
+)  # fmt: skip
+from sentrep_core.runs.describe import (
+    caveats, comparison, model_card, run_table, score_table, train_command,
+)  # fmt: skip
+from sentrep_core.runs.folder import Need, Run
+from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop
+from sentrep_core.runs.listing import (
+    Listed, delete_run, find_listed, find_run, link_run, list_runs, rename_run,
+)  # fmt: skip
+from sentrep_core.runs.model import Model, network_of
+from sentrep_core.runs.vocabulary import measured_vocabulary
+from sentrep_core.text import dictionary
+from sentrep_core.text.glyphs import PACKAGED_FACE, packaged_face_bytes
+from sentrep_core.text.script import Standard, is_traditional
+from sentrep_core.text.segment import COMPOSED, SKIPPED, normalise
+from sentrep_core.umap_worker import coordinates as umap_coordinates
+from sentrep_core.warm_up import warm_up
+
+if TYPE_CHECKING:
+    from sentrep_core.runs.create import create_run
+    from sentrep_core.runs.preview import Preview, preview
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _of_model(
+    explain: Callable[Concatenate[Any, P], T], need: Need = "any", part: str = "encoder"
+) -> Callable[Concatenate[Model, P], T]:
+    """The explainer, taking a model with that need met in place of its encoder or network."""
+
+    @wraps(explain)
+    def for_model(model: Model, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        network = network_of(model, need)
+        return explain(getattr(network, part, network), *arguments, **keywords)
+
+    return for_model
+
+
+cut_note = _of_model(lambda encoder, texts: list[str](encoder.cut_note(texts)))
+summed_notes = _of_model(predictions.summed_notes)
+read_words = _of_model(alignment.read_words)
+explain_pair = _of_model(alignment.explain_pair)
+gate_values = _of_model(gating.gate_values, "both parts")
+across_words = _of_model(gating.across_words, "both parts")
+word_neighbours = _of_model(measuring.neighbours, "words")
+family_table = _of_model(measuring.family_table, "words")
+explain_text = _of_model(highlights.explain_text, "detectors", "network")
+probabilities = _of_model(highlights.probabilities, "classes", "network")
+images = _of_model(highlights.images, "detectors")
+look_alikes = _of_model(highlights.look_alikes, "detectors")
+pixel_kernel = _of_model(highlights.pixel_kernel, "detectors")
+compare_glyphs = _of_model(scripts.compare_glyphs, "detectors")
+list_map = _of_model(maps.list_map, part="network")
+vocabulary_map = _of_model(maps.vocabulary_map, part="network")
+family_map = _of_model(maps.family_map, "words", "network")
+three_vectors = _of_model(maps.three_vectors, "words")
+item_vectors = _of_model(maps.item_vectors)
+
+
+def word2vec_bytes(model: Model, part: str = "final", binary: bool = False) -> bytes:
+    encoder = network_of(model, "words").mixed
+    units = [word for word in encoder.units() if word.split() == [word]]
+    return vectors.word2vec_bytes(units, encoder.unit_vectors(units, part), binary)
+
+
+if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
+
+    def __getattr__(name: str) -> Any:
+        """Creating a run needs torch."""
+        if name not in ("Preview", "create_run", "preview"):
+            raise AttributeError(name)
+        return getattr(
+            import_module(f"sentrep_core.runs.{'create' if name == 'create_run' else 'preview'}"),
+            name,
+        )

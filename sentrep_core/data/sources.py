@@ -1,0 +1,111 @@
+"""What a function is given, be it a list, a DataFrame or a path, as a table with its columns."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sentrep_core.config import Reading
+from sentrep_core.data.columns import find_columns, is_numeric, numbers
+from sentrep_core.data.export import beside_input
+from sentrep_core.data.tables import Table, column_names, read_table
+from sentrep_core.errors import InputError
+from sentrep_core.text.segment import visible
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    table: Table
+    columns: dict[str, str]
+    """The column that plays each role."""
+    given: pd.DataFrame
+    """What results go beside: a caller's own DataFrame, or the table with its roles named."""
+
+    def cells(self, role: str) -> list[str]:
+        return self.table.frame[self.columns[role]].tolist()
+
+    def beside(self, results: pd.DataFrame) -> pd.DataFrame:
+        return beside_input(self.given, results)
+
+    def numbers(self, column: str) -> "pd.Series[float]":
+        return numbers(self.table, column)
+
+    @property
+    def numeric_columns(self) -> list[str]:
+        """Apart from those that have a role."""
+        free = [
+            column for column in self.table.frame.columns if column not in self.columns.values()
+        ]
+        return [column for column in free if is_numeric(self.table, column)]
+
+    def where(self, column: str, values: Sequence[str]) -> "Input":
+        kept = self.table.frame[column].isin(values).to_numpy()
+        if not kept.any():
+            raise InputError(f"No row of {self.table.name} has {', '.join(values)} in {column}.")
+        digest = f"{self.table.sha256}{column}{values}"
+        table = replace(self.table, frame=self.table.frame[kept], sha256=digest)
+        return Input(table, self.columns, self.given[kept])
+
+    @property
+    def key(self) -> str:
+        """Changes when the content or the way of reading it does."""
+        return f"{self.table.sha256}{self.table.reading}"
+
+
+Source = str | os.PathLike[str] | pd.DataFrame | Iterable[Any] | Table | Input
+
+
+def is_path(source: object) -> bool:
+    """A string is one text, unless it names a file or ends as a file's name does."""
+    if not isinstance(source, str):
+        return isinstance(source, os.PathLike)
+    suffix = os.path.splitext(source)[1]
+    return os.path.exists(source) or (suffix[1:].isalpha() and suffix.isascii())
+
+
+def _as_frame(source: Any) -> pd.DataFrame:
+    if not isinstance(source, Iterable):
+        raise InputError(f"Give a list, a DataFrame or a path, not {type(source).__name__}.")
+    if isinstance(source, pd.DataFrame | pd.Series | dict):
+        return pd.DataFrame(source)
+    return pd.DataFrame([source] if isinstance(source, str) else list(source))
+
+
+def table_of(source: Any, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
+    if isinstance(source, Table | Input):
+        return source if isinstance(source, Table) else source.table
+    if is_path(source):
+        return read_table(Path(source), reading, required)
+    frame = _as_frame(source)
+    headings = [name if isinstance(name, str) else "" for name in frame]
+    names = column_names(
+        headings, max(len(headings), len(required), 1) if frame.empty else len(headings)
+    )
+    rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
+    cells = [[visible(str(cell)).strip() for cell in row] for row in rows]
+    text = pd.DataFrame(cells, pd.RangeIndex(1, len(frame) + 1, name="line"), names, dtype=object)
+    chosen = reading.columns if reading else {}
+    if not any(headings) and not chosen and len(names) == len(required):
+        chosen = dict(zip(required, names, strict=True))
+    digest = hashlib.sha256(repr([names, cells]).encode()).hexdigest()
+    return Table("the table", text, Reading(header=any(headings), columns=chosen), [], [], digest)
+
+
+def open_input(
+    source: Source, required: Sequence[str], optional: Sequence[str] = (),
+    reading: Reading | None = None,
+) -> Input:  # fmt: skip
+    if isinstance(source, Input):
+        return source
+    table = table_of(source, reading, required)
+    columns = find_columns(table, required, optional)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        given = pd.DataFrame(source).set_axis(table.frame.columns, axis=1)
+    else:
+        given = table.frame.reset_index(drop=True)
+    roles = {} if table.reading.header else {column: role for role, column in columns.items()}
+    return Input(table, columns, given.rename(columns=roles))

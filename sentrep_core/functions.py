@@ -1,0 +1,261 @@
+"""The public functions. A list, a DataFrame or a path goes in, and a command's table comes out."""
+
+import os
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import pandas as pd
+
+from sentrep_core import config
+from sentrep_core.analysis import evaluation, ngrams as counting, predictions, stimuli as matching
+from sentrep_core.analysis.agreement import agreement as correlations
+from sentrep_core.analysis.gates import gate_table
+from sentrep_core.analysis.stimuli import Design
+from sentrep_core.analysis.words import measure_words
+from sentrep_core.data import datasets, export, ratings, sources
+from sentrep_core.data.columns import column_named
+from sentrep_core.data.sources import Input, Source
+from sentrep_core.errors import InputError
+from sentrep_core.lexicon.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.models import Network
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core.runs.folder import Need
+from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
+from sentrep_core.runs.vocabulary import measured_vocabulary
+
+
+class Options(TypedDict, total=False):
+    """What every function takes, as every command does."""
+
+    column: Mapping[str, str]
+    """Columns by heading or number, such as {"word": "词语"}."""
+    encoding: str
+    separator: str
+    header: bool | None
+    sheet: str
+    skip_lines: int | None
+    device: str
+    out: str | os.PathLike[str] | None
+    """Also write the table, as a CSV for Excel or as an xlsx."""
+    report: Callable[[str], None]
+    """Takes the notes that a command prints. By default they are warnings."""
+    progress: predictions.Progress
+
+
+class Call:
+    """One call's options, applied."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        rest: dict[str, Any] = dict(options)
+        self.device, self.out = rest.pop("device", "auto"), rest.pop("out", None)
+        self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
+        self.progress = rest.pop("progress", predictions.no_progress)
+        columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
+        self.reading = config.validated(config.Reading, rest | {"columns": columns})
+
+    def read(self, source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> Input:
+        is_file = sources.is_path(source)
+        if self.out and is_file and Path(str(source)).resolve() == Path(self.out).resolve():
+            raise InputError(f"{self.out} is the input file. Choose another name for the output.")
+        given = sources.open_input(source, required, optional, self.reading)
+        table, how = given.table, given.table.reading
+        is_split = len(table.frame.columns) > len(given.columns) and not how.header
+        if is_file and (
+            is_split or (not self.reading.encoding and how.encoding in ("gb18030", "big5"))
+        ):
+            roles = "".join(f" {role}: {column}." for role, column in given.columns.items())
+            self.report(f"Read {table.name} as {table.described}{roles}")
+        self.tell(table.notes if is_file else [])
+        return given
+
+    def tell(self, notes: Sequence[str]) -> None:
+        for note in notes:
+            self.report(note)
+
+    def network(self, model: ModelLike, need: Need = "any") -> Network:
+        return network_of(as_model(model, self.device), need)
+
+    def result(self, table: pd.DataFrame) -> pd.DataFrame:
+        if self.out:
+            export.write_table(Path(self.out), table)
+        return table
+
+
+def load(model: str | os.PathLike[str], device: str = "auto") -> Model:
+    """Open a shipped model or one of your runs by its name, or any run by its folder."""
+    network_of(opened := as_model(model, device))
+    return opened
+
+
+def read_table(path: Source, **options: Unpack[Options]) -> pd.DataFrame:
+    """A file's table as every function reads it. Each cell stays text, so 007 stays 007."""
+    call = Call(options)
+    return call.result(call.read(path, []).given)
+
+
+def words(
+    words: Source, *, model: ModelLike = MIXED_MODEL, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """The transparency of each word (column word). Write 出租|车 to set its boundary."""
+    call = Call(options)
+    given = call.read(words, ["word"])
+    encoder = call.network(model, "words").mixed
+    measured = measure_words(encoder, given.cells("word"), call.progress)
+    is_named = given.columns["word"] == "word" or not given.table.reading.header
+    return call.result(given.beside(measured.drop(columns=["word"] * is_named)))
+
+
+def similarity(
+    pairs: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """The cosine of each pair (columns sentence1 and sentence2)."""
+    call = Call(options)
+    given = call.read(pairs, datasets.PAIR)
+    first, second = map(given.cells, datasets.PAIR)
+    scores = predictions.similarities(call.network(model), first, second, as_spaced, call.progress)
+    return call.result(given.beside(scores))
+
+
+def classify(
+    texts: Source, *, model: ModelLike = GLYPH_MODEL, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """Each text's likeliest class, and its probability (column text)."""
+    call = Call(options)
+    given = call.read(texts, ["text"])
+    classes = predictions.classify(
+        call.network(model, "classes"), given.cells("text"), call.progress
+    )
+    return call.result(given.beside(classes))
+
+
+def ngrams(
+    texts: Source | None = None, *, n: int = 2, top: int = 5, by: counting.Ranking = "count",
+    model: ModelLike = GLYPH_MODEL, **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Each topic's top n-grams, in these texts or else in the model's training texts."""
+    call = Call(options)
+    if texts is None and top > counting.STORED_TOP:
+        raise InputError(
+            f"A model stores its top {counting.STORED_TOP}. Give a file of texts for more."
+        )
+    given = None if texts is None else call.read(texts, ["text"], ["label"])
+    tables = ngram_tables(as_model(model, call.device), given, call.progress, top)
+    call.tell(tables.notes)
+    return call.result(counting.top_ngrams(tables.by_topic, n, top, by))
+
+
+def gates(
+    texts: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """A row for each character of each word of the texts: its gate weight, and its word's parts."""
+    call = Call(options)
+    cells, encoder = (
+        call.read(texts, ["text"]).cells("text"),
+        call.network(model, "both parts").mixed,
+    )
+    return call.result(gate_table(encoder, cells, as_spaced))
+
+
+def agreement(
+    judgements: Source, *, model: ModelLike = MIXED_MODEL, same: bool = True, sides: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Each measure's Spearman correlation with people's ratings or times, or with a named set's.
+
+    With `same`, every measure has the same words. `sides` adds the constituents' measures.
+    """
+    call = Call(options)
+    if isinstance(judgements, str) and judgements in ratings.RATING_SETS:
+        people = ratings.rating_set(judgements)
+    else:
+        given = call.read(
+            judgements, ["word"], [r for r in ("rating", "rater") if r in call.reading.columns]
+        )
+        layout = ratings.likely_layout(given)
+        call.tell(
+            [f"Took people's values from {', '.join(layout.values)}."]
+            * bool(given.numeric_columns[1:])
+        )
+        people = ratings.by_rater(given, layout)
+    measured = words(people.index.tolist(), model=model, device=call.device, progress=call.progress)
+    values, measures = people.mean(axis=1).tolist(), [*MEASURES, *SIDE_MEASURES * sides]
+    return call.result(correlations(measured, values, measures, same, call.progress))
+
+
+def stimuli(
+    candidates: Source | None = None, *, sets: int = Design.sets, seed: int = 0,
+    design: matching.Layout = "two-way", cuts: tuple[int, int] = Design.cuts,
+    match: Mapping[str, float | None] | None = None, length: Sequence[int] = Design.lengths,
+    pos: Sequence[str] = (), flags: Sequence[str] = Design.excluded_flags,
+    exclude: Sequence[str] = (), both: bool = True, repeat: bool = False,
+    where: Mapping[str, str] | None = None, norms: Source | None = None,
+    model: ModelLike = MIXED_MODEL, **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Transparent and opaque words, matched item by item, from the candidates or the vocabulary.
+
+    `match` gives each column's tolerance, or None for the usual one. docs/stimuli.md has the rest.
+    """
+    call = Call(options)
+    given = None if candidates is None else call.read(candidates, ["word"])
+    for column, value in (where or {}).items():
+        if given is None:
+            raise InputError("where picks rows of your own candidates, so give some.")
+        given = given.where(column_named(given.table, column), [str(value)])
+    more = None if norms is None else Call({"report": call.report}).read(norms, ["word"])
+    pool = stimulus_pool(as_model(model, call.device), given, more, call.progress)
+    exclude = exclude.split() if isinstance(exclude, str) else list(exclude)
+    asked = Design(
+        sets, design, cuts, pool.tolerances(match), repeat, exclude, flags, seed, length, pos, both
+    )
+    built = matching.build_stimuli(pool.words, asked)
+    call.tell(pool.notes + ([matching.shortfall(built, asked)] if built.sets < sets else []))
+    return call.result(built.items)
+
+
+def evaluate(
+    data: Source, *, split: str = "test", model: ModelLike = "", remove_spaces: bool = False,
+    script: str = "as-typed", **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """A model's scores on a data set's split, or on rated pairs, paraphrases or labelled texts."""
+    call = Call(options)
+    table = None if isinstance(data, str | os.PathLike) else sources.table_of(data, call.reading)
+    name = table.name if table else str(data)
+    asked = {"model": "", "data": name, "remove_spaces": remove_spaces, "script": script}
+    settings = config.validated(config.TrainConfig, asked | call.reading.model_dump())
+    rows, notes = datasets.evaluation_rows(settings, split, table)
+    model = model or (GLYPH_MODEL if "text" in rows else MIXED_MODEL)
+    network = call.network(model, "classes" if "text" in rows else "any")
+    label = model.run.name if isinstance(model, Model) else str(model)
+    scores = evaluation.evaluate(network, rows, label)
+    call.tell(notes + network.encoder.cut_note(datasets.all_texts(rows)))
+    return call.result(pd.DataFrame([{"model": label, "data": name} | scores]))
+
+
+def ngram_tables(
+    model: Model,
+    given: Input | None,
+    progress: predictions.Progress,
+    top: int = counting.STORED_TOP,
+) -> counting.NgramTables:
+    model.run.require("detectors")
+    if given is None:
+        by_topic, by_detector = (model.run.table(f"analyses/{n}") for n in ("ngrams", "detectors"))
+        if by_topic is None or by_detector is None:
+            raise model.run.damaged("its n-gram tables are missing")
+        return counting.NgramTables(by_topic, by_detector)
+    labels = given.cells("label") if "label" in given.columns else None
+    return counting.count_ngrams(network_of(model), given.cells("text"), labels, progress, top)
+
+
+def stimulus_pool(
+    model: Model, candidates: Input | None, norms: Input | None, progress: predictions.Progress
+) -> matching.Pool:
+    if candidates:
+        measured = words(candidates.cells("word"), model=model, progress=progress)
+    else:
+        measured = measured_vocabulary(model, progress)
+    return matching.Pool.joining(measured, filter(None, (candidates, norms)))

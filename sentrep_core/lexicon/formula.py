@@ -1,0 +1,110 @@
+"""How transparent is a word? The recommended score, from vectors and dictionary glosses.
+
+Each kind of evidence becomes a standard score among two-character words. Where one kind is missing,
+its expected value given the other stands in, so that every word is on one scale.
+"""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.lexicon.glosses import gloss_agreement, splits
+from sentrep_core.lexicon.space import WordSpace
+from sentrep_core.metrics import Floats, pearson
+
+GLOSS_WEIGHT = 0.85
+"""The one fitted number. `sentrep reproduce opaque-characters` cross-validates it."""
+_BUILDING = threading.Lock()
+_MIN_REFERENCE = 100
+_PARTS = ("", "c1_", "c2_")
+_GROUPS = (slice(0, 1), slice(1, 3))
+"""The two constituents share one scale, so that they can be compared within a word."""
+
+
+def _standard(values: Floats, reference: Floats) -> Floats:
+    known = reference[np.isfinite(reference)]
+    if len(known) < _MIN_REFERENCE:  # Too small a vocabulary to give a scale.
+        return np.full_like(values, np.nan)
+    scores: Floats = (values - known.mean()) / known.std()
+    return scores
+
+
+def _evidence(measures: pd.DataFrame) -> tuple[Floats, Floats]:
+    """From vectors and from glosses: [words, 3], for the whole word, c1 and c2."""
+    # The plain cosine rises with a word's frequency, so it serves only to compare its two parts.
+    vector = [
+        measures["caoss"],
+        *(measures[f"{c}_cosine"] + measures[f"{c}_caoss"] for c in ("c1", "c2")),
+    ]
+    return np.column_stack(vector), measures[[f"{part}gloss" for part in _PARTS]].to_numpy()
+
+
+class Scorer:
+    def __init__(self, lexicon: WordSpace) -> None:
+        self.lexicon = lexicon
+        reference = lexicon.compounds
+        if len(reference) < 10 * _MIN_REFERENCE:
+            reference = list(
+                dict.fromkeys([*reference, *(w for w, _ in splits().index if len(w) == 2)])
+            )
+        self.reference = _evidence(self.measures(reference, [1] * len(reference)))
+        self._links = [
+            np.nan_to_num(pearson(*(kind[:, columns].ravel() for kind in self.reference)))
+            for columns in _GROUPS
+        ]
+        self._ranked = lru_cache(maxsize=4)(self._ranked_reference)
+
+    def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
+        first, second, pair = gloss_agreement(words, boundaries).T
+        whole = (pair + (first + second) / 2) / 2
+        return self.lexicon.measures(words, boundaries).assign(
+            gloss=whole, c1_gloss=first, c2_gloss=second
+        )
+
+    def _combined(self, evidence: tuple[Floats, Floats], group: int, weight: float) -> Floats:
+        columns, link = _GROUPS[group], self._links[group]
+        vector, gloss = (
+            _standard(kind[:, columns], scale[:, columns])
+            for kind, scale in zip(evidence, self.reference, strict=True)
+        )
+        vector, gloss = (
+            np.where(np.isnan(vector), link * gloss, vector),
+            np.where(np.isnan(gloss), link * vector, gloss),
+        )
+        spread = np.sqrt(weight**2 + (1 - weight) ** 2 + 2 * link * weight * (1 - weight))
+        combined: Floats = (weight * gloss + (1 - weight) * vector) / spread
+        return combined
+
+    def _ranked_reference(self, group: int, weight: float) -> Floats:
+        scores = self._combined(self.reference, group, weight)
+        return np.sort(scores[np.isfinite(scores)])
+
+    def scores(self, measures: pd.DataFrame, weight: float = GLOSS_WEIGHT) -> pd.DataFrame:
+        """The three recommended scores, their percentiles, and the evidence for the word's."""
+        evidence, scored = _evidence(measures), {}
+        for group, columns in enumerate(_GROUPS):
+            scores, reference = self._combined(evidence, group, weight), self._ranked(group, weight)
+            for part, score in zip(_PARTS[columns], scores.T, strict=True):
+                scored[f"{part}transparency"] = score
+                below = 100 * np.searchsorted(reference, score) / len(reference)
+                scored[f"{part}percentile"] = np.where(np.isnan(score), np.nan, below)
+        has_vector, has_gloss = (
+            np.isfinite(_standard(kind[:, 0], scale[:, 0]))
+            for kind, scale in zip(evidence, self.reference, strict=True)
+        )
+        names = np.array(["", "vectors only", "glosses only", "vectors and glosses"])
+        return pd.DataFrame(scored).assign(evidence=names[has_vector + 2 * has_gloss])
+
+
+@lru_cache(maxsize=2)
+def _scorer(pretrained: WordVectors) -> Scorer:
+    return Scorer(WordSpace(pretrained))
+
+
+def scorer_of(pretrained: WordVectors) -> Scorer:
+    with _BUILDING:  # Or visitors who come together would each build one, of 100 MB.
+        return _scorer(pretrained)

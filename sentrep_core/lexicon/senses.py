@@ -1,0 +1,68 @@
+"""In which sense does a word use a character? (Wang et al., section 4.5.)"""
+
+from typing import Literal
+
+import pandas as pd
+
+from sentrep_core.lexicon.glosses import word_senses
+from sentrep_core.lexicon.space import WordSpace
+from sentrep_core.text import dictionary
+
+Method = Literal["cluster", "translation"]
+
+
+def _by_cluster(lexicon: WordSpace, family: list[str], most: int) -> dict[str, list[str]]:
+    """k-means over the vectors of the words that contain the character."""
+    from sklearn.cluster import KMeans
+
+    labels = [0] * len(family)
+    if (count := min(most, len(family) // 2)) > 1:
+        labels = (
+            KMeans(count, n_init=3, random_state=0).fit_predict(lexicon.vectors(family)).tolist()
+        )
+    groups: dict[int, list[str]] = {}
+    for word, label in zip(family, labels, strict=True):
+        groups.setdefault(label, []).append(word)
+    return {f"as in {words[0]}": words for words in groups.values()}
+
+
+def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:
+    """Each word takes the sense whose English is nearest to its own."""
+    phrases, senses = dictionary.phrases(character), word_senses()
+    groups: dict[str, list[str]] = {}
+    for word in family:
+        if word in senses and 0 <= (head := senses[word][word.index(character)]) < len(phrases):
+            groups.setdefault(phrases[head], []).append(word)
+    return groups
+
+
+def character_senses(
+    lexicon: WordSpace, character: str, method: Method, most: int = 3
+) -> dict[str, list[str]]:
+    """Each sense's label and words, the largest first. `most` is for the cluster method."""
+    family = lexicon.vocabulary.families.get(character, [])
+    groups = (
+        _by_cluster(lexicon, family, most)
+        if method == "cluster"
+        else _by_translation(character, family)
+    )
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def sense_table(lexicon: WordSpace, senses: dict[str, list[str]]) -> pd.DataFrame:
+    rows = []
+    for label, words in senses.items():
+        near = lexicon.neighbours(lexicon.vectors(words).mean(axis=0), 6)["word"]
+        rows.append((label, len(words), " ".join(words[:8]), " ".join(near)))
+    return pd.DataFrame(rows, columns=["sense", "words", "commonest", "nearest_words"])
+
+
+def prototypes(lexicon: WordSpace, method: Method, most: int) -> dict[str, list[list[str]]]:
+    """For training: the words of each character's `most` largest senses, where it has several."""
+    by_character = {}
+    for character in lexicon.vocabulary.families:
+        if character in lexicon.vocabulary.rows:
+            senses = list(character_senses(lexicon, character, method, most).values())[:most]
+            if len(senses) > 1:
+                by_character[character] = senses
+    return by_character

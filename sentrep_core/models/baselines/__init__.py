@@ -1,1 +1,0 @@
-"""The papers' neural baselines. They train in the same loop, and only for the experiments."""

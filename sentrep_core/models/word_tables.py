@@ -1,0 +1,189 @@
+"""The mixed model's vocabulary and vectors, and from words to the rows that they use."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from sentrep_core.config import MixedConfig
+from sentrep_core.data.vectors import WordVectors
+from sentrep_core.models.encoder import Assets, Encoder
+from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
+from sentrep_core.text.vocabulary import Vocabulary
+
+Senses = Mapping[str, Sequence[Sequence[str]]]
+"""For each character with several senses, the words that use each."""
+
+
+class Rows(NamedTuple):
+    rows: Tensor  # [N] in the pretrained table
+    slots: Tensor  # [N] in the table of changes
+
+
+class Words(NamedTuple):
+    """W distinct words, made of C distinct characters in P places."""
+
+    words: Rows
+    known: Tensor  # [W, 1] whether the word has an atomic vector
+    characters: Rows
+    place_word: Tensor  # [P]
+    place_character: Tensor  # [P]
+    sizes: Tensor  # [W, 1] places in each word
+
+
+def indices(values: Iterable[int]) -> Tensor:
+    return torch.from_numpy(np.fromiter(values, dtype=np.int64))
+
+
+class Changes(nn.Module):
+    """How far training has moved the rows that it met. Slot 0 is for all others and stays zero."""
+
+    def __init__(self, rows: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.delta = nn.Parameter(torch.zeros(len(rows) + 1, width))
+        self.slots = {row: slot for slot, row in enumerate(rows, start=1)}
+
+    def locate(self, rows: Sequence[int]) -> Rows:
+        slots = indices(self.slots.get(row, 0) for row in rows)
+        return Rows(indices(rows).clamp(min=0), slots)
+
+    def forward(self, initial: Tensor, at: Rows) -> Tensor:
+        # An accelerator fills a dense gradient faster than it sorts a sparse one.
+        changes = F.embedding(at.slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
+        return F.embedding(at.rows, initial) + changes
+
+
+def build_assets(
+    pretrained: WordVectors, training_counts: Mapping[str, int], senses: Senses | None = None
+) -> Assets:
+    vocab = {
+        "source": pretrained.source, "words": pretrained.vocabulary.words,
+        "counts": pretrained.vocabulary.counts, "training_counts": dict(training_counts),
+        "senses": senses or {},
+    }  # fmt: skip
+    tensors = {"codes": torch.tensor(pretrained.codes), "scales": torch.tensor(pretrained.scales)}
+    return Assets(vocab, tensors)
+
+
+def pretrained_from(assets: Assets) -> WordVectors:
+    vocabulary = Vocabulary(assets.vocab["words"], assets.vocab["counts"])
+    codes, scales = assets.tensors["codes"].numpy(), assets.tensors["scales"].numpy()
+    if len(codes) != len(vocabulary.words):
+        raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
+    return WordVectors(vocabulary, codes, scales, assets.vocab["source"])
+
+
+class WordTables(Encoder):
+    config: MixedConfig
+    initial: Tensor
+    emphasis: Tensor
+    assets_file = "pretrained.safetensors"
+    has_words = True
+    head_rate = 50.0  # The other layers start near their goal, and a classifier starts from noise.
+
+    def __init__(self, config: MixedConfig, assets: Assets) -> None:
+        """Training may change the vectors of the words counted, and of their characters."""
+        super().__init__()
+        self.config, pretrained, senses = config, pretrained_from(assets), assets.vocab["senses"]
+        training_counts: Mapping[str, int] = assets.vocab["training_counts"]
+        self.pretrained, self.pull = pretrained, config.pull
+        self.vocabulary = pretrained.vocabulary
+        self.training_counts = training_counts
+        self.has_gate = config.word_layer in ("gate", "mixed")
+        self.has_both_parts = config.word_layer not in ("character", "word")
+        self.sense_rows: dict[tuple[str, str], int] = {}
+        initial = torch.from_numpy(pretrained.centred(config.vector_length))
+        self.register_buffer("initial", self._with_senses(initial, senses), persistent=False)
+        self.width = width = initial.shape[1]
+        rows = self.vocabulary.rows
+        self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
+        # Without senses, a character has one row in every word.
+        words = training_counts if senses else set("".join(training_counts))
+        spelled = {row for word in words for row in self.spelling(word)}
+        self.character_changes = Changes(sorted(spelled), width)
+        self.register_buffer("emphasis", self._emphasis(), persistent=False)
+
+    def _emphasis(self) -> Tensor:
+        """[words, 1]. The common words of any text say little about this one."""
+        counts, damping = self.vocabulary.counts, self.config.damping
+        if not damping or not counts:
+            return torch.ones(len(self.vocabulary.words), 1)
+        return damping / (damping + torch.tensor(counts)[:, None] / sum(counts))
+
+    def _with_senses(self, table: Tensor, senses: Senses) -> Tensor:
+        """Section 4.5: a row a sense, starting between the character and that sense's words."""
+        rows, added = self.vocabulary.rows, list[Tensor]()
+        for character, groups in senses.items():
+            for words in groups:
+                self.sense_rows |= {(word, character): len(table) + len(added) for word in words}
+                centre = table[rows[character]] + table[[rows[word] for word in words]].mean(dim=0)
+                added.append(F.normalize(centre, dim=0) * self.config.vector_length)
+        return torch.cat([table, torch.stack(added)]) if added else table
+
+    def spelling(self, word: str) -> list[int]:
+        """The rows of the word's characters, or of their senses in this word."""
+        rows, senses = self.vocabulary.rows, self.sense_rows
+        if not self.has_both_parts:
+            return []
+        return [senses.get((word, c), rows[c]) if senses else rows[c] for c in word if c in rows]
+
+    def can_read(self, word: str) -> bool:
+        rows = self.vocabulary.rows
+        return word in rows or (self.has_both_parts and any(part in rows for part in word))
+
+    def read(self, text: str, as_spaced: bool = False) -> list[str]:
+        rows = self.vocabulary.rows
+        if self.config.word_layer == "character":
+            return [character for character in normalise(text) if character in rows]
+        return [word for word in cut(text, as_spaced) if word in rows or self.can_read(word)]
+
+    def tokens(self, text: str, as_spaced: bool = False) -> list[Token]:
+        if self.config.word_layer == "character":
+            text, as_spaced = " ".join(text), True
+        return segment(text, as_spaced)
+
+    def status(self, unit: str) -> str:
+        return (
+            KNOWN if unit in self.vocabulary.rows else COMPOSED if self.can_read(unit) else SKIPPED
+        )
+
+    def units(self) -> list[str]:
+        return self.vocabulary.words
+
+    @cached_property
+    def _plain_characters(self) -> frozenset[str]:
+        """A text of only these loses nothing."""
+        if self.config.word_layer == "word":
+            return frozenset()
+        return frozenset([" ", *(w for w in self.vocabulary.words if len(w) == 1)])
+
+    def note(self, text: str, as_spaced: bool = False) -> str:
+        if self._plain_characters.issuperset(normalise(text)):
+            return ""
+        tokens = self.tokens(text, as_spaced)
+        skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
+        return f"no vector, so left out: {' '.join(list(skipped)[:8])}" if skipped else ""
+
+    def index_words(self, words: Sequence[str]) -> Words:
+        rows = self.vocabulary.rows
+        word_rows = [rows.get(word, -1) for word in words]
+        spellings = list(map(self.spelling, words))
+        sizes = indices(map(len, spellings))
+        distinct, place_character = indices(chain(*spellings)).unique(return_inverse=True)
+        return Words(
+            words=self.word_changes.locate(word_rows), known=(indices(word_rows) >= 0)[:, None],
+            characters=self.character_changes.locate(distinct.tolist()),
+            place_word=torch.repeat_interleave(sizes), place_character=place_character,
+            sizes=sizes.clamp(min=1)[:, None],
+        )  # fmt: skip
+
+    def tables(self) -> list[nn.Parameter]:
+        return [self.word_changes.delta, self.character_changes.delta]
+
+    def rates(self) -> dict[nn.Parameter, float]:
+        return dict.fromkeys(self.tables(), self.config.table_learning_rate)

@@ -1,0 +1,113 @@
+"""The shipped models on test splits, beside the plain baselines that they have to beat."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from sentrep_core.analysis import evaluation
+from sentrep_core.analysis.gates import contributions
+from sentrep_core.analysis.highlights import faithfulness
+from sentrep_core.analysis.predictions import no_progress
+from sentrep_core.config import preset_config
+from sentrep_core.data.datasets import all_texts, evaluation_rows, load_examples
+from sentrep_core.papers import peers
+from sentrep_core.papers.cells import Cell, Claim, Options, Result, described
+from sentrep_core.papers.verdicts import LEAST_GAP, NOT_SEEN, SEEN
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core.recipes.teacher import TEACHER, sentence_encoder
+from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.model import as_model, network_of
+
+OVERLAP = "character TF-IDF"
+MINILM = "multilingual MiniLM"
+SCRIPTS = {"Simplified": "as-typed", "Traditional": "taiwan"}
+ONE_SCRIPT = {"Simplified": "glyph-news-simplified", "Traditional": "glyph-news-traditional"}
+GLYPH_MODELS = (GLYPH_MODEL, *ONE_SCRIPT.values(), "glyph-news-pixels")
+_PEERS = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
+
+
+def _pairs(data: str, split: str) -> pd.DataFrame:
+    return evaluation_rows(preset_config("mixed", {"data": data, "remove_spaces": True}), split)[0]
+
+
+def _similarity(model: str, data: str) -> Result:
+    test = _pairs(data, "test")
+    if model == MINILM:
+        encode = sentence_encoder(TEACHER, no_progress)
+        return evaluation.scores(
+            test.assign(similarity=peers.pair_cosines(lambda texts: encode(list(texts)), test))
+        )
+    if model != OVERLAP:
+        return evaluation.scores(evaluation.predict(network_of(model), test))
+    overlaps = peers.overlap_cosines(all_texts(_pairs(data, "train")), test)
+    return evaluation.scores(test.assign(similarity=overlaps))
+
+
+def _similarity_cells(options: Options) -> Iterator[Cell]:
+    for data in ("wang-similarity", "stsb-zh"):
+        for model, basis in (
+            (MIXED_MODEL, find_run(MIXED_MODEL).stamp),
+            (OVERLAP, ""),
+            (MINILM, ""),
+        ):
+            yield Cell({"data": data, "model": model}, basis, partial(_similarity, model, data))
+
+
+def _by_script(model: str) -> Result:
+    network, accuracies = network_of(model), {}
+    for name, script in SCRIPTS.items():
+        rows, _ = evaluation_rows(preset_config("glyph", {"script": script}), "test")
+        accuracies[name] = evaluation.evaluate(network, rows)["accuracy"]
+    return accuracies
+
+
+def _peer(name: str) -> Result:
+    return {"Simplified": _PEERS[name](load_examples(preset_config("glyph")).splits, 0)["accuracy"]}
+
+
+def _topic_cells(options: Options) -> Iterator[Cell]:
+    for model in GLYPH_MODELS:
+        yield Cell({"model": model}, find_run(model).stamp, partial(_by_script, model))
+    for name in _PEERS:
+        yield Cell({"model": name}, "", partial(_peer, name))
+
+
+def _faithfulness(name: str) -> Result:
+    model = as_model(name)
+    texts = evaluation_rows(model.run.config, "valid")[0]["text"].sample(1000, random_state=0)
+    return {"texts": len(texts)} | faithfulness(network_of(model), texts.tolist())
+
+
+def _faithfulness_cells(options: Options) -> Iterator[Cell]:
+    for model in GLYPH_MODELS:
+        yield Cell({"model": model}, find_run(model).stamp, partial(_faithfulness, model))
+
+
+def _by_frequency(lowest: int, highest: int) -> Result:
+    encoder = network_of(MIXED_MODEL).mixed
+    words = [w for w, n in encoder.training_counts.items() if len(w) > 1 and lowest <= n <= highest]
+    ratios = contributions(encoder, words)["contribution_ratio"].dropna()
+    return {"words": len(ratios), "mean_ratio": ratios.mean(), "sd": ratios.std()}
+
+
+def _frequency_cells(options: Options) -> Iterator[Cell]:
+    for band, ends in {"1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}.items():
+        yield Cell(
+            {"occurrences": band}, find_run(MIXED_MODEL).stamp, partial(_by_frequency, *ends)
+        )
+
+
+def _frequency_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
+    rare, _, common = cells.sort_values("occurrences")["mean_ratio"]
+    claim = "Wang et al.: the compositional vector dominates more in frequent words."
+    evidence = (
+        f"The mean ratio is {rare:.2f} for the rarest words and {common:.2f} for the commonest."
+    )
+    return [Claim(claim, SEEN if common > rare + LEAST_GAP else NOT_SEEN, evidence)]
+
+
+FIGURE_4 = described("a-figure4", _frequency_cells, pd.DataFrame.copy, _frequency_claim)
+SIMILARITY = described("similarity", _similarity_cells)
+ACROSS_SCRIPTS = described("across-scripts", _topic_cells)
+FAITHFULNESS = described("faithfulness", _faithfulness_cells)

@@ -1,0 +1,65 @@
+"""The resume state. Each goes to a new folder, and one rename then points to it."""
+
+import json
+import shutil
+
+import safetensors.torch
+import torch
+
+from sentrep_core.files import write_json, write_whole
+from sentrep_core.models.network import Network
+from sentrep_core.runs.folder import Run
+from sentrep_core.training.fit import State
+
+_POINTER = "state/current"
+_PROGRESS = ("step", "best_epoch", "best_score", "history")
+
+
+def saved_state(run: Run) -> str:
+    return run.read(_POINTER).decode("utf-8", "replace") if run.path(_POINTER).exists() else ""
+
+
+def _drop_unused_states(run: Run) -> None:
+    for path in run.path("state").glob("*/"):
+        if path.name != saved_state(run):
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def save_state(run: Run, network: Network, state: State, seconds: float) -> None:
+    state.check_finite()
+    groups = {
+        "weights": network.state_dict(),
+        "best": state.best_weights,
+        "optimiser": state.optimiser.tensors(),
+        "random": {"generator": torch.get_rng_state(), "losses": state.recent_loss},
+    }
+    _drop_unused_states(run)
+    folder = run.path("state/b" if saved_state(run) == "a" else "state/a")
+    try:
+        folder.mkdir(parents=True)
+        for group, tensors in groups.items():
+            on_host = {key: tensor.detach().cpu().contiguous() for key, tensor in tensors.items()}
+            write_whole(folder / f"{group}.safetensors", safetensors.torch.save(on_host))
+        progress = {key: getattr(state, key) for key in _PROGRESS}
+        write_json(folder / "progress.json", progress | {"seconds": seconds})
+        write_whole(run.path(_POINTER), folder.name)
+    finally:
+        _drop_unused_states(run)
+
+
+def restore_state(run: Run, network: Network, state: State) -> float:
+    """Returns how long the run has trained."""
+    folder = f"state/{saved_state(run)}"
+    with run.parsing("its resume state"):
+        weights, state.best_weights, moments, random = (
+            safetensors.torch.load(run.read(f"{folder}/{group}.safetensors"))
+            for group in ("weights", "best", "optimiser", "random")
+        )
+        network.load_state_dict(weights)
+        for key, tensor in state.optimiser.tensors().items():
+            tensor.copy_(moments[key])
+        state.recent_loss.copy_(random["losses"])
+        torch.set_rng_state(random["generator"])
+        progress = json.loads(run.read(f"{folder}/progress.json"))
+        vars(state).update({key: progress[key] for key in _PROGRESS})
+        return float(progress["seconds"])

@@ -1,0 +1,99 @@
+"""A run's tensors, saved and loaded."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from sentrep_core.data.vectors import WordVectors, quantise, read_vector_file
+from sentrep_core.errors import InputError
+from sentrep_core.files import write_json, write_whole
+from sentrep_core.models.encoder import Assets, Encoder, pick_device
+from sentrep_core.models.glyph import GlyphEncoder
+from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.network import Network
+from sentrep_core.models.word_tables import pretrained_from
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.listing import find_run
+
+ENCODERS: dict[str, tuple[Callable[[Any, Assets], Encoder], str]] = {
+    "mixed": (MixedEncoder, MixedEncoder.assets_file),
+    "glyph": (GlyphEncoder, GlyphEncoder.assets_file),
+}
+TEACHER_OUTPUTS = "data/lessons.safetensors"
+WEIGHTS = "weights.safetensors"
+_SCALES = ":scales"
+
+
+def write_assets(run: Run, file: str, assets: Assets) -> None:
+    write_json(run.path("vocab.json"), assets.vocab)
+    write_whole(run.path(file), safetensors.torch.save(assets.tensors))
+
+
+def build_network(run: Run) -> Network:
+    """With untrained weights."""
+    build, file = ENCODERS[run.config.model]
+    with run.parsing("vocab.json"):
+        vocab = json.loads(run.read_checked("vocab.json"))
+    with run.parsing(file):
+        assets = Assets(vocab, safetensors.torch.load(run.read_checked(file)))
+        return Network(build(run.config, assets), run.record.task, run.record.labels)
+
+
+def vectors_in(folder: Run) -> WordVectors:
+    """Of a mixed model's run, or of a folder that holds only its pretrained table."""
+    file = MixedEncoder.assets_file
+    read = folder.read_checked if folder.path("status.json").exists() else folder.read
+    with folder.parsing(file):
+        vocab, tensors = json.loads(read("vocab.json")), safetensors.torch.load(read(file))
+        return pretrained_from(Assets(vocab, tensors))
+
+
+def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
+    """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
+    path = Path(source)
+    if path.is_file():
+        return read_vector_file(path, most)
+    if (path / MixedEncoder.assets_file).is_file():
+        return vectors_in(Run(path))
+    try:
+        run = find_run(source)
+    except InputError as error:
+        raise InputError(f"There are no starting vectors at {source}. {error}") from None
+    if run.config.model != "mixed":
+        raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
+    return vectors_in(run)
+
+
+def pack_weights(weights: Mapping[str, Tensor], compact: bool) -> bytes:
+    """`compact` stores each large matrix as int8, with a scale a row."""
+    packed = {}
+    for name, tensor in weights.items():
+        packed[name] = tensor = tensor.detach().cpu().contiguous()
+        if compact and tensor.dim() > 1 and tensor.numel() > 100_000 and tensor.shape[-1] > 16:
+            codes, scales = quantise(tensor.flatten(0, -2).numpy())
+            packed[name] = torch.from_numpy(codes).view_as(tensor)
+            packed[name + _SCALES] = torch.from_numpy(scales).view(*tensor.shape[:-1], 1)
+    return safetensors.torch.save(packed)
+
+
+def unpack_weights(content: bytes) -> dict[str, Tensor]:
+    packed = safetensors.torch.load(content)
+    return {
+        name: tensor * packed[name + _SCALES] if name + _SCALES in packed else tensor
+        for name, tensor in packed.items()
+        if not name.endswith(_SCALES)
+    }
+
+
+def trained_network(run: Run, device: str) -> Network:
+    target = pick_device(device)
+    with torch.random.fork_rng(devices=[]):  # Building draws numbers from the caller's seed.
+        network = build_network(run)
+    with run.parsing(WEIGHTS):
+        network.load_state_dict(unpack_weights(run.read_checked(WEIGHTS)))
+    return network.requires_grad_(False).eval().to(target)

@@ -1,0 +1,88 @@
+"""A stored result belongs to the code and the inputs that made it.
+
+A cell's digest covers its settings. Here each recipe also runs small, and must give what it gave
+when the results were stored. If a change is meant, rerun the experiments that it touches with
+`sentrep reproduce NAME --out sentrep_core/papers/results`, and put the new figures in recipes.json.
+"""
+
+import hashlib
+import json
+
+import pytest
+
+from sentrep_core.config import TrainConfig
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.datasets import all_texts, load_examples
+from sentrep_core.papers import paper_b_cells, peers
+from sentrep_core.papers.cells import Options
+from sentrep_core.papers.registry import PAPERS
+from sentrep_core.papers.trials import trained
+from sentrep_core.runs.listing import find_run
+from sentrep_core.text.segment import cut
+from tests.conftest import ROOT
+
+STORED = json.loads((ROOT / "tests" / "recipes.json").read_bytes())
+SAMPLES = {
+    "paraphrase": "paraphrases",
+    "rated": "rated",
+    "classify": "topics",
+    "pair-classify": "labelled-pairs",
+}
+
+
+def recipes():
+    """Each model that a table trains, once for each task."""
+    configs = {}
+    for experiment in PAPERS:
+        for cell in experiment.cells(Options(1, 1)):
+            if (
+                isinstance(cell.basis, TrainConfig)
+                and cell.key["row"] not in paper_b_cells.LIBRARIES
+            ):
+                is_by_corpus = experiment.name in ("b-table2", "b-table4")
+                name = cell.key["row"] + f" / {cell.key['column']}" * (not is_by_corpus)
+                configs.setdefault(name, cell.basis)
+    return configs
+
+
+def small_run(config, vectors):
+    data = f"sample-{SAMPLES[catalogue()[config.data].task]}"
+    small = {"data": data, "also_validate": "", "max_rows": 32, "epochs": 2, "device": "cpu"}
+    small |= {"vectors": vectors} if getattr(config, "vectors", "") else {}
+    with trained(config.model_copy(update=small | {"score_test": False})) as run:
+        return run.history()["loss"].round(4).tolist()[-3:]
+
+
+def small_peers(vectors):
+    splits = load_examples(TrainConfig(model="", data="sample-topics")).splits
+    pairs = load_examples(TrainConfig(model="", data="sample-rated")).splits
+    paragraphs = [list(map(cut, row)) for row in pairs["train"].iloc[:, :2].to_numpy()]
+    averaged = peers.averaging(vectors.vocabulary.rows, peers.less_the_mean_text(vectors), cut)
+    return [
+        peers.linear_svm(splits, 0)["accuracy"],
+        peers.probe(averaged, splits, 0),
+        float(peers.overlap_cosines(all_texts(pairs["train"]), pairs["valid"]).mean()),
+        paper_b_cells.bag_of_words(pairs, None, 0, False)["pearson"],
+        *(
+            float(peers.pair_cosines(encode, pairs["valid"]).mean())
+            for encode in (averaged, peers.fast_sent(paragraphs, vectors, 0, 0.05))
+        ),
+    ]
+
+
+def inputs():
+    files = sorted(file.sha256 for source in catalogue().values() for file in source.files)
+    return {
+        "starting vectors": find_run("mixed-zh").status().files["pretrained.safetensors"][1],
+        "data sets": hashlib.sha256("".join(files).encode()).hexdigest(),
+    }
+
+
+@pytest.mark.parametrize(("name", "config"), recipes().items(), ids=recipes())
+def test_a_recipe_trains_as_it_did(name, config, tiny_folder):
+    assert small_run(config, tiny_folder) == pytest.approx(STORED["losses"][name], rel=2e-3)
+
+
+def test_the_peers_and_the_inputs_are_as_they_were(tiny_vectors):
+    assert small_peers(tiny_vectors) == pytest.approx(STORED["peers"], abs=2e-3)
+    assert inputs() == STORED["inputs"]
