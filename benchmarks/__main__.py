@@ -17,6 +17,7 @@ BENCHMARKS = {
     "convolutions": "training.convolutions",
     "words": "inference.words",
     "start": "browser.start",
+    "first-openings": "browser.first_openings",
     "app": "browser.app",
     "load": "browser.load",
     "glyph-recipe": "training.glyph_recipe",

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import product
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
@@ -19,7 +20,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 import sentrep_core
 from sentrep_core.analysis.highlights import explain_text
 from sentrep_core.analysis.predictions import classify
-from sentrep_core.analysis.words import explanation, measure_words
+from sentrep_core.analysis.words import explanation
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.metrics import cosines
 from sentrep_core.runs.model import network_of
@@ -57,6 +58,7 @@ ROUNDS = 40
 _FLAGS = [
     "--disable-background-networking", "--disable-gpu-compositing", "--enable-unsafe-swiftshader",
 ]  # fmt: skip
+_GLANCE = 3000
 _model = cache(sentrep_core.load)
 _RUN_ENDS = """() => { window.answer = new Promise(done => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -103,14 +105,18 @@ def _serving() -> Iterator[tuple[Browser, str, psutil.Popen, dict[str, str]]]:
             server.kill()
 
 
-def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
+def _listening(browser: Browser, url: str, server: psutil.Popen) -> Page:
     page = browser.new_page()
     page.set_default_timeout(120_000)
     while server.poll() is None:  # As Streamlit opens the browser once it listens.
         with suppress(OSError), socket.create_connection(("127.0.0.1", urlsplit(url).port)):
             break
         time.sleep(0.05)
-    page.goto(f"{url}/similarity")
+    return page
+
+
+def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
+    (page := _listening(browser, url, server)).goto(f"{url}/similarity")
     page.wait_for_selector("[data-testid=stMetricValue]")
     return page
 
@@ -124,6 +130,27 @@ def start(device: str) -> Iterator[str]:
             _first_page(browser, url, server)
             waits.append(time.perf_counter() - began)
     yield f"from the command to a score on screen: {_spread(waits, 1)}"
+
+
+def first_openings(device: str) -> Iterator[str]:
+    """On a new install: by the menu after a glance at the home page, and as the very first page."""
+    for name, is_first in product(("transparency", "word", "stimuli"), (False, True)):
+        waits = []
+        for _ in range(3):
+            with _serving() as (browser, url, server, _settings):
+                page = _listening(browser, url, server)
+                if not is_first:
+                    page.goto(url)
+                    (entry := page.locator(f"a[href$={name}]").first).wait_for()
+                    page.wait_for_timeout(_GLANCE)
+                began = time.perf_counter()
+                if is_first:
+                    page.goto(f"{url}/{name}")
+                else:
+                    entry.click()
+                _await_result(page)
+                waits.append(time.perf_counter() - began)
+        yield f"{name}, {'as the first page' if is_first else 'from home'}: {_spread(waits, 1)}"
 
 
 def app(device: str) -> Iterator[str]:
@@ -162,8 +189,7 @@ def _expected(name: str, text: str) -> str:
     if name == "map":
         return f"Nearest to {text}"
     if name in ("word", "transparency"):
-        measured = measure_words(network_of(_model("mixed-zh")).mixed, [text])
-        return explanation(measured.iloc[0])
+        return explanation(sentrep_core.words([text]).iloc[0])
     if name == "ngrams":
         return f"Predicted: {classify(network_of(_model('glyph-news')), [text])['predicted'][0]}"
     if name == "scripts":

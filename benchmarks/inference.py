@@ -1,6 +1,8 @@
 """How fast the shipped models answer, from raw text, beside their peers."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -10,7 +12,6 @@ import rjieba
 import sentrep_core
 from benchmarks.timing import seconds
 from sentrep_core.analysis.predictions import classify
-from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts
 from sentrep_core.papers.peers import train_fasttext
@@ -68,7 +69,7 @@ def encoding(device: str) -> Iterator[str]:
         yield _against("mixed-zh", ours, f"the segmenter alone, {name}", theirs)
     small = {"word_layer": "character", "epochs": 1, "max_rows": 2000}
     with trained(config.model_copy(update=small)) as run:
-        by_character = Model(run, device)
+        by_character = sentrep_core.load(run.folder, device)
     for kind in ("a Unigram", "BERT's"):
         ours, theirs = _rate(by_character.encode, texts), _rate(_model2vec(model, kind), texts)
         yield _against("a character model", ours, f"model2vec with {kind} tokenizer", theirs)
@@ -82,10 +83,25 @@ def classifying(device: str) -> Iterator[str]:
 
 
 def words(device: str) -> Iterator[str]:
-    encoder = network_of(sentrep_core.load("mixed-zh", device)).mixed
-    longer = [word for word in encoder.vocabulary.words if len(word) > 1]
-    cold, warm = (seconds(partial(measure_words, encoder, longer[at::7][:10_000])) for at in (0, 1))
-    yield (
-        f"10,000 words, with loading the dictionary and fitting CAOSS: {cold:.1f} s; 10,000 "
-        f"others after that: {warm:.1f} s"
+    """In a new process, from the import on. A tenth of the words are made up."""
+    known = sentrep_core.whole_lexicon()["word"].sample(18_000, random_state=0).tolist()
+    made_up = [
+        first[0] + second[-1] for first, second in zip(known[:2000], known[2000:], strict=False)
+    ]
+    code = (
+        "import sys, time; words = sys.stdin.read().split(); began = time.perf_counter()\n"
+        "import sentrep_core as sr; sr.words(words[::2]); first = time.perf_counter()\n"
+        "sr.words(words[1::2])\n"
+        "print(f'{first - began:.2f} s; then {time.perf_counter() - first:.2f} s')"
     )
+    for name, some in (
+        ("of the lexicon", known + known[:2000]),
+        ("with 1,000 made up", known + made_up),
+    ):
+        done = subprocess.run(
+            [sys.executable, "-X", "utf8", "-c", code],
+            input=" ".join(some).encode(),
+            capture_output=True,
+            check=True,
+        )
+        yield f"10,000 words {name}, the first call: {done.stdout.decode().strip()}"

@@ -6,7 +6,7 @@ import streamlit as st
 from pages._ui import controls
 from pages._ui.agreement import HEADINGS, forest, word_by_word
 from pages._ui.download import download_csv
-from pages._ui.frame import frame
+from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, say, section
@@ -42,9 +42,11 @@ def stored() -> None:
     section("Ratings by people")
     say(
         f"On the {headline['n']:.0f} words that it scores in sememe-scd (Qi et al. 2019), the "
-        f"shipped model's recommended score has a Spearman of {headline['spearman']:.2f} "
-        f"({headline['low']:.2f} to {headline['high']:.2f}) with people. The score was chosen "
-        "with those ratings and Peking University's in view, so this is no independent test."
+        f"recommended score has a Spearman of {headline['spearman']:.2f} "
+        f"({headline['low']:.2f} to {headline['high']:.2f}) with people. Its labellers "
+        "saw no human ratings. Yet the set is not an untouched test: a trial on a third of it led "
+        "us to the method, and the score was defined with one earlier result on it in view. "
+        "dictionary_transparency was chosen with this set and Peking University's in view."
     )
     st.caption(ABOUT_THE_SCORE)
     same, measures = switches()
@@ -58,24 +60,43 @@ def stored() -> None:
     st.caption(
         "In Peking University's words with one character that lends no meaning: how often a "
         "measure gives that character the lower score, with a 95% interval. Always guessing the "
-        f"second scores {opaque['always_second'].iloc[0]:.0%}. The AUC is for telling wholly "
-        "opaque words from transparent ones, where 0.5 is chance. The recommended score was "
-        "developed on these words."
+        f"second scores {opaque['always_second'].iloc[0]:.0%}. The AUCs are for telling such "
+        "characters, or wholly opaque words, from the rest, where 0.5 is chance. The recommended "
+        "score was tuned on other words, and dictionary_transparency on these."
     )
     shown = opaque[
-        ["measure", "opaque_side_found", "low", "high", "one_opaque_words", "opaque_word_auc"]
+        [
+            "measure",
+            "opaque_side_found",
+            "low",
+            "high",
+            "one_opaque_words",
+            "character_auc",
+            "opaque_word_auc",
+        ]
     ]
-    shown = shown.replace({"measure": {"contribution_ratio": "gate weights; contribution_ratio"}})
+    shown = shown.replace(
+        {
+            "measure": {
+                "contribution_ratio": "gate weights; ratio",
+                "predictability": "the bare digits",
+            }
+        }
+    )
     names = {
         "opaque_side_found": "opaque one found",
         "one_opaque_words": "N",
-        "opaque_word_auc": "AUC",
+        "opaque_word_auc": "AUC, words",
+        "character_auc": "AUC, characters",
     }
     show_table(
         shown.rename(columns=HEADINGS | names), "Finding the opaque character", width="content"
     )
     download_csv(opaque, "opaque-characters")
     aside("To rerun: sentrep reproduce ratings opaque-characters")
+    with st.container(horizontal=True):
+        link("results", "Word structure against people's", table="structure")
+        link("results", "How repeatable the ratings are", table="labels")
 
 
 def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:

@@ -2,21 +2,22 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts
+from pages._ui import charts, controls
 from pages._ui.download import download_both
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.stimulus_form import design_form, word_pool
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
-from pages._ui.words import ABOUT_THE_SCORE, take_away, word_table
+from pages._ui.words import ABOUT_THE_SCORE, COLOURINGS, LEADING, categories, take_away, word_table
 from sentrep_core import api
 from sentrep_core.api import Design, Model
 
 
-def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
+def balance_figure(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChart:
+    category, shades = categories(items, colour)
     long = pd.concat(
-        items[["word", "condition"]].assign(variable=column, value=items[column])
+        items[["word", "condition"]].assign(category=category, variable=column, value=items[column])
         for column in columns
         if items[column].nunique() > 1 or column == columns[0]
     ).reset_index(drop=True)
@@ -30,14 +31,17 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
         ),
         y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
     )
+    scale = alt.Scale(domain=list(shades), range=list(shades.values()))
+    legend = alt.Legend(orient="bottom", title=None, columns=5)
     layers = alt.LayerChart(
         data=long,
-        width=190,
+        width=170,
         height=190,
         layer=[
-            base.mark_circle(
-                color=charts.STRENGTH, opacity=0.8, xOffset=alt.ExprRef("datum.jitter")
-            ).encode(tooltip=["word:N", "value:Q"]),
+            base.mark_circle(opacity=0.8, xOffset=alt.ExprRef("datum.jitter")).encode(
+                tooltip=["word:N", "value:Q"],
+                color=alt.Color("category:N", scale=scale, legend=legend),
+            ),
             base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
                 y=alt.Y("mean(value):Q", title=None)
             ),
@@ -52,16 +56,17 @@ def balance_figure(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
 def show(model: Model, built: api.Stimuli, design: Design) -> None:
     items, columns = built.items, design.reported
     st.caption(
-        "Words with the same set number are matched. Read the list before you use it: a score is "
-        f"an estimate. {ABOUT_THE_SCORE}"
+        "Words with the same set number are matched. Read the list before you use it. "
+        f"{ABOUT_THE_SCORE}"
     )
-    word_table(items.iloc[:, : 1 + max(map(list(items).index, columns))], "The stimuli")
+    word_table(items, "The stimuli", ["set", "condition", *LEADING, *columns])
     section(
         "Balance",
         "Each dot is a word and each bar a mean. The conditions should differ in transparency "
         "and in nothing else. p is from a one-way ANOVA.",
     )
-    figure, table = balance_figure(items, columns), api.balance(items, columns)
+    colour = controls.select("Colour by", "colour", COLOURINGS, width=220)
+    figure, table = balance_figure(items, columns, colour), api.balance(items, columns)
     charts.draw(figure, "Each variable in each condition", width="content")
     show_table(table, "The balance table", decimals=3, placeholder="–")
     download_both(table, lambda: figure, "balance")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ui import address, charts, controls
+from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, progress
 from pages._ui.frequency_figures import COLOURS, on_screen, printable
@@ -14,9 +14,11 @@ from sentrep_core import api
 from sentrep_core.api import InputError, Model
 
 SHOWN = {
-    "contributions": "The paper's two contributions", "contribution_ratio": "The paper's ratio",
-    "transparency": "Recommended transparency", "gloss": "Gloss agreement",
-    "cosine": "Cosine with the constituents", "caoss": "Learned composition (CAOSS)",
+    "transparency": "Recommended transparency", "c1_transparency": "The first constituent's",
+    "c2_transparency": "The second constituent's", "contributions": "The paper's two contributions",
+    "contribution_ratio": "The paper's ratio", "dictionary_transparency": "The dictionary formula",
+    "gloss": "Gloss agreement", "cosine": "Cosine with the constituents",
+    "caoss": "Learned composition (CAOSS)",
 }  # fmt: skip
 COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
 INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
@@ -32,10 +34,24 @@ def filtered(table: pd.DataFrame) -> pd.DataFrame:
             "Part of speech", "pos", sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
             placeholder="Any", width=190,
         )  # fmt: skip
-        names = controls.select("Names", "names", INCLUSION, width=130)
-        latin = controls.select("Latin script", "latin", INCLUSION, width=130)
+        structures = words.structure_filter(width=190)
+        with st.popover("More filters"):
+            sources = words.source_filter()
+            flags = controls.several(
+                "Leave out words flagged as", "flags", api.FLAGS, placeholder="None"
+            )
+            names = controls.select("Names", "names", INCLUSION)
+            latin = controls.select("Latin script", "latin", INCLUSION)
     sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
-    return api.select_words(table, sizes, kinds, names, latin)
+    return api.select_words(
+        table[~api.flagged(table, flags)] if flags else table,
+        names,
+        latin,
+        length=sizes,
+        part_of_speech=kinds,
+        word_structure=structures,
+        score_source=sources,
+    )
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -52,14 +68,8 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
             if rows.empty:
                 say(f"{word} is not in the vocabulary.")
             else:
-                row = rows.iloc[0]
-                ratio = f" The paper's ratio is {row['contribution_ratio']:.2f}." * bool(
-                    pd.notna(row["contribution_ratio"])
-                )
-                say(
-                    f"{api.explanation(row)}{ratio}"
-                    + " It is not in this chart." * (rows.index[0] not in plotted.index)
-                )
+                absent = " It is not in this chart." * (rows.index[0] not in plotted.index)
+                say(api.explanation(rows.iloc[0]) + absent)
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)
@@ -82,10 +92,13 @@ def vocabulary(model: Model) -> None:
             COUNTS,
             help="The training texts are closest to the paper's choice.",
         )
-        search = controls.text("Find words", "search", "黄瓜 扯皮 NBA", width=170)
+        colour = controls.select(
+            "Colour by", "colour", words.COLOURINGS, disabled=shown == "contributions"
+        )
+        search = controls.text("Find words", "search", "黄瓜 扯皮 雨衣", width=170)
     columns = list(COLOURS) if shown == "contributions" else [shown]
     with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
-        table = api.measured_vocabulary(model, update)
+        table = api.measures_of(model).whole_vocabulary(update)
     title = f"Occurrences in {COUNTS[by]}"
     selection = filtered(table)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
@@ -107,7 +120,11 @@ def vocabulary(model: Model) -> None:
         f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
         "dot to read about its word."
     )
-    figure = on_screen(dots, trend, marked, by, columns).update_xaxes(title=title)
+    category, shades = words.categories(selection.loc[dots.index], colour)
+    figure = on_screen(
+        dots.assign(category=category), trend, marked, by, columns, {} if columns[1:] else shades
+    )
+    figure.update_xaxes(title=title)
     figure.update_yaxes(title="Cosine with the final vector" if columns[1:] else columns[0])
     charts.plot(
         figure, "The measure against word frequency", 480, key=address.key("chart"),
@@ -130,7 +147,7 @@ def vocabulary(model: Model) -> None:
 def own_words(model: Model) -> None:
     given = typed_or_uploaded(
         "Words, one a line. A bar sets the boundary: 出租|车",
-        "花朵\n花钱\n黄瓜\n马虎\n出租|车\n東西",
+        "花朵\n花生\n黄瓜\n马虎\n沙发\n出租|车\n東西\n猫碗",
         "word",
         "to-measure",
     )
@@ -141,8 +158,8 @@ def own_words(model: Model) -> None:
             "warning",
         )
     st.caption(
-        "Higher is more transparent, and 0 is the mean two-character word. Point at a heading "
-        f"for its meaning. {ABOUT_THE_SCORE}"
+        "Higher is more transparent. transparency is 0 for the mean two-character word, and the "
+        f"ratings run from 0 to 9. Point at a heading for its meaning. {ABOUT_THE_SCORE}"
     )
     word_table(table, "Your words")
     take_away(model, table, "words")

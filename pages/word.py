@@ -1,23 +1,27 @@
-import altair as alt
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from pages._ui import charts, controls
-from pages._ui.download import download_both, download_csv
+from pages._ui import controls
+from pages._ui.download import download_csv
+from pages._ui.family import family
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
 from pages._ui.text import aside, chip, notice, row_of, say, section
-from pages._ui.words import ABOUT_THE_SCORE, take_away
+from pages._ui.words import ABOUT_THE_SCORE, STRUCTURES, take_away
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
-from sentrep_core.papers.people import SENSES
 
-METHODS: dict[api.SenseMethod, str] = {"translation": "Translation", "cluster": "Cluster"}
-FAMILY_SHOWN = 24
+MEASURES = {
+    "dictionary_transparency": "The dictionary formula", "gloss": "Gloss agreement",
+    "cosine": "Cosine", "caoss": "Learned composition (CAOSS)",
+}  # fmt: skip
+PARTS = {"": "The whole word", "c1_": "First constituent", "c2_": "Second constituent"}
 
 
-def cautions(row: "pd.Series[str]") -> None:
+def cautions(row: "pd.Series[Any]") -> None:
     merged = [
         f"{c} for {' and '.join(forms)}"
         for c in dict.fromkeys(row["form"])
@@ -25,57 +29,49 @@ def cautions(row: "pd.Series[str]") -> None:
     ]
     texts = {
         "name": "It is a name, and a name's characters may be chosen for their sound.",
-        "several senses": "It has several senses, and the score blends them.",
-        "rare": (f"It occurs under {api.RARE_BELOW} times in the corpus, so its vector is shaky."),
-        "merged form": (
-            f"Simplified writes {', and '.join(merged)}. The score cannot tell them apart."
-        ),
+        "loanword": "It is a loan, written for its sound.",
+        "single morpheme": "It is a single morpheme, so it has no real constituents.",
+        "abbreviation": "It is short for a longer expression.",
+        "figurative": "Its commonest sense is figurative.",
+        "several senses": "It has several senses, and the score is for the commonest.",
+        "rare": f"It occurs under {api.RARE_BELOW} times in the corpus, so its vector is shaky.",
+        "merged form": f"Simplified writes {', and '.join(merged)}.",
+        "merged word": f"It stands for several Traditional words: {row['traditional']}.",
     }
     if row["flags"]:
-        notice("\n".join(texts[flag] for flag in row["flags"].split("; ")), "warning")
+        notice(" ".join(texts[flag] for flag in row["flags"].split("; ")))
 
 
-def scores(row: "pd.Series[str]") -> None:
-    for column, part, text in zip(
-        st.columns(3, border=True),
-        ("", "c1_", "c2_"),
-        (row["form"], row["c1"], row["c2"]),
-        strict=True,
-    ):
+def scores(row: "pd.Series[Any]", in_zhuyin: bool) -> None:
+    readings, at = row["zhuyin" if in_zhuyin else "pinyin"].split(), len(row["c1"])
+    texts = {"": row["form"], "c1_": row["c1"], "c2_": row["c2"]}
+    spans = {"": slice(None), "c1_": slice(at), "c2_": slice(at, None)}
+    for column, (part, text) in zip(st.columns(3, border=True), texts.items(), strict=True):
         with column:
-            st.html(row_of([chip(text, over=api.dictionary.pinyin(text), style="sr-large")]))
-            score, place = float(row[f"{part}transparency"]), float(row[f"{part}percentile"])
-            label = {"": "The whole word", "c1_": "First constituent", "c2_": "Second constituent"}[
-                part
-            ]
+            reading = " ".join(readings[spans[part]]) * (len(readings) == len(row["form"]))
+            st.html(row_of([chip(text, over=reading, style="sr-large")]))
+            name, digit = f"{part}transparency", row[f"{part}rating" if part else "predictability"]
             st.metric(
-                label, "–" if pd.isna(score) else f"{score:+.2f}", help=api.CODEBOOK["transparency"]
+                PARTS[part], "–" if pd.isna(digit) else f"{row[name]:+.2f}", help=api.CODEBOOK[name]
             )
-            if pd.notna(place):
-                st.progress(place / 100, f"Percentile {place:.0f}, from opaque to transparent")
+            if pd.notna(digit):
+                st.progress(digit / 9, f"{row['score_source'].capitalize()} {digit:.0f} of 9")
+                aside(f"90% interval: {row[f'{name}_low']:+.1f} to {row[f'{name}_high']:+.1f}")
             aside(api.dictionary.gloss(text, 4))
-    measures = {
-        "Gloss agreement": "gloss",
-        "Cosine": "cosine",
-        "Learned composition (CAOSS)": "caoss",
-    }
-    table = pd.DataFrame(
-        [
-            (label, *(row[f"{part}{name}"] for part in ("", "c1_", "c2_")))
-            for label, name in measures.items()
-        ]
-        + [
-            (
-                "The paper's ratio, and gate weights",
-                row["contribution_ratio"],
-                row["c1_gate"],
-                row["c2_gate"],
-            )
-        ],
-        columns=["measure", "whole word", "first", "second"],
+    strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
+    facts = {
+        "Structure": STRUCTURES.get(row["word_structure"]), "Part of speech": row["part_of_speech"],
+        "Strokes": pd.notna(row["strokes"]) and strokes,
+        "Radicals": row["radicals"], "Traditional": row["traditional"],
+    }  # fmt: skip
+    say(" · ".join(f"{name}: {value}" for name, value in facts.items() if value))
+    rows = [(label, *(row[f"{part}{name}"] for part in PARTS)) for name, label in MEASURES.items()]
+    rows.append(
+        ("The paper's ratio, and gate weights", *row[["contribution_ratio", "c1_gate", "c2_gate"]])
     )
-    with st.expander("Every measure"):
-        show_table(table, "Every measure", placeholder="–")
+    with st.expander("The other measures"):
+        table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
+        show_table(table, "The other measures", placeholder="–")
 
 
 def neighbours(model: Model, row: "pd.Series[str]") -> None:
@@ -98,78 +94,13 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
             download_csv(near, f"neighbours-{side}")
 
 
-def family_chart(words: pd.DataFrame, title: str) -> alt.LayerChart:
-    x = alt.X("score:Q", title=title, scale=alt.Scale(domain=[-3, 4.5], clamp=True))
-    y = alt.Y(
-        "word:N",
-        scale=charts.in_order(words["word"]),
-        title=None,
-        axis=charts.label_axis(words["word"]),
-    )
-    scale = alt.Scale(
-        scheme=charts.TRANSPARENCY_SCHEME, domain=charts.TRANSPARENCY_RANGE, clamp=True
-    )
-    bars = alt.Chart(mark="bar").encode(
-        x=x,
-        y=y,
-        color=alt.Color("score:Q", scale=scale, legend=None),
-        tooltip=["word:N", "english:N", "sense:N", alt.Tooltip("score:Q", format=".2f")],
-    )
-    text = alt.MarkDef("text", align="left", dx=5, limit=190, color=charts.NEUTRAL)
-    labels = alt.Chart(mark=text).encode(x="start:Q", y=y, text="sense:N")
-    start = words["score"].clip(lower=0).mask(words["score"] > 1.5, -3)
-    shown = words[["word", "score", "english", "sense"]].assign(start=start)
-    return alt.LayerChart(data=shown, layer=[bars, labels], height=alt.Step(23))
-
-
-def family(model: Model, row: "pd.Series[str]") -> None:
-    section("A character's family")
-    with st.container(horizontal=True):
-        options = list(dict.fromkeys([*filter(None, (row["c1"], row["c2"])), *row["form"]]))
-        character = controls.select("Constituent", "character", options, width=160)
-        method = controls.choice("Senses by", "senses", METHODS)
-        count = controls.number(
-            "Clusters", "clusters", 3, 2, 8, disabled=method != "cluster", width=140
-        )
-    words, table = api.family_table(model, character, method, count)
-    if words.empty:
-        notice(f"No scored word of the vocabulary has {character} as a constituent.")
-        return
-    st.caption(
-        "Its commonest words, from where it keeps its meaning (top) to where it loses it. Beside "
-        "each bar is the sense that the word is taken to use."
-    )
-    drawn = []
-    for column, position in zip(st.columns(2), ("first", "second"), strict=True):
-        side = words[words["position"] == position]
-        commonest = (
-            side["corpus_count"].fillna(0).rank(ascending=False, method="first") <= FAMILY_SHOWN
-        )
-        if len(side := side[commonest | (side["word"] == row["form"])]):
-            drawn.append(family_chart(side, f"Transparency as the {position} constituent"))
-            with column:
-                charts.draw(drawn[-1], f"The family with this constituent {position}")
-    download_both(words, lambda: alt.hconcat(*drawn), "family")
-    if len(table):
-        st.caption(
-            "Its senses. The translation method gives each word the nearest of the character's "
-            "English meanings. The cluster method groups the words' vectors with k-means."
-        )
-        show_table(table, "The character's senses")
-        download_csv(table, "senses")
-        checked = SENSES.stored().set_index("method")
-        aside(
-            f"Against Peking University's sense labels for {checked['words'][method]:,} words, "
-            f"this method's adjusted Rand index is {checked['adjusted_rand'][method]:.2f}, where "
-            "0 is chance and 1 is full agreement (sentrep reproduce senses)."
-        )
-
-
 with frame("word"):
-    left, right = st.columns(2)
+    left, middle, right = st.columns([4, 3, 4])
+    with middle:
+        reading = controls.choice("Reading", "reading", {"pinyin": "Pinyin", "zhuyin": "Zhuyin"})
     with left:
         word = controls.text(
-            "A word. A bar sets the boundary: 出租|车", "word", "花生", resets=["character"]
+            "A word", "word", "花生", help="A bar sets the boundary: 出租|车", resets=["character"]
         )
     with right:
         model = pick_model("words")
@@ -179,8 +110,10 @@ with frame("word"):
         raise InputError("Type one word.")
     say(api.explanation(word_row))
     cautions(word_row)
+    if not word_row["c1"]:
+        aside(f"{word_row[reading]}  {word_row['english']}")
     if word_row["c1"]:
-        scores(word_row)
+        scores(word_row, reading == "zhuyin")
         st.caption(
             f"Scores are in standard deviations from the mean two-character word. {ABOUT_THE_SCORE}"
         )

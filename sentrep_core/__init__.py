@@ -7,12 +7,12 @@ from sentrep_core.errors import InputError
 
 if TYPE_CHECKING:
     from sentrep_core.functions import agreement, classify, evaluate, gates, load, ngrams  # noqa: I001
-    from sentrep_core.functions import read_table, similarity, stimuli, words
+    from sentrep_core.functions import read_table, similarity, stimuli, whole_lexicon, words
     from sentrep_core.runs.training import train
 
 __all__ = [
     "InputError", "agreement", "classify", "evaluate", "gates", "load", "ngrams", "read_table",
-    "similarity", "stimuli", "train", "words",
+    "similarity", "stimuli", "train", "whole_lexicon", "words",
 ]  # fmt: skip
 __version__ = "0.1.0"
 

@@ -10,6 +10,8 @@ from functools import wraps
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+import pandas as pd
+
 from sentrep_core.analysis import alignment, highlights, maps, predictions, scripts
 from sentrep_core.analysis import gates as gating, words as measuring
 from sentrep_core.analysis.agreement import (
@@ -28,7 +30,8 @@ from sentrep_core.analysis.paraphrases import paraphrase_pairs
 from sentrep_core.analysis.predictions import Progress
 from sentrep_core.analysis.scripts import both_scripts
 from sentrep_core.analysis.stimuli import (
-    Design, Layout, Pool, Stimuli, balance, build_stimuli, described as describe_design, shortfall,
+    USUAL_CUTS, Design, Layout, Pool, Stimuli, balance, build_stimuli,
+    described as describe_design, shortfall,
 )  # fmt: skip
 from sentrep_core.analysis.words import (
     FLAGS, RARE_BELOW, binned_trend, explanation, select_words, word_form,
@@ -59,6 +62,9 @@ from sentrep_core.lexicon.codebook import (
     CODEBOOK, MEASURES, SIDE_MEASURES, codebook, methods_paragraph,
 )  # fmt: skip
 from sentrep_core.lexicon.glosses import ENCODER as GLOSS_ENCODER
+from sentrep_core.lexicon.table import STRUCTURES, about as about_lexicon
+from sentrep_core.functions import whole_lexicon
+from sentrep_core.analysis.words import flagged
 from sentrep_core.lexicon.senses import Method as SenseMethod
 from sentrep_core.metrics import Floats, spearman
 from sentrep_core.paths import (
@@ -72,14 +78,14 @@ from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, reque
 from sentrep_core.runs.listing import (
     Listed, delete_run, find_listed, find_run, link_run, list_runs, rename_run,
 )  # fmt: skip
-from sentrep_core.runs.model import Model, network_of
-from sentrep_core.runs.vocabulary import measured_vocabulary
+from sentrep_core.runs.model import Model, as_model, network_of
+from sentrep_core.runs.words import measures_of
 from sentrep_core.text import dictionary
 from sentrep_core.text.glyphs import PACKAGED_FACE, packaged_face_bytes
 from sentrep_core.text.script import Standard, is_traditional
 from sentrep_core.text.segment import COMPOSED, SKIPPED, normalise
 from sentrep_core.umap_worker import coordinates as umap_coordinates
-from sentrep_core.warm_up import warm_up
+from sentrep_core.warm_up import in_background, load_torch
 
 if TYPE_CHECKING:
     from sentrep_core.runs.create import create_run
@@ -108,8 +114,6 @@ read_words = _of_model(alignment.read_words)
 explain_pair = _of_model(alignment.explain_pair)
 gate_values = _of_model(gating.gate_values, "both parts")
 across_words = _of_model(gating.across_words, "both parts")
-word_neighbours = _of_model(measuring.neighbours, "words")
-family_table = _of_model(measuring.family_table, "words")
 explain_text = _of_model(highlights.explain_text, "detectors", "network")
 probabilities = _of_model(highlights.probabilities, "classes", "network")
 images = _of_model(highlights.images, "detectors")
@@ -121,6 +125,18 @@ vocabulary_map = _of_model(maps.vocabulary_map, part="network")
 family_map = _of_model(maps.family_map, "words", "network")
 three_vectors = _of_model(maps.three_vectors, "words")
 item_vectors = _of_model(maps.item_vectors)
+
+
+def word_neighbours(model: Model, form: str, first: str, second: str) -> list[pd.DataFrame]:
+    return measuring.neighbours(measures_of(model).space, form, first, second)
+
+
+def family_table(
+    model: Model, part: str, method: SenseMethod, clusters: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return measuring.family_table(
+        measures_of(model).space, measures_of(model), part, method, clusters
+    )
 
 
 def word2vec_bytes(model: Model, part: str = "final", binary: bool = False) -> bytes:
@@ -139,3 +155,18 @@ if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
             import_module(f"sentrep_core.runs.{'create' if name == 'create_run' else 'preview'}"),
             name,
         )
+
+
+def _load_words() -> None:
+    measures_of(as_model(MIXED_MODEL, "cpu")).whole_vocabulary()
+
+
+def _load_the_rest() -> None:
+    family_table(as_model(MIXED_MODEL, "cpu"), "花", "translation", 3)
+    load_torch()
+
+
+def warm_up(with_torch: bool) -> None:
+    in_background(_load_words)
+    if with_torch:
+        in_background(_load_the_rest)

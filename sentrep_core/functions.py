@@ -18,12 +18,14 @@ from sentrep_core.data import datasets, export, ratings, sources
 from sentrep_core.data.columns import column_named
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
-from sentrep_core.lexicon.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.lexicon.codebook import CODEBOOK, MEASURES, SIDE_MEASURES
+from sentrep_core.lexicon.table import look_up, shipped
 from sentrep_core.models import Network
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.runs.folder import Need
+from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
-from sentrep_core.runs.vocabulary import measured_vocabulary
+from sentrep_core.runs.words import measures_of
 
 
 class Options(TypedDict, total=False):
@@ -85,7 +87,7 @@ class Call:
 
 def load(model: str | os.PathLike[str], device: str = "auto") -> Model:
     """Open a shipped model or one of your runs by its name, or any run by its folder."""
-    network_of(opened := as_model(model, device))
+    network_of(opened := Model(find_run(model), device))
     return opened
 
 
@@ -101,10 +103,20 @@ def words(
     """The transparency of each word (column word). Write 出租|车 to set its boundary."""
     call = Call(options)
     given = call.read(words, ["word"])
-    encoder = call.network(model, "words").mixed
-    measured = measure_words(encoder, given.cells("word"), call.progress)
+    measured = measure_words(
+        given.cells("word"), measures_of(as_model(model, call.device)), call.progress
+    )
     is_named = given.columns["word"] == "word" or not given.table.reading.header
     return call.result(given.beside(measured.drop(columns=["word"] * is_named)))
+
+
+def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:
+    """The whole lexicon: every word with a model-labelled or estimated score."""
+    scored = shipped().query("basis != ''").sort_values("count", ascending=False, kind="stable")
+    rows = look_up(scored.index.tolist(), scored["boundary"].tolist()).rename(
+        columns={"form": "word"}
+    )
+    return Call(options).result(rows[[name for name in CODEBOOK if name in rows]])
 
 
 def similarity(
@@ -188,11 +200,12 @@ def agreement(
 
 def stimuli(
     candidates: Source | None = None, *, sets: int = Design.sets, seed: int = 0,
-    design: matching.Layout = "two-way", cuts: tuple[int, int] = Design.cuts,
+    design: matching.Layout = "two-way", cuts: tuple[int, int] | None = None,
     match: Mapping[str, float | None] | None = None, length: Sequence[int] = Design.lengths,
     pos: Sequence[str] = (), flags: Sequence[str] = Design.excluded_flags,
     exclude: Sequence[str] = (), both: bool = True, repeat: bool = False,
     where: Mapping[str, str] | None = None, norms: Source | None = None,
+    structure: Sequence[str] = (), source: Sequence[str] = Design.sources,
     model: ModelLike = MIXED_MODEL, **options: Unpack[Options],
 ) -> pd.DataFrame:  # fmt: skip
     """Transparent and opaque words, matched item by item, from the candidates or the vocabulary.
@@ -209,7 +222,19 @@ def stimuli(
     pool = stimulus_pool(as_model(model, call.device), given, more, call.progress)
     exclude = exclude.split() if isinstance(exclude, str) else list(exclude)
     asked = Design(
-        sets, design, cuts, pool.tolerances(match), repeat, exclude, flags, seed, length, pos, both
+        sets,
+        design,
+        cuts or matching.USUAL_CUTS.get(design, Design.cuts),
+        pool.tolerances(match),
+        repeat,
+        exclude,
+        flags,
+        seed,
+        length,
+        pos,
+        both,
+        structure,
+        source,
     )
     built = matching.build_stimuli(pool.words, asked)
     call.tell(pool.notes + ([matching.shortfall(built, asked)] if built.sets < sets else []))
@@ -257,5 +282,5 @@ def stimulus_pool(
     if candidates:
         measured = words(candidates.cells("word"), model=model, progress=progress)
     else:
-        measured = measured_vocabulary(model, progress)
+        measured = measures_of(model).whole_vocabulary(progress)
     return matching.Pool.joining(measured, filter(None, (candidates, norms)))

@@ -1,29 +1,37 @@
-"""Load torch for the app while its first page opens."""
+"""Load what the app will need, while its visitor reads."""
 
 import gc
 import os
 import sys
-import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
 
+_WORKER = ThreadPoolExecutor(1)
 
-def _load() -> None:
+
+def _load(work: Callable[[], object]) -> None:
     # What imports make is never garbage, and searching it takes a fifth of their time.
     gc.disable()
     interval = sys.getswitchinterval()
     sys.setswitchinterval(2e-4)  # So that the server can hand the browser its files meanwhile.
     try:
-        # Threads that spin while they wait for a core, behind the browser or a job, are slower.
-        threads = max((os.cpu_count() or 1) // 2, 1)
-        import_module("torch").set_num_threads(threads)
-        import_module("threadpoolctl").threadpool_limits(threads, "blas")
+        work()
         gc.freeze()
     finally:
         gc.enable()
         sys.setswitchinterval(interval)
 
 
+def load_torch() -> None:
+    # Threads that spin while they wait for a core, behind the browser or a job, are slower.
+    threads = max((os.cpu_count() or 1) // 2, 1)
+    import_module("torch").set_num_threads(threads)
+    import_module("threadpoolctl").threadpool_limits(threads, "blas")
+
+
 @cache
-def warm_up() -> None:
-    threading.Thread(target=_load, daemon=True).start()
+def in_background(work: Callable[[], object]) -> None:
+    """Once for each, and one after another."""
+    _WORKER.submit(_load, work)

@@ -49,7 +49,7 @@ def test_words_gives_the_documented_columns_and_never_guesses(write):
         "c2_transparency",
         "contribution_ratio",
     ]
-    assert list(table)[-1] == "note"
+    assert list(table)[list(table).index("note") + 1] == "score_source"
     rows = table.set_index("word")
     assert float(rows["transparency"]["花朵"]) > 0 > float(rows["transparency"]["马虎"])
     assert rows.loc["馬虎"].equals(rows.loc["马虎"])

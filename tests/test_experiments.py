@@ -84,7 +84,9 @@ def test_the_manuals_page_is_the_stored_results():
 
 
 @pytest.mark.parametrize(
-    "experiment", [shipped.SIMILARITY, people.RATINGS, people.OPAQUE], ids=lambda e: e.name
+    "experiment",
+    [shipped.SIMILARITY, people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS],
+    ids=lambda e: e.name,
 )
 def test_stored_results_come_out_again(real_data, tmp_path, experiment):
     # MiniLM is a download, so its stored cells are taken as they are.

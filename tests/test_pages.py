@@ -19,7 +19,7 @@ from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import csv_text
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.papers.registry import EXPERIMENTS
-from sentrep_core.runs import jobs, vocabulary
+from sentrep_core.runs import jobs, words
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model, network_of
@@ -93,6 +93,19 @@ VIEWS = [
         {"measure": "Recommended transparency", "frequency": "the training texts", "names": "only"},
     ),
     ("word", {"word": "出租|車", "senses": "Cluster", "character": "车"}),
+    *(
+        (
+            "transparency",
+            {"colour": by, "structure": "verb-object", "flags": "figurative", "scores": "rated"},
+        )
+        for by in ("kind", "score_source", "part_of_speech")
+    ),
+    (
+        "transparency",
+        {"measure": "The paper's two contributions", "length": "4+", "latin": "left out"},
+    ),
+    ("word", {"word": "猫碗", "reading": "zhuyin", "colour": "kind", "structure": "modifier-head"}),
+    ("stimuli", {"structure": "verb-object", "colour": "kind", "sets": "5"}),
     ("people", {"sides": "true", "same": "false"}),
     ("stimuli", {"design": "Four-way, by constituent", "sets": "10"}),
     *(
@@ -360,24 +373,26 @@ def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps
     new_run, monkeypatch
 ):
     train_run(run := new_run())
-    model, asked = Model(run, "cpu"), []
-    encoder = network_of(model).encoder
+    model, asked, word_table = Model(run, "cpu"), [], words.word_table
 
-    def counted(encoder, words):
-        asked.extend(words)
-        return measure_words(encoder, words)
+    def counted(forms, *arguments):
+        asked.extend(forms)
+        return word_table(forms, *arguments)
 
-    monkeypatch.setattr(vocabulary, "measure_words", counted)
-    monkeypatch.setattr(vocabulary, "_AT_ONCE", 500)
-    work = vocabulary._Measuring(model)
+    monkeypatch.setattr(words, "word_table", counted)
+    monkeypatch.setattr(words, "_AT_ONCE", 500)
+    measures = words.Measures(model)
     with ThreadPoolExecutor(4) as visitors:
-        list(visitors.map(lambda _: work.advance(), range(12)))
-    assert asked == encoder.vocabulary.words
-    expected = measure_words(encoder, asked)
-    for table in (work.table, vocabulary._Measuring(model).table):
-        pd.testing.assert_frame_equal(table, expected, atol=0.02, check_dtype=False)
-    work.file.write_bytes(b"damaged")
-    assert vocabulary._Measuring(model).table is None
+        table, *_ = visitors.map(lambda _: measures.whole_vocabulary(), range(12))
+    kept = words.Measures(model).whole_vocabulary()
+    assert asked == measures.vocabulary.words
+    for one in (table, kept):
+        pd.testing.assert_frame_equal(
+            one, measure_words(asked, measures), atol=0.02, check_dtype=False
+        )
+    measures._cache().write_bytes(b"damaged")
+    pd.testing.assert_frame_equal(words.Measures(model).whole_vocabulary(), table)
+    assert len(asked) == 2 * len(table)
 
 
 def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column():

@@ -46,6 +46,16 @@ def test_a_command_gives_what_it_gave(release, line, monkeypatch):
         pd.read_csv(io.StringIO(t)) for t in (RELEASES[release]["outputs"][line], outcome.out)
     )
     assert list(now)[: before.shape[1]] == list(before), "new columns go after the released ones"
+    if line.startswith("words"):
+        # The released formula has another name. The rest are corrected by the lexicon.
+        now = now.assign(
+            **{name.replace("dictionary_", ""): now[name] for name in now if "dictionary_" in name}
+        )
+        corrected = (
+            "percentile c1_percentile c2_percentile pinyin english part_of_speech flags note"
+        )
+        before = before.drop(columns=corrected.split())
+    before = before.drop(columns=["gloss"] * line.startswith("ngrams"))  # Now the commonest sense.
     pd.testing.assert_frame_equal(now[list(before)], before, atol=2e-4, check_dtype=False)
 
 

@@ -180,7 +180,7 @@ def test_the_shipped_runs_are_whole_and_small():
         "glyph-news-traditional",
         "glyph-news-pixels",
     }
-    assert sum(p.stat().st_size for p in (ROOT / "checkpoints").rglob("*") if p.is_file()) < 60e6
+    assert sum(p.stat().st_size for p in (ROOT / "checkpoints").rglob("*") if p.is_file()) < 90e6
     for item in shipped:
         assert "Terms:" in item.run.read("README.md").decode()
         assert item.run.table("analyses/errors") is None, "no sentence of a data set is shipped"

@@ -59,7 +59,7 @@ def test_pinyin_is_read_as_in_the_word(word, reading):
 def test_glosses_and_mergers_come_from_the_dictionary():
     assert dictionary.gloss("黄瓜") == "cucumber"
     assert set(dictionary.traditional_forms("发")) == {"發", "髮"}
-    assert dictionary.part_of_speech("北京") == "name"
+    assert dictionary.parts_of_speech(["北京", "大桥"]) == ["name", "noun"]
 
 
 @pytest.mark.parametrize("standard", ["taiwan", "hong-kong"])

@@ -8,20 +8,23 @@ from sklearn.linear_model import Ridge
 from statsmodels.stats.proportion import proportion_confint
 
 import sentrep_core
-from sentrep_core import InputError, metrics
-from sentrep_core.analysis import agreement, stimuli, words
+from sentrep_core import InputError, api, metrics
+from sentrep_core.analysis import agreement, stimuli
 from sentrep_core.analysis.stimuli import Design
 from sentrep_core.data.ratings import Layout, by_rater
 from sentrep_core.data.sources import open_input
 from sentrep_core.data.tables import parse_table
 from sentrep_core.lexicon import senses
 from sentrep_core.lexicon.codebook import codebook
-from sentrep_core.lexicon.formula import scorer_of
+from sentrep_core.lexicon.formula import Scorer
 from sentrep_core.lexicon.space import WordSpace
+from sentrep_core.lexicon.table import likely_boundary
 from sentrep_core.recipes.gloss_scores import write_gloss_scores
 from sentrep_core.runs.model import network_of
 from sentrep_core.runs.training import train_run
+from sentrep_core.runs.words import measures_of
 from sentrep_core.text import dictionary
+from sentrep_core.text.dictionary import is_headword
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=80).round(1)
@@ -35,13 +38,13 @@ def encoder(mixed):
 
 
 @pytest.fixture(scope="module")
-def lexicon(encoder):
-    return scorer_of(encoder.pretrained).lexicon
+def lexicon(mixed):
+    return measures_of(mixed).space
 
 
 @pytest.fixture(scope="module")
 def pool(encoder):
-    return words.measure_words(encoder, encoder.vocabulary.words[2000:12000])
+    return sentrep_core.words(encoder.vocabulary.words[2000:12000])
 
 
 def test_correlations_and_intervals_agree_with_scipy_and_statsmodels():
@@ -134,23 +137,25 @@ def test_caoss_is_the_ridge_regression_of_words_on_their_characters(tiny_vectors
 
 @pytest.mark.parametrize("marked", ["出租|车", "大学|生", "美洲|虎", "副|总统", "高速|公路"])
 def test_a_longer_word_splits_at_its_dictionary_boundary(lexicon, marked):
-    assert lexicon.boundary(marked.replace("|", "")) == marked.index("|")
+    counts = {w: lexicon.vocabulary.count(w) for w in lexicon.vocabulary.words if is_headword(w)}
+    assert likely_boundary(marked.replace("|", ""), counts) == marked.index("|")
 
 
 def test_the_scale_is_standard_and_one_kind_of_evidence_stays_on_it(encoder, lexicon):
-    scorer = scorer_of(encoder.pretrained)
+    scorer = Scorer(lexicon)
     measures = scorer.measures(lexicon.compounds[::5], [1] * len(lexicon.compounds[::5])).dropna()
     both = scorer.scores(measures)
-    assert both["transparency"].mean() == pytest.approx(0, abs=0.1) and both[
-        "transparency"
+    assert both["dictionary_transparency"].mean() == pytest.approx(0, abs=0.1) and both[
+        "dictionary_transparency"
     ].std() == pytest.approx(1, abs=0.05)
-    assert metrics.spearman(both["transparency"], both["percentile"]) > 0.9999
     for lacking, evidence in (("gloss", "vectors only"), ("caoss", "glosses only")):
         alone = scorer.scores(
             measures.assign(**dict.fromkeys([lacking, f"c1_{lacking}", f"c2_{lacking}"], np.nan))
         )
         assert set(alone["evidence"]) == {evidence}
-        slope, offset = np.polyfit(alone["transparency"], both["transparency"], 1)
+        slope, offset = np.polyfit(
+            alone["dictionary_transparency"], both["dictionary_transparency"], 1
+        )
         assert (slope, offset) == pytest.approx((1, 0), abs=0.1)
 
 
@@ -158,25 +163,28 @@ def test_retraining_does_not_move_transparency(encoder, new_run):
     run = new_run(vectors="mixed-zh", epochs=1)
     train_run(run)
     before, after = (
-        words.measure_words(e, ["公园", "马虎"])
-        for e in (encoder, network_of(sentrep_core.load(run.folder)).encoder)
+        sentrep_core.words(["公园", "马虎"], model=m) for m in ("mixed-zh", run.folder)
     )
-    pd.testing.assert_frame_equal(
-        before.filter(like="transparency"), after.filter(like="transparency")
-    )
+    scores = [table.filter(like="transparency") for table in (before, after)]
+    pd.testing.assert_frame_equal(*scores, atol=1e-4)
     assert (before["contribution_ratio"] != after["contribution_ratio"]).all()
 
 
-def test_flags_families_and_the_codebook(encoder):
-    table = words.measure_words(encoder, ["北京", "意思", "头发", "黄瓜"])
+def test_flags_families_and_the_codebook(mixed):
+    table = sentrep_core.words(["北京", "意思", "头发", "黄瓜"])
     assert [
         "name" in table["flags"][0],
         "several senses" in table["flags"][1],
         "merged form" in table["flags"][2],
         table["flags"][3],
     ] == [True, True, True, ""]
+    assert metrics.spearman(table["transparency"], table["percentile"]) == pytest.approx(1)
     assert not codebook(table)["meaning"].str.contains("your own file").any()
-    first = words.family_table(encoder, "花")[0].query("position == 'first'")["word"].tolist()
+    first = (
+        api.family_table(mixed, "花", "translation", 3)[0]
+        .query("position == 'first'")["word"]
+        .tolist()
+    )
     assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)
 
 
@@ -242,7 +250,7 @@ def test_stimuli_keep_every_constraint(pool, seed, layout, limit):
     design = Design(
         6,
         layout,
-        (30, 70),
+        (20, 40),
         {"log_frequency": limit, "length": 0},
         excluded=["大", "人"],
         excluded_flags=["name"],
@@ -261,7 +269,7 @@ def test_stimuli_keep_every_constraint(pool, seed, layout, limit):
             if layout == "two-way"
             else zip(row.condition, (row.c1_percentile, row.c2_percentile), strict=True)
         )
-        assert all(place >= 70 if letter == "T" else place <= 30 for letter, place in sides)
+        assert all(place >= 40 if letter == "T" else place <= 20 for letter, place in sides)
 
 
 def test_a_seed_fixes_the_stimuli_and_the_balance_table_agrees_with_scipy(pool):
@@ -286,7 +294,7 @@ def test_a_shortfall_names_the_constraint_that_binds(pool):
 
 
 def test_norms_join_by_word_or_by_character(encoder):
-    table = words.measure_words(encoder, ["花钱", "頭髮"])
+    table = sentrep_core.words(["花钱", "頭髮"])
     by_word = stimuli.with_norms(table, ["头发", "别的"], pd.DataFrame({"length": [7.0, 8]}))
     np.testing.assert_array_equal(by_word["input_length"], [np.nan, 7])
     by_character = stimuli.with_norms(

@@ -59,9 +59,10 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         table.rename(columns=HEADINGS), "The correlations", height="content", placeholder="–"
     )
     st.caption(
-        "transparency is the recommended score. gloss compares the English glosses of a word and "
-        "its constituents, and cosine their vectors. caoss does the latter through a learned "
-        "composition. contribution_ratio is the paper's measure."
+        "transparency is the recommended score, and predictability its rating of the whole word. "
+        "gloss compares the English glosses of a word and its constituents, and cosine their "
+        "vectors. caoss does the latter through a learned composition, and dictionary_transparency "
+        "combines them. contribution_ratio is Wang, Zhang and Zong's measure."
     )
     download_both(table, lambda: chart, "agreement")
 

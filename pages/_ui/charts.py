@@ -20,10 +20,11 @@ RAISES, LOWERS = "#009E73", "#D55E00"
 STRENGTH, STRONGEST, NEUTRAL = "#CC79A7", "#B5478A", "#8C8C8C"
 CATEGORIES = [
     "#56B4E9", "#AA4499", "#999933", "#117733", "#882255", "#44AA99", "#DDCC77", "#6655CC",
-    "#CC6677", "#8C8C8C",
+    "#CC6677",
+    "#8C8C8C",
 ]  # fmt: skip
 TRANSPARENCY_SCHEME: Final = "viridis"
-TRANSPARENCY_RANGE = (-2.5, 2.5)
+TRANSPARENCY_RANGE = (-3.0, 1.0)
 FONT = "Source Sans, sentrep-han, sans-serif"
 
 

@@ -4,6 +4,7 @@ A browser takes seconds to load the whole font, so it gets the common characters
 rest only if a page has one. `sentrep_core.recipes.font` cuts that small font.
 """
 
+import inspect
 import mimetypes
 from contextlib import suppress
 from functools import cache
@@ -41,6 +42,8 @@ def font_face_css() -> str:
     """Of a family's faces, a browser tries the last first."""
     # Under its own type, the server would spend a second compressing a font for each browser.
     mimetypes.add_type("font/woff2", ".otf")
+    # Or declaring a component searches every imported module for this one.
+    inspect.modulesbyfile[__file__] = __name__
     installed, faces = ", ".join(f'local("{name}")' for name in _INSTALLED), []
     for file in filter(Path.is_file, (_whole(), COMMON)):
         # A component's folder is the one place outside the app's own that Streamlit will serve.

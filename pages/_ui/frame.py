@@ -80,7 +80,7 @@ def frame(name: str = "") -> Iterator[None]:
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
-    api.warm_up()
+    api.warm_up(with_torch=name not in ("transparency", "word", "stimuli"))
 
 
 @contextmanager

@@ -11,16 +11,24 @@ COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": c
 
 
 def on_screen(
-    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str]
-) -> go.Figure:
+    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str],
+    shades: dict[str, str],
+) -> go.Figure:  # fmt: skip
+    """With `shades`, a dot has the colour of its `category`."""
     figure, kind = go.Figure(), charts.scatter_kind(len(dots) * len(columns))
-    for column in columns:
+    groups = [
+        (dots[dots["category"] == name], columns[0], name, shade) for name, shade in shades.items()
+    ]
+    for rows, column, name, shade in groups or [
+        (dots, c, "", COLOURS.get(c, charts.STRENGTH)) for c in columns
+    ]:
+        opacity = 0.75 if shades else 0.35
         figure.add_trace(
             kind(
-                x=dots[by], y=dots[column], customdata=dots.index.tolist(),
-                text=dots["word"].map(charts.plain), mode="markers", showlegend=False,
-                marker={"size": 5, "color": COLOURS.get(column, charts.STRENGTH), "opacity": 0.35},
-                unselected={"marker": {"opacity": 0.35}},
+                x=rows[by], y=rows[column], customdata=rows.index.tolist(), name=name,
+                text=rows["word"].map(charts.plain), mode="markers", showlegend=bool(name),
+                marker={"size": 6, "color": shade, "opacity": opacity},
+                unselected={"marker": {"opacity": opacity}},
                 hovertemplate="%{text}: %{y:.2f}<extra></extra>",
             )
         )  # fmt: skip
@@ -29,7 +37,7 @@ def on_screen(
         marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
         figure.add_trace(
             kind(
-                x=line["count"], y=line["mean"], name=column.replace("_", " "),
+                x=line["count"], y=line["mean"], name=f"mean {column}".replace("_", " "),
                 mode="lines+markers", line={"color": colour, "width": 4}, marker=marker,
                 hoverinfo="y",
             )
@@ -40,7 +48,7 @@ def on_screen(
     borders = [COLOURS.get(column, charts.STRONGEST) for column in named["variable"]]
     charts.call_outs(figure, both[by].map(np.log10), both["value"], named["word"], borders)
     return figure.update_xaxes(type="log", dtick=1).update_layout(
-        showlegend=True, legend={"orientation": "h", "y": 1.08}
+        showlegend=True, legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"}
     )
 
 

@@ -10,6 +10,7 @@ from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.text import aside, notice
 from pages._ui.upload import has_upload, only_rows, upload_table
+from pages._ui.words import source_filter, structure_filter
 from sentrep_core import api
 from sentrep_core.api import Design, Model
 
@@ -64,8 +65,9 @@ def design_form(pool: api.Pool) -> Design:
     row = st.container(horizontal=True, gap="medium")
     with row:
         cuts = controls.slider(
-            "Opaque up to, and transparent from, percentile", "cuts", Design.cuts, 1, 99, width=300
-        )
+            "Opaque up to, and transparent from, percentile", "cuts", api.USUAL_CUTS[layout], 1, 99,
+            width=300,
+        )  # fmt: skip
     within = tolerances(row, pool)
     with st.expander("Exclusions"):
         with st.container(horizontal=True):
@@ -81,10 +83,26 @@ def design_form(pool: api.Pool) -> Design:
             flags = controls.several(
                 "Leave out words flagged as", "flags", api.FLAGS, Design.excluded_flags
             )
+        with st.container(horizontal=True):
+            structures, sources = structure_filter(), source_filter(Design.sources)
         excluded = controls.text(
             "Words to leave out, or characters that no word may contain", "exclude", height=90
         )
         both = controls.toggle("Only words with both a vector and a gloss", "both", True)
         repeat = controls.toggle("Let a character occur more than once", "repeat")
     barred = tuple(filter(None, re.split(r"[\s,，、;；]+", excluded)))
-    return Design(sets, layout, cuts, within, repeat, barred, flags, seed, lengths, kinds, both)
+    return Design(
+        sets,
+        layout,
+        cuts,
+        within,
+        repeat,
+        barred,
+        flags,
+        seed,
+        lengths,
+        kinds,
+        both,
+        structures,
+        sources,
+    )

@@ -1,8 +1,13 @@
 """What the pages about words share: measured tables, and taking them away."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages._ui import charts, controls
 from pages._ui.download import download, download_csv, download_workbook
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
@@ -11,9 +16,44 @@ from sentrep_core import api
 from sentrep_core.api import Model
 
 ABOUT_THE_SCORE = (
-    "The recommended score draws on English dictionary glosses as well as on word vectors. It is "
-    "not the paper's measure, which does not agree with people."
+    "The scores are model-labelled, not human norms: a language model rated each word by a rubric, "
+    "and words that it did not read are estimated from those."
 )
+STRUCTURES = {code: f"{code} {chinese}" for code, chinese in api.STRUCTURES.items()}
+COLOURINGS = {
+    "word_structure": "Structure", "score_source": "Rated or estimated",
+    "kind": "Loan, name or figure", "part_of_speech": "Part of speech",
+}  # fmt: skip
+LEADING = [
+    "word", "pinyin", "english", "transparency", "predictability", "c1_rating", "c2_rating",
+    "word_structure", "score_source", "flags", "strokes",
+]  # fmt: skip
+
+
+def structure_filter(**looks: Any) -> list[str]:
+    return controls.several("Structure", "structure", STRUCTURES, placeholder="Any", **looks)
+
+
+def source_filter(default: Sequence[str] = ()) -> list[str]:
+    return controls.several("Scores", "scores", ["rated", "estimated"], default, as_buttons=True)
+
+
+def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str, str]]:
+    """Each word's category, and each category's colour, which a filter does not change."""
+    if by == "kind":
+        names = ["name", "loanword", "single morpheme", "abbreviation", "figurative", "plain"]
+        flags = [api.flagged(table, [name]) for name in names[:-1]]
+        values = pd.Series(np.select(flags, names[:-1], names[-1]), table.index)
+    else:
+        values = table[by].replace("", "none")
+        fixed = {"word_structure": list(STRUCTURES), "score_source": ["rated", "estimated"]}
+        names = list(
+            dict.fromkeys([*fixed.get(by, ["noun", "verb", "adjective"]), *sorted(set(values))])
+        )
+    shades = [*charts.CATEGORIES[:-1], charts.COMPOSITIONAL, *[charts.NEUTRAL] * len(names)]
+    return values, {
+        name: shade for name, shade in zip(names, shades, strict=False) if name in set(values)
+    }
 
 
 def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
@@ -24,7 +64,7 @@ def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
     )  # fmt: skip
 
 
-def word_table(table: pd.DataFrame, description: str, height: int = 360) -> None:
+def word_table(table: pd.DataFrame, description: str, first: Sequence[str] = LEADING) -> None:
     """Each heading explains itself on hover."""
     config = {
         name: st.column_config.Column(help=api.CODEBOOK[name])
@@ -33,7 +73,14 @@ def word_table(table: pd.DataFrame, description: str, height: int = 360) -> None
     }
     config["word"] = st.column_config.Column(pinned=True)
     shown = table.head(2000)
-    show_table(shown, description, height=min(height, 38 + 35 * len(shown)), columns=config)
+    order = list(dict.fromkeys([*(name for name in first if name in table), *table]))
+    show_table(
+        shown,
+        description,
+        height=min(360, 38 + 35 * len(shown)),
+        columns=config,
+        column_order=order,
+    )
 
 
 def take_away(
@@ -54,6 +101,11 @@ def take_away(
         download_workbook(sheets, name, f"{len(table):,} words with a codebook (xlsx)")
         download_csv(table, name, "The words (CSV)")
         download_csv(sheets["codebook"], "codebook", "The codebook (CSV)")
+        download(
+            "The whole lexicon (CSV)",
+            lambda: api.csv_bytes(api.whole_lexicon()),
+            "sentrep-lexicon.csv",
+        )
     with st.expander("A methods paragraph"):
         say(methods)
         download("The paragraph (text)", lambda: methods, "methods.txt")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.analysis.predictions import Progress, chunks, classify, no_progress, summed_notes
-from sentrep_core.analysis.words import measure_words
 from sentrep_core.errors import InputError
+from sentrep_core.lexicon.table import look_up, usual_boundaries
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.models import Encoder, MixedEncoder, Network
 from sentrep_core.text.dictionary import character_counts
@@ -67,8 +67,10 @@ def list_map(network: Network, items: pd.DataFrame, progress: Progress = no_prog
     items = items.iloc[np.flatnonzero(readable)].copy()
     texts = items["item"].tolist()
     if as_words:
-        measured = measure_words(network.mixed, texts).set_axis(items.index)
-        items = items.join(measured[["transparency", "log_frequency"]])
+        forms = [normalise(text) for text in texts]
+        rated = look_up(forms, usual_boundaries(forms)).set_axis(items.index)
+        items["transparency"] = rated["transparency"]
+        items["log_frequency"] = np.log10([network.mixed.vocabulary.count(f) + 1 for f in forms])
     elif all(len(text) == 1 for text in texts):
         counts = character_counts()
         items["log_frequency"] = np.log10([counts[to_simplified(text)] or np.nan for text in texts])

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from sentrep_core.analysis.words import FLAGS, select_words, word_form
-from sentrep_core.data.export import beside_input
+from sentrep_core.analysis.words import flagged, select_words, word_form
+from sentrep_core.data.export import ADDED_LATER, beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.text.segment import normalise
@@ -16,8 +16,10 @@ from sentrep_core.text.segment import normalise
 Layout = Literal["two-way", "four-way"]
 TOLERANCES = {
     "log_frequency": 0.15, "length": 0.0, "log_family_size": 0.15, "c1_family": 15.0,
-    "c2_family": 15.0,
+    "c2_family": 15.0, "strokes": 2.0,
 }  # fmt: skip
+USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
+"""Most words are plain, so the middle of the scale is already transparent."""
 _FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
 _TRIES = 4
 
@@ -26,19 +28,21 @@ _TRIES = 4
 class Design:
     sets: int = 40
     layout: Layout = "two-way"
-    cuts: tuple[int, int] = (15, 85)
+    cuts: tuple[int, int] = USUAL_CUTS["two-way"]
     """The percentiles up to which a word is opaque, and from which it is transparent."""
     tolerances: Mapping[str, float] = field(default_factory=dict)
     """For each column, how far apart any two words of a set may be."""
     repeat_characters: bool = False
     excluded: Sequence[str] = ()
     """Words, and single characters that no word may contain."""
-    excluded_flags: Sequence[str] = ("name", "rare")
+    excluded_flags: Sequence[str] = ("name", "rare", "loanword", "single morpheme")
     seed: int = 0
     lengths: Sequence[int] = (2,)
     parts_of_speech: Sequence[str] = ()
     both_kinds: bool = True
     """Only words with both a vector and a gloss."""
+    structures: Sequence[str] = ()
+    sources: Sequence[str] = ("rated",)
 
     @property
     def reported(self) -> list[str]:
@@ -70,7 +74,7 @@ class Pool:
 
     @property
     def matchable(self) -> list[str]:
-        return [column for column in (*TOLERANCES, *self.own) if self.words[column].notna().any()]
+        return [c for c in dict.fromkeys([*TOLERANCES, *self.own]) if self.words[c].notna().any()]
 
     def tolerances(self, match: Mapping[str, float | None] | None = None) -> dict[str, float]:
         """With the usual columns if none are named, and the usual tolerance where one is None."""
@@ -117,21 +121,24 @@ def _conditions(pool: pd.DataFrame, design: Design) -> dict[str, "pd.Series[bool
 def _eligible(pool: pd.DataFrame, design: Design) -> tuple[pd.DataFrame, list[str]]:
     excluded = {normalise(item) for item in design.excluded}
     characters = {item for item in excluded if len(item) == 1}
+    forms = pool["form"].tolist()
+    allowed: dict[str, Any] = {
+        "length": design.lengths, "part_of_speech": design.parts_of_speech,
+        "word_structure": design.structures, "score_source": design.sources,
+    }  # fmt: skip
     rules = {
-        "for their length or part of speech": pd.Series(
-            ~pool.index.isin(select_words(pool, design.lengths, design.parts_of_speech).index)
+        "for their length, part of speech, structure or source": pd.Series(
+            ~pool.index.isin(select_words(pool, **allowed).index)
         ),
         "without both a vector and a gloss": (pool["evidence"] != "vectors and glosses")
         & design.both_kinds,
         "as repeats": pool["form"].duplicated(),
         "with no score": pool["percentile"].isna(),
-        "by your exclusions": pool["form"].map(
-            lambda form: form in excluded or not characters.isdisjoint(form)
+        "by your exclusions": pd.Series(
+            [form in excluded or not characters.isdisjoint(form) for form in forms]
         ),
-        "by their flags": pool["flags"].map(
-            lambda flags: any(flag in flags for flag in design.excluded_flags if flag)
-        ),
-        "with a doubled character": pool["form"].map(lambda form: len(set(form)) < len(form))
+        "by their flags": flagged(pool, design.excluded_flags),
+        "with a doubled character": pd.Series([len(set(form)) < len(form) for form in forms])
         & (not design.repeat_characters),
     } | {f"with no {column}": pool[column].isna() for column in design.tolerances}
     kept, notes = np.ones(len(pool), bool), []
@@ -194,7 +201,8 @@ def _match(pool: pd.DataFrame, design: Design, tries: int) -> Stimuli:
     ]
     items = pd.concat(chosen).sort_values("set", kind="stable", ignore_index=True)
     ahead = list(dict.fromkeys([*_FIRST.split(), *design.reported]))
-    items = items[[*ahead, *pool.columns.difference(ahead, sort=False)]]
+    rest = pool.columns.difference(ahead, sort=False)
+    items = items[[*ahead, *sorted(rest, key=lambda name: name in ADDED_LATER)]]
     return Stimuli(
         items, {name: len(group) for name, group in groups.items()}, notes, pd.DataFrame()
     )
@@ -218,8 +226,6 @@ def _relaxations(design: Design) -> dict[str, Design]:
 
 def build_stimuli(pool: pd.DataFrame, design: Design) -> Stimuli:
     """`pool` has the word measures, and any column to match on."""
-    if unknown := set(design.excluded_flags) - {*FLAGS, ""}:
-        raise InputError(f"There is no flag called {unknown.pop()}. They are: {', '.join(FLAGS)}.")
     if design.sets < 1 or design.seed < 0 or design.layout not in get_args(Layout):
         raise InputError("A design is two-way or four-way, with a set or more and a seed from 0.")
     if design.cuts[0] >= design.cuts[1]:
@@ -251,10 +257,18 @@ def shortfall(built: Stimuli, design: Design) -> str:
     return f"{start} What binds most is {without}: without it there are at least {sets}."
 
 
+def _anova(groups: list["pd.Series[float]"]) -> float:
+    """Its p. Importing scipy.stats would add a second to the page's first opening."""
+    from scipy.special import fdtrc
+
+    values, between = pd.concat(groups), len(groups) - 1
+    error = sum(len(group) * group.var(ddof=0) for group in groups)
+    effect, within = max(len(values) * values.var(ddof=0) - error, 0), len(values) - len(groups)
+    return float(fdtrc(between, within, effect / between / (error / within)))
+
+
 def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Each condition's mean and SD, the widest gap in a set, and a one-way ANOVA."""
-    from scipy.stats import f_oneway
-
     rows = []
     for column in columns:
         groups = {
@@ -268,7 +282,7 @@ def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
         can_test = min(map(len, groups.values())) > 1 and any(
             v.nunique() > 1 for v in groups.values()
         )
-        p_value = f_oneway(*groups.values()).pvalue if can_test else np.nan
+        p_value = _anova(list(groups.values())) if can_test else np.nan
         rows.append(row | {"widest_gap": (within.max() - within.min()).max(), "p": p_value})
     return pd.DataFrame(rows)
 
@@ -291,8 +305,8 @@ def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -
         added = pd.concat([part.add_suffix(f"_{side}") for side, part in sides.items()], axis=1)
     else:
         added = norms.reindex(pool["form"]).set_axis(pool.index)
-    taken = pd.DataFrame(index=pool.index, columns=[*pool.columns, "set", "condition"])
-    return pd.concat([pool, beside_input(added, taken).iloc[:, : added.shape[1]]], axis=1)
+    both = beside_input(added, pool.assign(set=0, condition=""))
+    return pd.concat([both.iloc[:, added.shape[1] : -2], both.iloc[:, : added.shape[1]]], axis=1)
 
 
 def usual_tolerance(values: "pd.Series[float]") -> float:
@@ -319,4 +333,6 @@ def described(built: Stimuli, design: Design) -> str:
         + f", matched item by item on {matched}" * bool(matched)
         + ", with no character repeated" * (not design.repeat_characters)
         + "."
+        + f" Words with these flags were left out: {', '.join(design.excluded_flags)}."
+        * any(design.excluded_flags)
     )

@@ -17,7 +17,7 @@ app = typer.Typer(
 )  # fmt: skip
 app.command("app")(manage.serve)
 _LEARNING = (learn.train, learn.pretrain, learn.teach, learn.reproduce, learn.glosses)
-for command in (*apply.COMMANDS, *_LEARNING, manage.export, manage.data):
+for command in (*apply.COMMANDS, *_LEARNING, learn.lexicon, manage.export, manage.data):
     app.command()(command)
 app.add_typer(manage.runs, name="runs")
 

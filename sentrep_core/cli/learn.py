@@ -169,3 +169,24 @@ def glosses(
     with progress_bar("Encoding the glosses") as progress:
         count = write_gloss_scores(out, sentence_encoder(api.GLOSS_ENCODER, progress))
     say(f"Wrote the scores of {count:,} words to {out}")
+
+
+def lexicon(
+    out: Annotated[Path | None, typer.Option(help="Write a .csv for Excel, or an .xlsx.")] = None,
+    rebuild: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Build it again from the labels, with Unicode's data in DIR."
+        ),
+    ] = None,
+) -> None:
+    """Print the whole lexicon of model-labelled and estimated ratings."""
+    if rebuild:
+        from sentrep_core.recipes.lexicon import build
+
+        with progress_bar("Building") as progress:
+            say(f"Wrote the scores of {build(rebuild, progress):,} words.")
+    elif out:
+        api.whole_lexicon(out=out)
+    else:
+        emit(api.whole_lexicon())

@@ -34,7 +34,7 @@ def serve(
         os.environ[api.CLASSROOM] = "1"
         flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
         say("Anyone on this network can open the app, at this computer's address and this port.")
-    api.warm_up()
+    api.warm_up(with_torch=False)
     sys.argv = ["streamlit", "run", str(api.app_folder() / "app.py")]
     main([*sys.argv[1:], *flags], prog_name="streamlit")
 

@@ -11,6 +11,12 @@ from pandas.api.types import is_numeric_dtype
 
 from sentrep_core.files import write_output
 
+ADDED_LATER = [
+    "score_source", "word_structure", "predictability", "zhuyin", "traditional", "radicals",
+    *(f"{part}{name}" for part in ("", "c1_", "c2_")
+      for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")),
+    "c1_rating", "c2_rating",
+]  # fmt: skip
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Not 007, nor a code so long that a spreadsheet would round it.
@@ -18,7 +24,12 @@ _QUANTITY = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?", re.ASCII)
 
 
 def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """The input's columns, then ours. One whose name we also write is kept as input_<name>."""
+    """The input's columns, then ours. One whose name we also write is kept as input_<name>.
+
+    Programs may rely on an input column whose name we only took later, so there ours gives way.
+    """
+    later = given.columns.intersection(results.columns).intersection(ADDED_LATER)
+    results = results.rename(columns={name: f"sentrep_{name}" for name in later})
     taken = {*given.columns, *results.columns}
     renamed = {}
     for column in given.columns.intersection(results.columns):

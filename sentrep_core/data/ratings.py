@@ -80,9 +80,13 @@ def _catalogued(name: str, file: str, reading: Reading) -> pd.DataFrame:
     return parse_table(data_set(name).read(file), file, reading).frame
 
 
+def pku_rows() -> pd.DataFrame:
+    return _catalogued("pku-morphology", "val.tsv", Reading(separator="tab"))
+
+
 def pku_lending() -> pd.DataFrame:
     """Whether each character lends meaning, in words whose senses agree. A 0 in a code says not."""
-    rows = _catalogued("pku-morphology", "val.tsv", Reading(separator="tab"))
+    rows = pku_rows()
     codes = rows["formation"].where(rows["formation"].isin(["00", "01", "10"]), "11")
     by_word = codes.groupby(rows["word"])
     agreed = by_word.first()[by_word.nunique() == 1].loc[

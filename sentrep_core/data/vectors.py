@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,14 @@ class WordVectors:
     scales: Floats
     source: str
     """What they were learned from, for the model card."""
+
+    @classmethod
+    def stored(cls, vocab: Mapping[str, Any], tensors: Mapping[str, Any]) -> "WordVectors":
+        vocabulary = Vocabulary(vocab["words"], vocab["counts"])
+        codes, scales = np.asarray(tensors["codes"]), np.asarray(tensors["scales"])
+        if len(codes) != len(vocabulary.words):
+            raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
+        return cls(vocabulary, codes, scales, vocab["source"])
 
     def centred(self, length: float = 1.0) -> Floats:
         """Without the direction that all skip-gram vectors share, and all of one length."""

@@ -12,10 +12,9 @@ from sentrep_core.lexicon.glosses import ENCODER
 
 _COLUMNS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 CODEBOOK: dict[str, str] = _COLUMNS["words"]
-MEASURES = ("transparency", "gloss", "caoss", "cosine", "contribution_ratio")
-SIDE_MEASURES = tuple(
-    f"c{n}_{name}" for n in (1, 2) for name in ("transparency", "gloss", "caoss", "cosine", "gate")
-)
+_BY_SIDE = ("transparency", "dictionary_transparency", "gloss", "caoss", "cosine")
+MEASURES = (*_BY_SIDE[:1], "predictability", *_BY_SIDE[1:], "contribution_ratio")
+SIDE_MEASURES = tuple(f"c{n}_{name}" for n in (1, 2) for name in (*_BY_SIDE, "gate"))
 
 
 def codebook(columns: Iterable[str]) -> pd.DataFrame:
@@ -28,19 +27,15 @@ def codebook(columns: Iterable[str]) -> pd.DataFrame:
 
 def methods_paragraph(model: str, stamp: str) -> str:
     return (
-        f"Semantic transparency was estimated with sentrep {sentrep_core.__version__} (model "
-        f"{model}, version {stamp}). The score combines two standardised measures. One "
-        f"({1 - GLOSS_WEIGHT:.0%}) is the cosine between a word's pretrained vector and its "
-        "constituents' vectors, taken both directly and through a learned linear composition in "
-        f"the manner of the CAOSS model. The other ({GLOSS_WEIGHT:.0%}) "
-        "is the similarity of the word's English glosses to those of its constituents, and of "
-        "other words with those constituents, in "
-        f"CC-CEDICT, encoded with {ENCODER}. Where one was missing, "
-        "its regression estimate from the other was used. The weight was chosen on Peking "
-        "University's word-formation annotations (the MorBERT data, ACL 2024), with the human "
-        "compositionality ratings of Qi et al. (2019) also in view, so neither is an independent "
-        "test. It draws on "
-        "English glosses and is not the contribution ratio of Wang, Zhang and Zong, whose mixed "
-        "character-word model supplies the gate weights and the atomic and compositional "
-        "contributions."
+        f"Semantic transparency was taken from the sentrep {sentrep_core.__version__} lexicon. "
+        "Its ratings are model-labelled, not human norms: a large language model, blind to human "
+        "data, rated each constituent's contribution and the word's predictability from 0 to 9 by "
+        "a written rubric. Each rating was moved 15% of the way to the prediction of a "
+        "network over bert-base-chinese that was trained on the other words' ratings. Words marked "
+        "as estimated have a prediction alone. The weights were chosen on a quarter of Peking "
+        "University's word-formation annotations (the MorBERT data, ACL 2024), and the score was "
+        "checked on the rest and against the human ratings of Qi et al. (2019). Frequencies, "
+        f"cosines and gate weights are from the model {model}, version {stamp}, after Wang, Zhang "
+        "and Zong (2018). dictionary_transparency weighs the agreement of CC-CEDICT's English "
+        f"glosses, encoded with {ENCODER}, at {GLOSS_WEIGHT:.0%}, and vectors for the rest."
     )

@@ -1,24 +1,20 @@
-"""How transparent is a word? The recommended score, from vectors and dictionary glosses.
+"""`dictionary_transparency`: a formula over vectors and English glosses, which uses no ratings.
 
 Each kind of evidence becomes a standard score among two-character words. Where one kind is missing,
 its expected value given the other stands in, so that every word is on one scale.
 """
 
-import threading
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from sentrep_core.data.vectors import WordVectors
 from sentrep_core.lexicon.glosses import gloss_agreement, splits
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.metrics import Floats, pearson
 
 GLOSS_WEIGHT = 0.85
-"""The one fitted number. `sentrep reproduce opaque-characters` cross-validates it."""
-_BUILDING = threading.Lock()
+"""The one fitted number. It was chosen on pku-morphology."""
 _MIN_REFERENCE = 100
 _PARTS = ("", "c1_", "c2_")
 _GROUPS = (slice(0, 1), slice(1, 3))
@@ -44,9 +40,9 @@ def _evidence(measures: pd.DataFrame) -> tuple[Floats, Floats]:
 
 
 class Scorer:
-    def __init__(self, lexicon: WordSpace) -> None:
-        self.lexicon = lexicon
-        reference = lexicon.compounds
+    def __init__(self, space: WordSpace) -> None:
+        self.space = space
+        reference = space.compounds
         if len(reference) < 10 * _MIN_REFERENCE:
             reference = list(
                 dict.fromkeys([*reference, *(w for w, _ in splits().index if len(w) == 2)])
@@ -56,17 +52,16 @@ class Scorer:
             np.nan_to_num(pearson(*(kind[:, columns].ravel() for kind in self.reference)))
             for columns in _GROUPS
         ]
-        self._ranked = lru_cache(maxsize=4)(self._ranked_reference)
 
     def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
         first, second, pair = gloss_agreement(words, boundaries).T
         whole = (pair + (first + second) / 2) / 2
-        return self.lexicon.measures(words, boundaries).assign(
+        return self.space.measures(words, boundaries).assign(
             gloss=whole, c1_gloss=first, c2_gloss=second
         )
 
-    def _combined(self, evidence: tuple[Floats, Floats], group: int, weight: float) -> Floats:
-        columns, link = _GROUPS[group], self._links[group]
+    def _combined(self, evidence: tuple[Floats, Floats], group: int) -> Floats:
+        columns, link, weight = _GROUPS[group], self._links[group], GLOSS_WEIGHT
         vector, gloss = (
             _standard(kind[:, columns], scale[:, columns])
             for kind, scale in zip(evidence, self.reference, strict=True)
@@ -79,32 +74,14 @@ class Scorer:
         combined: Floats = (weight * gloss + (1 - weight) * vector) / spread
         return combined
 
-    def _ranked_reference(self, group: int, weight: float) -> Floats:
-        scores = self._combined(self.reference, group, weight)
-        return np.sort(scores[np.isfinite(scores)])
-
-    def scores(self, measures: pd.DataFrame, weight: float = GLOSS_WEIGHT) -> pd.DataFrame:
-        """The three recommended scores, their percentiles, and the evidence for the word's."""
-        evidence, scored = _evidence(measures), {}
-        for group, columns in enumerate(_GROUPS):
-            scores, reference = self._combined(evidence, group, weight), self._ranked(group, weight)
-            for part, score in zip(_PARTS[columns], scores.T, strict=True):
-                scored[f"{part}transparency"] = score
-                below = 100 * np.searchsorted(reference, score) / len(reference)
-                scored[f"{part}percentile"] = np.where(np.isnan(score), np.nan, below)
+    def scores(self, measures: pd.DataFrame) -> pd.DataFrame:
+        """For the word and each constituent, and the evidence for the word's."""
+        evidence = _evidence(measures)
+        scores = np.hstack([self._combined(evidence, group) for group in range(len(_GROUPS))])
+        scored = pd.DataFrame(scores, columns=[f"{part}dictionary_transparency" for part in _PARTS])
         has_vector, has_gloss = (
             np.isfinite(_standard(kind[:, 0], scale[:, 0]))
             for kind, scale in zip(evidence, self.reference, strict=True)
         )
         names = np.array(["", "vectors only", "glosses only", "vectors and glosses"])
-        return pd.DataFrame(scored).assign(evidence=names[has_vector + 2 * has_gloss])
-
-
-@lru_cache(maxsize=2)
-def _scorer(pretrained: WordVectors) -> Scorer:
-    return Scorer(WordSpace(pretrained))
-
-
-def scorer_of(pretrained: WordVectors) -> Scorer:
-    with _BUILDING:  # Or visitors who come together would each build one, of 100 MB.
-        return _scorer(pretrained)
+        return scored.assign(evidence=names[has_vector + 2 * has_gloss])

@@ -39,7 +39,7 @@ def gloss_agreement(words: Sequence[str], boundaries: Sequence[int]) -> Floats:
 
 
 @cache
-def word_senses() -> dict[str, list[int]]:
+def word_senses() -> dict[str, Sequence[int]]:
     """For each character of a word, the number of the phrase that heads its sense, or -1."""
     table = pd.read_parquet(FOLDER / "senses.parquet")
-    return dict(zip(table["word"], table["senses"].map(list), strict=True))
+    return dict(zip(table["word"].tolist(), table["senses"].tolist(), strict=True))

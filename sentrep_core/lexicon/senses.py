@@ -11,15 +11,13 @@ from sentrep_core.text import dictionary
 Method = Literal["cluster", "translation"]
 
 
-def _by_cluster(lexicon: WordSpace, family: list[str], most: int) -> dict[str, list[str]]:
+def _by_cluster(space: WordSpace, family: list[str], most: int) -> dict[str, list[str]]:
     """k-means over the vectors of the words that contain the character."""
     from sklearn.cluster import KMeans
 
     labels = [0] * len(family)
     if (count := min(most, len(family) // 2)) > 1:
-        labels = (
-            KMeans(count, n_init=3, random_state=0).fit_predict(lexicon.vectors(family)).tolist()
-        )
+        labels = KMeans(count, n_init=3, random_state=0).fit_predict(space.vectors(family)).tolist()
     groups: dict[int, list[str]] = {}
     for word, label in zip(family, labels, strict=True):
         groups.setdefault(label, []).append(word)
@@ -37,32 +35,32 @@ def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:
 
 
 def character_senses(
-    lexicon: WordSpace, character: str, method: Method, most: int = 3
+    space: WordSpace, character: str, method: Method, most: int = 3
 ) -> dict[str, list[str]]:
     """Each sense's label and words, the largest first. `most` is for the cluster method."""
-    family = lexicon.vocabulary.families.get(character, [])
+    family = space.vocabulary.families.get(character, [])
     groups = (
-        _by_cluster(lexicon, family, most)
+        _by_cluster(space, family, most)
         if method == "cluster"
         else _by_translation(character, family)
     )
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def sense_table(lexicon: WordSpace, senses: dict[str, list[str]]) -> pd.DataFrame:
+def sense_table(space: WordSpace, senses: dict[str, list[str]]) -> pd.DataFrame:
     rows = []
     for label, words in senses.items():
-        near = lexicon.neighbours(lexicon.vectors(words).mean(axis=0), 6)["word"]
+        near = space.neighbours(space.vectors(words).mean(axis=0), 6)["word"]
         rows.append((label, len(words), " ".join(words[:8]), " ".join(near)))
     return pd.DataFrame(rows, columns=["sense", "words", "commonest", "nearest_words"])
 
 
-def prototypes(lexicon: WordSpace, method: Method, most: int) -> dict[str, list[list[str]]]:
+def prototypes(space: WordSpace, method: Method, most: int) -> dict[str, list[list[str]]]:
     """For training: the words of each character's `most` largest senses, where it has several."""
     by_character = {}
-    for character in lexicon.vocabulary.families:
-        if character in lexicon.vocabulary.rows:
-            senses = list(character_senses(lexicon, character, method, most).values())[:most]
+    for character in space.vocabulary.families:
+        if character in space.vocabulary.rows:
+            senses = list(character_senses(space, character, method, most).values())[:most]
             if len(senses) > 1:
                 by_character[character] = senses
     return by_character

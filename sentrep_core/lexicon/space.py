@@ -5,56 +5,23 @@ Only the untouched table is used, so that retraining a sentence model moves none
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import log
 
 import numpy as np
 import pandas as pd
 
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.metrics import Floats, cosines, unit
-from sentrep_core.text.dictionary import is_headword
 from sentrep_core.text.script import is_han
 
 _RIDGE = 3.0
 _COMMON = 50_000
 _AT_ONCE = 2000
-_TWO_PLUS_ONE = log(8)
-"""Most three-character words are a word and a suffix, so 大学|生 beats the commoner 学生."""
 
 
 class WordSpace:
     def __init__(self, pretrained: WordVectors) -> None:
         self.vocabulary = pretrained.vocabulary
         self.table = pretrained.centred()
-
-    def count(self, word: str) -> float:
-        """In the pretraining corpus. NaN is unknown, not zero."""
-        row, counts = self.vocabulary.rows.get(word), self.vocabulary.counts
-        return np.nan if row is None or counts is None else counts[row]
-
-    def boundary(self, word: str) -> int:
-        """Where both sides are words, nearest the middle, and then with the commoner words."""
-        if len(word) <= 2:
-            return 1
-
-        def merit(at: int) -> tuple[int, int, float]:
-            longer = [part for part in (word[:at], word[at:]) if len(part) > 1]
-            unknown = sum(not is_headword(part) for part in longer)
-            common = sum(log(1 + count) for count in map(self.count, longer) if count > 0)
-            return (
-                -(unknown > 0),
-                -abs(len(word) - 2 * at),
-                common + _TWO_PLUS_ONE * (2 * at > len(word)),
-            )
-
-        return max(range(1, len(word)), key=merit)
-
-    def family_size(self, part: str) -> int:
-        """How many longer words of the vocabulary contain it."""
-        family = min((self.vocabulary.families.get(c, []) for c in part), key=len, default=[])
-        if len(part) == 1:
-            return len(family)
-        return len([word for word in family if part in word and part != word])
 
     def vectors(self, units: Sequence[str], compose: bool = False) -> Floats:
         """NaN for an unknown unit, unless `compose` lets its characters stand in."""

@@ -14,7 +14,6 @@ from sentrep_core.config import MixedConfig
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.models.encoder import Assets, Encoder
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
-from sentrep_core.text.vocabulary import Vocabulary
 
 Senses = Mapping[str, Sequence[Sequence[str]]]
 """For each character with several senses, the words that use each."""
@@ -70,14 +69,6 @@ def build_assets(
     return Assets(vocab, tensors)
 
 
-def pretrained_from(assets: Assets) -> WordVectors:
-    vocabulary = Vocabulary(assets.vocab["words"], assets.vocab["counts"])
-    codes, scales = assets.tensors["codes"].numpy(), assets.tensors["scales"].numpy()
-    if len(codes) != len(vocabulary.words):
-        raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
-    return WordVectors(vocabulary, codes, scales, assets.vocab["source"])
-
-
 class WordTables(Encoder):
     config: MixedConfig
     initial: Tensor
@@ -89,7 +80,11 @@ class WordTables(Encoder):
     def __init__(self, config: MixedConfig, assets: Assets) -> None:
         """Training may change the vectors of the words counted, and of their characters."""
         super().__init__()
-        self.config, pretrained, senses = config, pretrained_from(assets), assets.vocab["senses"]
+        self.config, pretrained, senses = (
+            config,
+            WordVectors.stored(*assets),
+            assets.vocab["senses"],
+        )
         training_counts: Mapping[str, int] = assets.vocab["training_counts"]
         self.pretrained, self.pull = pretrained, config.pull
         self.vocabulary = pretrained.vocabulary

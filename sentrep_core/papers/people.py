@@ -1,66 +1,61 @@
-"""The word measures against people: transparency judgements, and character senses."""
+"""The word measures against people: transparency judgements, structure, and character senses."""
 
 import hashlib
 from collections.abc import Iterator
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from sentrep_core.analysis.agreement import agreement
-from sentrep_core.analysis.words import measure_words
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
-from sentrep_core.data.ratings import pku_lending, rating_set
+from sentrep_core.data.ratings import pku_lending, pku_rows, rating_set
 from sentrep_core.data.tables import parse_table
-from sentrep_core.lexicon import formula, glosses
+from sentrep_core.functions import words
 from sentrep_core.lexicon.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.lexicon.facts import FOLDER
 from sentrep_core.lexicon.senses import Method, character_senses
+from sentrep_core.lexicon.table import STRUCTURES, about
 from sentrep_core.metrics import share_interval
-from sentrep_core.models import MixedEncoder
 from sentrep_core.papers.cells import Cell, Claim, Options, described
 from sentrep_core.papers.verdicts import NOT_SEEN, SEEN
 from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.listing import find_run
-from sentrep_core.runs.model import network_of
+from sentrep_core.runs.model import as_model
+from sentrep_core.runs.words import measures_of
 
-_WEIGHTS = np.linspace(0, 1, 21)
-_FOLDS = 10
+_IN_RUBRIC = Path(__file__).parents[1] / "recipes" / "labels" / "in-rubric.txt"
+_SIDES = {"contribution_ratio": "{}_gate", "predictability": "{}_rating"}
+
+
+def is_for_development(item: str) -> bool:
+    """A quarter of pku-morphology's words. The figures are on the rest."""
+    return hashlib.sha256(item.encode()).digest()[0] % 4 == 0
+
+
+def _held_out(index: "pd.Index[str]") -> list[str]:
+    examples = _IN_RUBRIC.read_text(encoding="utf-8").split()
+    return [word for word in index.difference(examples) if not is_for_development(word)]
+
+
+def _cells(compute: Any, keys: list[dict[str, str]], options: Options) -> Iterator[Cell]:
+    lexicon = hashlib.sha256((FOLDER / "words.parquet").read_bytes()).hexdigest()
+    for key in keys:
+        yield Cell(key, [find_run(MIXED_MODEL).stamp, lexicon], partial(compute, *key.values()))
 
 
 @cache
-def _encoder() -> MixedEncoder:
-    return network_of(MIXED_MODEL).mixed
-
-
-def _basis() -> list[Any]:
-    stored = hashlib.sha256((glosses.FOLDER / "splits.parquet").read_bytes()).hexdigest()
-    return [find_run(MIXED_MODEL).stamp, stored, formula.GLOSS_WEIGHT]
-
-
-@cache
-def _on_sememe(same_items: bool) -> pd.DataFrame:
+def _sememe(same_items: bool) -> pd.DataFrame:
     ratings = rating_set("sememe-scd")["rating"]
-    measured = measure_words(_encoder(), ratings.index.tolist())
-    return agreement(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items).set_index(
-        "measure"
-    )
+    measured = words(ratings.index.tolist())
+    return agreement(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items)
 
 
-def _sememe_row(measure: str, same_items: bool) -> dict[str, Any]:
-    return {str(key): value for key, value in _on_sememe(same_items).loc[measure].items()}
-
-
-def _sememe_cells(options: Options) -> Iterator[Cell]:
-    basis = _basis()
-    for items in ("shared", "own"):
-        for measure in (*MEASURES, *SIDE_MEASURES):
-            yield Cell(
-                {"items": items, "measure": measure},
-                basis,
-                partial(_sememe_row, measure, items == "shared"),
-            )
+def _on_sememe(items: str, measure: str) -> dict[Any, Any]:
+    return _sememe(items == "shared").set_index("measure").loc[measure].to_dict()
 
 
 def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
@@ -70,58 +65,39 @@ def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
     return float(roc_auc_score(is_transparent[known], scores[known]))
 
 
-@cache
-def _pku_measured() -> tuple[pd.DataFrame, np.ndarray]:
-    lends = pku_lending()
-    return measure_words(_encoder(), lends.index.tolist()), lends.to_numpy()
-
-
-def _cross_validated() -> tuple[np.ndarray, float]:
-    """Each word's scores under the weight that best tells opaque characters in the other folds."""
-    measured, lends = _pku_measured()
-    scorer, names = (
-        formula.scorer_of(_encoder().pretrained),
-        ["transparency", "c1_transparency", "c2_transparency"],
-    )
-    tried = np.stack([scorer.scores(measured, weight)[names].to_numpy() for weight in _WEIGHTS])
-    folds = np.random.default_rng(0).permutation(len(measured)) % _FOLDS
-
-    def best(rows: np.ndarray) -> int:
-        return int(
-            np.argmax([_auc(lends[rows].ravel(), scores[rows, 1:].ravel()) for scores in tried])
-        )
-
-    chosen = np.array([best(folds != fold) for fold in range(_FOLDS)])
-    return tried[chosen[folds], np.arange(len(measured))], float(
-        _WEIGHTS[best(folds >= 0)].round(2)
-    )
-
-
 def _on_pku(measure: str) -> dict[str, float]:
-    measured, lends = _pku_measured()
-    results: dict[str, float] = {}
-    if measure == "transparency, cross-validated":
-        scores, results["best_weight"] = _cross_validated()
-    else:
-        side = "gate" if measure == "contribution_ratio" else measure
-        scores = measured[[measure, f"c1_{side}", f"c2_{side}"]].to_numpy()
+    lending = pku_lending().loc[lambda rows: _held_out(rows.index)]
+    sides = [_SIDES.get(measure, "{}_" + measure).format(side) for side in ("c1", "c2")]
+    scores, lends = words(lending.index.tolist())[[measure, *sides]].to_numpy(), lending.to_numpy()
     one = (lends.sum(axis=1) == 1) & np.isfinite(scores[:, 1:]).all(axis=1)
-    hits = int((scores[one, 1:][~lends[one]] < scores[one, 1:][lends[one]]).sum())
+    opaque, other = scores[one, 1:][~lends[one]], scores[one, 1:][lends[one]]
+    hits, whole = int((opaque < other).sum()), lends[:, 0] == lends[:, 1]
     low, high = share_interval(hits, int(one.sum()))
-    whole = lends[:, 0] == lends[:, 1]
-    return results | {
+    return {
         "one_opaque_words": int(one.sum()), "opaque_side_found": hits / one.sum(), "low": low,
         "high": high, "always_second": float(lends[one, 0].mean()),
         "opaque_word_auc": _auc(lends[whole, 0], scores[whole, 0]),
+        "character_auc": _auc(lends, scores[:, 1:]), "words": int(np.isfinite(scores[:, 0]).sum()),
     }  # fmt: skip
 
 
-def _pku_cells(options: Options) -> Iterator[Cell]:
-    for measure in ("transparency, cross-validated", *MEASURES):
-        yield Cell({"measure": measure}, _basis(), partial(_on_pku, measure))
+def _on_structure(source: str) -> dict[str, float]:
+    rows = pku_rows()
+    formations = rows["formation"].groupby(rows["word"])
+    agreed = formations.first()[formations.nunique() == 1].loc[lambda s: _held_out(s.index)]
+    names = {chinese: code for code, chinese in STRUCTURES.items()} | dict.fromkeys(
+        ["前缀", "后缀"], "affixed"
+    )
+    theirs = agreed[~agreed.isin(["00", "01", "10"])].map(names).fillna("other")
+    ours = words(theirs.index.tolist()).set_axis(theirs.index)
+    kept = (ours["score_source"] == source) | (source == "all")
+    return {
+        "words": int(kept.sum()), "accuracy": (ours["word_structure"] == theirs)[kept].mean(),
+        "commonest_class": theirs[kept].value_counts(normalize=True).iloc[0],
+    }  # fmt: skip
 
 
-def _senses(method: Method) -> dict[str, float]:
+def _on_senses(method: Method) -> dict[str, float]:
     """Over the words that both methods cover, for characters with several labelled senses."""
     from sklearn.metrics import adjusted_rand_score
 
@@ -130,28 +106,17 @@ def _senses(method: Method) -> dict[str, float]:
     labelled = [(masked.replace("～", c), c, sense) for masked, sense, c in rows[:, :3]]
     table = pd.DataFrame(labelled, columns=["word", "character", "sense"]).drop_duplicates()
     table = table.drop_duplicates(["word", "character"], keep=False)
-    lexicon, scores, sizes = formula.scorer_of(_encoder().pretrained).lexicon, [], []
-    for character, words in table.groupby("character"):
-        senses: dict[str, dict[str, str]] = {}
-        for way in get_args(Method):
-            groups = character_senses(lexicon, str(character), way)
-            senses[way] = {word: label for label, group in groups.items() for word in group}
-        covered = words[words["word"].isin(senses["cluster"].keys() & senses["translation"].keys())]
-        if 1 < covered["sense"].nunique() < len(covered):
-            scores.append(
-                adjusted_rand_score(covered["sense"], covered["word"].map(senses[method]))
-            )
-            sizes.append(len(covered))
-    return {
-        "characters": len(sizes),
-        "words": sum(sizes),
-        "adjusted_rand": float(np.average(scores, weights=sizes)),
-    }
-
-
-def _sense_cells(options: Options) -> Iterator[Cell]:
-    for method in get_args(Method):
-        yield Cell({"method": method}, _basis(), partial(_senses, method))
+    space, scores, sizes = measures_of(as_model(MIXED_MODEL)).space, [], []
+    for character, family in table.groupby("character"):
+        for way in ("translation", method):
+            groups = character_senses(space, str(character), way)
+            senses = {word: label for label, group in groups.items() for word in group}
+            family = family[family["word"].isin(senses)]
+        if 1 < family["sense"].nunique() < len(family):
+            scores.append(adjusted_rand_score(family["sense"], family["word"].map(senses)))
+            sizes.append(len(family))
+    mean = float(np.average(scores, weights=sizes))
+    return {"characters": len(sizes), "words": sum(sizes), "adjusted_rand": mean}
 
 
 def _ratio_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
@@ -161,8 +126,25 @@ def _ratio_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     return [Claim(claim, SEEN if row["low"] > 0 else NOT_SEEN, evidence.format_map(row))]
 
 
+def _label_cells(options: Options) -> Iterator[Cell]:
+    agreements = about()["agreement"]
+    keys = [{"compared": kind, "field": name} for kind, row in agreements.items() for name in row]
+    return _cells(lambda kind, name: agreements[kind][name], keys, options)
+
+
+_ITEMS = [
+    {"items": i, "measure": m} for i in ("shared", "own") for m in (*MEASURES, *SIDE_MEASURES)
+]
+_SOURCES = [{"score_source": source} for source in ("all", "rated", "estimated")]
 RATINGS = described(
-    "ratings", _sememe_cells, lambda c: c[c["measure"].isin(MEASURES)], _ratio_claim
+    "ratings",
+    partial(_cells, _on_sememe, _ITEMS),
+    lambda c: c[c["measure"].isin(MEASURES)],
+    _ratio_claim,
 )
-OPAQUE = described("opaque-characters", _pku_cells)
-SENSES = described("senses", _sense_cells)
+OPAQUE = described(
+    "opaque-characters", partial(_cells, _on_pku, [{"measure": m} for m in MEASURES])
+)
+STRUCTURE = described("structure", partial(_cells, _on_structure, _SOURCES))
+SENSES = described("senses", partial(_cells, _on_senses, [{"method": m} for m in get_args(Method)]))
+LABELS = described("labels", _label_cells)

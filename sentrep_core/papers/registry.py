@@ -5,7 +5,8 @@ from sentrep_core.papers import paper_a, paper_b, people, shipped
 from sentrep_core.papers.cells import Experiment
 
 SHIPPED = [shipped.SIMILARITY, shipped.ACROSS_SCRIPTS, shipped.FAITHFULNESS]
-SHIPPED += [people.RATINGS, people.OPAQUE, people.SENSES, shipped.FIGURE_4]
+SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
+SHIPPED += [shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
 

@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,6 +29,10 @@ class Model:
 
     def __init__(self, run: Run, device: str = "auto") -> None:
         run.require("any")
+        if device != "auto" and "cpu" not in device.split(","):  # These need no torch to check.
+            from sentrep_core.models.encoder import pick_device
+
+            pick_device(device)
         self.run, self.device, self._lock = run, device, threading.Lock()
         self._network: Network | None = None
 
@@ -61,8 +66,16 @@ class Model:
 ModelLike = Model | str | os.PathLike[str]
 
 
+@lru_cache(maxsize=2)
+def _recent(run: Run, name: str, stamp: str, device: str) -> Model:
+    """So that calls in a row load a model once."""
+    return Model(run, device)
+
+
 def as_model(model: ModelLike, device: str = "auto") -> Model:
-    return model if isinstance(model, Model) else Model(find_run(model), device)
+    if isinstance(model, Model):
+        return model
+    return _recent(run := find_run(model), run.name, run.stamp, device)
 
 
 def network_of(model: ModelLike, need: Need = "any") -> "Network":

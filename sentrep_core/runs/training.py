@@ -26,7 +26,8 @@ from sentrep_core.runs.finish import finish, remove_working_files, stored_splits
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.state import restore_state, save_state, saved_state
-from sentrep_core.runs.weights import TEACHER_OUTPUTS, build_network, vectors_in
+from sentrep_core.runs.weights import TEACHER_OUTPUTS, build_network
+from sentrep_core.runs.words import vectors_in
 from sentrep_core.training import distillation
 from sentrep_core.training.fit import Data, State, fit
 from sentrep_core.training.glyph_pretraining import fit_glyph_layers

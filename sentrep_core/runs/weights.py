@@ -16,9 +16,9 @@ from sentrep_core.models.encoder import Assets, Encoder, pick_device
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
-from sentrep_core.models.word_tables import pretrained_from
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.words import vectors_in
 
 ENCODERS: dict[str, tuple[Callable[[Any, Assets], Encoder], str]] = {
     "mixed": (MixedEncoder, MixedEncoder.assets_file),
@@ -42,15 +42,6 @@ def build_network(run: Run) -> Network:
     with run.parsing(file):
         assets = Assets(vocab, safetensors.torch.load(run.read_checked(file)))
         return Network(build(run.config, assets), run.record.task, run.record.labels)
-
-
-def vectors_in(folder: Run) -> WordVectors:
-    """Of a mixed model's run, or of a folder that holds only its pretrained table."""
-    file = MixedEncoder.assets_file
-    read = folder.read_checked if folder.path("status.json").exists() else folder.read
-    with folder.parsing(file):
-        vocab, tensors = json.loads(read("vocab.json")), safetensors.torch.load(read(file))
-        return pretrained_from(Assets(vocab, tensors))
 
 
 def starting_vectors(source: str, most: int = 200_000) -> WordVectors:

@@ -8,7 +8,7 @@ import pandas as pd
 import rjieba
 from numpy.typing import NDArray
 
-from sentrep_core.text.script import traditional_characters
+from sentrep_core.text.script import REGIONAL, simplified_characters, traditional_characters
 from sentrep_core.text.segment import INVISIBLE, WIDE, normalise
 
 Indices = NDArray[np.int64]
@@ -24,11 +24,13 @@ def _code_points(text: str) -> NDArray[np.uint32]:
 
 
 @cache
-def _needs_cleaning() -> NDArray[np.bool_]:
-    flags = np.zeros(_CODES, bool)
+def _needs_cleaning() -> NDArray[np.int8]:
+    """2 for a character that always does, and 1 for one that may."""
+    flags = np.zeros(_CODES, np.int8)
+    flags[list(map(ord, REGIONAL))] = 1
     plane = "".join(map(chr, range(0x10000)))
     changed = (*INVISIBLE.findall(plane), *WIDE.findall(plane), *traditional_characters())
-    flags[list(map(ord, changed))] = True
+    flags[list(map(ord, changed))] = 2
     return flags
 
 
@@ -39,11 +41,14 @@ def normalised(texts: Sequence[str]) -> str:
     ends = np.flatnonzero(codes == ord(BREAK))
     if len(ends) != len(texts):
         return normalised([text.replace(BREAK, " ") for text in texts])
-    unclean = np.unique(np.searchsorted(ends, np.flatnonzero(_needs_cleaning().take(codes))))
-    if not len(unclean):
+    places = np.flatnonzero((flags := _needs_cleaning().take(codes)).astype(bool))
+    owners, lacks_simplified = np.searchsorted(ends, places), simplified_characters().isdisjoint
+    unclean = set(owners[flags[places] == 2].tolist())
+    unclean |= {at for at in owners[flags[places] == 1].tolist() if lacks_simplified(texts[at])}
+    if not unclean:
         return joined
     cleaned = [*texts, ""]
-    for at in unclean.tolist():
+    for at in unclean:
         cleaned[at] = normalise(cleaned[at])
     return BREAK.join(cleaned)
 

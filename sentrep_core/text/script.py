@@ -29,6 +29,8 @@ _IN_CONTEXT = {
     ("沈", "沉"): "沈(?=[默重迷淀思睡溺浸])", ("薰", "熏"): "(?<!香)薰(?!衣)",
     ("徵", "征"): "(?<![角变])徵(?!羽)", ("钜", "巨"): "钜(?=[子额资款变著])",
 }  # fmt: skip
+REGIONAL = frozenset({*map(chr, _VARIANTS), *(old for old, _ in _IN_CONTEXT), "著"})
+"""These may change too, unless the text is plainly Simplified."""
 _RESPELT = re.compile("|".join(f"({context})" for context in _IN_CONTEXT.values()))
 _RESPELLINGS = [new for _, new in _IN_CONTEXT]
 # Taiwan writes 著 for 着 too. These are the words in which Simplified keeps it.
@@ -67,13 +69,12 @@ def _changed_by(name: str) -> set[str]:
 
 @cache
 def traditional_characters() -> frozenset[str]:
-    """Characters that may change on the way to Simplified."""
-    regional = {*map(chr, _VARIANTS), *(old for old, _ in _IN_CONTEXT), "著"}
-    return frozenset(_changed_by("t2s") | regional)
+    """Characters that change on the way to Simplified."""
+    return frozenset(_changed_by("t2s"))
 
 
 @cache
-def _simplified_characters() -> frozenset[str]:
+def simplified_characters() -> frozenset[str]:
     """Those that Traditional text never has. Big5 begins with the characters in common use."""
     common = bytes(
         b for lead in range(0xA4, 0xC7) for low in range(0x40, 0xFF) for b in (lead, low)
@@ -82,7 +83,7 @@ def _simplified_characters() -> frozenset[str]:
 
 
 def _count_simplified(text: str) -> int:
-    return sum(map(_simplified_characters().__contains__, text))
+    return sum(map(simplified_characters().__contains__, text))
 
 
 def _zhe_or_zhu(match: re.Match[str]) -> str:
@@ -98,10 +99,10 @@ def _zhe_or_zhu(match: re.Match[str]) -> str:
 
 def to_simplified(text: str) -> str:
     """From any standard. Text that is plainly Simplified comes back as it is."""
-    if traditional_characters().isdisjoint(text):
+    if traditional_characters().isdisjoint(text) and REGIONAL.isdisjoint(text):
         return text
     simplified = _convert(text, "t2s")
-    if simplified == text and not _simplified_characters().isdisjoint(text):
+    if simplified == text and not simplified_characters().isdisjoint(text):
         return text
     simplified = simplified.translate(_VARIANTS)
     simplified = re.sub("著", _zhe_or_zhu, simplified) if "著" in simplified else simplified

@@ -1,6 +1,7 @@
 """The words that have a vector. A one-character word's row also serves that character."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,12 +23,23 @@ class Vocabulary:
     @cached_property
     def families(self) -> dict[str, list[str]]:
         """For each character, the longer words that contain it, the most frequent first."""
-        families: dict[str, list[str]] = {}
+        families = defaultdict[str, list[str]](list)
         for word in self.words:
             if len(word) > 1:
-                for character in dict.fromkeys(word):
-                    families.setdefault(character, []).append(word)
-        return families
+                for character in word:
+                    if not (family := families[character]) or family[-1] is not word:
+                        family.append(word)
+        return dict(families)
+
+    def count(self, word: str) -> float:
+        """In the pretraining corpus. NaN is unknown, not zero."""
+        row = self.rows.get(word)
+        return float("nan") if row is None or self.counts is None else self.counts[row]
+
+    def family_size(self, part: str) -> int:
+        """How many longer words contain it."""
+        family = min((self.families.get(c, []) for c in part), key=len, default=[])
+        return len(family) if len(part) == 1 else sum(part in w and part != w for w in family)
 
 
 def _worth(word: str, count: int) -> float:

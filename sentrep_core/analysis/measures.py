@@ -1,0 +1,58 @@
+"""What does one mixed model, or its pretrained vectors, say of a word?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.analysis import gates
+from sentrep_core.lexicon.formula import Scorer
+from sentrep_core.models import MixedEncoder
+from sentrep_core.text.vocabulary import Vocabulary
+
+_UNKNOWN = "\0"  # No word has it, so a character beside it is in an unknown word.
+
+
+def side_gates(weights: pd.DataFrame, boundaries: Sequence[int]) -> pd.DataFrame:
+    """Each constituent's mean gate weight, from a row a character."""
+    limits = np.array(boundaries, int)[weights["item"].to_numpy(int)]
+    sides = weights.assign(side=np.where(weights["position"] <= limits, "c1_gate", "c2_gate"))
+    means = pd.DataFrame(
+        sides[limits > 0].groupby(["item", "side"])["gate_weight"].mean().unstack()
+    )
+    return means.reindex(index=range(len(boundaries)), columns=["c1_gate", "c2_gate"]).astype(float)
+
+
+def family_sizes(
+    vocabulary: Vocabulary, forms: Sequence[str], boundaries: Sequence[int]
+) -> pd.DataFrame:
+    sizes = [
+        (vocabulary.family_size(form[:at]), vocabulary.family_size(form[at:]))
+        if at
+        else (None, None)
+        for form, at in zip(forms, boundaries, strict=True)
+    ]
+    return pd.DataFrame(sizes, columns=["c1_family", "c2_family"], dtype=float)
+
+
+def model_measures(
+    encoder: MixedEncoder, scorer: Scorer, forms: Sequence[str], boundaries: Sequence[int]
+) -> pd.DataFrame:
+    """`unknown_gate` is a character's gate weight in any word that has no atomic vector."""
+    vocabulary = encoder.vocabulary
+    measures = scorer.measures(
+        [f * bool(at) for f, at in zip(forms, boundaries, strict=True)], boundaries
+    )
+    alone = [form + _UNKNOWN if len(form) == 1 else "" for form in forms]
+    weights, unknown = (
+        gates.character_weights(encoder, w if encoder.has_gate else []) for w in (forms, alone)
+    )
+    parts = [
+        measures, scorer.scores(measures), gates.contributions(encoder, forms),
+        side_gates(weights, boundaries), family_sizes(vocabulary, forms, boundaries),
+    ]  # fmt: skip
+    return pd.concat(parts, axis=1).assign(
+        corpus_count=np.array([vocabulary.count(form) for form in forms], float),
+        has_vector=[form in vocabulary.rows for form in forms],
+        unknown_gate=unknown.set_index("item")["gate_weight"],
+    )
