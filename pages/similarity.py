@@ -6,11 +6,12 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, pick_second_model, side_by_side
 from pages._ui.pair_file import file_of_pairs
-from pages._ui.text import aside, chip, reading_note, row_of, say, section
+from pages._ui.text import aside, chip, notice, reading_note, row_of, say, section
 from sentrep_core import api
 from sentrep_core.api import Model
 
 STYLES = {api.COMPOSED: "sr-composed", api.SKIPPED: "sr-skipped"}
+DIFFERENCES = {"negation": "a negation", "number": "a number", "order": "the order of words"}
 
 
 def meaning(model: Model, similarity: float) -> None:
@@ -29,12 +30,26 @@ def meaning(model: Model, similarity: float) -> None:
         )
 
 
+def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> list[list[str]]:
+    """Say how two close sentences differ, and give each one's words to mark."""
+    found = api.differences(first, second, similarity, as_spaced)
+    for kind, *sides in found:
+        one, other = (" ".join(words) or "none" for words in sides)
+        notice(
+            f"The sentences differ in {DIFFERENCES[kind]}: {one} in the first, {other} in the "
+            "second. The score takes little account of that. The words are outlined below.",
+            "warning",
+        )
+    return [[word for d in found for word in d.first], [word for d in found for word in d.second]]
+
+
 def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
     explanation = api.explain_pair(model, first, second, as_spaced)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.metric("Similarity (cosine)", f"{explanation.similarity:.3f}", width=150)
         with st.container(gap="xsmall"):
             meaning(model, explanation.similarity)
+    marked = overlooked(first, second, explanation.similarity, as_spaced)
     if (
         model.run.config.pair_head and model.run.record.task == "rated"
     ) or model.run.record.task == "pair-classify":
@@ -53,14 +68,16 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         "one is left out.",
     )
     largest = explanation.words["effect"].abs().max()
-    for _, words in explanation.words.groupby("sentence"):
+    for (_, words), named in zip(explanation.words.groupby("sentence"), marked, strict=True):
+        forms = {word: api.word_form(word) for word in words["word"]}
+        outlined = {w for w, form in forms.items() if any(n in form or form in n for n in named)}
         st.html(
             row_of(
                 chip(
                     word,
                     "–" if pd.isna(effect) else f"{effect:+z.2f}",
                     charts.signed_tint(effect, largest),
-                    STYLES.get(status, ""),
+                    STYLES.get(status, "") + " sr-differs" * (word in outlined),
                 )
                 for word, status, effect in words[["word", "status", "effect"]].to_numpy()
             )

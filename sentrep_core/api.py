@@ -29,6 +29,7 @@ from sentrep_core.analysis.ngrams import (
 from sentrep_core.analysis.paraphrases import paraphrase_pairs
 from sentrep_core.analysis.predictions import Progress
 from sentrep_core.analysis.scripts import both_scripts
+from sentrep_core.analysis.differences import differences
 from sentrep_core.analysis.stimuli import (
     USUAL_CUTS, Design, Layout, Pool, Stimuli, balance, build_stimuli,
     described as describe_design, shortfall,

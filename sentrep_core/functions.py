@@ -11,6 +11,7 @@ import pandas as pd
 from sentrep_core import config
 from sentrep_core.analysis import evaluation, ngrams as counting, predictions, stimuli as matching
 from sentrep_core.analysis.agreement import agreement as correlations
+from sentrep_core.analysis.differences import differences
 from sentrep_core.analysis.gates import gate_table
 from sentrep_core.analysis.stimuli import Design
 from sentrep_core.analysis.words import measure_words
@@ -123,12 +124,16 @@ def similarity(
     pairs: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
     **options: Unpack[Options],
 ) -> pd.DataFrame:  # fmt: skip
-    """The cosine of each pair (columns sentence1 and sentence2)."""
+    """The cosine of each pair (columns sentence1 and sentence2), and what it overlooks."""
     call = Call(options)
     given = call.read(pairs, datasets.PAIR)
     first, second = map(given.cells, datasets.PAIR)
     scores = predictions.similarities(call.network(model), first, second, as_spaced, call.progress)
-    return call.result(given.beside(scores))
+    named = [
+        "; ".join(map(str, differences(first[at], second[at], cosine, as_spaced)))
+        for at, cosine in enumerate(scores["similarity"].tolist())
+    ]
+    return call.result(given.beside(scores.assign(differences=named)))
 
 
 def classify(

@@ -24,7 +24,15 @@ def test_similarity_keeps_every_row_and_column_and_says_why_a_score_is_missing(w
         "8,猫,狗,h\n"
     )
     table = sentrep("similarity", file).table
-    assert list(table) == ["id", "sentence2", "sentence1", "input_note", "similarity", "note"]
+    assert list(table) == [
+        "id",
+        "sentence2",
+        "sentence1",
+        "input_note",
+        "similarity",
+        "note",
+        "differences",
+    ]
     assert table["id"].tolist() == ["007", *"2345678"]
     scores = table["similarity"].replace("", "nan").astype(float)
     assert scores[0] == pytest.approx(cosine(*mixed.encode(["他在看书", "他正在阅读"])), abs=1e-5)

@@ -529,3 +529,9 @@ def test_a_damaged_font_or_map_is_made_again(home):
     asked = next(home.glob("cache/maps/*.asked"))
     asked.rename(asked.with_suffix(".map")).write_bytes(b"damaged")
     assert umap_worker.coordinates(np.eye(12)) is None and asked.exists()
+
+
+def test_a_denial_is_named_and_its_word_outlined():
+    app = visit("similarity", s1="圖書館週末開放", s2="圖書館週末不開放")
+    assert "a negation: none in the first, 不 in the second" in text_of(app, "sr-warning")
+    assert sum(block.proto.body.count('sr-differs"') for block in app.get("html")) == 1

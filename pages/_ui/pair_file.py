@@ -77,7 +77,7 @@ def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> N
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
         scored.head(5000), "The scored pairs",
-        column_order=["similarity", *scored.columns.drop("similarity")],
+        column_order=list(dict.fromkeys(["similarity", "differences", *scored.columns])),
         decimals=3, hide_index=False, height=min(250, 38 + 35 * len(scored)),
     )  # fmt: skip
     download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
