@@ -33,3 +33,6 @@ with frame():
         "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang and "
         "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA)."
     )
+    # Never shown. The browser takes seconds to load its chart library, so it starts now.
+    with st.container(key="preload"):
+        st.plotly_chart({"data": [{"type": "scatter", "x": [0], "y": [0]}]})

@@ -157,6 +157,7 @@ def test_the_bars_and_the_blanks_follow_a_new_text(page, app):
         expect(blanks).to_contain_text(re.compile(r"\(at \d+\)"))
         assert re.search(r"(\w+) \(at", blanks.inner_text())[1] in text
         assert query(page) == {"text": [text]}
+        expect(page.get_by_text("研 (at")).to_have_count(0)
 
 
 def test_a_run_that_another_tab_deleted_or_renamed_is_never_replaced_by_its_neighbour(

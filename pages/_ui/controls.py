@@ -22,6 +22,7 @@ def _control(
     parse: Callable[[list[str]], T],
     resets: Sequence[str] = (),
     then: Callable[[T, T], None] | None = None,
+    labels: object = None,
 ) -> T:
     """A change returns the controls in `resets` to their defaults, and calls then(old, new)."""
     value, key, given = default, address.key(name), address.current().values.get(name)
@@ -30,8 +31,13 @@ def _control(
     except (KeyError, ValueError):
         if address.current().is_new and name not in ("model", "second"):  # Those say more.
             notice(f"The link has {name}={given and given[-1][:40]}, which does not apply here.")
-    if st.session_state.get(key, value) != value:
+    # The browser holds a choice by its label, so it must be told when one code gets another.
+    if (st.session_state.get(key, value), st.session_state.get(f"{key}/labels", labels)) != (
+        value,
+        labels,
+    ):
         st.session_state[key] = value
+    st.session_state[f"{key}/labels"] = labels
 
     def changed() -> None:
         new = st.session_state[key]
@@ -108,7 +114,7 @@ def select(
             st.selectbox(label, offered, start, **looks, **state)
 
     start: T = offered[0] if default is ... else default
-    return _control(widget, name, start, lambda given: codes[given[-1]], resets)
+    return _control(widget, name, start, lambda given: codes[given[-1]], resets, labels=labels)
 
 
 def several(
@@ -125,7 +131,7 @@ def several(
         kept = [codes[code] for code in dict.fromkeys(given) if code in codes]
         return kept if kept or given == [""] else [codes[given[0]]]
 
-    return _control(widget, name, list(default), parse)
+    return _control(widget, name, list(default), parse, labels=labels)
 
 
 def choice(label: str, name: str, options: Options[T], **looks: Any) -> T:

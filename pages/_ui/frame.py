@@ -70,7 +70,7 @@ def frame(name: str = "") -> Iterator[None]:
         f"{title} · sentrep" if name else title, layout="wide", initial_sidebar_state=260
     )
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    st.html(f"<style>{font_face_css()}{style}</style>")
+    st.html(f"<style>{(faces := font_face_css())}{style}</style>")
     _menu()
     st.title(title, anchor=False)
     if name:
@@ -80,6 +80,8 @@ def frame(name: str = "") -> Iterator[None]:
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
+    if font_face_css() != faces:
+        st.html(f"<style>{font_face_css()}</style>")
     api.warm_up(with_torch=name not in ("transparency", "word", "stimuli"))
 
 
