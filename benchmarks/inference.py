@@ -83,16 +83,17 @@ def classifying(device: str) -> Iterator[str]:
 
 
 def words(device: str) -> Iterator[str]:
-    """In a new process, from the import on. A tenth of the words are made up."""
+    """Each in a new process."""
     known = sentrep_core.whole_lexicon()["word"].sample(18_000, random_state=0).tolist()
     made_up = [
         first[0] + second[-1] for first, second in zip(known[:2000], known[2000:], strict=False)
     ]
     code = (
         "import sys, time; words = sys.stdin.read().split(); began = time.perf_counter()\n"
-        "import sentrep_core as sr; sr.words(words[::2]); first = time.perf_counter()\n"
-        "sr.words(words[1::2])\n"
-        "print(f'{first - began:.2f} s; then {time.perf_counter() - first:.2f} s')"
+        "from sentrep_core import words as score; ready = time.perf_counter()\n"
+        "score(words[::2]); first = time.perf_counter(); score(words[1::2])\n"
+        "print(f'{first - ready:.2f} s, after {ready - began:.2f} s of imports', end='; ')\n"
+        "print(f'then {time.perf_counter() - first:.2f} s')"
     )
     for name, some in (
         ("of the lexicon", known + known[:2000]),

@@ -5,10 +5,14 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-import rjieba
 from numpy.typing import NDArray
 
-from sentrep_core.text.script import REGIONAL, simplified_characters, traditional_characters
+from sentrep_core.text.script import (
+    REGIONAL,
+    jieba_cut,
+    simplified_characters,
+    traditional_characters,
+)
 from sentrep_core.text.segment import INVISIBLE, WIDE, normalise
 
 Indices = NDArray[np.int64]
@@ -86,7 +90,7 @@ class Lookup:
         """And the words that are marked UNKNOWN, in order."""
         parts, unknown = [], list[str]()
         for start in range(0, len(texts), _CUT_AT_ONCE):
-            words = rjieba.cut(normalised(texts[start : start + _CUT_AT_ONCE]), False)
+            words = jieba_cut(normalised(texts[start : start + _CUT_AT_ONCE]))
             keys = _packed(words)
             rows, long = self._by_key.take(self._keys.get_indexer(keys)), np.flatnonzero(keys < 0)
             rows[long] = [self._long.get(words[at], UNKNOWN) for at in long.tolist()]

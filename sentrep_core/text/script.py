@@ -5,7 +5,6 @@ from functools import cache
 from typing import Literal
 
 import opencc
-import rjieba
 
 Standard = Literal["taiwan", "hong-kong"]
 
@@ -82,6 +81,14 @@ def simplified_characters() -> frozenset[str]:
     return frozenset(_changed_by("s2t") - set(common.decode("big5", "ignore")) - set("着羣峯牀綫"))
 
 
+def jieba_cut(text: str) -> list[str]:
+    """Without the HMM, a new name falls into characters that have vectors, not an unknown word."""
+    import rjieba  # Here, since it builds its dictionary, which scoring words does not need.
+
+    words: list[str] = rjieba.cut(text, False)
+    return words
+
+
 def _count_simplified(text: str) -> int:
     return sum(map(simplified_characters().__contains__, text))
 
@@ -90,7 +97,7 @@ def _zhe_or_zhu(match: re.Match[str]) -> str:
     """By how the words around it are cut: 有|著名|的 and 专著, but 背着|书包 and 配合|着."""
     text, at = match.string, match.start()
     before, after = text[max(at - 4, 0) : at], text[at + 1 : at + 5]
-    zhu, zhe = (rjieba.cut(before + form + after, False) for form in "著着")
+    zhu, zhe = (jieba_cut(before + form + after) for form in "著着")
     if _ZHU_LAST.match(text, at) and any(map(_ZHU_LAST.search, zhu)):
         return "著"
     is_first = _ZHU_FIRST.match(text, at) and any("著" in (word[:-1] or word) for word in zhu)

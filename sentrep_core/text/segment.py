@@ -3,9 +3,7 @@
 import re
 from dataclasses import dataclass
 
-import rjieba
-
-from sentrep_core.text.script import to_simplified
+from sentrep_core.text.script import jieba_cut, to_simplified
 
 KNOWN, COMPOSED, SKIPPED = "known", "built from its characters", "left out"
 """What a model makes of a token."""
@@ -37,8 +35,7 @@ def cut(text: str, as_spaced: bool = False) -> list[str]:
     form = normalise(text)
     if as_spaced:
         return form.split()
-    # Without the HMM, a new name falls into characters that have vectors, not an unknown word.
-    return " ".join(rjieba.cut(form, False)).split()
+    return " ".join(jieba_cut(form)).split()
 
 
 def segment(text: str, as_spaced: bool = False) -> list[Token]:

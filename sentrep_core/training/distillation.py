@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import rjieba
 import safetensors.numpy
 import torch
 import torch.nn.functional as F
@@ -23,7 +22,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
 from sentrep_core.models.encoder import moved
 from sentrep_core.models.network import Network
-from sentrep_core.text.script import Standard, to_script, to_simplified
+from sentrep_core.text.script import Standard, jieba_cut, to_script, to_simplified
 from sentrep_core.text.segment import normalise
 from sentrep_core.training.objectives import Loss, Term
 
@@ -197,7 +196,7 @@ def label_made_up_texts(
     order = train.sample(frac=1, random_state=0)
     train = order[(np.arange(len(order)) < _TEACHER_ROWS) | ~order["label"].duplicated()]
     plain = [normalise(text)[: config.length] for text in train["text"]]
-    texts, labels = [rjieba.cut(text, False) for text in plain], train["label"].tolist()
+    texts, labels = list(map(jieba_cut, plain)), train["label"].tolist()
     rows, table = vectors.vocabulary.rows, vectors.centred()
     counter = TfidfVectorizer(
         analyzer="char", ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32
