@@ -161,7 +161,7 @@ def app(device: str) -> Iterator[str]:
             _open(page, f"{url}/{name}")
             opened, waits = time.perf_counter() - began, []
             for text in texts:
-                page.get_by_test_id("stMain").get_by_label(label).first.fill(text)
+                page.get_by_label(label).and_(page.locator("input, textarea")).first.fill(text)
                 page.wait_for_timeout(1000)
                 page.evaluate(_RUN_ENDS)
                 page.keyboard.press("Control+Enter" if "line" in label else "Enter")
