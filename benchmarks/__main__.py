@@ -12,6 +12,7 @@ from benchmarks.memory import watch
 
 BENCHMARKS = {
     "encoding": "inference.encoding",
+    "pairs": "inference.pairs",
     "classifying": "inference.classifying",
     "mixed-epoch": "training.mixed_epoch",
     "convolutions": "training.convolutions",

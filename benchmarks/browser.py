@@ -23,6 +23,7 @@ from sentrep_core.analysis.predictions import classify
 from sentrep_core.analysis.words import explanation
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.metrics import cosines
+from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.model import network_of
 from sentrep_core.text import dictionary
 
@@ -184,7 +185,7 @@ def app(device: str) -> Iterator[str]:
 def _expected(name: str, text: str) -> str:
     """What the page should show of this text, worked out in this process."""
     if name == "similarity":
-        first, second = _model("mixed-zh").encode([text, "我们打车去了上海的飞机场"])
+        first, second = _model(MIXED_MODEL).encode([text, "我们打车去了上海的飞机场"])
         return f"{cosines(first, second):.3f}"
     if name == "map":
         return f"Nearest to {text}"

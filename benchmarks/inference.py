@@ -16,6 +16,7 @@ from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts
 from sentrep_core.papers.peers import train_fasttext
 from sentrep_core.papers.trials import examples_for, trained
+from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.recipes.teacher import TEACHER
 from sentrep_core.runs.model import Model, network_of
 
@@ -53,11 +54,11 @@ def encoding(device: str) -> Iterator[str]:
     config = preset_config("mixed", {"remove_spaces": True, "threads": 1, "score_test": False})
     texts = all_texts(examples_for(config).splits["train"].sample(frac=1, random_state=0))
     yield f"{len(texts):,} sentences of {np.mean(list(map(len, texts))):.0f} characters"
-    model = sentrep_core.load("mixed-zh", device)
+    model = sentrep_core.load(MIXED_MODEL, device)
     yield f"the first call, with its folding: {seconds(lambda: model.encode(texts)):.1f} s"
     ours = _rate(model.encode, texts)
     teacher = SentenceTransformer(TEACHER, device=device)
-    yield _against("mixed-zh", ours, "MiniLM", _rate(teacher.encode, texts[:512], 2))
+    yield _against(MIXED_MODEL, ours, "MiniLM", _rate(teacher.encode, texts[:512], 2))
     cutters: dict[str, Callable[[list[str]], object]] = {
         "keeping its words": lambda some: [rjieba.cut(text, False) for text in some],
         "dropping them at once": lambda some: [rjieba.cut(text, False) and None for text in some],
@@ -66,13 +67,23 @@ def encoding(device: str) -> Iterator[str]:
         # In turns, so that both meet the same machine.
         turns = [(_rate(model.encode, texts, 1), _rate(cutter, texts, 1)) for _ in range(9)]
         ours, theirs = np.max(turns, axis=0)
-        yield _against("mixed-zh", ours, f"the segmenter alone, {name}", theirs)
+        yield _against(MIXED_MODEL, ours, f"the segmenter alone, {name}", theirs)
     small = {"word_layer": "character", "epochs": 1, "max_rows": 2000}
     with trained(config.model_copy(update=small)) as run:
         by_character = sentrep_core.load(run.folder, device)
     for kind in ("a Unigram", "BERT's"):
         ours, theirs = _rate(by_character.encode, texts), _rate(_model2vec(model, kind), texts)
         yield _against("a character model", ours, f"model2vec with {kind} tokenizer", theirs)
+
+
+def pairs(device: str) -> Iterator[str]:
+    """Paraphrases are the slow case, since only close pairs are searched for differences."""
+    for name in ("wang-similarity", "stsb-zh"):
+        config = preset_config("mixed", {"data": name, "remove_spaces": True})
+        rows = examples_for(config).splits["train"][["sentence1", "sentence2"]]
+        score = partial(sentrep_core.similarity, rows, model=sentrep_core.load(MIXED_MODEL, device))
+        first, warm = (len(rows) / seconds(score, repeats) for repeats in (1, 3))
+        yield f"{len(rows):,} pairs of {name}: {warm:,.0f} pairs/s; the first call {first:,.0f}"
 
 
 def classifying(device: str) -> Iterator[str]:

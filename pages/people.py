@@ -93,8 +93,12 @@ def stored() -> None:
         shown.rename(columns=HEADINGS | names), "Finding the opaque character", width="content"
     )
     download_csv(opaque, "opaque-characters")
-    aside("To rerun: sentrep reproduce ratings opaque-characters")
+    aside(
+        "The gate weights and the ratio above are those of the paper's gate, in mixed-zh. To "
+        "rerun: sentrep reproduce ratings opaque-characters"
+    )
     with st.container(horizontal=True):
+        link("results", "The guided gate against people", table="gate")
         link("results", "Word structure against people's", table="structure")
         link("results", "How repeatable the ratings are", table="labels")
 
@@ -171,6 +175,8 @@ def own() -> None:
             "With these values, agreement shows as a correlation below zero. Reaction times "
             "follow frequency above all, so read the partial correlation."
         )
+    if model.run.record.settings.get("guide"):
+        aside(f"On contribution_ratio and the gates: {api.guide_summary(model.run)}")
     ceiling = ceiling_of(people)
     forest(table, ceiling if ceiling is None or rising else -ceiling)
     word_by_word(scored, values, measures, rising)

@@ -1,12 +1,13 @@
 import pandas as pd
 import streamlit as st
 
+from pages._similarity.pair_file import file_of_pairs
+from pages._similarity.rating import headline
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
-from pages._ui.frame import frame
+from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, pick_second_model, side_by_side
-from pages._ui.pair_file import file_of_pairs
-from pages._ui.text import aside, chip, notice, reading_note, row_of, say, section
+from pages._ui.text import chip, notice, reading_note, row_of, say, section
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -14,30 +15,14 @@ STYLES = {api.COMPOSED: "sr-composed", api.SKIPPED: "sr-skipped"}
 DIFFERENCES = {"negation": "a negation", "number": "a number", "order": "the order of words"}
 
 
-def meaning(model: Model, similarity: float) -> None:
-    reference = model.run.table("analyses/rating-reference")
-    if reference is None or reference.empty:
-        aside("This model was not validated on rated pairs, so its scores have no reference.")
-        return
-    for source, bands in reference.groupby("source", sort=False):
-        below, band = api.place_among_rated(bands, similarity)
-        say(
-            f"Higher than {below:.0%} of the {bands['pairs'].sum():,} rated validation pairs in "
-            f"{source}. People gave pairs with such a score {band['rating']:.1f} on average (the "
-            f"middle half: {band['rating_low']:.1f} to {band['rating_high']:.1f}), where the "
-            f"least alike got {bands['rating'].iloc[0]:.1f} and the most alike "
-            f"{bands['rating'].iloc[-1]:.1f}."
-        )
-
-
 def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> list[list[str]]:
     """Say how two close sentences differ, and give each one's words to mark."""
-    found = api.differences(first, second, similarity, as_spaced)
+    found = api.differences(api.cut(first, as_spaced), api.cut(second, as_spaced), similarity)
     for kind, *sides in found:
         one, other = (" ".join(words) or "none" for words in sides)
         notice(
             f"The sentences differ in {DIFFERENCES[kind]}: {one} in the first, {other} in the "
-            "second. The score takes little account of that. The words are outlined below.",
+            "second. So they may disagree, however high the scores. The words are outlined below.",
             "warning",
         )
     return [[word for d in found for word in d.first], [word for d in found for word in d.second]]
@@ -45,10 +30,7 @@ def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> l
 
 def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
     explanation = api.explain_pair(model, first, second, as_spaced)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.metric("Similarity (cosine)", f"{explanation.similarity:.3f}", width=150)
-        with st.container(gap="xsmall"):
-            meaning(model, explanation.similarity)
+    headline(model, (first, second), explanation.similarity, as_spaced, side)
     marked = overlooked(first, second, explanation.similarity, as_spaced)
     if (
         model.run.config.pair_head and model.run.record.task == "rated"
@@ -62,8 +44,8 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
     for note in explanation.notes:
         reading_note(note)
     section(
-        "How much each word moves the score",
-        "Green words raise the score and orange ones lower it, by the amount that it would "
+        "How much each word moves the cosine",
+        "Green words raise the cosine and orange ones lower it, by the amount that it would "
         "change without them. A dashed word is unknown and built from its characters. A struck "
         "one is left out.",
     )
@@ -110,6 +92,11 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             f"alignment-{side}",
             "Alignment (CSV)",
         )
+        if not model.run.lack("both parts"):
+            link(
+                "characters", "Open or close a gate in this pair", view="switch", s1=first,
+                s2=second, model=model.run.name,
+            )  # fmt: skip
 
 
 def spell_out(model: Model, texts: dict[str, str], as_spaced: bool) -> None:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -76,6 +77,18 @@ def suited_presets(task: api.Task, data: str | api.Input | None) -> list[str]:
     return sorted(names, key=lambda name: name != first)
 
 
+def choose_guide() -> api.Input | None:
+    """None is the lexicon's ratings."""
+    sources = {"lexicon": "The lexicon's model-labelled ratings", "file": "My own ratings"}
+    if controls.choice("Guide the gate with", "guide", sources) == "lexicon":
+        return None
+    label = "Words with a rating, or with c1_rating and c2_rating. Higher is more transparent."
+    if (ratings := upload_table(label, "guide", ["word"])) is None:
+        notice("Give a file with ratings of 20 words or more to go on.")
+        st.stop()
+    return ratings
+
+
 def look_at(config: api.TrainConfig, data: str | api.Input) -> tuple[api.Examples, api.Preview]:
     examples = api.load_examples(config, data.table if isinstance(data, api.Input) else None)
     return examples, api.preview(config, examples)
@@ -137,7 +150,9 @@ def new_run() -> None:
     with right:
         name = controls.text("Name", "run-name", placeholder="Optional. Any language will do.")
     aside(api.PRESET_NOTES[preset])
+    guide = choose_guide() if "guide" in api.PRESETS[preset] else None
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
+    entered |= {"guide": guide.table.name} if guide else {}
     if data is None:
         notice("Choose or fetch the data above to go on.")
         return
@@ -154,7 +169,9 @@ def new_run() -> None:
     show_preview(config, examples, preview)
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
         with st.spinner("Preparing the run"):
-            api.enqueue(api.create_run(config, examples, preset, name.strip()))
+            api.enqueue(
+                api.create_run(config, replace(examples, guide=guide), preset, name.strip())
+            )
         st.session_state["just-started"] = True
         st.rerun()
 

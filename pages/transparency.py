@@ -2,12 +2,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages._transparency.contributions import contribution_plots, verdict
+from pages._transparency.figures import COLOURS, COUNTS, on_screen, printable, sampled
 from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, progress
-from pages._ui.frequency_figures import COLOURS, on_screen, printable
 from pages._ui.models import pick_model
 from pages._ui.text import aside, notice, say, section
+from pages._ui.two_gates import gate_tables, standing, with_rival
 from pages._ui.upload import typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, measured, take_away, word_table
 from sentrep_core import api
@@ -20,7 +22,6 @@ SHOWN = {
     "gloss": "Gloss agreement", "cosine": "Cosine with the constituents",
     "caoss": "Learned composition (CAOSS)",
 }  # fmt: skip
-COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
 INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
 MAX_DOTS = 1000
 
@@ -83,7 +84,8 @@ def summed_up(
     return api.binned_trend(_words, by, columns), "; ".join(correlations)
 
 
-def vocabulary(model: Model) -> None:
+def vocabulary(models: list[Model]) -> None:
+    model = models[0]
     with st.container(horizontal=True):
         shown = controls.select("Show", "measure", SHOWN)
         by = controls.select(
@@ -106,9 +108,7 @@ def vocabulary(model: Model) -> None:
         raise InputError(
             "No word passes these filters and has both this measure and this frequency."
         )
-    # The rare words are most of the vocabulary, so an even sample would leave the right side bare.
-    draws = np.random.default_rng(0).exponential(size=len(plotted)) / plotted[by] ** 0.4
-    dots = plotted.loc[draws.nsmallest(MAX_DOTS // len(columns)).index]
+    dots = sampled(plotted, by, MAX_DOTS // len(columns))
     if controls.toggle("Draw every word", "all", disabled=len(plotted) == len(dots)):
         dots = plotted
     trend, correlations = summed_up(
@@ -131,10 +131,15 @@ def vocabulary(model: Model) -> None:
         on_select=lambda: follow_click(table), selection_mode="points",
     )  # fmt: skip
     aside(f"Spearman with frequency: {correlations}.")
+    if shown.startswith("contribution"):
+        verdict(selection.loc[plotted.index], by)
+        aside(standing(model))
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", "The trend (CSV)")
         download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
+    if search.split():
+        gate_tables(models, search.split()[:20])
     section(
         "The selected words",
         f"The commonest 100 are shown, and the downloads have all {len(selection):,}. Point at "
@@ -144,7 +149,8 @@ def vocabulary(model: Model) -> None:
     take_away(model, selection, "lexicon")
 
 
-def own_words(model: Model) -> None:
+def own_words(models: list[Model]) -> None:
+    model = models[0]
     given = typed_or_uploaded(
         "Words, one a line. A bar sets the boundary: 出租|车",
         "花朵\n花生\n黄瓜\n马虎\n沙发\n出租|车\n東西\n猫碗",
@@ -163,10 +169,13 @@ def own_words(model: Model) -> None:
     )
     word_table(table, "Your words")
     take_away(model, table, "words")
+    gate_tables(models, given.cells("word")[:2000])
 
 
 with frame("transparency"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views({"vocabulary": "The vocabulary", "words": "My words"})
-        chosen = pick_model("words")
-    (vocabulary if view == "vocabulary" else own_words)(chosen)
+        view = controls.views(
+            {"vocabulary": "The vocabulary", "gates": "The contribution plot", "words": "My words"}
+        )
+        chosen = with_rival(pick_model("words"), "words")
+    {"vocabulary": vocabulary, "gates": contribution_plots, "words": own_words}[view](chosen)

@@ -42,7 +42,7 @@ def cautions(row: "pd.Series[Any]") -> None:
         notice(" ".join(texts[flag] for flag in row["flags"].split("; ")))
 
 
-def scores(row: "pd.Series[Any]", in_zhuyin: bool) -> None:
+def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
     readings, at = row["zhuyin" if in_zhuyin else "pinyin"].split(), len(row["c1"])
     texts = {"": row["form"], "c1_": row["c1"], "c2_": row["c2"]}
     spans = {"": slice(None), "c1_": slice(at), "c2_": slice(at, None)}
@@ -72,12 +72,13 @@ def scores(row: "pd.Series[Any]", in_zhuyin: bool) -> None:
     with st.expander("The other measures"):
         table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
         show_table(table, "The other measures", placeholder="–")
+        aside(api.guide_summary(model.run))
 
 
 def neighbours(model: Model, row: "pd.Series[str]") -> None:
     section(
         "What it means, and what its parts suggest",
-        "The nearest words to each pretrained vector. For a transparent word, the two lists are "
+        "The nearest words to each skip-gram vector. For a transparent word, the two lists are "
         "on one subject.",
     )
     titles = ("The word's own, atomic vector", "Composed from its constituents")
@@ -113,7 +114,7 @@ with frame("word"):
     if not word_row["c1"]:
         aside(f"{word_row[reading]}  {word_row['english']}")
     if word_row["c1"]:
-        scores(word_row, reading == "zhuyin")
+        scores(model, word_row, reading == "zhuyin")
         st.caption(
             f"Scores are in standard deviations from the mean two-character word. {ABOUT_THE_SCORE}"
         )

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import pandas as pd
 
-from sentrep_core.analysis import alignment, highlights, maps, predictions, scripts
+from sentrep_core.analysis import alignment, highlights, maps, predictions, rating, scripts
 from sentrep_core.analysis import gates as gating, words as measuring
 from sentrep_core.analysis.agreement import (
     agreement as correlations, disagreements, rater_agreement,
@@ -35,7 +35,7 @@ from sentrep_core.analysis.stimuli import (
     described as describe_design, shortfall,
 )  # fmt: skip
 from sentrep_core.analysis.words import (
-    FLAGS, RARE_BELOW, binned_trend, explanation, select_words, word_form,
+    FLAGS, RARE_BELOW, binned_trend, explanation, frequency_finding, select_words, word_form,
 )  # fmt: skip
 from sentrep_core.config import (
     PRESETS, PRESET_NOTES, PretrainConfig, Reading, Task, TrainConfig, as_toml, as_typed,
@@ -69,7 +69,7 @@ from sentrep_core.analysis.words import flagged
 from sentrep_core.lexicon.senses import Method as SenseMethod
 from sentrep_core.metrics import Floats, spearman
 from sentrep_core.paths import (
-    CLASSROOM, DEVICE, GLYPH_MODEL, MIXED_MODEL, app_folder, home, is_classroom,
+    CLASSROOM, DEVICE, GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL, app_folder, home, is_classroom,
 )  # fmt: skip
 from sentrep_core.runs.describe import (
     caveats, comparison, model_card, run_table, score_table, train_command,
@@ -80,11 +80,14 @@ from sentrep_core.runs.listing import (
     Listed, delete_run, find_listed, find_run, link_run, list_runs, rename_run,
 )  # fmt: skip
 from sentrep_core.runs.model import Model, as_model, network_of
+from sentrep_core.runs.guide import guide_summary, own_guide
+from sentrep_core.lexicon.guide import LEXICON, TAUGHT
+from sentrep_core.runs.scale import calibrate, scale_of
 from sentrep_core.runs.words import measures_of
 from sentrep_core.text import dictionary
 from sentrep_core.text.glyphs import PACKAGED_FACE, packaged_face_bytes
 from sentrep_core.text.script import Standard, is_traditional
-from sentrep_core.text.segment import COMPOSED, SKIPPED, normalise
+from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
 from sentrep_core.umap_worker import coordinates as umap_coordinates
 from sentrep_core.warm_up import in_background, load_torch
 
@@ -115,6 +118,8 @@ read_words = _of_model(alignment.read_words)
 explain_pair = _of_model(alignment.explain_pair)
 gate_values = _of_model(gating.gate_values, "both parts")
 across_words = _of_model(gating.across_words, "both parts")
+with_gate = _of_model(gating.with_gate, "both parts")
+pair_features = _of_model(rating.pair_features, "words", "network")
 explain_text = _of_model(highlights.explain_text, "detectors", "network")
 probabilities = _of_model(highlights.probabilities, "classes", "network")
 images = _of_model(highlights.images, "detectors")
@@ -138,6 +143,15 @@ def family_table(
     return measuring.family_table(
         measures_of(model).space, measures_of(model), part, method, clusters
     )
+
+
+def ratios_by_frequency(model: Model, by: str, progress: Progress) -> pd.DataFrame:
+    """By form, for the longer words that have both. Stored measures need no lexicon for this."""
+    measures = measures_of(model)
+    table = measures.stored
+    table = measures.whole_vocabulary(progress).set_index("form") if table is None else table
+    table = table.loc[(table[by] > 0) & (table.index.str.len() > 1), [by, "contribution_ratio"]]
+    return table.dropna().rename_axis(None).assign(word=lambda rows: rows.index)
 
 
 def word2vec_bytes(model: Model, part: str = "final", binary: bool = False) -> bytes:

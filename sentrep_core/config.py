@@ -142,6 +142,28 @@ class MixedConfig(TrainConfig):
     overlap_share: float = Field(
         0.55, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
     )
+    fit_width: int = Field(
+        0, ge=0, le=4096,
+        description="Units that judge how a character fits its word. 0 is the paper's gate.",
+    )  # fmt: skip
+    shorten: float = Field(
+        0.0, ge=0, lt=1, description="How much shorter characters are beside an atomic vector."
+    )
+    guide: str = Field(
+        "", description="Transparency ratings that teach the gate: lexicon, or a table file."
+    )
+    guide_epochs: int = Field(0, ge=0, le=1000, description="Passes over those ratings.")
+    word_weight: float = Field(
+        0.0, ge=0, description="The weight of keeping the cosines that words start with."
+    )
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if (self.guide or self.fit_width) and self.word_layer not in ("mixed", "gate"):
+            raise ValueError("The settings guide and fit_width need word_layer mixed or gate.")
+        if self.guide and not self.fit_width:
+            raise ValueError("The setting guide needs a fit_width, as in the preset mixed-guided.")
+        return self
 
 
 class GlyphConfig(TrainConfig):
@@ -216,6 +238,12 @@ _PAIRS = {
 
 PRESETS: dict[str, dict[str, Any]] = {
     "mixed": {"model": "mixed"},
+    "mixed-guided": {
+        "model": "mixed", "vectors": "mixed-zh-guided", "fit_width": 256, "shorten": 0.5,
+        "guide": "lexicon", "guide_epochs": 12, "word_weight": 100.0, "damping": 0.002,
+        "decay": True, "learning_rate": 1e-3, "table_learning_rate": 7e-3, "l2": 0.0,
+        "margin": 0.6, "overlap_share": 0.35, "teacher_weight": 150.0, "teacher_texts": 3.0,
+    },
     "glyph": _PIXELS
     | {
         "glyph_layers": (512, 128), "glyph_vectors": "mixed-zh", "epochs": 8, "batch_size": 256,
@@ -232,6 +260,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 PRESET_NOTES = {
     "mixed": "Words and characters, mixed through a gate. It starts from the shipped word vectors.",
+    "mixed-guided": "The same, with its gate taught by the lexicon's ratings, or by yours.",
     "glyph": "N-gram detectors over glyph images. The most accurate glyph recipe.",
     "glyph-pixels": "Detectors that lie directly on the pixels, so that they show as images.",
     "glyph-published": "3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling.",

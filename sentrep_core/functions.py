@@ -11,8 +11,8 @@ import pandas as pd
 from sentrep_core import config
 from sentrep_core.analysis import evaluation, ngrams as counting, predictions, stimuli as matching
 from sentrep_core.analysis.agreement import agreement as correlations
-from sentrep_core.analysis.differences import differences
 from sentrep_core.analysis.gates import gate_table
+from sentrep_core.analysis.rating import scored_pairs
 from sentrep_core.analysis.stimuli import Design
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.data import datasets, export, ratings, sources
@@ -24,8 +24,10 @@ from sentrep_core.lexicon.table import look_up, shipped
 from sentrep_core.models import Network
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.runs.folder import Need
+from sentrep_core.runs.guide import guide_groups
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
+from sentrep_core.runs.scale import scale_of
 from sentrep_core.runs.words import measures_of
 
 
@@ -124,16 +126,14 @@ def similarity(
     pairs: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
     **options: Unpack[Options],
 ) -> pd.DataFrame:  # fmt: skip
-    """The cosine of each pair (columns sentence1 and sentence2), and what it overlooks."""
+    """Each pair's cosine and predicted rating, and what they overlook (sentence1, sentence2)."""
     call = Call(options)
-    given = call.read(pairs, datasets.PAIR)
+    given, model = call.read(pairs, datasets.PAIR), as_model(model, call.device)
     first, second = map(given.cells, datasets.PAIR)
-    scores = predictions.similarities(call.network(model), first, second, as_spaced, call.progress)
-    named = [
-        "; ".join(map(str, differences(first[at], second[at], cosine, as_spaced)))
-        for at, cosine in enumerate(scores["similarity"].tolist())
-    ]
-    return call.result(given.beside(scores.assign(differences=named)))
+    scores = scored_pairs(
+        network_of(model), scale_of(model), first, second, as_spaced, call.progress
+    )
+    return call.result(given.beside(scores))
 
 
 def classify(
@@ -170,11 +170,9 @@ def gates(
 ) -> pd.DataFrame:  # fmt: skip
     """A row for each character of each word of the texts: its gate weight, and its word's parts."""
     call = Call(options)
-    cells, encoder = (
-        call.read(texts, ["text"]).cells("text"),
-        call.network(model, "both parts").mixed,
-    )
-    return call.result(gate_table(encoder, cells, as_spaced))
+    cells, model = call.read(texts, ["text"]).cells("text"), as_model(model, call.device)
+    table = gate_table(network_of(model, "both parts").mixed, cells, as_spaced)
+    return call.result(table.assign(guide=guide_groups(model.run, table["form"].tolist())))
 
 
 def agreement(

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
-MIXED_MODEL = "mixed-zh"
+MIXED_MODEL = "mixed-zh-guided"
+PAPERS_MODEL = "mixed-zh"
+"""With the gate that Wang et al. describe, and the skip-gram vectors that the others start from."""
 GLYPH_MODEL = "glyph-news"
 CLASSROOM, DEVICE = "SENTREP_CLASSROOM", "SENTREP_DEVICE"
 

@@ -3,6 +3,7 @@ from hypothesis import given, strategies as st
 
 import sentrep_core as sr
 from sentrep_core.analysis.differences import differences, value
+from sentrep_core.text.segment import cut
 
 PAIRS = {
     ("图书馆周末开放", "图书馆周末不开放"): "negation (– / 不)",
@@ -43,6 +44,7 @@ def test_a_numeral_has_its_value(numeral, number):
 
 @given(*[st.text("不没无别我你爱猫和一两十万5٣.,， 著😀", max_size=12)] * 2)
 def test_differences_are_the_same_either_way_round_and_none_from_itself(one, other):
+    one, other = cut(one), cut(other)
     assert differences(one, one, 1) == []
     forth, back = differences(one, other, 1), differences(other, one, 1)
     assert [d.kind for d in forth] == [d.kind for d in back]

@@ -16,7 +16,7 @@ from sentrep_core import cli
 from sentrep_core.config import PRESET_NOTES, parse_assignments, preset_config
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.lexicon.formula import GLOSS_WEIGHT
-from sentrep_core.papers import people, shipped
+from sentrep_core.papers import gate, people, shipped, similarity
 from tests.conftest import ROOT, sentrep
 
 DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -72,7 +72,7 @@ def test_the_manuals_lists_are_complete():
 
 
 def test_the_readmes_figures_are_the_stored_ones():
-    pairs = shipped.SIMILARITY.stored().set_index(["data", "model"])
+    pairs = similarity.SIMILARITY.stored().query("model != 'mixed-zh'").set_index(["data", "model"])
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]
     figures = [
@@ -81,7 +81,8 @@ def test_the_readmes_figures_are_the_stored_ones():
         *topics.loc["glyph-news"],
         topics.loc["TF-IDF, linear SVM", "Simplified"],
         ratings["own", "transparency"],
-        ratings["own", "contribution_ratio"],
+        *gate.GATE.stored().query("words == 'all'")["ratio_spearman"],
+        *similarity.WORDS.stored()["wordsim_297"],
     ]
     assert all(f"{figure:.3f}" in doc("README.md") for figure in figures)
 

@@ -88,6 +88,9 @@ VIEWS = [
     ("similarity", {"second": "glyph-news"}),
     ("similarity", {"view": "A file of pairs"}),
     ("transparency", {"view": "My words"}),
+    ("transparency", {"view": "gates", "frequency": "corpus_count"}),
+    ("characters", {"model": "mixed-zh", "second": "mixed-zh"}),
+    ("train", {"job": "paraphrase", "preset-paraphrase": "mixed-guided"}),
     (
         "transparency",
         {"measure": "Recommended transparency", "frequency": "the training texts", "names": "only"},
@@ -139,6 +142,8 @@ def test_every_view_opens_without_an_error(page, query):
 FIELDS = [
     ("similarity", "s1", {}),
     ("characters", "text", {}),
+    ("characters", "s1", {"view": "switch"}),
+    ("transparency", "search", {"view": "gates"}),
     ("word", "word", {}),
     ("ngrams", "text", {}),
     ("ngrams", "text", {"view": "One detector", "model": "glyph-news-pixels"}),
@@ -175,7 +180,9 @@ def test_odd_input_gives_a_result_or_a_plain_message(page, key, query):
 
 def test_the_page_and_the_command_give_one_score(write):
     app = visit("similarity", s1="他在看書", s2="他正在阅读")
-    score = float(sentrep("similarity", write("他在看書\t他正在阅读")).table["similarity"][0])
+    row = sentrep("similarity", write("他在看書\t他正在阅读")).table.iloc[0]
+    score, rating = float(row["similarity"]), float(row["predicted_rating"])
+    assert app.metric[0].value == f"{rating:.1f}" and "usually off by" in text_of(app)
     assert metric(app, "Similarity (cosine)") == f"{score:.3f}"
     assert "看書" in text_of(app) and "rated validation pairs" in text_of(app)
 
@@ -535,3 +542,35 @@ def test_a_denial_is_named_and_its_word_outlined():
     app = visit("similarity", s1="圖書館週末開放", s2="圖書館週末不開放")
     assert "a negation: none in the first, 不 in the second" in text_of(app, "sr-warning")
     assert sum(block.proto.body.count('sr-differs"') for block in app.get("html")) == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [("characters", {}), ("transparency", {}), ("transparency", {"view": "gates"})],
+)
+def test_the_two_gates_stand_side_by_side_with_their_agreement(page, query):
+    text = text_of(visit(page, **query))
+    assert text.count("Against people: it finds the opaque character") == 2
+    assert (
+        text.count("no independent evidence") == text.count("The paper's gate, which saw no") == 1
+    )
+    assert text.count("for this model. The mean ratio is") == 2 * bool(query)
+
+
+def test_closing_a_gate_changes_the_score_and_the_neighbours():
+    app = visit("characters", view="switch", s1="黄瓜", s2="西瓜", gate="黄瓜-2", opening="0.0")
+    learned, closed = (float(shown.value) for shown in app.metric)
+    assert closed < learned and not app.dataframe[0].value.equals(app.dataframe[1].value)
+
+
+def test_a_users_ratings_guide_a_run_from_the_page():
+    query = {"job": "paraphrase", "preset-paraphrase": "mixed-guided", "guide": "file"}
+    app = visit("train", **query)
+    assert not app.button
+    rated = sentrep("stimuli", "--sets", 15).table[["word", "predictability"]]
+    app = upload(app, rated.to_csv(index=False), "我的.csv")
+    rerun(labelled(app.button, "Start training").click())
+    run = list_runs()[-1].run
+    assert run.config.guide == "我的.csv" and set(run.table("data/guide")["form"]) == set(
+        rated["word"]
+    )

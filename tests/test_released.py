@@ -40,7 +40,10 @@ def stored(release, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("release", "line"), each(lambda release: RELEASES[release]["outputs"]))
 def test_a_command_gives_what_it_gave(release, line, monkeypatch):
     monkeypatch.chdir(FOLDER / "inputs")
-    outcome = sentrep(*shlex.split(line))
+    # The default model has changed, and this flag gives the earlier numbers.
+    is_mixed = line.startswith(("words", "similarity", "evaluate")) and "--model" not in line
+    is_mixed &= "glyph" not in RELEASES[release]["outputs"][line]
+    outcome = sentrep(*shlex.split(line), *["--model", "mixed-zh"] * is_mixed)
     assert outcome.status == 0, outcome.err
     before, now = (
         pd.read_csv(io.StringIO(t)) for t in (RELEASES[release]["outputs"][line], outcome.out)

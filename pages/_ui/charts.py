@@ -182,7 +182,7 @@ def bars(
     """Horizontal bars in the order given. The labels must differ."""
     import altair as alt
 
-    frame = pd.DataFrame({"label": labels, "value": values})
+    frame = pd.DataFrame({"label": labels, "value": values, "end": np.maximum(values, 0)})
     axis = label_axis(labels)
     scale = alt.Scale(domain=domain or (min([0, *values]), 1.15 * max([1e-9, *values])), nice=False)
     base = alt.Chart(frame).encode(
@@ -196,6 +196,6 @@ def bars(
         tooltip=["label:N", alt.Tooltip("value:Q", format=form)],
     )
     text = base.mark_text(align="left", dx=4, color=NEUTRAL).encode(
-        text=alt.Text("value:Q", format=form)
+        x=alt.X("end:Q", title=title), text=alt.Text("value:Q", format=form)
     )
     return alt.LayerChart(layer=[base.mark_bar(color=colour), text], height=alt.Step(24))

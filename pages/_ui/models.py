@@ -43,7 +43,7 @@ def _choose(
         raise InputError("No model suits this page. " + " ".join(reasons.values()))
     asked = address.current().values.get(key, [""])[-1]
     start = default if default in (None, *suited) else suited[0]
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=340):
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=290):
         name = controls.select(label, key, suited, start, resets, placeholder="None")
         with st.popover("More", type="tertiary"):
             device = controls.select(
@@ -77,8 +77,8 @@ def pick_model(
     return model
 
 
-def pick_second_model() -> Model | None:
-    return _choose("any", "A second model, side by side", "second", None)
+def pick_second_model(need: api.Need = "any", default: str | None = None) -> Model | None:
+    return _choose(need, "A second model, side by side", "second", default)
 
 
 def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> None:

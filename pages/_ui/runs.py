@@ -130,6 +130,8 @@ def _panel(run: Run, with_curves: bool) -> None:
             f"{run.config.epochs} was the best."
         )
         show_table(api.score_table(run, status), "The run's scores", decimals=4, width="content")
+        if run.record.settings.get("guide"):
+            aside(api.guide_summary(run))
         _use_links(run)
     else:
         cause = (

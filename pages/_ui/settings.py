@@ -8,7 +8,7 @@ from pages._ui import controls
 from sentrep_core import api
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
-_CHOSEN_ELSEWHERE = {"model", "task", "data", *api.Reading.model_fields}
+_CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *api.Reading.model_fields}
 
 
 def _field(defaults: api.TrainConfig, name: str, preset: str) -> Any:
@@ -36,7 +36,11 @@ def settings_form(preset: str) -> dict[str, Any]:
     shared = [
         name for name in api.TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
     ]
-    own = [name for name in type(defaults).model_fields if name not in api.TrainConfig.model_fields]
+    own = [
+        name
+        for name in type(defaults).model_fields
+        if name not in {*api.TrainConfig.model_fields, *_CHOSEN_ELSEWHERE}
+    ]
     for title, names in (("The model's settings", own), ("More training settings", shared)):
         with st.expander(title):
             for start in range(0, len(names), 4):

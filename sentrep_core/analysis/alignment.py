@@ -17,7 +17,10 @@ MAX_WORDS = 150
 class PairExplanation:
     similarity: float
     words: pd.DataFrame
-    """sentence (1 or 2), word as typed, form, status, and the `effect` of the word on the score."""
+    """sentence (1 or 2), word as typed, form, status, and the `effect` of the word on the score.
+
+    Where a sentence is the mean of its words, each sentence's `part`s add up to the score.
+    """
     alignment: Floats
     """Cosines of the first sentence's words with the second's, without those left out."""
     notes: list[str]
@@ -57,6 +60,10 @@ def explain_pair(
         frame.loc[frame["status"] != SKIPPED, "effect"] = similarity - cosines(
             without, vectors[1 - at]
         )
+        words = encoder.embed([[word] for word in side]).numpy() / len(side)
+        if encoder.has_words and np.allclose(words.sum(axis=0), vectors[at], atol=1e-4):
+            parts = words @ unit(vectors[1 - at]) / np.linalg.norm(vectors[at])
+            frame.loc[frame["status"] != SKIPPED, "part"] = parts
     left, right = (unit(encoder.unit_vectors(side)) for side in sides)
     return PairExplanation(
         similarity, pd.concat(frames, ignore_index=True), left @ right.T,

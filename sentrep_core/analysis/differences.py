@@ -1,12 +1,13 @@
 """What a cosine overlooks between two close sentences: a negation, a number, or who does what."""
 
 import re
-from collections import Counter
-from itertools import accumulate, combinations
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from sentrep_core.text.segment import cut, normalise
-
+KINDS = ("negation", "number", "order")
+_FURTHEST = 60
 _CLOSE = 0.5
 """By the cosine, or by the share of characters in common."""
 # 不 and 没 deny wherever they stand, but in these.
@@ -34,6 +35,8 @@ _NO_NUMBER = re.compile(
     "[几数][十百千万亿]+|十分(?![钟之])|千万(?=[不别要记])|万一|一[些起样直定般切边会点下旦致共]"
     "|[统唯同之]一|三明治|三角|四[处周]|十字|二手|零[食件售钱]|五颜六色"
 )
+_MAY_DENY = re.compile("[不没无未非别勿莫甭否难]")
+_MAY_COUNT = re.compile(r"[\d零〇一二两三四五六七八九十]")
 _DIGITS = dict(zip("零一二三四五六七八九", range(10), strict=True)) | {"〇": 0, "两": 2}
 _UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _SYMMETRIC = re.compile("[和与跟同及或并且又是者还以\\W]*")
@@ -49,19 +52,26 @@ class Difference(NamedTuple):
         return f"{self.kind} ({' '.join(self.first) or '–'} / {' '.join(self.second) or '–'})"
 
 
+@lru_cache(maxsize=50_000)
+def _denies(word: str) -> bool:
+    return bool(_DENYING_WORD.fullmatch(word))
+
+
 class _Sentence:
-    def __init__(self, text: str, as_spaced: bool) -> None:
-        self.words = cut(text, as_spaced)
-        self.text = "".join(self.words)
-        self.starts = [0, *accumulate(map(len, self.words))]
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words, self.text = words, "".join(words)
+
+    def ends(self) -> Iterator[tuple[str, int]]:
+        return zip(self.words, accumulate(map(len, self.words)), strict=True)
 
     def word_at(self, place: int) -> str:
-        return next(w for w, end in zip(self.words, self.starts[1:], strict=True) if end > place)
+        return next(word for word, end in self.ends() if end > place)
 
     def negators(self) -> list[int]:
+        if not _MAY_DENY.search(self.text):
+            return []
         found = [m.start() for m in _NEGATOR.finditer(self.text) if m["negator"]]
-        words = zip(self.starts, self.words, strict=False)
-        return found + [at for at, word in words if _DENYING_WORD.fullmatch(word)]
+        return found + [end - len(word) for word, end in self.ends() if _denies(word)]
 
     def numbers(self) -> list[tuple[float, str, str]]:
         """Each one's value, spelling, and the character after it."""
@@ -69,6 +79,7 @@ class _Sentence:
         return [(value(m[0]), m[0], text[m.end() : m.end() + 1]) for m in _NUMBER.finditer(text)]
 
 
+@lru_cache(maxsize=5000)
 def value(numeral: str) -> float:
     """Of 2,500, 两千五, 二五〇〇 or 0.25万."""
     total = section = number = 0.0
@@ -86,6 +97,8 @@ def value(numeral: str) -> float:
 
 def _negation(one: _Sentence, other: _Sentence) -> list[list[str]]:
     places = [one.negators(), other.negators()]
+    if not any(places):
+        return [[], []]
     fewer = one if len(places[0]) < len(places[1]) else other
     more = other if fewer is one else one
     implied = len(_IMPLIED.findall(fewer.text)) > len(_IMPLIED.findall(more.text))
@@ -103,6 +116,8 @@ def _negation(one: _Sentence, other: _Sentence) -> list[list[str]]:
 
 
 def _number(one: _Sentence, other: _Sentence) -> list[list[str]]:
+    if not (_MAY_COUNT.search(one.text) and _MAY_COUNT.search(other.text)):
+        return [[], []]
     found, named = [one.numbers(), other.numbers()], []
     for own, theirs in (found, found[::-1]):
         values, counted = {n for n, _, _ in theirs}, {after for _, _, after in theirs}
@@ -113,33 +128,40 @@ def _number(one: _Sentence, other: _Sentence) -> list[list[str]]:
     return named if all(named) else [[], []]
 
 
-def _exchanged(first: list[str], second: list[str]) -> list[str]:
+def _exchanged(first: Sequence[str], second: Sequence[str]) -> list[str]:
     """Two units that have changed places around what stands between them."""
-    counts = Counter(first), Counter(second)
-    moved = {w: second.index(w) for w in first if counts[0][w] == counts[1][w] == 1 and w.isalnum()}
-    for (a, at), (b, to) in combinations(list(moved.items())[:60], 2):
-        if to + 1 < at:
-            between = first[first.index(a) + 1 : first.index(b)]
-            if between == second[to + 1 : at] and not _SYMMETRIC.fullmatch("".join(between)):
-                return [a, b]
+    places = {unit: at for at, unit in enumerate(second)}
+    for start, a in enumerate(first[:_FURTHEST]):
+        at = places.get(a, 0)
+        if at < 2 or start + 2 >= len(first) or first[start + 1] not in places:
+            continue
+        # The other unit stands as far after this one here as it stands before it there.
+        for gap in range(2, min(at + 1, len(first) - start, _FURTHEST)):
+            if (b := first[start + gap]) == second[at - gap]:
+                between = first[start + 1 : start + gap]
+                if (
+                    between == second[at - gap + 1 : at]
+                    and all(u.isalnum() and first.count(u) == second.count(u) == 1 for u in (a, b))
+                    and not _SYMMETRIC.fullmatch("".join(between))
+                ):
+                    return [a, b]
     return []
 
 
 def _order(one: _Sentence, other: _Sentence) -> list[list[str]]:
     units = _exchanged(one.words, other.words)
-    if not units and sorted(one.text) == sorted(other.text):  # 我爱你 is cut as one word.
+    if not units and len(one.text) == len(other.text) and sorted(one.text) == sorted(other.text):
+        # 我爱你 is cut as one word.
         units = _exchanged(list(one.text), list(other.text))
     return [units, units[::-1]]
 
 
-def differences(
-    first: str, second: str, cosine: float, as_spaced: bool = False
-) -> list[Difference]:
-    letters = [set(normalise(text)) - {" "} for text in (first, second)]
-    shared = 2 * len(letters[0] & letters[1]) / max(sum(map(len, letters)), 1)
-    if not (cosine >= _CLOSE or shared >= _CLOSE):
-        return []
-    pair = _Sentence(first, as_spaced), _Sentence(second, as_spaced)
-    checks = {"negation": _negation, "number": _number, "order": _order}
-    found = (Difference(kind, *check(*pair)) for kind, check in checks.items())
-    return [difference for difference in found if difference.first or difference.second]
+def differences(first: Sequence[str], second: Sequence[str], cosine: float) -> list[Difference]:
+    """Of two sentences, as `cut` gives them."""
+    pair = _Sentence(first), _Sentence(second)
+    if not cosine >= _CLOSE:
+        one, other = (set(sentence.text) for sentence in pair)
+        if 2 * len(one & other) < _CLOSE * max(len(one) + len(other), 1):
+            return []
+    found = zip(KINDS, (_negation(*pair), _number(*pair), _order(*pair)), strict=True)
+    return [Difference(kind, *sides) for kind, sides in found if any(sides)]

@@ -1,16 +1,20 @@
 """How does the model weigh a word's characters, and its two parts? (Wang et al., section 5.)"""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from sentrep_core.analysis.alignment import read_words
-from sentrep_core.metrics import Floats, cosines
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.models import MixedEncoder
 from sentrep_core.text import dictionary
+from sentrep_core.text.script import has_han
 
 _CHUNK = 2048
+_COMMON = 65_000
 
 
 def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
@@ -89,3 +93,28 @@ def gate_table(encoder: MixedEncoder, texts: Sequence[str], as_spaced: bool) -> 
         .join(words["text"])
         .reset_index(drop=True)
     )
+
+
+@lru_cache(maxsize=2)
+def _common_words(encoder: MixedEncoder) -> tuple[list[str], Floats]:
+    words = [w for w in encoder.vocabulary.words[:_COMMON] if len(w) > 1 and has_han(w)]
+    return words, unit(encoder.word_vectors(words))
+
+
+def with_gate(
+    encoder: MixedEncoder, first: str, second: str, form: str, position: int, opening: float
+) -> tuple[list[float], list[pd.DataFrame]]:
+    """The pair's cosine and the word's neighbours: as learned, then with one of its gates set."""
+    sentences = [[form], encoder.read(first), encoder.read(second)]
+    if not all(sentences):
+        raise InputError("Both texts need something that this model can read.")
+    (words, table), scores, neighbours = _common_words(encoder), [], []
+    for setting in (np.nan, opening):
+        word, *pair = encoder.embed_with_gate(sentences, form, position, setting)
+        near = pd.Series(table @ unit(word), words).drop(form, errors="ignore").nlargest(10)
+        scores.append(float(cosines(*pair)))
+        neighbours.append(
+            near.rename_axis("word").reset_index(name="cosine")
+            .assign(english=[dictionary.short_gloss(other) for other in near.index])
+        )  # fmt: skip
+    return scores, neighbours

@@ -10,6 +10,11 @@ from sentrep_core.lexicon.formula import Scorer
 from sentrep_core.models import MixedEncoder
 from sentrep_core.text.vocabulary import Vocabulary
 
+OF_THE_GATE = [
+    "contribution_ratio", "atomic_contribution", "compositional_contribution", "training_count",
+    "c1_gate", "c2_gate", "unknown_gate",
+]  # fmt: skip
+"""The other measures depend only on the skip-gram vectors."""
 _UNKNOWN = "\0"  # No word has it, so a character beside it is in an unknown word.
 
 
@@ -39,7 +44,7 @@ def model_measures(
     encoder: MixedEncoder, scorer: Scorer, forms: Sequence[str], boundaries: Sequence[int]
 ) -> pd.DataFrame:
     """`unknown_gate` is a character's gate weight in any word that has no atomic vector."""
-    vocabulary = encoder.vocabulary
+    vocabulary = scorer.space.vocabulary
     measures = scorer.measures(
         [f * bool(at) for f, at in zip(forms, boundaries, strict=True)], boundaries
     )

@@ -38,7 +38,7 @@ def word_form(word: str) -> str:
     return _BOUNDARY.sub("", normalise(word))
 
 
-def _parse(word: str) -> tuple[str, int, str]:
+def parse_word(word: str) -> tuple[str, int, str]:
     """The form, its boundary, and any reason for having none that the form does not show."""
     parts = [part for part in _BOUNDARY.split(normalise(word)) if part]
     if len(form := "".join(parts)) > MAX_LENGTH:
@@ -95,6 +95,7 @@ def word_table(
     on_model = first_of({
         "the model has no composed vector for it": has_no_ratio & table["has_vector"].astype(bool),
         "no vector of its own, so no cosines or contribution ratio": has_no_ratio & has_form,
+        "no skip-gram vector, so no cosines": ~table["has_vector"].astype(bool) & has_form,
     })  # fmt: skip
     table["note"] = _joined(on_score, on_model)
     table["flags"] = _joined(table["flags"], first_of({"rare": table["corpus_count"] < RARE_BELOW}))
@@ -107,7 +108,7 @@ def measure_words(
     """A word may mark its own boundary, with a bar or a space: 出租|车."""
     parts = []
     for rows in chunks(len(words) or 1, progress, 20_000):
-        forms, boundaries, refusals = zip(*map(_parse, words[rows] or [""]), strict=True)
+        forms, boundaries, refusals = zip(*map(parse_word, words[rows] or [""]), strict=True)
         parts.append(word_table(forms, boundaries, measure, refusals))
     return pd.concat(parts, ignore_index=True)[: len(words)].assign(
         word=pd.array(list(words), "str")
@@ -190,6 +191,15 @@ def binned_trend(
         if len(values := rows[column].dropna()) >= 5
     ]
     return pd.DataFrame(rows, columns=["measure", "count", "words", "mean", "low", "high"])
+
+
+def frequency_finding(table: pd.DataFrame, by: str) -> tuple[float, float, bool]:
+    """Wang et al., Figure 4: the mean ratio of rare words, of common ones, and whether it rises."""
+    low, high = table[by].quantile([0.1, 0.9])
+    rare, common = (
+        table["contribution_ratio"][r].mean() for r in (table[by] <= low, table[by] >= high)
+    )
+    return rare, common, bool(common >= rare + 0.01)
 
 
 def explanation(row: "pd.Series[Any]") -> str:

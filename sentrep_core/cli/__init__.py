@@ -16,7 +16,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False, rich_markup_mode=None,
 )  # fmt: skip
 app.command("app")(manage.serve)
-_LEARNING = (learn.train, learn.pretrain, learn.teach, learn.reproduce, learn.glosses)
+_LEARNING = (
+    learn.train,
+    learn.pretrain,
+    learn.teach,
+    learn.rebuild,
+    learn.reproduce,
+    learn.glosses,
+)
 for command in (*apply.COMMANDS, *_LEARNING, learn.lexicon, manage.export, manage.data):
     app.command()(command)
 app.add_typer(manage.runs, name="runs")

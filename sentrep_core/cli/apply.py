@@ -83,8 +83,9 @@ def command(function: Any, takes: str = "FILE") -> Any:
     return run
 
 
-def encode(file: Path, out: Path, model: str = api.MIXED_MODEL, **options: Any) -> None:
+def encode(file: Path, out: Path, model: str = api.PAPERS_MODEL, **options: Any) -> None:
     """Write the vector of each text (column text) to a .npy file: float32, a row a text."""
+    # Its default model never changes, since users store these vectors and compare them later.
     call, content = api.Call(options | {"out": out}), io.BytesIO()
     texts, loaded = call.read(file, ["text"]).cells("text"), api.load(model, call.device)
     np.save(content, loaded.encode(texts, call.report))

@@ -22,6 +22,9 @@ def train(
         Path | None, typer.Option(metavar="DIR", help="A new folder. Default: among your runs.")
     ] = None,
     name: Annotated[str, typer.Option(help="What the run is called.")] = "",
+    guide: Annotated[
+        str, typer.Option(metavar="FILE", help="Words with transparency ratings, for mixed-guided.")
+    ] = "",
     settings: Settings = None,
     resume: Annotated[
         str, typer.Option(metavar="DIR", help="Go on with a run, by folder or name.")
@@ -31,7 +34,7 @@ def train(
     ] = False,
 ) -> None:
     """Train a model, and print its scores."""
-    changes = api.parse_assignments(settings or [])
+    changes = api.parse_assignments(settings or []) | ({"guide": guide} if guide else {})
     if show and preset and not resume:
         print(
             api.as_toml(api.preset_config(preset, changes | ({"data": data} if data else {}))),
@@ -98,6 +101,21 @@ def teach(
         api.write_output(
             out, teaching.teach(sources, each, name, teaching.sentence_encoder(name, progress))
         )
+
+
+def rebuild(
+    name: Annotated[str, typer.Argument(metavar="MODEL", help=f"Such as {api.MIXED_MODEL}.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    corpus: Annotated[
+        Path | None, typer.Option(exists=True, metavar="PATH", help="More text for the teacher.")
+    ] = None,
+) -> None:
+    """Build a shipped model again. Needs sentence-transformers, and fetches its teachers once."""
+    from sentrep_core.recipes import shipped
+
+    with progress_bar("Building") as progress:
+        shipped.rebuild(name, out, corpus, say, progress)
+    say(f"Wrote {name} to {out}")
 
 
 def reproduce(

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -126,14 +125,24 @@ def link(folder: str) -> None:
 def store_map(name: RunName) -> None:
     """Store a UMAP of the run's vocabulary in it, so that the Map page opens at once."""
 
-    model = api.load(name, "cpu")
-    points = api.vocabulary_map(model)
+    from sentrep_core.recipes.maps import store_map as store
+
     with progress_bar("UMAP"):
-        while (coordinates := api.umap_coordinates(points.vectors)) is None:
-            time.sleep(1)
-    model.run.write_table(
-        "analyses/map", points.items[["item"]].assign(x=coordinates[:, 0], y=coordinates[:, 1])
-    )
+        store(api.load(name, "cpu"))
+
+
+@runs.command()
+def calibrate(
+    name: RunName,
+    data: Annotated[
+        list[str],
+        typer.Argument(metavar="NAME_OR_FILE...", help="Rated pairs that it did not train on."),
+    ],
+) -> None:
+    """Fit a mixed run's predicted_rating to files, or to data sets' validation pairs."""
+
+    scale = api.calibrate(api.load(name, "cpu"), data)
+    say(f"Fitted to {scale.pairs:,} pairs. The usual error is {scale.error:.2f}.")
 
 
 @runs.command()

@@ -16,6 +16,7 @@ import pandas as pd
 from sentrep_core.config import Reading, Task, TrainConfig
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
 from sentrep_core.data.columns import by_heading, find_columns, is_label_beside, numbers
+from sentrep_core.data.sources import Input
 from sentrep_core.data.tables import Table, name_lines, parse_table, read_table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import to_script
@@ -48,6 +49,8 @@ class Examples:
     """Training rows that repeat another's text."""
     overlap: int = 0
     """Training rows that were dropped because their text is also in a held-out split."""
+    guide: Input | None = None
+    """The ratings that the config's `guide` names, if they have been read already."""
 
     @property
     def labels(self) -> list[str]:

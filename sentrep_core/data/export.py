@@ -15,7 +15,7 @@ ADDED_LATER = [
     "score_source", "word_structure", "predictability", "zhuyin", "traditional", "radicals",
     *(f"{part}{name}" for part in ("", "c1_", "c2_")
       for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")),
-    "c1_rating", "c2_rating", "differences",
+    "c1_rating", "c2_rating", "differences", "predicted_rating",
 ]  # fmt: skip
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -12,9 +12,11 @@ ROLES = {
     "句子2 句子二 句子b 句2 文本2 第二句 问题2 改写 词2 词语2",
     "rating": (
         "rating score meanrating goldscore gold relatedness relatednessscore similarityscore "
-        "similarity sim human mean transparency average 透明度 评分 分数 得分 相似度 平均分 打分 "
-        "平均 平均值 均值"
+        "similarity sim human mean transparency predictability average 透明度 评分 分数 得分 "
+        "相似度 平均分 打分 平均 平均值 均值"
     ),
+    "c1_rating": "c1rating c1transparency c1st stc1 rating1 首字透明度 首字评分",
+    "c2_rating": "c2rating c2transparency c2st stc2 rating2 尾字透明度 尾字评分",
     "word": "word words compound item stimulus stimuli term character char "
     "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
     "text": "text texts sentence sentences title headline content review comment question "

@@ -19,10 +19,26 @@ if TYPE_CHECKING:
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 
-def quantise(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """int8 with a scale a row: a quarter of the size, and cosines move by under 0.001."""
-    scales = np.maximum(np.abs(rows).max(axis=1, keepdims=True) / 127, 1e-12).astype(np.float32)
+def quantise(rows: Floats, bits: int = 8) -> tuple[NDArray[np.int8], Floats]:
+    """Whole numbers with a scale a row. Cosines move by under 0.001, or about 0.01 with 4 bits."""
+    largest = np.abs(rows).max(axis=1, keepdims=True)
+    scales = np.maximum(largest / (2 ** (bits - 1) - 1), 1e-12).astype(np.float32)
     return np.round(rows / scales).astype(np.int8), scales
+
+
+def packed(codes: NDArray[np.int8]) -> NDArray[Any]:
+    """Codes that fit in four bits go two to a byte. Only such a result is unsigned."""
+    if codes.shape[-1] % 2 or np.abs(codes).max(initial=0) > 7:
+        return codes
+    halves = (codes + 8).view(np.uint8)
+    return halves[..., ::2] << 4 | halves[..., 1::2]
+
+
+def unpacked(stored: NDArray[Any]) -> NDArray[np.int8]:
+    if stored.dtype != np.uint8:
+        return stored
+    halves = np.stack([stored >> 4, stored & 15], axis=-1).reshape(*stored.shape[:-1], -1)
+    return halves.view(np.int8) - np.int8(8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +48,16 @@ class WordVectors:
     scales: Floats
     source: str
     """What they were learned from, for the model card."""
+    skip_gram: str = ""
+    """The shipped model whose skip-gram vectors went into these, if they hold more than that."""
 
     @classmethod
     def stored(cls, vocab: Mapping[str, Any], tensors: Mapping[str, Any]) -> "WordVectors":
         vocabulary = Vocabulary(vocab["words"], vocab["counts"])
-        codes, scales = np.asarray(tensors["codes"]), np.asarray(tensors["scales"])
+        codes, scales = unpacked(np.asarray(tensors["codes"])), np.asarray(tensors["scales"])
         if len(codes) != len(vocabulary.words):
             raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
-        return cls(vocabulary, codes, scales, vocab["source"])
+        return cls(vocabulary, codes, scales, vocab["source"], vocab.get("skip_gram", ""))
 
     def centred(self, length: float = 1.0) -> Floats:
         """Without the direction that all skip-gram vectors share, and all of one length."""

@@ -70,6 +70,8 @@ class Encoder(nn.Module, ABC):
     """What stands in a sentence for a unit that is taken out."""
     pull = 0.0
     """The penalty on the squared values of its `tables`."""
+    table_bits = 8
+    """The precision at which a compact run stores its `tables`."""
     head_rate = 1.0
     """A classifier's step size, as a multiple of the config's `learning_rate`."""
 

@@ -6,6 +6,12 @@ For a word with the atomic vector x, and the character vectors c_j:
     gate_j   = tanh(W [c_j; x])        (2)  The authors' code adds 1, and so does our default.
     final    = max(x, composed)        (3)
 
+That gate adds a word's term to a character's, so it cannot tell how well the two fit. With
+`fit_width`, it also opens in the dimensions where they agree, and one number scales all of it:
+
+    gate_j   = fit_j · (1 + tanh(W [c_j; x] + a ⊙ x ⊙ c_j))
+    fit_j    = sigmoid(MLP([x; c_j; x ⊙ c_j; position]))
+
 `composition.py` then makes a sentence of its words. A word's vector does not depend on its
 sentence, so a batch computes each distinct word once.
 """
@@ -28,6 +34,7 @@ from sentrep_core.models.encoder import Assets, Sentence, to_device
 from sentrep_core.models.folded import Folded, Table
 from sentrep_core.models.word_tables import Words, WordTables, indices
 
+_AGREEMENT = 10.0  # At the start. It makes that term about ±2.
 _FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
 
 
@@ -43,22 +50,43 @@ class MixedEncoder(WordTables):
             nn.init.normal_(self.gate_word.weight, std=0.01)
             nn.init.normal_(self.gate_character.weight, std=0.01)
             nn.init.zeros_(self.gate_word.bias)
+        self.fit = Fit(self.width, config) if config.fit_width else None
         self.composition = build_composition(self.width, config)
 
-    def word_parts(self, batch: Words) -> "WordParts":
+    def word_parts(self, batch: Words, openings: Tensor | None = None) -> "WordParts":
+        return self.mix(batch, *self.look_up(batch), openings)
+
+    def look_up(self, batch: Words) -> tuple[Tensor, Tensor]:
         atomic = self.word_changes(self.initial, batch.words) * batch.known  # [W, D]
         if not self.has_both_parts:
+            return atomic, atomic[:0]
+        return atomic, self.character_changes(self.initial, batch.characters)  # [C, D]
+
+    def mix(
+        self, batch: Words, atomic: Tensor, distinct: Tensor, openings: Tensor | None = None
+    ) -> "WordParts":
+        """`openings`, [P, 1], overrule the gates wherever they are not NaN."""
+        if not self.has_both_parts:
             return WordParts(atomic, torch.zeros_like(atomic), atomic, atomic[:0], atomic[:0])
-        distinct = self.character_changes(self.initial, batch.characters)  # [C, D]
         placed = distinct.index_select(0, batch.place_character)  # [P, D]
         if self.has_gate:
             from_word = self.gate_word(atomic).index_select(0, batch.place_word)
             from_character = self.gate_character(distinct).index_select(0, batch.place_character)
-            gates = from_word.add_(from_character).tanh_()  # Eq. 2
+            sums, fits = from_word.add_(from_character), None
+            if self.fit:
+                agreement, fits = self.fit(batch, atomic, distinct, placed)
+                sums += agreement
+            gates = sums.tanh_()  # Eq. 2
             if self.config.gate == "authors":
                 gates = 1 + gates
+            if fits is not None:
+                gates = gates * fits
         else:
             gates = (1 / batch.sizes).index_select(0, batch.place_word).expand_as(placed)
+        if self.config.shorten:
+            placed = placed * (1 - self.config.shorten * batch.known[batch.place_word])
+        if openings is not None:
+            gates = torch.where(openings.isnan(), gates, openings)
         composed = torch.zeros_like(atomic).index_add_(0, batch.place_word, gates * placed)  # Eq. 1
         match self.config.word_layer:
             case "mixed" | "max-pool":
@@ -70,8 +98,17 @@ class MixedEncoder(WordTables):
                 final = atomic + composed
         return WordParts(atomic, composed, final, placed, gates)
 
-    def _weighted(self, words: Words) -> Tensor:
-        final = self.word_parts(words).final
+    def gate_parameters(self) -> list[nn.Parameter]:
+        return [p for name, p in self.named_parameters() if name.startswith(("gate_", "fit."))]
+
+    def rates(self) -> dict[nn.Parameter, float]:
+        """A guided gate learns from its ratings alone."""
+        return super().rates() | dict.fromkeys(
+            self.gate_parameters() if self.config.guide else [], 0
+        )
+
+    def _weighted(self, words: Words, openings: Tensor | None = None) -> Tensor:
+        final = self.word_parts(words, openings).final
         if not self.config.damping:
             return final
         return final * torch.where(words.known, F.embedding(words.words.rows, self.emphasis), 1)
@@ -94,6 +131,32 @@ class MixedEncoder(WordTables):
         """The parts of these words, on the host."""
         parts = self.word_parts(to_device(self.index_words(words), self.device))
         return to_device(parts, torch.device("cpu"))
+
+    @torch.no_grad()
+    def embed_with_gate(
+        self, sentences: Sequence[Sentence], word: str, position: int, opening: float
+    ) -> Floats:
+        """With one character's gate in one word set: 0 closes it, and 1 lets all of it through."""
+        batch, words = self.batch(sentences), list(dict.fromkeys(chain(*sentences)))
+        openings = torch.full((len(batch.words.place_word), 1), torch.nan)
+        first = int(torch.searchsorted(batch.words.place_word, words.index(word)))
+        openings[first + len(self.spelling(word[: position - 1]))] = opening
+        batch = to_device(batch, self.device)
+        weighted = self._weighted(batch.words, openings.to(self.device))
+        vectors: Floats = self.composition(weighted, batch.sentences).cpu().numpy()
+        return vectors
+
+    @torch.no_grad()
+    def word_vectors(self, words: Sequence[str]) -> Floats:
+        """Each word as a sentence of its own. One that cannot be read is NaN."""
+        vectors = np.empty((len(words), self.width), np.float32)
+        rest = np.arange(len(words))
+        if "_folded" in self.__dict__ and self.config.word_layer != "character":
+            rows = np.array([self.vocabulary.rows.get(word, -1) for word in words], int)
+            known = self._folded.known.vectors[rows[rows >= 0]]
+            vectors[rows >= 0], rest = self._folded.composition.finish(known).cpu(), rest[rows < 0]
+        vectors[rest] = self.embed([self.read_word(words[at]) for at in rest.tolist()]).numpy()
+        return vectors
 
     def unit_vectors(self, units: Sequence[str], part: str = "final") -> Floats:
         parts = ("final", "atomic", "pretrained", *["composed"] * self.has_both_parts)
@@ -131,6 +194,36 @@ class MixedEncoder(WordTables):
         if as_spaced or not is_worth_it or not isinstance(self.composition, Pooled):
             return super().encode(texts, as_spaced)
         return self._folded.encode(texts)
+
+
+class Fit(nn.Module):
+    """Its first layer is in parts, so that each is applied once a word and once a character."""
+
+    def __init__(self, width: int, config: MixedConfig) -> None:
+        super().__init__()
+        self.scale = width**0.5 / config.vector_length  # Makes x ⊙ c as long as x.
+        self.agreement = nn.Parameter(torch.full((width,), _AGREEMENT))
+        self.word = nn.Linear(width, config.fit_width)
+        self.character = nn.Linear(width, config.fit_width, bias=False)
+        self.product = nn.Linear(width, config.fit_width, bias=False)
+        self.position = nn.Linear(3, config.fit_width, bias=False)
+        self.output = nn.Linear(config.fit_width, 1)
+
+    def forward(
+        self, batch: Words, atomic: Tensor, distinct: Tensor, placed: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The term inside the tanh, [P, D], and the factor, [P, 1]."""
+        owners = batch.place_word
+        beside = F.pad(owners, (1, 1), value=-1)
+        first, last = owners != beside[:-2], owners != beside[2:]
+        position = torch.column_stack([first, last, 1 / batch.sizes[owners]])
+        products = atomic.index_select(0, owners) * placed * self.scale
+        hidden = self.product(products)
+        hidden += self.word(atomic).index_select(0, owners)
+        hidden += self.character(distinct).index_select(0, batch.place_character)
+        # In a word with no atomic vector, a character has one gate wherever it stands.
+        hidden += self.position(position * batch.known[owners])
+        return self.agreement * products, self.output(hidden.relu_()).sigmoid()
 
 
 class MixedBatch(NamedTuple):

@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig
-from sentrep_core.data.vectors import WordVectors
+from sentrep_core.data.vectors import WordVectors, packed
 from sentrep_core.models.encoder import Assets, Encoder
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
 
@@ -63,9 +63,12 @@ def build_assets(
     vocab = {
         "source": pretrained.source, "words": pretrained.vocabulary.words,
         "counts": pretrained.vocabulary.counts, "training_counts": dict(training_counts),
-        "senses": senses or {},
+        "senses": senses or {}, "skip_gram": pretrained.skip_gram,
     }  # fmt: skip
-    tensors = {"codes": torch.tensor(pretrained.codes), "scales": torch.tensor(pretrained.scales)}
+    tensors = {
+        "codes": torch.tensor(packed(pretrained.codes)),
+        "scales": torch.tensor(pretrained.scales),
+    }
     return Assets(vocab, tensors)
 
 
@@ -88,6 +91,8 @@ class WordTables(Encoder):
         training_counts: Mapping[str, int] = assets.vocab["training_counts"]
         self.pretrained, self.pull = pretrained, config.pull
         self.vocabulary = pretrained.vocabulary
+        # A change needs no more precision than the vector that it changes.
+        self.table_bits = 4 if assets.tensors["codes"].dtype == torch.uint8 else 8
         self.training_counts = training_counts
         self.has_gate = config.word_layer in ("gate", "mixed")
         self.has_both_parts = config.word_layer not in ("character", "word")
@@ -136,6 +141,10 @@ class WordTables(Encoder):
         if self.config.word_layer == "character":
             return [character for character in normalise(text) if character in rows]
         return [word for word in cut(text, as_spaced) if word in rows or self.can_read(word)]
+
+    def read_word(self, word: str) -> list[str]:
+        units = word if self.config.word_layer == "character" else [word]
+        return list(filter(self.can_read, units))
 
     def tokens(self, text: str, as_spaced: bool = False) -> list[Token]:
         if self.config.word_layer == "character":

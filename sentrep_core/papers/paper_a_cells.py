@@ -19,7 +19,7 @@ from sentrep_core.papers import peers
 from sentrep_core.papers.baselines import BaselineConfig
 from sentrep_core.papers.cells import Cell, Options, Result
 from sentrep_core.papers.trials import SEARCH, climb, examples_for, rate_search, seeded_cells
-from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model, network_of
 from sentrep_core.runs.weights import starting_vectors
 from sentrep_core.text.segment import cut, normalise
@@ -156,7 +156,7 @@ _CENTRING = "less the mean text"
 
 def _search_unsupervised(learn: Unsupervised) -> Result:
     def validation_score(factor: float) -> float:
-        encode = learn(_paragraphs()[::3], starting_vectors(MIXED_MODEL), 0, _GENSIM_RATE * factor)
+        encode = learn(_paragraphs()[::3], starting_vectors(PAPERS_MODEL), 0, _GENSIM_RATE * factor)
         splits = (_pairs("valid"), _pairs("also_valid"))
         return sum(pearson(peers.pair_cosines(encode, s), s["rating"]) for s in splits) / 2
 
@@ -167,12 +167,12 @@ def _search_unsupervised(learn: Unsupervised) -> Result:
 
 def _unsupervised(learn: Unsupervised, seed: int, searched: Result) -> Result:
     rate = _GENSIM_RATE * searched["factor"]
-    encode = learn(_paragraphs(), starting_vectors(MIXED_MODEL), seed, rate)
+    encode = learn(_paragraphs(), starting_vectors(PAPERS_MODEL), seed, rate)
     return _on_test(peers.pair_cosines(encode, _pairs("test"))) | {"learning_rate": rate}
 
 
 def _untrained(units: Callable[[str], Sequence[str]]) -> Result:
-    vectors = starting_vectors(MIXED_MODEL)
+    vectors = starting_vectors(PAPERS_MODEL)
     encode = peers.averaging(vectors.vocabulary.rows, peers.less_the_mean_text(vectors), units)
     return _on_test(peers.pair_cosines(encode, _pairs("test")))
 
@@ -190,7 +190,7 @@ def table_2_cells(options: Options) -> Iterator[Cell]:
     yield Cell({**key("Character TF-IDF"), "seed": 0}, "", _overlap)
     yield from group_cells(options)
     for name, settings in NEURAL_BASELINES.items():
-        config = BaselineConfig.model_validate({"vectors": MIXED_MODEL} | PARAPHRASES | settings)
+        config = BaselineConfig.model_validate({"vectors": PAPERS_MODEL} | PARAPHRASES | settings)
         search, measure = (
             rate_search(key(name), config, SEARCH_ROWS),
             partial(_similarity, with_errors=True),

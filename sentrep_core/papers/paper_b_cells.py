@@ -19,7 +19,7 @@ from sentrep_core.papers import peers
 from sentrep_core.papers.baselines import BaselineConfig
 from sentrep_core.papers.cells import Cell, Options, Result
 from sentrep_core.papers.trials import climb, examples_for, final_scores, rate_search, seeded_cells
-from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model, network_of
 
 FULL = "3D-ConvLM: both directions, n = 2 to 5"
@@ -34,7 +34,7 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     "char-CNN": {"kind": "deep-cnn", "sizes": (3, 3, 3), "kernels": (96, 96, 96), "hidden": (256,)},
     "one-hot CNN": {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
     "word2vec CNN": {
-        "unit": "word", "vectors": MIXED_MODEL, "table_learning_rate": 0, "kernels": (64, 64, 64),
+        "unit": "word", "vectors": PAPERS_MODEL, "table_learning_rate": 0, "kernels": (64, 64, 64),
     },
 }  # fmt: skip
 _BASELINE = {"learning_rate": 2e-3, "table_learning_rate": 5e-3, "dropout": 0.3}

@@ -20,9 +20,8 @@ from sentrep_core.lexicon.facts import FOLDER
 from sentrep_core.lexicon.senses import Method, character_senses
 from sentrep_core.lexicon.table import STRUCTURES, about
 from sentrep_core.metrics import share_interval
-from sentrep_core.papers.cells import Cell, Claim, Options, described
-from sentrep_core.papers.verdicts import NOT_SEEN, SEEN
-from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.papers.cells import Cell, Options, described
+from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import as_model
 from sentrep_core.runs.words import measures_of
@@ -36,21 +35,24 @@ def is_for_development(item: str) -> bool:
     return hashlib.sha256(item.encode()).digest()[0] % 4 == 0
 
 
-def _held_out(index: "pd.Index[str]") -> list[str]:
+def held_out(index: "pd.Index[str]") -> list[str]:
     examples = _IN_RUBRIC.read_text(encoding="utf-8").split()
     return [word for word in index.difference(examples) if not is_for_development(word)]
 
 
+def lexicon_digest() -> str:
+    return hashlib.sha256((FOLDER / "words.parquet").read_bytes()).hexdigest()
+
+
 def _cells(compute: Any, keys: list[dict[str, str]], options: Options) -> Iterator[Cell]:
-    lexicon = hashlib.sha256((FOLDER / "words.parquet").read_bytes()).hexdigest()
-    for key in keys:
-        yield Cell(key, [find_run(MIXED_MODEL).stamp, lexicon], partial(compute, *key.values()))
+    basis = [find_run(PAPERS_MODEL).stamp, lexicon_digest()]
+    return (Cell(key, basis, partial(compute, *key.values())) for key in keys)
 
 
 @cache
 def _sememe(same_items: bool) -> pd.DataFrame:
     ratings = rating_set("sememe-scd")["rating"]
-    measured = words(ratings.index.tolist())
+    measured = words(ratings.index.tolist(), model=PAPERS_MODEL)
     return agreement(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items)
 
 
@@ -65,26 +67,33 @@ def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
     return float(roc_auc_score(is_transparent[known], scores[known]))
 
 
-def _on_pku(measure: str) -> dict[str, float]:
-    lending = pku_lending().loc[lambda rows: _held_out(rows.index)]
-    sides = [_SIDES.get(measure, "{}_" + measure).format(side) for side in ("c1", "c2")]
-    scores, lends = words(lending.index.tolist())[[measure, *sides]].to_numpy(), lending.to_numpy()
-    one = (lends.sum(axis=1) == 1) & np.isfinite(scores[:, 1:]).all(axis=1)
-    opaque, other = scores[one, 1:][~lends[one]], scores[one, 1:][lends[one]]
-    hits, whole = int((opaque < other).sum()), lends[:, 0] == lends[:, 1]
-    low, high = share_interval(hits, int(one.sum()))
+def on_characters(scores: np.ndarray, lends: np.ndarray) -> dict[str, float]:
+    """Both are [words, 2]."""
+    one = (lends.sum(axis=1) == 1) & np.isfinite(scores).all(axis=1)
+    hits, count = int((scores[one][~lends[one]] < scores[one][lends[one]]).sum()), int(one.sum())
+    low, high = share_interval(hits, count) if count else (np.nan, np.nan)
     return {
-        "one_opaque_words": int(one.sum()), "opaque_side_found": hits / one.sum(), "low": low,
-        "high": high, "always_second": float(lends[one, 0].mean()),
-        "opaque_word_auc": _auc(lends[whole, 0], scores[whole, 0]),
-        "character_auc": _auc(lends, scores[:, 1:]), "words": int(np.isfinite(scores[:, 0]).sum()),
+        "one_opaque_words": count, "opaque_side_found": hits / (count or np.nan), "low": low,
+        "high": high, "always_second": float(lends[one, 0].sum() / (count or np.nan)),
+        "character_auc": _auc(lends, scores),
     }  # fmt: skip
+
+
+def _on_pku(measure: str) -> dict[str, float]:
+    lending = pku_lending().loc[lambda rows: held_out(rows.index)]
+    sides = [_SIDES.get(measure, "{}_" + measure).format(side) for side in ("c1", "c2")]
+    measured, lends = words(lending.index.tolist(), model=PAPERS_MODEL), lending.to_numpy()
+    scores, whole = measured[measure].to_numpy(), lends[:, 0] == lends[:, 1]
+    return on_characters(measured[sides].to_numpy(), lends) | {
+        "opaque_word_auc": _auc(lends[whole, 0], scores[whole]),
+        "words": int(np.isfinite(scores).sum()),
+    }
 
 
 def _on_structure(source: str) -> dict[str, float]:
     rows = pku_rows()
     formations = rows["formation"].groupby(rows["word"])
-    agreed = formations.first()[formations.nunique() == 1].loc[lambda s: _held_out(s.index)]
+    agreed = formations.first()[formations.nunique() == 1].loc[lambda s: held_out(s.index)]
     names = {chinese: code for code, chinese in STRUCTURES.items()} | dict.fromkeys(
         ["前缀", "后缀"], "affixed"
     )
@@ -106,7 +115,7 @@ def _on_senses(method: Method) -> dict[str, float]:
     labelled = [(masked.replace("～", c), c, sense) for masked, sense, c in rows[:, :3]]
     table = pd.DataFrame(labelled, columns=["word", "character", "sense"]).drop_duplicates()
     table = table.drop_duplicates(["word", "character"], keep=False)
-    space, scores, sizes = measures_of(as_model(MIXED_MODEL)).space, [], []
+    space, scores, sizes = measures_of(as_model(PAPERS_MODEL)).space, [], []
     for character, family in table.groupby("character"):
         for way in ("translation", method):
             groups = character_senses(space, str(character), way)
@@ -117,13 +126,6 @@ def _on_senses(method: Method) -> dict[str, float]:
             sizes.append(len(family))
     mean = float(np.average(scores, weights=sizes))
     return {"characters": len(sizes), "words": sum(sizes), "adjusted_rand": mean}
-
-
-def _ratio_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
-    row = cells.query("items == 'own' and measure == 'contribution_ratio'").iloc[0]
-    claim = "Wang et al.: max-pooling's contribution ratio encodes a word's transparency."
-    evidence = "Its Spearman with people is {spearman:+.2f} ({low:+.2f} to {high:+.2f})."
-    return [Claim(claim, SEEN if row["low"] > 0 else NOT_SEEN, evidence.format_map(row))]
 
 
 def _label_cells(options: Options) -> Iterator[Cell]:
@@ -137,10 +139,7 @@ _ITEMS = [
 ]
 _SOURCES = [{"score_source": source} for source in ("all", "rated", "estimated")]
 RATINGS = described(
-    "ratings",
-    partial(_cells, _on_sememe, _ITEMS),
-    lambda c: c[c["measure"].isin(MEASURES)],
-    _ratio_claim,
+    "ratings", partial(_cells, _on_sememe, _ITEMS), lambda c: c[c["measure"].isin(MEASURES)]
 )
 OPAQUE = described(
     "opaque-characters", partial(_cells, _on_pku, [{"measure": m} for m in MEASURES])

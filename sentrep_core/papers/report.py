@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from sentrep_core.papers import people, shipped
+from sentrep_core.papers import gate, people, shipped, similarity
 from sentrep_core.papers.cells import Claim, Experiment
 from sentrep_core.papers.registry import PAPERS, SHIPPED
 from sentrep_core.papers.verdicts import LEAST_GAP
+from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 
 THE_PAPERS = (
     "Wang, Zhang and Zong describe the mixed character-word model, and Liu, Wang and Yin 3D-ConvLM."
@@ -77,15 +78,18 @@ def section(experiment: Experiment, cells: pd.DataFrame) -> str:
 
 
 def summary() -> str:
-    pairs = shipped.SIMILARITY.stored().set_index(["data", "model"])
+    pairs = similarity.SIMILARITY.stored().set_index(["data", "score", "model"])
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")["Simplified"]
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
+    ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
     sts = pairs["spearman"]["stsb-zh"]
     lines = [
         f"Word transparency agrees with people at Spearman {ratings['transparency']:.2f}. Wang et "
-        f"al.'s contribution ratio does not ({ratings['contribution_ratio']:.2f}).",
-        f"On Chinese STS-B, mixed-zh scores {sts['mixed-zh']:.2f} after training on its training "
-        f"split. The far larger MiniLM scores {sts[shipped.MINILM]:.2f}.",
+        f"al.'s contribution ratio does not ({ratios[PAPERS_MODEL]:.2f}), unless ratings guide the "
+        f"gate ({ratios[MIXED_MODEL]:.2f}).",
+        f"On Chinese STS-B, the predicted rating scores {sts['predicted_rating', MIXED_MODEL]:.2f} "
+        f"after training on its training split. The far larger MiniLM scores "
+        f"{sts['cosine', similarity.MINILM]:.2f}.",
         f"glyph-news gets {topics['glyph-news']:.1%} of the test headlines right, and a linear SVM "
         f"{topics['TF-IDF, linear SVM']:.1%}.",
     ]

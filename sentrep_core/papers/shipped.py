@@ -8,50 +8,19 @@ import pandas as pd
 from sentrep_core.analysis import evaluation
 from sentrep_core.analysis.gates import contributions
 from sentrep_core.analysis.highlights import faithfulness
-from sentrep_core.analysis.predictions import no_progress
 from sentrep_core.config import preset_config
-from sentrep_core.data.datasets import all_texts, evaluation_rows, load_examples
+from sentrep_core.data.datasets import evaluation_rows, load_examples
 from sentrep_core.papers import peers
 from sentrep_core.papers.cells import Cell, Claim, Options, Result, described
 from sentrep_core.papers.verdicts import LEAST_GAP, NOT_SEEN, SEEN
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.recipes.teacher import TEACHER, sentence_encoder
+from sentrep_core.paths import GLYPH_MODEL, PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import as_model, network_of
 
-OVERLAP = "character TF-IDF"
-MINILM = "multilingual MiniLM"
 SCRIPTS = {"Simplified": "as-typed", "Traditional": "taiwan"}
 ONE_SCRIPT = {"Simplified": "glyph-news-simplified", "Traditional": "glyph-news-traditional"}
 GLYPH_MODELS = (GLYPH_MODEL, *ONE_SCRIPT.values(), "glyph-news-pixels")
 _PEERS = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
-
-
-def _pairs(data: str, split: str) -> pd.DataFrame:
-    return evaluation_rows(preset_config("mixed", {"data": data, "remove_spaces": True}), split)[0]
-
-
-def _similarity(model: str, data: str) -> Result:
-    test = _pairs(data, "test")
-    if model == MINILM:
-        encode = sentence_encoder(TEACHER, no_progress)
-        return evaluation.scores(
-            test.assign(similarity=peers.pair_cosines(lambda texts: encode(list(texts)), test))
-        )
-    if model != OVERLAP:
-        return evaluation.scores(evaluation.predict(network_of(model), test))
-    overlaps = peers.overlap_cosines(all_texts(_pairs(data, "train")), test)
-    return evaluation.scores(test.assign(similarity=overlaps))
-
-
-def _similarity_cells(options: Options) -> Iterator[Cell]:
-    for data in ("wang-similarity", "stsb-zh"):
-        for model, basis in (
-            (MIXED_MODEL, find_run(MIXED_MODEL).stamp),
-            (OVERLAP, ""),
-            (MINILM, ""),
-        ):
-            yield Cell({"data": data, "model": model}, basis, partial(_similarity, model, data))
 
 
 def _by_script(model: str) -> Result:
@@ -85,7 +54,7 @@ def _faithfulness_cells(options: Options) -> Iterator[Cell]:
 
 
 def _by_frequency(lowest: int, highest: int) -> Result:
-    encoder = network_of(MIXED_MODEL).mixed
+    encoder = network_of(PAPERS_MODEL).mixed
     words = [w for w, n in encoder.training_counts.items() if len(w) > 1 and lowest <= n <= highest]
     ratios = contributions(encoder, words)["contribution_ratio"].dropna()
     return {"words": len(ratios), "mean_ratio": ratios.mean(), "sd": ratios.std()}
@@ -94,7 +63,7 @@ def _by_frequency(lowest: int, highest: int) -> Result:
 def _frequency_cells(options: Options) -> Iterator[Cell]:
     for band, ends in {"1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}.items():
         yield Cell(
-            {"occurrences": band}, find_run(MIXED_MODEL).stamp, partial(_by_frequency, *ends)
+            {"occurrences": band}, find_run(PAPERS_MODEL).stamp, partial(_by_frequency, *ends)
         )
 
 
@@ -108,6 +77,5 @@ def _frequency_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
 
 
 FIGURE_4 = described("a-figure4", _frequency_cells, pd.DataFrame.copy, _frequency_claim)
-SIMILARITY = described("similarity", _similarity_cells)
 ACROSS_SCRIPTS = described("across-scripts", _topic_cells)
 FAITHFULNESS = described("faithfulness", _faithfulness_cells)

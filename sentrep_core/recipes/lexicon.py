@@ -14,7 +14,7 @@ from sentrep_core.lexicon import facts
 from sentrep_core.lexicon.rough import Rough
 from sentrep_core.lexicon.table import RATINGS, SCORES, likely_boundary
 from sentrep_core.metrics import Floats
-from sentrep_core.paths import MIXED_MODEL, home
+from sentrep_core.paths import PAPERS_MODEL, home
 from sentrep_core.recipes import estimator, ratings
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model, as_model
@@ -124,7 +124,7 @@ def build(unicode: Path, progress: Progress) -> int:
     """Write the lexicon, and each shipped mixed model's measures. Returns the number of words."""
     write_characters(unicode)
     labels, again = ratings.read_labels(), ratings.read_labels(second=True)
-    measures = Measures(as_model(MIXED_MODEL, "cpu"))
+    measures = Measures(as_model(PAPERS_MODEL, "cpu"))
     vocabulary = measures.space.vocabulary
     counts = dict(zip(vocabulary.words, vocabulary.counts or (), strict=True))
     listed = [*vocabulary.words, *(word for word in dictionary.headwords() if len(word) <= 4)]

@@ -6,6 +6,7 @@ import uuid
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -15,14 +16,17 @@ import sentrep_core
 from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
 from sentrep_core.data import datasets
 from sentrep_core.data.datasets import Examples, all_texts
+from sentrep_core.data.sources import open_input
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import write_whole
+from sentrep_core.lexicon.guide import CREDIT, LEXICON, as_guide, lexicon_ratings
 from sentrep_core.lexicon.senses import prototypes
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.models import glyph_reader, word_tables
 from sentrep_core.models.encoder import Assets, pick_device
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.runs.folder import Record, Run, Status, fingerprint
+from sentrep_core.runs.guide import GUIDE, own_guide
 from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
 from sentrep_core.runs.weights import ENCODERS, TEACHER_OUTPUTS, starting_vectors, write_assets
 from sentrep_core.text.script import SCRIPTS, to_script
@@ -70,6 +74,15 @@ def _mixed_assets(run: Run, config: MixedConfig, examples: Examples) -> tuple[As
     # A count of 0 lets training move a word that only the other texts have.
     counts.update(dict.fromkeys((word for text in more_texts for word in read(text)), 0))
     credits.append(pretrained.source)
+    if config.guide == LEXICON and not examples.guide:
+        run.write_table(GUIDE, as_guide(lexicon_ratings(), pretrained.vocabulary.rows, LEXICON))
+        credits.append(CREDIT)
+    elif config.guide:
+        given = examples.guide or open_input(Path(config.guide), ["word"])
+        guide, note = own_guide(given, pretrained.vocabulary.rows)
+        run.write_table(GUIDE, guide)
+        credits.append(f"(the gate's guide) the file {given.table.name}")
+        examples.notes += [*given.table.notes, note]
     if config.senses > 1:
         senses = prototypes(WordSpace(pretrained), config.sense_method, config.senses)
         if config.sense_method == "translation":
@@ -117,11 +130,11 @@ def create_run(
     folder = out.resolve() if out else new_entry("runs")
     name = clean_name(name or (folder.name if out else free_name(f"{preset} on {examples.name}")))
     with nullcontext() if out else claiming(name), new_folder(folder) as draft:
-        run, splits, notes = Run(draft), dict(examples.splits), list(examples.notes)
-        train = splits["train"]
+        run, splits = Run(draft), dict(examples.splits)
+        train, examples = splits["train"], replace(examples, notes=list(examples.notes))
         run.path("data").mkdir()
         assets, credits = ASSETS[config.model](run, config, examples)
-        encoder = ENCODERS[config.model][0](config, assets)
+        encoder, notes = ENCODERS[config.model][0](config, assets), examples.notes
         readable = (
             train[datasets.text_columns(train)]
             .map(lambda text: bool(encoder.read(text)))

@@ -10,7 +10,9 @@ from typing import Any
 import pandas as pd
 
 from sentrep_core.config import PRESETS, TrainConfig, as_typed, preset_config
+from sentrep_core.lexicon.guide import LEXICON, TAUGHT
 from sentrep_core.runs.folder import Run, Status
+from sentrep_core.runs.guide import REPORT
 from sentrep_core.runs.listing import Listed
 
 _LIST_COLUMNS = "name state model task data score validation test origin created note folder device"
@@ -124,6 +126,10 @@ def _departures(config: TrainConfig) -> list[str]:
     applies = {
         "The objective uses cosines, as the authors' code does.": config.model == "mixed",
         "The gate is 1 + tanh, as in their code.": has("gate") == "authors",
+        "The gate has terms for how well the character fits its word.": has("fit_width"),
+        "Characters are shorter beside an atomic vector.": has("shorten"),
+        "The gate is taught from transparency ratings.": has("guide"),
+        "Words keep the cosines that they start with.": has("word_weight"),
         "A common word counts for less in its sentence.": has("damping"),
         "It also learns the order of a second set's rated pairs.": has("also_train"),
         "It also learns a large teacher's cosines, blended with character overlap, on unlabelled "
@@ -139,6 +145,22 @@ def _departures(config: TrainConfig) -> list[str]:
         "Some of those are in the other script.": has("made_up") and has("other_script"),
     }
     return [change for change, does in applies.items() if does]
+
+
+def _guide_lines(run: Run) -> list[str]:
+    if (report := run.table(REPORT)) is None:
+        return []
+    is_ours = run.record.settings["guide"] == LEXICON
+    return [
+        "", "## The gate", "",
+        TAUGHT if is_ours else "This gate was taught from the ratings in the file named below, so "
+        "it is no independent evidence for them.",
+        "A tenth of the words were kept out. These are Spearman correlations with the ratings:",
+
+        "", "| Words | How many | Gate weight | Contribution ratio |", "|---|---|---|---|",
+        *(f"| {group} | {count:,} | {gate:.3f} | {ratio:.3f} |".replace("nan", "too few")
+          for group, count, gate, ratio in report.to_numpy()),
+    ]  # fmt: skip
 
 
 def model_card(run: Run, status: Status) -> str:
@@ -164,6 +186,7 @@ def model_card(run: Run, status: Status) -> str:
     else:
         lines.append(f"It is {status.state}. {_escaped(status.message)}")
     lines += [
+        *_guide_lines(run),
         *["", "## How it departs from the paper", ""] * bool(changes := _departures(config)),
         *(f"- {change}" for change in changes),
         "", "## What it learned from", "",

@@ -4,16 +4,19 @@ import math
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
-from torch import Tensor
 
 from sentrep_core.analysis import evaluation
 from sentrep_core.analysis.ngrams import count_ngrams
+from sentrep_core.analysis.rating import fit_scale
 from sentrep_core.files import write_whole
 from sentrep_core.models.network import Network
 from sentrep_core.runs.describe import model_card
 from sentrep_core.runs.folder import Run, Status, fingerprint
+from sentrep_core.runs.guide import GUIDE, store_report
+from sentrep_core.runs.scale import SCALE
 from sentrep_core.runs.weights import WEIGHTS, pack_weights, unpack_weights
 
 _NGRAM_TEXTS = 50_000
@@ -35,13 +38,18 @@ def _store_analyses(run: Run, network: Network, answers: Mapping[str, pd.DataFra
         run.write_table("analyses/confusion", evaluation.confusion(answers["valid"]))
     if not config.compact:
         run.write_table("analyses/errors", evaluation.worst_errors(answers["valid"]))
-    references = [
-        evaluation.rating_reference(answers[split]).assign(source=source)
+    rated = {
+        Path(source).name: answers[split]
         for split, source in (("valid", config.data), ("also_valid", config.also_validate))
         if split in answers and "rating" in answers[split]
-    ]
+    }
+    references = [evaluation.rating_reference(rows).assign(source=s) for s, rows in rated.items()]
     if references:
         run.write_table("analyses/rating-reference", pd.concat(references))
+    if network.encoder.has_words and (scale := fit_scale(network, rated)):
+        run.write_table(SCALE, scale.table())
+    if (guide := run.table(GUIDE)) is not None:
+        store_report(run, network.mixed, guide)
 
 
 def _store_ngrams(run: Run, network: Network) -> None:
@@ -53,10 +61,10 @@ def _store_ngrams(run: Run, network: Network) -> None:
 
 
 def finish(
-    run: Run, status: Status, network: Network, best: Mapping[str, Tensor],
+    run: Run, status: Status, network: Network,
     splits: Mapping[str, pd.DataFrame], with_ngrams: bool,
 ) -> None:  # fmt: skip
-    packed = pack_weights(best, run.config.compact)
+    packed = pack_weights(network.state_dict(), run.config.compact, network.encoder.table_bits)
     write_whole(run.path(WEIGHTS), packed)
     network.load_state_dict(unpack_weights(packed))  # Score what was stored, rounding and all.
     network.requires_grad_(False).eval()

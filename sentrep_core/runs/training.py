@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ import torch
 
 from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, preset_config
 from sentrep_core.data import datasets
-from sentrep_core.data.sources import Source, table_of
+from sentrep_core.data.sources import Source, open_input, table_of
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import write_whole
 from sentrep_core.models.encoder import pick_device
@@ -24,11 +25,12 @@ from sentrep_core.runs.create import create_run
 from sentrep_core.runs.describe import score_table
 from sentrep_core.runs.finish import finish, remove_working_files, stored_splits
 from sentrep_core.runs.folder import Run, Status
+from sentrep_core.runs.guide import GUIDE
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.state import restore_state, save_state, saved_state
 from sentrep_core.runs.weights import TEACHER_OUTPUTS, build_network
 from sentrep_core.runs.words import vectors_in
-from sentrep_core.training import distillation
+from sentrep_core.training import distillation, guidance
 from sentrep_core.training.fit import Data, State, fit
 from sentrep_core.training.glyph_pretraining import fit_glyph_layers
 from sentrep_core.training.objectives import Loss, rating_loss, task_loss
@@ -39,17 +41,19 @@ _RESERVE = bytes(64 * 1024)  # Room for the message about a full disk.
 
 def train(
     preset: str = "", data: Source | None = None, *, out: str | os.PathLike[str] | None = None,
-    name: str = "", resume: str | os.PathLike[str] = "", set: Mapping[str, Any] | None = None,
+    name: str = "", resume: str | os.PathLike[str] = "", guide: Source | None = None,
+    set: Mapping[str, Any] | None = None,
     report: Callable[[str], None] = lambda message: None,
     progress: Callable[[int, int], None] = lambda done, total: None, **settings: Any,
 ) -> pd.DataFrame:  # fmt: skip
     """Train a preset, or go on with a run, and return its scores, a row a held-out split.
 
     `data` may also name a data set. Settings go in as keywords, such as epochs=3, or in `set`.
+    `guide` is a table of words with transparency ratings, for the preset mixed-guided.
     The result's attrs have the run's `name` and `folder`, either of which `load` takes.
     """
     settings |= set or {}
-    if resume and (preset or data is not None or out or name or settings):
+    if resume and (preset or data is not None or out or name or settings or guide is not None):
         raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
     if resume:
         run = find_run(resume)
@@ -58,8 +62,14 @@ def train(
     else:
         table = None if data is None or isinstance(data, str | os.PathLike) else table_of(data)
         source = {} if data is None else {"data": table.name if table else str(data)}
+        ratings = (
+            None
+            if guide is None or isinstance(guide, str | os.PathLike)
+            else open_input(guide, ["word"])
+        )
+        source |= {} if guide is None else {"guide": ratings.table.name if ratings else str(guide)}
         config = preset_config(os.fspath(preset), settings | source)
-        examples = datasets.load_examples(config, table)
+        examples = replace(datasets.load_examples(config, table), guide=ratings)
         preset = preset if preset in PRESETS else config.model
         run = create_run(config, examples, preset, name, Path(out) if out else None)
         rows = ", ".join(f"{count:,} {split}" for split, count in run.record.rows.items())
@@ -112,6 +122,8 @@ def _losses(run: Run, network: Network, rows: pd.DataFrame) -> list[Loss]:
         if (rated := rated[is_read.all(axis=1)]).empty:
             raise InputError(f"The model can read none of the pairs in {config.also_train}.")
         losses.append(rating_loss(network, rated, config.also_train_weight))
+    if isinstance(config, MixedConfig) and config.word_weight:
+        losses.append(guidance.word_loss(network.mixed))
     return losses
 
 
@@ -128,8 +140,23 @@ def _fit_run(run: Run, status: Status, report: Callable[[Status], None], with_ng
     torch.set_num_threads(run.record.threads)
     torch.manual_seed(config.seed)
     network, splits = build_network(run).to(device), stored_splits(run)
+
+    def on_gate_step(step: int, steps: int) -> bool:
+        if step % 20 == 1:
+            announce(f"Fitting the gate to the ratings: step {step:,} of {steps:,}")
+        return not run.path("stop").exists()
+
+    def fit_gate(share: float) -> bool:
+        if guide is not None and not guidance.fit_gate(network.mixed, guide, share, on_gate_step):
+            status.state = "stopped"
+            announce("Stopped on request.")
+        return status.state != "stopped"
+
+    guide = run.table(GUIDE)
     if not saved_state(run):
         _initialise(run, network, splits["train"], announce)
+        if not fit_gate(guidance.BEFORE):
+            return
     data = Data(len(splits["train"]), {s: rows for s, rows in splits.items() if "valid" in s})
     losses, state = _losses(run, network, splits.pop("train")), State.initial(network)
     earlier = restore_state(run, network, state) if saved_state(run) else 0
@@ -158,9 +185,15 @@ def _fit_run(run: Run, status: Status, report: Callable[[Status], None], with_ng
         return not must_stop
 
     fit(network, data, losses, on_step, state)
-    announce("Stopped on request." if status.state == "stopped" else "Scoring the best epoch")
-    if status.state != "stopped":
-        finish(run, status, network, state.best_weights, splits, with_ngrams)
+    if status.state == "stopped":
+        announce("Stopped on request.")
+        return
+    if guide is not None:
+        save_state(run, network, state, status.seconds)
+    network.load_state_dict(state.best_weights)
+    if fit_gate(guidance.AFTER):
+        announce("Scoring the best epoch")
+        finish(run, status, network, splits, with_ngrams)
 
 
 def _end(run: Run, status: Status, error: BaseException) -> str:

@@ -9,7 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from sentrep_core.data.vectors import WordVectors, quantise, read_vector_file
+from sentrep_core.data.vectors import WordVectors, packed, quantise, read_vector_file, unpacked
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_json, write_whole
 from sentrep_core.models.encoder import Assets, Encoder, pick_device
@@ -60,25 +60,25 @@ def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
     return vectors_in(run)
 
 
-def pack_weights(weights: Mapping[str, Tensor], compact: bool) -> bytes:
-    """`compact` stores each large matrix as int8, with a scale a row."""
-    packed = {}
+def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int = 8) -> bytes:
+    """`compact` stores each large matrix as whole numbers, with a scale a row."""
+    stored = {}
     for name, tensor in weights.items():
-        packed[name] = tensor = tensor.detach().cpu().contiguous()
+        stored[name] = tensor = tensor.detach().cpu().contiguous()
         if compact and tensor.dim() > 1 and tensor.numel() > 100_000 and tensor.shape[-1] > 16:
-            codes, scales = quantise(tensor.flatten(0, -2).numpy())
-            packed[name] = torch.from_numpy(codes).view_as(tensor)
-            packed[name + _SCALES] = torch.from_numpy(scales).view(*tensor.shape[:-1], 1)
-    return safetensors.torch.save(packed)
+            bits = table_bits if name.endswith(".delta") else 8
+            codes, scales = quantise(tensor.flatten(0, -2).numpy(), bits)
+            stored[name] = torch.from_numpy(packed(codes)).view(*tensor.shape[:-1], -1)
+            stored[name + _SCALES] = torch.from_numpy(scales).view(*tensor.shape[:-1], 1)
+    return safetensors.torch.save(stored)
 
 
 def unpack_weights(content: bytes) -> dict[str, Tensor]:
-    packed = safetensors.torch.load(content)
-    return {
-        name: tensor * packed[name + _SCALES] if name + _SCALES in packed else tensor
-        for name, tensor in packed.items()
-        if not name.endswith(_SCALES)
-    }
+    stored = safetensors.torch.load(content)
+    for name in [name.removesuffix(_SCALES) for name in stored if name.endswith(_SCALES)]:
+        codes = torch.from_numpy(unpacked(stored[name].numpy()))
+        stored[name] = codes * stored.pop(name + _SCALES)
+    return stored
 
 
 def trained_network(run: Run, device: str) -> Network:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import safetensors.numpy
 
-from sentrep_core.analysis.measures import family_sizes, model_measures, side_gates
+from sentrep_core.analysis.measures import OF_THE_GATE, family_sizes, model_measures, side_gates
 from sentrep_core.analysis.predictions import Progress, chunks, no_progress
 from sentrep_core.analysis.words import word_table
 from sentrep_core.data.vectors import WordVectors
@@ -50,12 +50,24 @@ class Measures:
         self._whole: pd.DataFrame | None = None
         if (stored := model.run.table(STORED)) is not None:
             fractions = stored.select_dtypes("Int32").astype(float) / _SCALE
-            stored = stored.assign(**{str(name): cells for name, cells in fractions.items()})
-            stored = stored.set_index("form")
-        self.stored = stored
+            base, stored = stored.attrs.get("beside"), stored.assign(**fractions)
+            rest = measures_of(as_model(base, "cpu")).stored if base else None
+            if rest is None:
+                stored = stored.set_index("form")
+            else:
+                stored = rest.assign(**stored.set_axis(rest.index))
+        self.stored: pd.DataFrame | None = stored
+
+    @cached_property
+    def skip_gram(self) -> str:
+        """Cosines and counts are the corpus's, so a model with glossed vectors takes another's."""
+        with self.model.run.parsing("vocab.json"):
+            return str(json.loads(self.model.run.read("vocab.json")).get("skip_gram", ""))
 
     @cached_property
     def space(self) -> WordSpace:
+        if self.skip_gram:
+            return measures_of(as_model(self.skip_gram, "cpu")).space
         return WordSpace(vectors_in(self.model.run))
 
     @cached_property
@@ -107,13 +119,19 @@ class Measures:
         """For every word that the model or the lexicon knows."""
         met = network_of(self.model).mixed.training_counts
         forms = list(dict.fromkeys([*self.space.vocabulary.words, *lexicon.shipped().index, *met]))
+        base = measures_of(as_model(self.skip_gram, "cpu")).stored if self.skip_gram else None
+        forms = forms if base is None else base.index.tolist()
         places = lexicon.look_up(forms, lexicon.usual_boundaries(forms))["boundary"].tolist()
         parts = [self.computed(forms[rows], places[rows]) for rows in chunks(len(forms), progress)]
         table = pd.concat(parts, ignore_index=True)
         for name in table.select_dtypes(np.floating).columns:
             if (table[name].dropna() % 1).any():
                 table[name] = (table[name] * _SCALE).round().astype("Int32")
-        self.model.run.write_table(STORED, table.assign(form=forms, boundary=places))
+        table = table.assign(form=forms, boundary=places)
+        if base is not None:  # Only what differs, in the same order.
+            table = table[OF_THE_GATE]
+            table.attrs = {"beside": self.skip_gram}
+        self.model.run.write_table(STORED, table)
 
     def _cache(self) -> Path:
         """Named by the code too, so that an upgrade never shows the old measures."""
@@ -146,7 +164,7 @@ class Measures:
             progress(min(done + size, len(forms)), len(forms))
 
 
-_measures, _OPENING = lru_cache(maxsize=3)(Measures), threading.Lock()
+_measures, _OPENING = lru_cache(maxsize=4)(Measures), threading.RLock()
 
 
 def measures_of(model: Model) -> Measures:

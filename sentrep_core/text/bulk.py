@@ -23,7 +23,7 @@ _PACKED = 3  # Code points of 21 bits that fit in one number.
 _CUT_AT_ONCE = 4000  # So few texts that their words stay in the processor's cache.
 
 
-def _code_points(text: str) -> NDArray[np.uint32]:
+def code_points(text: str) -> NDArray[np.uint32]:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
@@ -41,7 +41,7 @@ def _needs_cleaning() -> NDArray[np.int8]:
 def normalised(texts: Sequence[str]) -> str:
     """Each text as `normalise` gives it, followed by BREAK."""
     joined = BREAK.join([*texts, ""])
-    codes = _code_points(joined)
+    codes = code_points(joined)
     ends = np.flatnonzero(codes == ord(BREAK))
     if len(ends) != len(texts):
         return normalised([text.replace(BREAK, " ") for text in texts])
@@ -57,9 +57,16 @@ def normalised(texts: Sequence[str]) -> str:
     return BREAK.join(cleaned)
 
 
+def cut_all(texts: Sequence[str], as_spaced: bool = False) -> list[list[str]]:
+    """Each text as `cut` gives it."""
+    joined = normalised(texts)
+    spaced = joined if as_spaced else " ".join(jieba_cut(joined))
+    return [text.split() for text in spaced.split(BREAK)[:-1]]
+
+
 def _packed(words: Sequence[str]) -> "pd.Index[int]":
     """A number for each short word, and -1 for others. Numbers are quicker to look up than text."""
-    codes = _code_points("\0".join(words) + "\0" * _PACKED)
+    codes = code_points("\0".join(words) + "\0" * _PACKED)
     ends = np.flatnonzero(codes == 0)[: len(words)]
     starts, keys = np.append(0, ends[:-1] + 1), np.zeros(len(words), np.int64)
     for at in range(_PACKED):
@@ -84,7 +91,7 @@ class Lookup:
         self._long = {unit: row for unit, row in rows.items() if len(unit) > _PACKED}
 
     def characters(self, texts: Sequence[str]) -> Indices:
-        return self._by_code.take(_code_points(normalised(texts))).astype(np.int64)
+        return self._by_code.take(code_points(normalised(texts))).astype(np.int64)
 
     def words(self, texts: Sequence[str]) -> tuple[Indices, list[str]]:
         """And the words that are marked UNKNOWN, in order."""

@@ -6,6 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sentrep_core.text.dictionary import is_headword
 from sentrep_core.text.script import is_han
 
@@ -30,6 +33,16 @@ class Vocabulary:
                     if not (family := families[character]) or family[-1] is not word:
                         family.append(word)
         return dict(families)
+
+    @cached_property
+    def rarity(self) -> NDArray[np.float64]:
+        """By code point: the log of the inverse frequency, and 0 for punctuation."""
+        codes = np.fromiter(map(ord, "".join(self.words)), int)
+        counts = np.repeat(self.counts or np.ones(len(self.words)), list(map(len, self.words)))
+        totals = np.bincount(codes, counts, 0x110000)
+        rarity: NDArray[np.float64] = np.log(1 + totals.sum() / (totals + totals.sum() / 1e5 + 1))
+        rarity[[c for c in range(0x10000) if not chr(c).isalnum()]] = 0
+        return rarity
 
     def count(self, word: str) -> float:
         """In the pretraining corpus. NaN is unknown, not zero."""

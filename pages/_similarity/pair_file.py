@@ -13,8 +13,11 @@ from pages._ui.upload import upload_table
 from sentrep_core import api
 from sentrep_core.api import Model
 
+_LEADING = ("predicted_rating", "similarity", "differences")
 
-def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -> None:
+
+def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: DeltaGenerator) -> None:
+    """The `similarity` of the answers is the named score."""
     import altair as alt  # Here, so that the first view opens sooner.
 
     both = answers.dropna(subset=["similarity", "rating"])
@@ -26,6 +29,7 @@ def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -
         st.metric("Pearson", f"{correlations['pearson']:.3f}")
         st.metric("Spearman", f"{correlations['spearman']:.3f}")
         st.metric("Pairs with both numbers", f"{len(both):,}")
+        st.metric("The score compared", score)
     shown = both.sample(min(len(both), 3000), random_state=0)
     st.caption(
         f"Each dot is one of {len(shown):,} pairs. The nearer they lie to a rising line, the "
@@ -36,7 +40,7 @@ def against_ratings(answers: pd.DataFrame, side: int, figures: DeltaGenerator) -
         .mark_circle(opacity=0.5, color=charts.STRENGTH)
         .encode(
             x=alt.X("rating:Q", title="People's rating", scale=alt.Scale(zero=False)),
-            y=alt.Y("similarity:Q", title="Similarity", scale=alt.Scale(zero=False)),
+            y=alt.Y("similarity:Q", title=score, scale=alt.Scale(zero=False)),
             tooltip=[
                 "sentence1:N", "sentence2:N", "rating:Q", alt.Tooltip("similarity:Q", format=".3f"),
             ],
@@ -77,15 +81,20 @@ def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> N
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
         scored.head(5000), "The scored pairs",
-        column_order=list(dict.fromkeys(["similarity", "differences", *scored.columns])),
+        column_order=list(dict.fromkeys([*_LEADING, *scored.columns])),
         decimals=3, hide_index=False, height=min(250, 38 + 35 * len(scored)),
     )  # fmt: skip
     download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
     if "rating" in upload.columns:
         ratings = upload.numbers(upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
-        cosine = result[["similarity", "note"]].set_axis(answers.index)
-        against_ratings(pd.concat([answers, cosine], axis=1), side, figures)
+        ours = result.iloc[:, len(upload.given.columns) :]
+        ours = ours.rename(columns={"sentrep_predicted_rating": "predicted_rating"})
+        column = "predicted_rating" if ours["predicted_rating"].notna().any() else "similarity"
+        answers = answers.assign(similarity=ours[column].to_numpy(), note=ours["note"].to_numpy())
+        against_ratings(
+            answers, "Cosine" if column == "similarity" else "Predicted rating", side, figures
+        )
 
 
 def file_of_pairs(models: list[Model]) -> None:

@@ -8,6 +8,15 @@ import plotly.graph_objects as go
 from pages._ui import charts
 
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
+COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
+
+
+def sampled(words: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
+    """The rare words are most of the vocabulary, so an even sample would leave the right bare."""
+    draws: pd.Series[float] = (
+        np.random.default_rng(0).exponential(size=len(words)) / words[by] ** 0.4
+    )
+    return words.loc[draws.nsmallest(most).index]
 
 
 def on_screen(

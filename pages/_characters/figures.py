@@ -1,0 +1,65 @@
+"""The gate's values, and one character across its words."""
+
+import pandas as pd
+
+from pages._ui import charts, controls
+from pages._ui.download import download_both, download_csv
+from pages._ui.models import side_by_side
+from pages._ui.text import aside, notice, section
+from sentrep_core import api
+from sentrep_core.api import Model
+
+
+def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
+    section(
+        "Inside the gate",
+        "The gate scales each of a character's dimensions, so a row shows what this word keeps of "
+        "that character. A pale row is a closed gate.",
+    )
+
+    def show(model: Model, side: int) -> None:
+        numbers = tables[side - 1]
+        weights = numbers.dropna(subset="position").reset_index(drop=True)
+        if weights.empty:
+            return
+        values = api.gate_values(model, numbers.drop_duplicates("item")["form"].tolist())
+        rows = [f"{c} in {word}" for c, word in weights[["character", "word"]].to_numpy()]
+        columns = [str(d) for d in range(values.shape[1])]
+        is_signed = model.run.record.settings["gate"] == "printed"
+        figure = charts.heatmap(values, rows, columns, "gate", 0 if is_signed else None, room=10)
+        charts.plot(
+            figure if is_signed else figure.update_traces(zmin=0, zmax=2),
+            "Gate values by character and dimension", min(80 + 26 * len(rows), 1400),
+            key=f"gate-values-{side}",
+        )  # fmt: skip
+        table = weights[["word", "position", "character"]].join(
+            pd.DataFrame(values).add_prefix("d")
+        )
+        download_csv(table, "gate-values" + "-2" * (side > 1))
+
+    side_by_side(models, show)
+
+
+def one_character(models: list[Model], characters: list[str]) -> None:
+    section(
+        "One character across its words",
+        "Its gate weight in the most frequent words that contain it. A longer bar means that the "
+        "word takes more from it.",
+    )
+    character = controls.select("Character", "character", characters, width=160)
+    aside(f"{character} {api.dictionary.pinyin(character)}  {api.dictionary.gloss(character, 5)}")
+
+    def show(model: Model, side: int) -> None:
+        family = api.across_words(model, character, 24).drop_duplicates("word")
+        if family.empty:
+            notice(f"No longer word in the vocabulary contains {character}.")
+            return
+        glosses = family["word"].map(api.dictionary.short_gloss).str[:22]
+        labels = (glosses + " " + family["word"]).tolist()
+        chart = charts.bars(
+            labels, family["gate_weight"].tolist(), "Gate weight", colour=charts.STRENGTH
+        )
+        charts.draw(chart, "The character's gate weight in each word")
+        download_both(family, lambda: chart, "character-across-words" + "-2" * (side > 1))
+
+    side_by_side(models, show)

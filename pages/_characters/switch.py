@@ -1,0 +1,57 @@
+"""Closing or opening one character's gate, to see what it does."""
+
+import pandas as pd
+import streamlit as st
+
+from pages._ui import controls
+from pages._ui.download import download_csv
+from pages._ui.tables import show_table
+from pages._ui.text import aside
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
+
+OPENINGS = {0.0: "Closed", 1.0: "Open", 3.0: "Three times open"}
+
+
+def gate_switch(model: Model) -> None:
+    left, right = st.columns(2)
+    with left:
+        first = controls.text("A sentence or a word", "s1", "他很马虎", resets=["gate"])
+    with right:
+        second = controls.text("Compared with", "s2", "他像老虎")
+    places = api.gates([first], model=model).dropna(subset="position")
+    places = places[places["form"].str.len() > 1].drop_duplicates(["form", "position"])
+    if places.empty:
+        raise InputError("Type a text that has a word of two or more characters.")
+    gates = {f"{row['form']}-{row['position']:.0f}": row for row in places.to_dict("records")}
+    labels = {code: f"{row['character']} in {row['word']}" for code, row in gates.items()}
+    if len(set(labels.values())) < len(labels):  # As in 谢谢.
+        labels = {code: f"{label} ({code.rpartition('-')[2]})" for code, label in labels.items()}
+    narrowest = min(gates, key=lambda code: gates[code]["gate_weight"])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = gates[controls.select("The gate of", "gate", labels, narrowest, width=200)]
+        opening = controls.choice("Set it to", "opening", OPENINGS, default=3.0)
+    with st.spinner("Finding the neighbours"):
+        scores, neighbours = api.with_gate(
+            model, first, second, chosen["form"], int(chosen["position"]), opening
+        )
+    st.caption(
+        "Left is the model as it was trained. Right is the same model with this one gate set by "
+        "hand: closed, it takes nothing from the character, and open, all of it."
+    )
+    titles = (
+        f"As learned: weight {chosen['gate_weight']:.2f}",
+        f"{OPENINGS[opening]}: weight {opening:.2f}",
+    )
+    for at, column in enumerate(st.columns(2, border=True)):
+        with column:
+            st.markdown(f"**{titles[at]}**")
+            change = f"{scores[1] - scores[0]:+.3f}" if at else None
+            st.metric("The pair's cosine", f"{scores[at]:.3f}", change)
+            aside(f"Nearest to {chosen['word']}:")
+            show_table(neighbours[at], "The word's neighbours")
+    rows = (
+        near.assign(gate=title, pair_cosine=score)
+        for near, title, score in zip(neighbours, titles, scores, strict=True)
+    )
+    download_csv(pd.concat(rows), "gate-switch")

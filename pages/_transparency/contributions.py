@@ -1,0 +1,60 @@
+"""Wang et al.'s Figure 4, for two models on the same words, with a verdict on their finding."""
+
+import pandas as pd
+import streamlit as st
+
+from pages._transparency.figures import COUNTS, on_screen, printable, sampled
+from pages._ui import charts, controls
+from pages._ui.download import download_both
+from pages._ui.frame import progress
+from pages._ui.text import aside, say
+from pages._ui.two_gates import both
+from sentrep_core import api
+from sentrep_core.api import InputError, Model
+
+_RATIO = "contribution_ratio"
+
+
+def verdict(words: pd.DataFrame, by: str) -> None:
+    rare, common, holds = api.frequency_finding(words, by)
+    say(
+        f"The paper's finding, that characters dominate more in frequent words, "
+        f"{'holds' if holds else 'does not hold'} for this model. The mean ratio is {rare:.2f} in "
+        f"the rarest tenth of these words, and {common:.2f} in the commonest."
+    )
+
+
+def contribution_plots(models: list[Model]) -> None:
+    with st.container(horizontal=True):
+        by = controls.select(
+            "Against frequency in", "frequency", COUNTS, "training_count", width=260,
+            help="The training texts are closest to the paper's choice.",
+        )  # fmt: skip
+        search = controls.text("Find words", "search", "东西 咖啡 机场", width=260).split()[:20]
+    with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
+        tables = [api.ratios_by_frequency(model, by, update) for model in models]
+    shared = tables[0].index.intersection(tables[-1].index)
+    if len(shared) < 10:
+        raise InputError("Too few words have both a ratio and this frequency.")
+    st.caption(
+        "Each dot is a word, with the commoner to the right. The higher it lies, the more of its "
+        f"vector comes from its characters. The line is the mean of all {len(shared):,} words."
+    )
+    drawn = sampled(tables[0].loc[shared], by, 600).index
+    ratios = pd.concat(table[_RATIO][shared] for table in tables)
+    span = [ratios.quantile(0.0005) - 0.03, ratios.quantile(0.9995) + 0.03]
+    if absent := [word for word in search if api.word_form(word) not in shared]:
+        aside(f"Not in these charts, for want of a ratio or a count: {' '.join(absent)}")
+    title = f"Occurrences in {COUNTS[by]}"
+
+    def show(model: Model, side: int) -> None:
+        words = tables[side - 1].loc[shared]
+        marked = words[words.index.isin(map(api.word_form, search))]
+        parts = words.loc[drawn], api.binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
+        figure = on_screen(*parts, {}).update_xaxes(title=title)
+        figure.update_yaxes(title="Contribution ratio", range=span)
+        charts.plot(figure, "The contribution ratio against frequency", 380, key=f"ratio-{side}")
+        verdict(words, by)
+        download_both(words, lambda: printable(*parts, title), f"contributions-{side}")
+
+    both(models, show)

@@ -1,0 +1,61 @@
+"""The guided gate beside the paper's, each with its agreement with people."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from pages._ui.download import download_csv
+from pages._ui.models import pick_second_model, side_by_side
+from pages._ui.tables import show_table
+from pages._ui.text import aside, section
+from sentrep_core import api
+from sentrep_core.api import Model
+from sentrep_core.papers.gate import GATE
+
+_COLUMNS = ["word", "c1_gate", "c2_gate", "contribution_ratio"]
+
+
+def with_rival(model: Model, need: api.Need) -> list[Model]:
+    """The model, and another to set beside it, unless the user picks the same one."""
+    usual = api.MIXED_MODEL if model.run.name == api.PAPERS_MODEL else api.PAPERS_MODEL
+    other = pick_second_model(need, usual)
+    return [model] if other is None or other.run.name == model.run.name else [model, other]
+
+
+def standing(model: Model) -> str:
+    """Where the gate came from, and how far to trust it."""
+    name, stored = model.run.name, GATE.stored().query("words == 'all'").set_index("model")
+    if name in stored.index:
+        row = stored.loc[name]
+        origin = (
+            api.TAUGHT if name == api.MIXED_MODEL else "The paper's gate, which saw no ratings."
+        )
+        return (
+            f"{origin} Against people: it finds the opaque character in "
+            f"{row['opaque_side_found']:.0%} of {row['one_opaque_words']} words, and its ratio has "
+            f"a Spearman of {row['ratio_spearman']:+.2f} with their ratings."
+        )
+    return f"{api.guide_summary(model.run)} Check against people can test it on people's ratings."
+
+
+def both(models: list[Model], show: Callable[[Model, int], None]) -> None:
+    def with_standing(model: Model, side: int) -> None:
+        show(model, side)
+        aside(standing(model))
+
+    side_by_side(models, with_standing)
+
+
+def gate_tables(models: list[Model], words: list[str]) -> None:
+    section(
+        "The same words in two gates",
+        "A higher gate weight means that the model takes more from that constituent. A higher "
+        "ratio means that more of the word's vector comes from its characters.",
+    )
+
+    def show(model: Model, side: int) -> None:
+        table: pd.DataFrame = api.words(words, model=model)[_COLUMNS]
+        show_table(table, "Gate weights and ratios", height=min(320, 38 + 35 * len(table)))
+        download_csv(table, f"gates-{side}")
+
+    both(models, show)

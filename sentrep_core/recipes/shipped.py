@@ -1,0 +1,70 @@
+"""From the public data to a shipped model's folder. The teachers' work is done once, and cached."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sentrep_core.analysis.predictions import Progress
+from sentrep_core.config import preset_config
+from sentrep_core.data.catalogue import data_set
+from sentrep_core.data.datasets import load_examples
+from sentrep_core.errors import InputError
+from sentrep_core.files import write_whole
+from sentrep_core.lexicon.glosses import ENCODER
+from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL, home
+from sentrep_core.recipes.glossed_vectors import write_glossed
+from sentrep_core.recipes.maps import store_map
+from sentrep_core.recipes.teacher import TEACHER, sentence_encoder, teach
+from sentrep_core.runs.create import create_run
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.model import Model
+from sentrep_core.runs.scale import calibrate
+from sentrep_core.runs.training import train
+from sentrep_core.runs.words import Measures
+
+Report = Callable[[str], None]
+RATED = ["wang-similarity", "stsb-zh", str(Path(__file__).with_name("model-labelled-pairs.tsv"))]
+"""The public sets have few short texts, so the last is of everyday ones, which a model wrote."""
+_GUIDED = {
+    "also_validate": "stsb-zh", "also_train": "stsb-zh", "also_train_weight": 0.07,
+    "remove_spaces": True, "epochs": 7, "compact": True, "threads": 1,
+}  # fmt: skip
+
+
+def _guided(out: Path, corpus: Path | None, report: Report, progress: Progress) -> Run:
+    sources = ["stsb-zh", "wang-similarity", "ocnli"]
+    for name in sources:
+        data_set(name).require()
+    (cache := home() / "cache" / "teachers").mkdir(parents=True, exist_ok=True)
+    vectors, teacher = cache / "glossed", cache / f"minilm{'' if corpus else '-public'}.safetensors"
+    if not vectors.exists():
+        report("Encoding the glosses")
+        write_glossed(PAPERS_MODEL, sentence_encoder(ENCODER, progress), vectors)
+    if not teacher.exists():
+        report("Encoding the teacher's texts")
+        sources += [PAPERS_MODEL, *([str(corpus)] if corpus else [])]
+        write_whole(teacher, teach(sources, 25_000, TEACHER, sentence_encoder(TEACHER, progress)))
+    paths = {"vectors": str(vectors), "teacher": str(teacher)}
+    config = preset_config("mixed-guided", _GUIDED | paths)
+    run = create_run(config, load_examples(config), "mixed-guided", MIXED_MODEL, out)
+    # Both are copied in by now, and a shipped model names no folder of the computer that made it.
+    settings = run.record.settings | {"vectors": MIXED_MODEL, "teacher": teacher.name}
+    run.write_record(run.record.model_copy(update={"settings": settings}))
+    train(resume=run.folder, report=report, progress=progress)
+    report("Measuring every word")
+    calibrate(model := Model(Run(run.folder), "cpu"), RATED)
+    Measures(model).store(progress)
+    return model.run
+
+
+RECIPES = {MIXED_MODEL: _guided}
+
+
+def rebuild(name: str, out: Path, corpus: Path | None, report: Report, progress: Progress) -> None:
+    if name not in RECIPES:
+        raise InputError(
+            f"{name} has no recipe of its own. There are: {', '.join(RECIPES)}. Any other model's "
+            "card gives its command."
+        )
+    run = RECIPES[name](out, corpus, report, progress)
+    report("Drawing the map")
+    store_map(Model(run, "cpu"))
