@@ -17,6 +17,7 @@ BENCHMARKS = {
     "mixed-epoch": "training.mixed_epoch",
     "convolutions": "training.convolutions",
     "words": "inference.words",
+    "stimuli": "study.stimuli",
     "start": "browser.start",
     "first-openings": "browser.first_openings",
     "app": "browser.app",

@@ -101,7 +101,7 @@ def one_run(listed: dict[str, api.Listed]) -> None:
     if api.is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
     st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
-    st.code(api.train_command(run.config, run.record.preset), None, wrap_lines=True)
+    st.code(api.repeating_command(run), None, wrap_lines=True)
     aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
         download("Model card", partial(api.model_card, run, status), "model-card.md")
@@ -109,12 +109,12 @@ def one_run(listed: dict[str, api.Listed]) -> None:
             download(
                 "Word vectors (word2vec, binary)", partial(vectors_of, run), "word-vectors.bin"
             )
-    if status.state == "finished":
+    if status.state == "finished" and not run.is_corpus:
         mistakes(run)
 
 
 def compare(listed: dict[str, api.Listed]) -> None:
-    names = [name for name, item in listed.items() if not item.problem]
+    names = [name for name, item in listed.items() if not (item.problem or item.run.is_corpus)]
     alike = [
         name for name in names if listed[name].run.record.task == listed[names[-1]].run.record.task
     ]

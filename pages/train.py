@@ -27,6 +27,7 @@ SOURCES = {"sample": "A built-in sample", "file": "My own file", "public": "A pu
 def recent_jobs() -> None:
     """From the disk, so that a reload or a restart shows the same."""
     own = [item for item in api.list_runs() if not item.problem and item.origin != "shipped"]
+    own = [item for item in own if not item.run.is_corpus]
     yours = sorted(
         (item for item in own if item.origin == "yours"),
         key=lambda item: (item.entry / "status.json").stat().st_mtime,

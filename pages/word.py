@@ -83,7 +83,7 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
     )
     titles = ("The word's own, atomic vector", "Composed from its constituents")
     sides = zip(
-        st.columns(2), titles, api.word_neighbours(model, *row[["form", "c1", "c2"]]), strict=True
+        st.columns(2), titles, api.word_neighbours(model, row["word"], len(row["c1"])), strict=True
     )
     for side, (column, title, near) in enumerate(sides, start=1):
         with column:

@@ -7,13 +7,17 @@ from sentrep_core.errors import InputError
 
 if TYPE_CHECKING:
     from sentrep_core.functions import agreement, classify, evaluate, gates, load, ngrams  # noqa: I001
-    from sentrep_core.functions import read_table, similarity, stimuli, whole_lexicon, words
+    from sentrep_core.functions import read_table, similarity, whole_lexicon, words
+    from sentrep_core.runs.pretraining import pretrain
     from sentrep_core.runs.training import train
+    from sentrep_core.studies import compare_corpora, regress, stimuli
 
 __all__ = [
-    "InputError", "agreement", "classify", "evaluate", "gates", "load", "ngrams", "read_table",
-    "similarity", "stimuli", "train", "whole_lexicon", "words",
+    "InputError", "agreement", "classify", "compare_corpora", "evaluate", "gates", "load", "ngrams",
+    "pretrain", "read_table", "regress", "similarity", "stimuli", "train", "whole_lexicon", "words",
 ]  # fmt: skip
+_HOMES = {"train": "runs.training", "pretrain": "runs.pretraining"}
+_HOMES |= dict.fromkeys(["stimuli", "regress", "compare_corpora"], "studies")
 __version__ = "0.1.0"
 
 
@@ -24,9 +28,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
 
     def __getattr__(name: str) -> Any:
-        """Imported on first use, since only `train` needs torch from the start."""
+        """Imported on first use, since only training needs torch from the start."""
         if name not in __all__:
             raise AttributeError(f"sentrep_core has no {name}. It has: {', '.join(__all__)}.")
-        return getattr(
-            import_module(f"{__name__}.{'runs.training' if name == 'train' else 'functions'}"), name
-        )
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'functions')}"), name)

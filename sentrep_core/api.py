@@ -30,9 +30,16 @@ from sentrep_core.analysis.paraphrases import paraphrase_pairs
 from sentrep_core.analysis.predictions import Progress
 from sentrep_core.analysis.scripts import both_scripts
 from sentrep_core.analysis.differences import differences
-from sentrep_core.analysis.stimuli import (
-    USUAL_CUTS, Design, Layout, Pool, Stimuli, balance, build_stimuli,
-    described as describe_design, shortfall,
+from sentrep_core.study import materials
+from sentrep_core.study.balance import balance
+from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Layout, Lock
+from sentrep_core.study.pool import Pool
+from sentrep_core.study.regression import (
+    Question, likely_outcome, regress as regression, repeated_units,
+)  # fmt: skip
+from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.studies import (
+    compare_corpora, draw_stimuli, regress, saved_pool, stimuli, stimulus_pool,
 )  # fmt: skip
 from sentrep_core.analysis.words import (
     FLAGS, RARE_BELOW, binned_trend, explanation, frequency_finding, select_words, word_form,
@@ -46,7 +53,7 @@ from sentrep_core.data.catalogue import catalogue, data_set
 from sentrep_core.data.columns import find_columns
 from sentrep_core.data.datasets import Examples, ROLES, SAMPLES, load_examples, sample_table
 from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.export import beside_input, csv_bytes, csv_text, xlsx_bytes
+from sentrep_core.data.export import beside_input, csv_bytes, csv_text, xlsx_bytes, zip_bytes
 from sentrep_core.data.ratings import (
     Layout as RatingLayout, RATING_SETS, by_rater, likely_layout, rating_set,
 )  # fmt: skip
@@ -54,10 +61,10 @@ from sentrep_core.data.rows import SEPARATORS, is_workbook
 from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import read_cached, write_cached, write_output
+from sentrep_core.files import read_cached, read_input, write_cached, write_output
 from sentrep_core.functions import (
     Call, agreement, classify, evaluate, gates, load, ngram_tables, ngrams, read_table, similarity,
-    stimuli, stimulus_pool, words,
+    words,
 )  # fmt: skip
 from sentrep_core.lexicon.codebook import (
     CODEBOOK, MEASURES, SIDE_MEASURES, codebook, methods_paragraph,
@@ -72,7 +79,7 @@ from sentrep_core.paths import (
     CLASSROOM, DEVICE, GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL, app_folder, home, is_classroom,
 )  # fmt: skip
 from sentrep_core.runs.describe import (
-    caveats, comparison, model_card, run_table, score_table, train_command,
+    caveats, comparison, model_card, repeating_command, run_table, score_table,
 )  # fmt: skip
 from sentrep_core.runs.folder import Need, Run
 from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop
@@ -92,6 +99,7 @@ from sentrep_core.umap_worker import coordinates as umap_coordinates
 from sentrep_core.warm_up import in_background, load_torch
 
 if TYPE_CHECKING:
+    from sentrep_core.runs.corpus import create_corpus
     from sentrep_core.runs.create import create_run
     from sentrep_core.runs.preview import Preview, preview
 
@@ -133,8 +141,8 @@ three_vectors = _of_model(maps.three_vectors, "words")
 item_vectors = _of_model(maps.item_vectors)
 
 
-def word_neighbours(model: Model, form: str, first: str, second: str) -> list[pd.DataFrame]:
-    return measuring.neighbours(measures_of(model).space, form, first, second)
+def word_neighbours(model: Model, word: str, boundary: int) -> list[pd.DataFrame]:
+    return measuring.neighbours(measures_of(model).space, word, boundary)
 
 
 def family_table(
@@ -164,12 +172,10 @@ if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
 
     def __getattr__(name: str) -> Any:
         """Creating a run needs torch."""
-        if name not in ("Preview", "create_run", "preview"):
+        homes = {"Preview": "preview", "preview": "preview", "create_run": "create"}
+        if not (home := (homes | {"create_corpus": "corpus"}).get(name)):
             raise AttributeError(name)
-        return getattr(
-            import_module(f"sentrep_core.runs.{'create' if name == 'create_run' else 'preview'}"),
-            name,
-        )
+        return getattr(import_module(f"sentrep_core.runs.{home}"), name)
 
 
 def _load_words() -> None:

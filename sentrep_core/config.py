@@ -38,18 +38,23 @@ class Settings(BaseModel):
 
 
 class PretrainConfig(Settings):
-    dimensions: int = Field(300, ge=2, le=2048)
-    window: int = Field(5, ge=1)
-    min_count: int = Field(5, ge=1)
-    subsample: float = Field(1e-4, ge=0, lt=1)
-    negatives: int = Field(8, ge=1)
-    epochs: int = Field(6, ge=1)
+    dimensions: int = Field(300, ge=2, le=2048, description="The length of a vector.")
+    window: int = Field(5, ge=1, le=100, description="Words on each side that count as context.")
+    min_count: int = Field(5, ge=1, le=10**6, description="A rarer word gets no vector.")
+    subsample: float = Field(1e-4, ge=0, lt=1, description="Thin out words above this share.")
+    negatives: int = Field(8, ge=1, le=100, description="Random contexts for each real one.")
+    epochs: int = Field(6, ge=1, le=1000, description="Passes over the corpus.")
     # One stream with some words split is cheaper than the paper's two concatenated corpora, and
     # puts characters in the same contexts as words.
-    split_rate: float = Field(0.15, ge=0, le=1)
-    max_words: int = Field(80_000, ge=2)
-    seed: int = Field(0, ge=0, lt=2**32)
-    threads: int = Field(2, ge=1)
+    split_rate: float = Field(0.15, ge=0, le=1, description="Share of words read as characters.")
+    max_words: int = Field(80_000, ge=2, le=10**7, description="The most words to keep.")
+    seed: int = Field(0, ge=0, lt=2**32, description="One seed gives one result on one thread.")
+    threads: int = Field(2, ge=1, le=256, description="CPU threads.")
+    as_spaced: bool = Field(
+        False, description="Take the corpus's spaces as its whole segmentation."
+    )
+    keep_script: bool = Field(False, description="Keep Traditional text, so 髮 and 發 stay apart.")
+    encoding: str = Field("utf-8", description="The files' encoding, such as gb18030 or big5.")
 
 
 class Reading(Settings):

@@ -9,14 +9,12 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from sentrep_core import config
-from sentrep_core.analysis import evaluation, ngrams as counting, predictions, stimuli as matching
+from sentrep_core.analysis import evaluation, ngrams as counting, predictions
 from sentrep_core.analysis.agreement import agreement as correlations
 from sentrep_core.analysis.gates import gate_table
 from sentrep_core.analysis.rating import scored_pairs
-from sentrep_core.analysis.stimuli import Design
 from sentrep_core.analysis.words import measure_words
 from sentrep_core.data import datasets, export, ratings, sources
-from sentrep_core.data.columns import column_named
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
 from sentrep_core.lexicon.codebook import CODEBOOK, MEASURES, SIDE_MEASURES
@@ -201,49 +199,6 @@ def agreement(
     return call.result(correlations(measured, values, measures, same, call.progress))
 
 
-def stimuli(
-    candidates: Source | None = None, *, sets: int = Design.sets, seed: int = 0,
-    design: matching.Layout = "two-way", cuts: tuple[int, int] | None = None,
-    match: Mapping[str, float | None] | None = None, length: Sequence[int] = Design.lengths,
-    pos: Sequence[str] = (), flags: Sequence[str] = Design.excluded_flags,
-    exclude: Sequence[str] = (), both: bool = True, repeat: bool = False,
-    where: Mapping[str, str] | None = None, norms: Source | None = None,
-    structure: Sequence[str] = (), source: Sequence[str] = Design.sources,
-    model: ModelLike = MIXED_MODEL, **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
-    """Transparent and opaque words, matched item by item, from the candidates or the vocabulary.
-
-    `match` gives each column's tolerance, or None for the usual one. docs/stimuli.md has the rest.
-    """
-    call = Call(options)
-    given = None if candidates is None else call.read(candidates, ["word"])
-    for column, value in (where or {}).items():
-        if given is None:
-            raise InputError("where picks rows of your own candidates, so give some.")
-        given = given.where(column_named(given.table, column), [str(value)])
-    more = None if norms is None else Call({"report": call.report}).read(norms, ["word"])
-    pool = stimulus_pool(as_model(model, call.device), given, more, call.progress)
-    exclude = exclude.split() if isinstance(exclude, str) else list(exclude)
-    asked = Design(
-        sets,
-        design,
-        cuts or matching.USUAL_CUTS.get(design, Design.cuts),
-        pool.tolerances(match),
-        repeat,
-        exclude,
-        flags,
-        seed,
-        length,
-        pos,
-        both,
-        structure,
-        source,
-    )
-    built = matching.build_stimuli(pool.words, asked)
-    call.tell(pool.notes + ([matching.shortfall(built, asked)] if built.sets < sets else []))
-    return call.result(built.items)
-
-
 def evaluate(
     data: Source, *, split: str = "test", model: ModelLike = "", remove_spaces: bool = False,
     script: str = "as-typed", **options: Unpack[Options],
@@ -277,13 +232,3 @@ def ngram_tables(
         return counting.NgramTables(by_topic, by_detector)
     labels = given.cells("label") if "label" in given.columns else None
     return counting.count_ngrams(network_of(model), given.cells("text"), labels, progress, top)
-
-
-def stimulus_pool(
-    model: Model, candidates: Input | None, norms: Input | None, progress: predictions.Progress
-) -> matching.Pool:
-    if candidates:
-        measured = words(candidates.cells("word"), model=model, progress=progress)
-    else:
-        measured = measures_of(model).whole_vocabulary(progress)
-    return matching.Pool.joining(measured, filter(None, (candidates, norms)))

@@ -19,6 +19,8 @@ USES = {
     "word": "word=火车&character=车",
     "people": "sides=true&same=false",
     "stimuli": "length=3&pos=noun&sets=5",
+    "regression": "view=own",
+    "corpus": "run-name=乙&corpus.window=3",
     "similarity": "s1=下雨了&model=glyph-news&second=mixed-zh&spaced=true",
     "classify": "items=股市大跌&model=glyph-news-pixels",
     "ngrams": "text=球队夺冠&model=glyph-news-pixels&n=3",

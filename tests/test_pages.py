@@ -25,6 +25,7 @@ from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model, network_of
 from sentrep_core.runs.training import train_run
 from tests.conftest import ROOT, sentrep
+from tests.test_corpus import text as corpus_text
 from tests.test_journeys import USES
 from tests.test_tables import workbook
 
@@ -109,6 +110,10 @@ VIEWS = [
     ),
     ("word", {"word": "猫碗", "reading": "zhuyin", "colour": "kind", "structure": "modifier-head"}),
     ("stimuli", {"structure": "verb-object", "colour": "kind", "sets": "5"}),
+    ("stimuli", {"design": "factorial", "sets": "8", "match": "word_structure", "fillers": "5"}),
+    ("stimuli", {"design": "factorial", "factor": "part_of_speech", "pseudowords": "5"}),
+    ("regression", {"view": "own"}),
+    ("corpus", {"view": "compare"}),
     ("people", {"sides": "true", "same": "false"}),
     ("stimuli", {"design": "Four-way, by constituent", "sets": "10"}),
     *(
@@ -574,3 +579,28 @@ def test_a_users_ratings_guide_a_run_from_the_page():
     assert run.config.guide == "我的.csv" and set(run.table("data/guide")["form"]) == set(
         rated["word"]
     )
+
+
+def test_a_corpus_works_on_every_page_that_lists_it(write):
+    file = write(corpus_text(2), "a.txt")
+    assert (
+        sentrep(
+            "pretrain", file, "--name", "语料", "--set", "keep_script=true", "--set", "dimensions=8"
+        ).status
+        == 0
+    )
+    for page in ("similarity", "transparency", "word", "runs", "corpus", "train"):
+        assert not errors(visit(page, model="语料", s1="花朵", s2="鮮花")), page
+    for page in ("stimuli", "people", "map"):
+        visit(page, model="语料")
+    assert "a corpus's word vectors" in text_of(visit("characters", model="语料"), "sr-warning")
+
+
+def test_a_regression_takes_accuracy_and_says_what_it_cannot_fit():
+    rows = pd.read_csv(ROOT / "docs/examples/responses.csv")
+    app = upload(
+        visit("regression", view="own"), rows.assign(rt=(rows["rt"] < 660) * 1).to_csv(index=False)
+    )
+    assert "logistic mixed" in text_of(app) and not errors(app)
+    app = rerun(labelled(app.multiselect, "Controls").set_value(["length"]))
+    assert "length is the same in every row" in errors(app)

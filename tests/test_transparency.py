@@ -2,15 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given, strategies as st
 from scipy import stats
 from sklearn.linear_model import Ridge
 from statsmodels.stats.proportion import proportion_confint
 
 import sentrep_core
 from sentrep_core import InputError, api, metrics
-from sentrep_core.analysis import agreement, stimuli
-from sentrep_core.analysis.stimuli import Design
+from sentrep_core.analysis import agreement
 from sentrep_core.data.ratings import Layout, by_rater
 from sentrep_core.data.sources import open_input
 from sentrep_core.data.tables import parse_table
@@ -230,77 +228,4 @@ def test_gloss_scores_are_cosines_with_the_nearest_gloss(tmp_path):
     nearest = max(centred["cucumber"] @ centred[phrase] for phrase in dictionary.phrases("瓜"))
     assert pd.read_parquet(tmp_path / "splits.parquet")["c2"].item() / 250 == pytest.approx(
         nearest, abs=0.003
-    )
-
-
-def check_design(found, design):
-    items = found.items
-    assert items.groupby("set")["condition"].nunique().eq(len(found.candidates)).all()
-    for column, limit in design.tolerances.items():
-        assert (items.groupby("set")[column].agg(np.ptp) <= limit + 1e-6).all()
-    assert len(set("".join(items["form"]))) == len("".join(items["form"]))
-
-
-@given(
-    seed=st.integers(0, 99),
-    layout=st.sampled_from(["two-way", "four-way"]),
-    limit=st.sampled_from([0.05, 0.2]),
-)
-def test_stimuli_keep_every_constraint(pool, seed, layout, limit):
-    design = Design(
-        6,
-        layout,
-        (20, 40),
-        {"log_frequency": limit, "length": 0},
-        excluded=["大", "人"],
-        excluded_flags=["name"],
-        seed=seed,
-    )
-    found = stimuli.build_stimuli(pool[::4], design)
-    assert found.sets == 6
-    check_design(found, design)
-    assert (
-        not found.items["form"].str.contains("[大人]").any()
-        and not found.items["flags"].str.contains("name").any()
-    )
-    for row in found.items.itertuples():
-        sides = (
-            [(row.condition[0].upper(), row.percentile)]
-            if layout == "two-way"
-            else zip(row.condition, (row.c1_percentile, row.c2_percentile), strict=True)
-        )
-        assert all(place >= 40 if letter == "T" else place <= 20 for letter, place in sides)
-
-
-def test_a_seed_fixes_the_stimuli_and_the_balance_table_agrees_with_scipy(pool):
-    one, same, other = (
-        stimuli.build_stimuli(pool, Design(tolerances={"log_frequency": 0.1}, seed=seed)).items
-        for seed in (1, 1, 2)
-    )
-    assert one["word"].tolist() == same["word"].tolist() != other["word"].tolist()
-    groups = [rows["family_size"] for _, rows in one.groupby("condition")]
-    row = stimuli.balance(one, ["family_size"]).iloc[0]
-    assert (row["p"], row["opaque_mean"]) == pytest.approx(
-        (stats.ttest_ind(*groups).pvalue, groups[0].mean())
-    )
-
-
-def test_a_shortfall_names_the_constraint_that_binds(pool):
-    design = Design(tolerances={"log_frequency": 0.3, "noise": 1e-7, "length": 0})
-    found = stimuli.build_stimuli(
-        pool.assign(noise=np.random.default_rng(0).normal(size=len(pool))), design
-    )
-    assert found.sets < 40 and "binds most is matching on noise" in stimuli.shortfall(found, design)
-
-
-def test_norms_join_by_word_or_by_character(encoder):
-    table = sentrep_core.words(["花钱", "頭髮"])
-    by_word = stimuli.with_norms(table, ["头发", "别的"], pd.DataFrame({"length": [7.0, 8]}))
-    np.testing.assert_array_equal(by_word["input_length"], [np.nan, 7])
-    by_character = stimuli.with_norms(
-        table, ["錢", "花", "钱", "头"], pd.DataFrame({"strokes": [16.0, 7, 10, 5]})
-    )
-    np.testing.assert_array_equal(
-        by_character[["strokes_first", "strokes_last", "strokes_sum"]],
-        [[7, 10, 17], [5, np.nan, np.nan]],
     )

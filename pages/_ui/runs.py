@@ -91,7 +91,8 @@ def curves(runs: Sequence[Run], key: str) -> None:
 def _use_links(run: Run) -> None:
     is_mixed, has_classes = run.config.model == "mixed", run.record.task == "classify"
     suits = {
-        "similarity": is_mixed or not has_classes, "characters": is_mixed, "word": is_mixed,
+        "similarity": is_mixed or not has_classes, "characters": not run.lack("both parts"),
+        "word": is_mixed, "transparency": is_mixed,
         "ngrams": has_classes and not is_mixed, "classify": has_classes, "map": True,
     }  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -113,7 +114,8 @@ def _panel(run: Run, with_curves: bool) -> None:
             st.progress(min(status.step / max(status.steps, 1), 1.0))
             aside("Stopping after this step." if stopping else status.message)
             with st.container(horizontal=True):
-                st.metric("Rows a second", f"{status.rows_per_second:,.0f}")
+                if not run.is_corpus:
+                    st.metric("Rows a second", f"{status.rows_per_second:,.0f}")
                 st.metric("Time so far", duration(status.seconds))
                 st.metric("Time left", duration(status.seconds_left))
                 st.metric(
@@ -124,6 +126,9 @@ def _panel(run: Run, with_curves: bool) -> None:
                 "Stop", f"stop-{key}", on_click=acting(api.request_stop, run),
                 icon=":material/pause:", disabled=stopping and status.state == "running",
             )  # fmt: skip
+    elif status.state == "finished" and run.is_corpus:
+        notice(f"Finished in {duration(status.seconds)}. {status.message}")
+        _use_links(run)
     elif status.state == "finished":
         notice(
             f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "

@@ -1,19 +1,22 @@
 """A form for a preset's settings, drawn from the config's own fields."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
+from pydantic import BaseModel
 
 from pages._ui import controls
 from sentrep_core import api
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
+_LABELS = {"as_spaced": "Keep my segmentation", "keep_script": "Keep Traditional text"}
 _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *api.Reading.model_fields}
 
 
-def _field(defaults: api.TrainConfig, name: str, preset: str) -> Any:
+def _field(defaults: BaseModel, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
-    label, key = name.replace("_", " ").capitalize(), f"{preset}.{name}"
+    label, key = _LABELS.get(name) or name.replace("_", " ").capitalize(), f"{preset}.{name}"
     if isinstance(value, bool):
         return controls.toggle(label, key, value, help=field.description)
     if get_origin(field.annotation) is Literal:
@@ -26,13 +29,21 @@ def _field(defaults: api.TrainConfig, name: str, preset: str) -> Any:
     return controls.text(label, key, api.as_typed(value), help=field.description)
 
 
+def fields(defaults: BaseModel, names: Sequence[str], preset: str) -> dict[str, Any]:
+    entered = {}
+    for start in range(0, len(names), 4):
+        for column, name in zip(
+            st.columns(4, vertical_alignment="bottom"), names[start : start + 4], strict=False
+        ):
+            with column:
+                entered[name] = _field(defaults, name, preset)
+    return entered
+
+
 def settings_form(preset: str) -> dict[str, Any]:
     """Every setting as entered. The config validates them."""
     defaults = api.preset_config(preset)
-    entered = {}
-    for column, name in zip(st.columns(len(COMMON)), COMMON, strict=True):
-        with column:
-            entered[name] = _field(defaults, name, preset)
+    entered = fields(defaults, COMMON, preset)
     shared = [
         name for name in api.TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
     ]
@@ -43,12 +54,5 @@ def settings_form(preset: str) -> dict[str, Any]:
     ]
     for title, names in (("The model's settings", own), ("More training settings", shared)):
         with st.expander(title):
-            for start in range(0, len(names), 4):
-                for column, name in zip(
-                    st.columns(4, vertical_alignment="bottom"),
-                    names[start : start + 4],
-                    strict=False,
-                ):
-                    with column:
-                        entered[name] = _field(defaults, name, preset)
+            entered |= fields(defaults, names, preset)
     return entered

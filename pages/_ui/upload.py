@@ -73,13 +73,15 @@ def has_upload(key: str) -> bool:
     return st.session_state.get(f"_kept-{key}") is not None
 
 
-def _file(label: str, key: str) -> UploadedFile | None:
+def kept_file(
+    label: str, key: str, formats: str = "CSV, TSV, xlsx, JSON Lines or a plain list."
+) -> UploadedFile | None:
     """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
     kept = f"_kept-{key}"
     file = st.file_uploader(
         label,
         key=key,
-        help="CSV, TSV, xlsx, JSON Lines or a plain list.",
+        help=formats,
         on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
     )
     if file is None and has_upload(key):
@@ -94,7 +96,7 @@ def _file(label: str, key: str) -> UploadedFile | None:
 def upload_table(
     label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
 ) -> api.Input | None:
-    if (file := _file(label, key)) is None:
+    if (file := kept_file(label, key)) is None:
         return None
     key, content, name = f"{key}-{file.file_id}", file.getvalue(), file.name
 

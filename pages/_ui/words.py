@@ -88,9 +88,9 @@ def take_away(
     table: pd.DataFrame,
     name: str,
     more: dict[str, pd.DataFrame] | None = None,
-    design: str = "",
+    methods: str = "",
 ) -> None:
-    methods = f"{api.methods_paragraph(model.run.name, model.run.stamp)} {design}".strip()
+    methods = methods or api.methods_paragraph(model.run.name, model.run.stamp)
     sheets = {
         "words": table,
         **(more or {}),

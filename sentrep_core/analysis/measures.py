@@ -45,6 +45,7 @@ def model_measures(
 ) -> pd.DataFrame:
     """`unknown_gate` is a character's gate weight in any word that has no atomic vector."""
     vocabulary = scorer.space.vocabulary
+    forms = list(map(scorer.space.spelling, forms)) if scorer.space.keeps_script else forms
     measures = scorer.measures(
         [f * bool(at) for f, at in zip(forms, boundaries, strict=True)], boundaries
     )

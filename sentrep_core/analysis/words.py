@@ -15,9 +15,9 @@ from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.lexicon.table import CHOOSE, look_up, usual_boundaries
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import has_han
-from sentrep_core.text.segment import normalise
+from sentrep_core.text.segment import normalise, visible
 
-ModelMeasures = Callable[[Sequence[str], Sequence[int]], pd.DataFrame]
+ModelMeasures = Callable[[Sequence[str], Sequence[int], Sequence[str]], pd.DataFrame]
 FLAGS = (
     "name", "several senses", "rare", "merged form", "merged word", "loanword", "single morpheme",
     "abbreviation", "figurative",
@@ -57,11 +57,12 @@ def word_table(
     boundaries: Sequence[int],
     measure: ModelMeasures,
     refusals: Sequence[str] = (),
+    typed: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The lexicon's columns, with one model's."""
+    """The lexicon's columns, with one model's. That may tell the `typed` spellings apart."""
     table = look_up(forms, boundaries)
     table = table.join(
-        measure(forms, table["boundary"].tolist()).drop(columns="boundary", errors="ignore")
+        measure(forms, table["boundary"].tolist(), typed).drop(columns="boundary", errors="ignore")
     )
     table["word"], table["length"] = table["form"], table["form"].str.len().where(lambda n: n > 0)
     table["training_count"] = table["training_count"].where(table["length"].notna())
@@ -109,17 +110,26 @@ def measure_words(
     parts = []
     for rows in chunks(len(words) or 1, progress, 20_000):
         forms, boundaries, refusals = zip(*map(parse_word, words[rows] or [""]), strict=True)
-        parts.append(word_table(forms, boundaries, measure, refusals))
+        parts.append(word_table(forms, boundaries, measure, refusals, words[rows]))
     return pd.concat(parts, ignore_index=True)[: len(words)].assign(
         word=pd.array(list(words), "str")
     )
 
 
-def neighbours(space: WordSpace, form: str, first: str, second: str) -> list[pd.DataFrame]:
+def as_written(word: str) -> str:
+    return _BOUNDARY.sub("", visible(word))
+
+
+def neighbours(space: WordSpace, word: str, boundary: int) -> list[pd.DataFrame]:
     """The nearest words to the word's pretrained vector, and to the sum of its constituents'."""
-    vectors = space.vectors([form])[0], space.vectors([first, second], compose=True).sum(axis=0)
-    tables = [space.neighbours(vector, 8, [form, first, second]) for vector in vectors]
-    return [near.assign(english=near["word"].map(dictionary.short_gloss)) for near in tables]
+    word = space.spelling(as_written(word))
+    parts = [word[:boundary], word[boundary:]]
+    vectors = space.vectors([word])[0], space.vectors(parts, compose=True).sum(axis=0)
+    tables = [space.neighbours(vector, 8, [word, *parts]) for vector in vectors]
+    return [
+        near.assign(english=near["word"].map(normalise).map(dictionary.short_gloss))
+        for near in tables
+    ]
 
 
 def family_table(
@@ -130,16 +140,21 @@ def family_table(
     clusters: int = 3,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The commonest words with this constituent, the most transparent first, and its senses."""
+    part, form = space.spelling(part), normalise(part)
     family = space.vocabulary.families.get(part[:1], [])
-    forms = [word for word in family if word.startswith(part) or word.endswith(part)][:400]
-    table, sides = word_table(forms, usual_boundaries(forms), measure), []
+    typed = [word for word in family if word.startswith(part) or word.endswith(part)][:400]
+    forms = list(map(normalise, typed)) if space.keeps_script else typed
+    table, sides = (
+        word_table(forms, usual_boundaries(forms), measure, (), typed).assign(word=typed),
+        [],
+    )
     for side, position in (("c1", "first"), ("c2", "second")):
         names = {
             f"{side}_transparency": "score",
             f"{side}_percentile": "score_percentile",
             f"{side}_rating": "rating",
         }
-        sides.append(table[table[side] == part].rename(columns=names).assign(position=position))
+        sides.append(table[table[side] == form].rename(columns=names).assign(position=position))
     table = pd.concat(sides).dropna(subset="score")
     table = table.sort_values(["position", "score"], ascending=[True, False], ignore_index=True)
     senses = character_senses(space, part, method, clusters) if len(part) == 1 else {}

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -29,11 +30,28 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "structure": (list[str], "A word_structure to use."),
     "source": (list[str], "A score_source to use: rated or estimated."),
     "flags": (list[str], "Leave out words with this flag."),
-    "exclude": (list[str], "A word to leave out, or a character."),
+    "exclude": (list[str], "A word to replace, a character to leave out, or a swap: OLD=NEW."),
     "both": (bool, "Only words with both a vector and a gloss."),
     "repeat": (bool, "Let a character occur more than once."),
     "where": (list[str] | None, "COLUMN=VALUE: use only those rows of the file."),
     "norms": (Path | None, "A table with more to match on."),
+    "factor": (list[str], "Cross a column: COLUMN, COLUMN:LOW:HIGH (percentiles) or COLUMN=A|B."),
+    "lock": (list[str], "Keep an approved set, written as 3:书店+马虎."),
+    "fillers": (int, "How many real words to add."), "pseudowords": (int, "How many to make up."),
+    "lists": (int, "How many counterbalanced lists. Default: one for each condition."),
+    "rotate": (bool, "A list has one word of each set, in a Latin square. Or else it has all."),
+    "save": (Path | None, "Save the design to this file."),
+    "load": (Path | None, "A saved design, which gives its lists again."),
+    "export": (Path | None, "A folder for the lists, rating sheet, balance, methods and design."),
+    "table": (None, "Which table to print."), "outcome": (str, "The column of times or accuracy."),
+    "control": (list[str], "A column of yours, or a measure of ours such as log_frequency."),
+    "measure": (None, "The measure to test."),
+    "interaction": (str, "A frequency's column, by which each measure's effect may vary."),
+    "log": (list[str], "Take this column's log10 first."),
+    "random": (list[str] | None, "subject, word or none. Default: each that has several rows."),
+    "second": (str, "The other corpus: a name or a folder."),
+    "only": (Path | None, "A table of the words to show."),
+    "least": (int, "How often a word must occur in each corpus."),
     "split": (str, "Of a data set: train, valid or test."),
     "remove_spaces": (bool, "Undo the data's own segmentation."),
     "script": (str, "Convert first: simplified, taiwan or hong-kong."),
@@ -53,11 +71,18 @@ _SHARED |= dict.fromkeys(["encoding", "separator", "sheet"], "")
 
 
 def command(function: Any, takes: str = "FILE") -> Any:
-    """Its first parameter is the argument, and its keywords and `api.Options` are the flags."""
+    """Its first parameter is the argument, and its keywords and `api.Options` are the flags.
+
+    A flag with no type in `_FLAGS` has the function's own.
+    """
     first, *own, _ = inspect.signature(function).parameters.values()
     kind = str if "OR" in takes else Path
     kinds = {first.name: Annotated[kind, Argument(metavar=takes)], "model": ModelName}
-    kinds |= {name: Annotated[of, Option(help=text)] for name, (of, text) in _FLAGS.items()}
+    hints = {p.name: list[str] if p.annotation == Sequence[str] else p.annotation for p in own}
+    kinds |= {
+        name: Annotated[of or hints.get(name), Option(help=text)]
+        for name, (of, text) in _FLAGS.items()
+    }
     defaults = {parameter.name: parameter.default for parameter in (first, *own)}
     defaults |= {name: default for name, default in _SHARED.items() if name not in defaults}
 
@@ -101,6 +126,8 @@ def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataF
 
 COMMANDS = [
     *map(command, (api.words, api.stimuli, api.similarity, api.classify, api.ngrams)),
+    command(api.regress),
+    command(api.compare_corpora, "NAME_OR_FOLDER"),
     command(api.gates, "TEXT_OR_FILE"),
     *(command(function, "NAME_OR_FILE") for function in (api.agreement, api.evaluate)),
     *map(command, (encode, paraphrases, api.read_table)),

@@ -1,6 +1,8 @@
 """Commands that train, and build what is shipped."""
 
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,17 @@ import sentrep_core
 from sentrep_core import api
 from sentrep_core.api import InputError
 from sentrep_core.cli.common import Settings, emit, progress_bar, say
+
+
+@contextmanager
+def _resumable(command: str) -> Iterator[api.Progress]:
+    try:
+        with progress_bar("Training") as progress:
+            yield progress
+    except KeyboardInterrupt as stop:
+        if stop.args:
+            say(f"Stopped. Go on with: sentrep {command} --resume {shlex.quote(str(stop))}")
+        raise typer.Exit(130) from None
 
 
 def train(
@@ -43,43 +56,50 @@ def train(
         return
     if show:
         raise InputError("--show takes a preset or a TOML file, and no --resume.")
-    try:
-        with progress_bar("Training") as progress:
-            scores = sentrep_core.train(
-                preset, data or None, out=out, name=name, resume=resume, set=changes, report=say,
-                progress=progress,
-            )  # fmt: skip
-    except KeyboardInterrupt as stop:
-        say(
-            f"Stopped. Go on with: sentrep train --resume {shlex.quote(str(stop))}"
-            * bool(stop.args)
-        )
-        raise typer.Exit(130) from None
+    with _resumable("train") as progress:
+        scores = sentrep_core.train(
+            preset, data or None, out=out, name=name, resume=resume, set=changes, report=say,
+            progress=progress,
+        )  # fmt: skip
     say("The run {name} is finished, in {folder}".format_map(scores.attrs))
     emit(scores)
 
 
 def pretrain(
     corpus: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(
-            metavar="PATH...", help="UTF-8 text files, compressed or not, or folders of them."
+            metavar="PATH...", help="Text files, compressed or not, or folders of them."
         ),
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, for --set vectors=DIR.")],
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A new folder. Default: among your runs.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="What the run is called.")] = "",
     settings: Settings = None,
     credit: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The corpus's sources, a line each, for model cards."),
     ] = None,
+    resume: Annotated[
+        str, typer.Option(metavar="DIR", help="Go on with a run, by folder or name.")
+    ] = "",
 ) -> None:
-    """Learn word and character vectors together, with skip-gram."""
-    config = api.validated(api.PretrainConfig, api.parse_assignments(settings or []))
-
-    from sentrep_core.recipes.pretrain import pretrain as learn_vectors
-
-    size = learn_vectors(corpus, out, config, credit, say)
-    say(f"Wrote {size:,} vectors to {out}")
+    """Learn a corpus's word and character vectors, for --model or for --set vectors=DIR."""
+    changes = api.parse_assignments(settings or [])
+    api.validated(api.PretrainConfig, changes)
+    sources = api.read_input(credit).decode("utf-8-sig", "replace").strip() if credit else ""
+    with _resumable("pretrain") as progress:
+        counts = sentrep_core.pretrain(
+            corpus or (),
+            out=out,
+            name=name,
+            resume=resume,
+            credit=sources,
+            progress=progress,
+            **changes,
+        )
+    say(f"Wrote {len(counts):,} vectors to {counts.attrs['folder']}")
 
 
 def teach(

@@ -12,6 +12,7 @@ from sentrep_core.data.tables import Table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 
+_ALSO_CALLED = {"subject": "rater"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
@@ -26,8 +27,11 @@ def is_numeric(table: Table, column: str) -> bool:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
 
 
-def numbers(table: Table, column: str) -> "pd.Series[float]":
-    """A column as numbers, with NaN for a cell that is empty or says NA."""
+def numbers(table: Table, column: str, strict: bool = True) -> "pd.Series[float]":
+    """A column as numbers, with NaN for a cell that is empty or says NA.
+
+    Any other text is refused, or else comes as infinity.
+    """
     cells = table.frame[column].str.normalize("NFKC")  # A Chinese keyboard types ４．６.
     with_comma = [cell for cell in cells if "," in cell]
     # 1,250 is a large count beside 340, and a small rating beside 4.
@@ -42,9 +46,9 @@ def numbers(table: Table, column: str) -> "pd.Series[float]":
             value = np.nan if missing else float(cell.replace(",", "" if thousands else "."))
         except ValueError:
             value = np.inf
-        if np.isinf(value):
+        if strict and np.isinf(value):
             raise InputError(f"{table.name}, line {line}: {cell[:30]} in {column} is not a number.")
-        values.append(value)
+        values.append(np.inf if np.isinf(value) else value)
     return pd.Series(values, index=cells.index, dtype=float)
 
 
@@ -63,7 +67,10 @@ def column_named(table: Table, name: str) -> str:
 
 def by_heading(columns: Sequence[str], role: str) -> str | None:
     keys = {heading_key(column): column for column in reversed(columns)}
-    return next((keys[key] for key in ROLES.get(role, role).split() if key in keys), None)
+    return next(
+        (keys[key] for key in ROLES.get(_ALSO_CALLED.get(role, role), role).split() if key in keys),
+        None,
+    )
 
 
 def is_row_number(table: Table, column: str) -> bool:

@@ -24,12 +24,16 @@ def corpus_files(paths: Sequence[Path]) -> list[Path]:
     return files
 
 
-def paragraphs(files: Sequence[Path]) -> Iterator[str]:
+def paragraphs(files: Sequence[Path], encoding: str = "utf-8", name: str = "") -> Iterator[str]:
+    """`name` is what a user calls the file, if that is not its own name."""
     for path in files:
         try:
-            with smart_open.open(path.resolve(), encoding="utf-8-sig") as lines:
-                yield from lines
-        except UnicodeDecodeError:
-            raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"Cannot read {path}: {error}") from None
+            with smart_open.open(path.resolve(), encoding=encoding) as lines:
+                yield from (line.removeprefix("\ufeff") for line in lines)
+        except UnicodeError:
+            raise InputError(
+                f"{name or path.name} is not {encoding.upper()} text. Set its encoding, such as "
+                "gb18030 or big5."
+            ) from None
+        except (OSError, EOFError, LookupError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"Cannot read {name or path}: {error}") from None

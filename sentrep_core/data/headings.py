@@ -23,7 +23,8 @@ ROLES = {
     "文本 句子 标题 内容 正文 评论 新闻标题",
     "label": "label labeldesc class category topic sentiment entailmentjudgment goldlabel "
     "标签 类别 分类 类型 主题 情感",
-    "rater": "rater raterid subject subj participant annotator 被试 评分者 评分人",
+    "rater": "rater raterid subject subj subjectid participant participantid annotator "
+    "被试 被试编号 受试者 评分者 评分人",
     "time": "zrt rt meanrt reactiontime latency 反应时",
     "norm": "sd std stdev length strokes frequency freq 标准差 词长 笔画数 词频",
     "split": "split 划分",

@@ -18,6 +18,7 @@ from sentrep_core.data.headings import roles_headed
 from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row
 from sentrep_core.data.separators import find_separator
 from sentrep_core.errors import InputError
+from sentrep_core.files import read_input
 from sentrep_core.text.segment import visible
 
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
@@ -157,9 +158,4 @@ def parse_table(
 
 
 def read_table(path: Path, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return parse_table(content, path.name, reading, required)
+    return parse_table(read_input(path, MAX_BYTES + 1), path.name, reading, required)

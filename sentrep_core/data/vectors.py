@@ -50,6 +50,8 @@ class WordVectors:
     """What they were learned from, for the model card."""
     skip_gram: str = ""
     """The shipped model whose skip-gram vectors went into these, if they hold more than that."""
+    keeps_script: bool = False
+    """Whether its words are as the corpus wrote them, and so perhaps Traditional."""
 
     @classmethod
     def stored(cls, vocab: Mapping[str, Any], tensors: Mapping[str, Any]) -> "WordVectors":
@@ -57,7 +59,23 @@ class WordVectors:
         codes, scales = unpacked(np.asarray(tensors["codes"])), np.asarray(tensors["scales"])
         if len(codes) != len(vocabulary.words):
             raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
-        return cls(vocabulary, codes, scales, vocab["source"], vocab.get("skip_gram", ""))
+        return cls(
+            vocabulary,
+            codes,
+            scales,
+            vocab["source"],
+            vocab.get("skip_gram", ""),
+            vocab.get("keeps_script", False),
+        )
+
+    def simplified(self) -> "WordVectors":
+        """As the sentence models read them. Of two spellings, the commoner gives the vector."""
+        if not self.keeps_script:
+            return self
+        spellings, counts = self.vocabulary.spellings, self.vocabulary.counts
+        rows = [self.vocabulary.rows[word] for word in spellings.values()]
+        vocabulary = Vocabulary(list(spellings), counts and [counts[row] for row in rows])
+        return WordVectors(vocabulary, self.codes[rows], self.scales[rows], self.source)
 
     def centred(self, length: float = 1.0) -> Floats:
         """Without the direction that all skip-gram vectors share, and all of one length."""

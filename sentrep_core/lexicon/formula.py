@@ -12,6 +12,7 @@ import pandas as pd
 from sentrep_core.lexicon.glosses import gloss_agreement, splits
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.metrics import Floats, pearson
+from sentrep_core.text.segment import normalise
 
 GLOSS_WEIGHT = 0.85
 """The one fitted number. It was chosen on pku-morphology."""
@@ -54,7 +55,8 @@ class Scorer:
         ]
 
     def measures(self, words: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
-        first, second, pair = gloss_agreement(words, boundaries).T
+        forms = list(map(normalise, words)) if self.space.keeps_script else words
+        first, second, pair = gloss_agreement(forms, boundaries).T
         whole = (pair + (first + second) / 2) / 2
         return self.space.measures(words, boundaries).assign(
             gloss=whole, c1_gloss=first, c2_gloss=second

@@ -7,6 +7,7 @@ import pandas as pd
 from sentrep_core.lexicon.glosses import word_senses
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.text import dictionary
+from sentrep_core.text.segment import normalise
 
 Method = Literal["cluster", "translation"]
 
@@ -26,10 +27,11 @@ def _by_cluster(space: WordSpace, family: list[str], most: int) -> dict[str, lis
 
 def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:
     """Each word takes the sense whose English is nearest to its own."""
-    phrases, senses = dictionary.phrases(character), word_senses()
+    phrases, senses = dictionary.phrases(normalise(character)), word_senses()
     groups: dict[str, list[str]] = {}
     for word in family:
-        if word in senses and 0 <= (head := senses[word][word.index(character)]) < len(phrases):
+        heads = senses.get(normalise(word))
+        if heads is not None and 0 <= (head := heads[word.index(character)]) < len(phrases):
             groups.setdefault(phrases[head], []).append(word)
     return groups
 

@@ -12,6 +12,7 @@ import pandas as pd
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.script import is_han
+from sentrep_core.text.segment import normalise
 
 _RIDGE = 3.0
 _COMMON = 50_000
@@ -21,7 +22,16 @@ _AT_ONCE = 2000
 class WordSpace:
     def __init__(self, pretrained: WordVectors) -> None:
         self.vocabulary = pretrained.vocabulary
-        self.table = pretrained.centred()
+        self.table, self.keeps_script = pretrained.centred(), pretrained.keeps_script
+
+    def spelling(self, word: str) -> str:
+        """As this space would have it: Simplified, or else as its corpus wrote the word."""
+        if not self.keeps_script:
+            return normalise(word)
+        spellings, form = self.vocabulary.spellings, normalise(word)
+        if word in self.vocabulary.rows or (word != form and form not in spellings):
+            return word
+        return spellings.get(form) or "".join(spellings.get(c, c) for c in form)
 
     def vectors(self, units: Sequence[str], compose: bool = False) -> Floats:
         """NaN for an unknown unit, unless `compose` lets its characters stand in."""

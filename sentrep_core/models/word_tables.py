@@ -64,6 +64,7 @@ def build_assets(
         "source": pretrained.source, "words": pretrained.vocabulary.words,
         "counts": pretrained.vocabulary.counts, "training_counts": dict(training_counts),
         "senses": senses or {}, "skip_gram": pretrained.skip_gram,
+        "keeps_script": pretrained.keeps_script,
     }  # fmt: skip
     tensors = {
         "codes": torch.tensor(packed(pretrained.codes)),

@@ -1,13 +1,13 @@
 """The experiments that `sentrep reproduce` knows."""
 
 from sentrep_core.errors import InputError
-from sentrep_core.papers import gate, paper_a, paper_b, people, shipped, similarity
+from sentrep_core.papers import gate, paper_a, paper_b, people, reaction_times, shipped, similarity
 from sentrep_core.papers.cells import Experiment
 
 SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
 SHIPPED += [shipped.ACROSS_SCRIPTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
-SHIPPED += [shipped.FIGURE_4]
+SHIPPED += [reaction_times.REACTION_TIMES, shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
 

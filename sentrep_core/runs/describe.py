@@ -9,7 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import PRESETS, TrainConfig, as_typed, preset_config
+from sentrep_core.config import (
+    PRESETS,
+    PretrainConfig,
+    TrainConfig,
+    as_typed,
+    preset_config,
+    validated,
+)
 from sentrep_core.lexicon.guide import LEXICON, TAUGHT
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.guide import REPORT
@@ -39,6 +46,16 @@ def train_command(config: TrainConfig, preset: str) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
+def repeating_command(run: Run) -> str:
+    if not run.is_corpus:
+        return train_command(run.config, run.record.preset)
+    changed = validated(PretrainConfig, run.record.corpus or {}).model_dump(exclude_defaults=True)
+    settings = (
+        f" --set {shlex.quote(f'{key}={as_typed(value)}')}" for key, value in changed.items()
+    )
+    return "sentrep pretrain CORPUS --out DIR" + "".join(settings)
+
+
 def score_table(run: Run, status: Status) -> pd.DataFrame:
     names = {"valid": "validation", "also_valid": f"{run.config.also_validate} validation"}
     rows = [
@@ -56,7 +73,8 @@ def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
             run, status = item.run, item.run.status()
             main = {split: next(iter(named.values())) for split, named in status.scores.items()}
             row |= {
-                "state": status.state, "model": run.config.model, "task": run.record.task,
+                "state": status.state, "model": "corpus" if run.is_corpus else run.config.model,
+ "task": "" if run.is_corpus else run.record.task,
                 "data": run.config.data, "score": next(iter(status.scores.get("valid", {})), ""),
                 "validation": main.get("valid"), "test": main.get("test"),
                 "created": run.record.created, "note": status.message, "device": status.device,
@@ -165,6 +183,12 @@ def _guide_lines(run: Run) -> list[str]:
 
 def model_card(run: Run, status: Status) -> str:
     record, config = run.record, run.config
+    if run.is_corpus:
+        return (
+            f"# {_escaped(run.name)}\n\nSkip-gram vectors of words and characters. It is "
+            f"{status.state}. {_escaped(status.message)}\n\n    {repeating_command(run)}\n\n"
+            f"## What it learned from\n\n{_escaped(record.credits[0])}\n"
+        )
     lines = [
         f"# {_escaped(run.name)}", "",
         f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "

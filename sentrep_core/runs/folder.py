@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +15,8 @@ import filelock
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from sentrep_core.config import Task, TrainConfig, config_from
+import sentrep_core
+from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, config_from
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_whole
 
@@ -43,6 +45,19 @@ class Record(BaseModel):
     credits: list[str]
     notes: list[str]
     versions: dict[str, str]
+    corpus: dict[str, Any] | None = None
+    """The pretraining settings of a run that is only a corpus's vectors."""
+
+
+def corpus_record(name: str, config: PretrainConfig | None, credit: str) -> Record:
+    averaging = MixedConfig(data="", word_layer="word", composition="average", damping=0.002)
+    return Record(
+        name=name, created=datetime.now(UTC).isoformat(timespec="seconds") if config else "",
+        preset="corpus", settings=averaging.model_dump(mode="json"), task="paraphrase", labels=[],
+        threads=config.threads if config else 0, rows={}, data_hashes={}, credits=[credit],
+        notes=[], versions={"sentrep": sentrep_core.__version__},
+        corpus=config.model_dump() if config else {},
+    )  # fmt: skip
 
 
 class Status(BaseModel):
@@ -112,8 +127,29 @@ class Run:
             cause = " ".join(str(error).split())[:200]
             raise self.damaged(f"{name} cannot be understood ({cause})") from None
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only vectors, as `sentrep pretrain` wrote them in the first release."""
+        has = {
+            name
+            for name in (
+                "config.json",
+                "status.json",
+                "weights.safetensors",
+                "pretrained.safetensors",
+            )
+            if (self.folder / name).exists()
+        }
+        return has == {"pretrained.safetensors"}
+
+    @property
+    def is_corpus(self) -> bool:
+        return self.record.corpus is not None
+
     @cached_property
     def record(self) -> Record:
+        if self.is_bare:
+            return corpus_record(self.folder.name, None, "Skip-gram vectors.")
         with self.parsing("config.json"):
             stored = json.loads(self.read("config.json"))
             if (version := stored["format_version"]) > FORMAT_VERSION:
@@ -139,13 +175,16 @@ class Run:
     @property
     def stamp(self) -> str:
         """Changes when the model does, so that caches can be keyed on it."""
-        return hashlib.sha256(repr(self.status().files).encode()).hexdigest()[:12]
+        files = repr(self.status().files).encode()
+        return hashlib.sha256(self.read("vocab.json") if self.is_bare else files).hexdigest()[:12]
 
     def lock(self, timeout: float) -> filelock.BaseFileLock:
         """Held by whoever trains the run. The system frees it when that process dies."""
         return filelock.FileLock(self.path("lock"), timeout=timeout)
 
     def _stored_status(self) -> Status:
+        if self.is_bare:
+            return Status(state="finished")
         with self.parsing("status.json"):
             return Status.model_validate_json(self.read("status.json"))
 
@@ -177,6 +216,8 @@ class Run:
             return f"{self.name} has no model yet: it is {state}, not finished."
         if need in ("words", "both parts") and not is_mixed:
             return f"{self.name} reads glyph images, so it has no word vectors."
+        if need in ("both parts", "classes", "detectors") and self.is_corpus:
+            return f"{self.name} is a corpus's word vectors, with no gate and no classes."
         if need == "both parts" and layer in ("word", "character"):
             return f"{self.name} has the {layer} layer, which does not mix words with characters."
         if need == "detectors" and is_mixed:
@@ -191,7 +232,7 @@ class Run:
 
     def confirm(self) -> None:
         """Before acting on a run that a user was shown: is it still the one in this folder?"""
-        if not self.path("config.json").exists():
+        if not self.path("config.json").exists() and not self.is_bare:
             raise InputError(f"The run {self.name} is gone, so nothing was done.")
         if Run(self.folder).record != self.record:
             raise InputError(f"The run {self.name} has changed meanwhile, so nothing was done.")
@@ -208,7 +249,8 @@ class Run:
     def history(self) -> pd.DataFrame:
         """metrics.jsonl: the loss at intervals, and the validation scores after each epoch."""
         with self.parsing("metrics.jsonl"):
-            rows = [json.loads(line) for line in self.read("metrics.jsonl").splitlines()]
+            lines = b"" if self.is_bare else self.read("metrics.jsonl")
+            rows = [json.loads(line) for line in lines.splitlines()]
             history = pd.DataFrame(rows, dtype=float)
         return history.reindex(
             columns=list(dict.fromkeys(["step", "epoch", "loss", "valid", *history]))

@@ -98,7 +98,7 @@ def find_run(model: str | os.PathLike[str]) -> Run:
             raise InputError(
                 f"{model} is neither a model's name nor a folder. The models: {names}."
             )
-        if not os.path.lexists(folder / "config.json"):
+        if not os.path.lexists(folder / "config.json") and not Run(folder).is_bare:
             raise InputError(f"{model} is not a run's folder: it has no config.json.")
         run = Run(folder.resolve())
     run.check()
@@ -162,6 +162,8 @@ def rename_run(item: Listed, new_name: str) -> str:
     with claiming(new_name := clean_name(new_name)):
         if item.origin == "linked":
             write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
+        elif item.run.is_bare:
+            raise InputError(f"{item.name} is named by its folder. Rename that.")
         else:
             item.run.write_record(item.run.record.model_copy(update={"name": new_name}))
     return new_name

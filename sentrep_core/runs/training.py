@@ -21,6 +21,7 @@ from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import write_whole
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.models.network import Network
+from sentrep_core.runs.corpus import fit_corpus
 from sentrep_core.runs.create import create_run
 from sentrep_core.runs.describe import score_table
 from sentrep_core.runs.finish import finish, remove_working_files, stored_splits
@@ -80,7 +81,11 @@ def train(
     def on_status(status: Status) -> None:
         nonlocal epochs_told
         progress(status.step, status.steps)
-        if status.steps and status.step * run.config.epochs // status.steps > epochs_told:
+        if (
+            not run.is_corpus
+            and status.steps
+            and status.step * run.config.epochs // status.steps > epochs_told
+        ):
             epochs_told, last = epochs_told + 1, run.history().iloc[-1]
             report(f"Epoch {epochs_told}: loss {last['loss']:.4f}, validation {last['valid']:.4f}")
 
@@ -233,7 +238,10 @@ def train_run(
                 run.path("stop").unlink(missing_ok=True)
             status.state = "running"
             try:
-                _fit_run(run, status, report, with_ngrams)
+                if run.is_corpus:
+                    fit_corpus(run, status, report)
+                else:
+                    _fit_run(run, status, report, with_ngrams)
             except (Exception, KeyboardInterrupt) as error:
                 message = _end(run, status, error)
                 if not isinstance(error, KeyboardInterrupt):

@@ -16,6 +16,7 @@ from sentrep_core.models.encoder import Assets, Encoder, pick_device
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
+from sentrep_core.models.word_tables import build_assets
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.words import vectors_in
@@ -41,6 +42,8 @@ def build_network(run: Run) -> Network:
         vocab = json.loads(run.read_checked("vocab.json"))
     with run.parsing(file):
         assets = Assets(vocab, safetensors.torch.load(run.read_checked(file)))
+        if run.is_corpus:
+            assets = build_assets(vectors_in(run).simplified(), {})
         return Network(build(run.config, assets), run.record.task, run.record.labels)
 
 
@@ -50,14 +53,14 @@ def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
     if path.is_file():
         return read_vector_file(path, most)
     if (path / MixedEncoder.assets_file).is_file():
-        return vectors_in(Run(path))
+        return vectors_in(Run(path)).simplified()
     try:
         run = find_run(source)
     except InputError as error:
         raise InputError(f"There are no starting vectors at {source}. {error}") from None
     if run.config.model != "mixed":
         raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
-    return vectors_in(run)
+    return vectors_in(run).simplified()
 
 
 def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int = 8) -> bytes:
@@ -86,5 +89,6 @@ def trained_network(run: Run, device: str) -> Network:
     with torch.random.fork_rng(devices=[]):  # Building draws numbers from the caller's seed.
         network = build_network(run)
     with run.parsing(WEIGHTS):
-        network.load_state_dict(unpack_weights(run.read_checked(WEIGHTS)))
+        if not run.is_corpus:  # Its vectors are all that it has.
+            network.load_state_dict(unpack_weights(run.read_checked(WEIGHTS)))
     return network.requires_grad_(False).eval().to(target)

@@ -15,7 +15,7 @@ import safetensors.numpy
 
 from sentrep_core.analysis.measures import OF_THE_GATE, family_sizes, model_measures, side_gates
 from sentrep_core.analysis.predictions import Progress, chunks, no_progress
-from sentrep_core.analysis.words import word_table
+from sentrep_core.analysis.words import as_written, word_table
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.files import read_cached, write_cached
 from sentrep_core.lexicon import table as lexicon
@@ -24,6 +24,7 @@ from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.paths import home
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model, as_model, network_of
+from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary
 
 STORED = "analyses/words"
@@ -97,8 +98,15 @@ class Measures:
         )
         return rows.assign(training_count=0.0, evidence="", has_vector=False)
 
-    def __call__(self, forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
+    def __call__(
+        self, forms: Sequence[str], boundaries: Sequence[int], typed: Sequence[str] = ()
+    ) -> pd.DataFrame:
         if self.stored is None:
+            if typed and self.space.keeps_script:
+                forms = [
+                    as_written(word) if form else ""
+                    for form, word in zip(forms, typed, strict=True)
+                ]
             return self.computed(forms, boundaries)
         rows = self.stored.reindex(pd.Index(list(forms), dtype="str")).reset_index(drop=True)
         places, words = np.array(boundaries, int), np.array(forms, object)
@@ -155,7 +163,13 @@ class Measures:
                 if self._whole is not None:
                     return self._whole
                 some = forms[(done := len(self._parts) * size) : done + size]
-                self._parts.append(word_table(some, lexicon.usual_boundaries(some), self))
+                plain = (
+                    some
+                    if self.stored is not None or not self.space.keeps_script
+                    else list(map(normalise, some))
+                )
+                part = word_table(plain, lexicon.usual_boundaries(plain), self, (), some)
+                self._parts.append(part.assign(word=pd.array(some, "str")))
                 if done + size >= len(forms):
                     self._whole, self._parts = pd.concat(self._parts, ignore_index=True), []
                     with suppress(OSError):

@@ -232,6 +232,10 @@ def _jieba_tags() -> pd.DataFrame:
     return pd.read_csv(path, sep=" ", header=None, engine="pyarrow", keep_default_na=False)
 
 
+def jieba_words() -> "pd.Series[str]":
+    return _jieba_tags()[0]
+
+
 def tagged(words: Sequence[str]) -> list[str]:
     """Each word's broad class, by jieba's list."""
     listed = _jieba_tags()[_jieba_tags()[0].isin(words)]

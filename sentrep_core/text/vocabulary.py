@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sentrep_core.text.dictionary import is_headword
 from sentrep_core.text.script import is_han
+from sentrep_core.text.segment import normalise
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,14 @@ class Vocabulary:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """For each Simplified form, the commonest word that it stands for."""
+        spellings: dict[str, str] = {}
+        for word in self.words:
+            spellings.setdefault(normalise(word), word)
+        return spellings
 
     @cached_property
     def families(self) -> dict[str, list[str]]:

@@ -1,0 +1,170 @@
+"""The Stimulus builder: the pool of words, and the design that the user asks for."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages._stimuli.vetting import exclusions, locks
+from pages._ui import controls
+from pages._ui.models import remembered
+from pages._ui.text import aside, notice
+from pages._ui.upload import has_upload, kept_file, only_rows, upload_table
+from pages._ui.words import source_filter, structure_filter
+from sentrep_core import api
+from sentrep_core.api import Design, Model
+
+LAYOUTS: dict[str, str] = {
+    "two-way": "Transparent against opaque",
+    "four-way": "Four-way, by constituent",
+    "factorial": "My own factors",
+}
+
+
+def _files() -> tuple[api.Input | None, api.Input | None, api.materials.Saved | None]:
+    is_used = any(map(has_upload, ("candidates", "norms", "design")))
+    with st.expander("Use your own word list, norms or saved design", is_used):
+        left, right = st.columns(2, gap="medium")
+        with left:
+            words = upload_table("Your own candidates, such as MELD-SCH", "candidates", ["word"])
+            words = words and only_rows(words, "candidates")
+        with right:
+            norms = upload_table("More to match on, such as SUBTLEX-CH", "norms", ["word"])
+            norms = norms and only_rows(norms, "norms")
+        file = kept_file("A saved design", "design", "The design.json that this page gave you.")
+    return words, norms, api.materials.read_design(file.getvalue(), file.name) if file else None
+
+
+def _factors(pool: api.Pool) -> list[str]:
+    start = ["transparency", "log_frequency"]
+    columns = controls.several("Factors to cross", "factor", pool.columns, start, max_selections=4)
+    if not columns:
+        raise api.InputError("Choose a factor.")
+    factors = []
+    with st.container(horizontal=True, gap="medium"):
+        for column in columns:
+            values = pool.words[column].dropna()
+            with st.container(width=300, gap="xxsmall"):
+                if values.dtype.kind in "if":
+                    aside(f"{column}: low up to, and high from, percentile")
+                    usual = api.Factor.parse(column).cuts
+                    low, high = controls.slider(
+                        "Percentiles", f"cuts-{column}", usual, 1, 99, label_visibility="collapsed"
+                    )
+                    factors.append(f"{column}:{low}:{high}")
+                else:
+                    aside(f"{column}: its levels")
+                    common = [level for level in values.value_counts().index[:50] if level]
+                    levels = controls.several(
+                        "Levels",
+                        f"levels-{column}",
+                        common,
+                        common[:2],
+                        label_visibility="collapsed",
+                    )
+                    factors.append(f"{column}={'|'.join(levels)}")
+    return factors
+
+
+def _tolerances(row: DeltaGenerator, pool: api.Pool, factors: list[str]) -> dict[str, float]:
+    crossed = [api.Factor.parse(factor).column for factor in factors]
+    options, start = (
+        [c for c in pool.columns if c not in crossed],
+        list(pool.tolerances(None, factors)),
+    )
+    with row:
+        columns = controls.several(
+            "Match on", "match", options, start,
+            help="log_frequency is log10 of the count in the pretraining corpus.",
+        )  # fmt: skip
+    limits = {}
+    with st.container(horizontal=True):
+        for column in columns:
+            if pool.words[column].dtype.kind not in "if":  # A category must be equal.
+                limits[column] = 0.0
+                continue
+            with st.container(width=190, gap="xxsmall"):
+                aside(f"{column}, within")
+                start_at = pool.tolerances({column: None})[column]
+                limits[column] = controls.number(
+                    "Tolerance", f"within-{column}", start_at, 0.0,
+                    step=0.05 if start_at % 1 else 1.0, label_visibility="collapsed",
+                )  # fmt: skip
+    return limits
+
+
+def _excluded() -> list[str]:
+    controls.text(
+        "Words to replace, characters that no word may contain, or swaps such as 马虎=粗心",
+        "exclude", height=90,
+    )  # fmt: skip
+    return exclusions()
+
+
+def _filters(pool: api.Pool) -> dict[str, Any]:
+    usual, kinds = Design(), sorted(set(pool.words["part_of_speech"].unique()) - {""})
+    asked: dict[str, Any] = {}
+    with st.container(horizontal=True):
+        asked["lengths"] = controls.several(
+            "Lengths to use", "length", [2, 3, 4], usual.lengths, as_buttons=True
+        )
+        asked["parts_of_speech"] = controls.several(
+            "Parts of speech", "pos", kinds, placeholder="Any"
+        )
+        asked["excluded_flags"] = controls.several(
+            "Leave out words flagged as", "flags", api.FLAGS, usual.excluded_flags
+        )
+    with st.container(horizontal=True):
+        asked |= {"structures": structure_filter(), "sources": source_filter(usual.sources)}
+    return asked | {
+        "excluded": _excluded(),
+        "both_kinds": controls.toggle("Only words with both a vector and a gloss", "both", True),
+        "repeat_characters": controls.toggle("Let a character occur more than once", "repeat"),
+    }
+
+
+def _design(pool: api.Pool) -> Design:
+    asked: dict[str, Any] = {"locked": locks(), "factors": []}
+    with st.container(horizontal=True, gap="medium"):
+        layout = controls.choice("Design", "design", LAYOUTS)
+        asked["sets"] = controls.number("Matched sets", "sets", 40, 1, 500, width=140)
+        asked["seed"] = controls.number("Seed", "seed", 0, 0, 10**6, width=140)
+    if layout == "factorial":
+        asked["factors"] = _factors(pool)
+    with (row := st.container(horizontal=True, gap="medium")):
+        if layout != "factorial":
+            label = "Opaque up to, and transparent from, percentile"
+            cuts = controls.slider(label, "cuts", api.USUAL_CUTS[layout], 1, 99, width=300)
+            asked |= {"layout": layout, "cuts": cuts}
+    asked["tolerances"] = _tolerances(row, pool, asked["factors"])
+    left, right = st.columns(2)
+    with left.expander("Exclusions"):
+        asked |= _filters(pool)
+    with right.expander("Fillers, pseudowords and lists"), st.container(horizontal=True):
+        for name in ("fillers", "pseudowords"):
+            asked[name] = controls.number(name.capitalize(), name, 0, 0, 2000, width=140)
+        asked["lists"] = controls.number(
+            "Lists", "lists", 0, 0, 200, width=140, help="0 is one for each condition."
+        )
+        asked["rotate"] = controls.toggle(
+            "A list has one word of each set, in a Latin square", "rotate", True
+        )
+    return api.validated(Design, asked)
+
+
+def design_and_pool(model: Model) -> tuple[Design, api.Pool, str]:
+    """And what identifies the pool."""
+    words, norms, saved = _files()
+    key = repr([model.run.stamp, words and words.key, norms and norms.key, saved and saved.design])
+    if saved and not words and not norms:
+        pool = remembered(key, "Measuring the words", partial(api.saved_pool, model, saved))
+    else:
+        pool = remembered(
+            key, "Measuring the words", partial(api.stimulus_pool, model, words, norms)
+        )
+    if saved is None:
+        return _design(pool), pool, key
+    notice("These are the saved design's settings. Remove its file to choose others.")
+    with st.expander("Exclusions"):
+        return saved.vetted(_excluded(), locks()), pool, key

@@ -1,0 +1,133 @@
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import streamlit as st
+
+from pages._ui import charts, controls
+from pages._ui.download import download, download_both
+from pages._ui.frame import frame, messages
+from pages._ui.models import pick_model, remembered, visible_runs
+from pages._ui.runs import run_panel, show_outcome
+from pages._ui.settings import fields
+from pages._ui.tables import show_table
+from pages._ui.text import aside, notice, say, section
+from sentrep_core import api
+
+SOURCES = {
+    "sample": "A built-in sample",
+    "file": "My own files",
+    "path": "A folder on this computer",
+}
+
+
+def sample() -> bytes:
+    frames = (api.sample_table(name).frame for name in ("topics", "paraphrases", "rated"))
+    columns = (
+        rows[name] for rows in frames for name in ("text", "sentence1", "sentence2") if name in rows
+    )
+    return "\n".join(dict.fromkeys(text for texts in columns for text in texts)).encode()
+
+
+def choose_text() -> dict[str, bytes] | list[Path]:
+    source = controls.choice("Text", "source", SOURCES)
+    if source == "file":
+        files = st.file_uploader(
+            "Plain text, a paragraph a line. It may be gz, bz2 or xz.",
+            accept_multiple_files=True,
+            key="_corpus",
+        )
+        return {f"{at}-" * bool(at) + file.name: file.getvalue() for at, file in enumerate(files)}
+    if source == "path":
+        path = st.text_input("The path of a text file, or of a folder of them", key="corpus/path")
+        return [Path(path.strip().strip('"')).expanduser()] if path.strip() else []
+    st.caption(
+        "A few hundred model-written sentences, only for trying this page. Useful vectors take "
+        "millions of words."
+    )
+    aside("\n".join(sample().decode().splitlines()[:3]))
+    download("The sample (text)", sample, "sample.txt")
+    return {"sample.txt": sample()}
+
+
+def learn() -> None:
+    if api.is_classroom():
+        notice("Pretraining is turned off while the app is served to a classroom.")
+        return
+    show_outcome()
+    with st.container(), messages():
+        corpora = [item for item in visible_runs() if not item.problem and item.run.is_corpus]
+        for item in [c for c in corpora[:-1] if c.state != "finished"] + corpora[-1:]:
+            with st.container(border=True):
+                say(item.name)
+                run_panel(item.run)
+    section(
+        "Learn vectors from a corpus",
+        "They then stand in every model picker that they suit, with the corpus's own frequencies "
+        "and neighbours.",
+    )
+    text = choose_text()
+    name = controls.text("Name", "run-name", placeholder="Optional", width=320)
+    defaults = api.PretrainConfig()
+    entered = fields(defaults, leading := ["as_spaced", "keep_script", "encoding"], "corpus")
+    with st.expander("More settings"):
+        entered |= fields(
+            defaults, [n for n in api.PretrainConfig.model_fields if n not in leading], "corpus"
+        )
+    config = api.validated(api.PretrainConfig, entered)
+    if st.button(
+        "Start pretraining", type="primary", icon=":material/play_arrow:", disabled=not text
+    ):
+        with st.spinner("Preparing the run"):
+            api.enqueue(api.create_corpus(text, config, name.strip()))
+        st.rerun()
+
+
+def compare() -> None:
+    own = [item.name for item in visible_runs() if item.is_usable and item.run.is_corpus]
+    if not own:
+        notice(
+            "Learn vectors from a corpus of yours first. It can then be compared with another, "
+            "or with the shipped one."
+        )
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        first = pick_model("words", "The first corpus", default=own[-1])
+        second = pick_model("words", "The second", "second", [api.PAPERS_MODEL, *own][-2])
+        least = controls.number("Least count", "least", 20, 1, 10**6, width=140)
+    typed = controls.text("Only these words (optional)", "only").split()
+    table = remembered(
+        (first.run.stamp, second.run.stamp, least, *typed), "Comparing",
+        lambda _: api.compare_corpora(first, second=second, only=typed or None, least=least),
+    )  # fmt: skip
+    st.caption(
+        "Each dot is a word. Its score in a corpus is how well its characters' vectors there "
+        "predict its own, beyond what its count would give, in standard deviations. A word below "
+        "the diagonal is more transparent in the first corpus. Vectors vary by chance too, so "
+        "learn one corpus with two seeds to see how large a difference that alone makes."
+    )
+    dots = table.dropna(subset="difference")
+    dots = dots.loc[
+        dots["difference"]
+        .abs()
+        .nlargest(200)
+        .index.union(dots.sample(min(len(dots), 1500), random_state=0).index)
+    ]
+    base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
+    chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
+        x=alt.X("first_score:Q", title="Score in the first corpus"),
+        y=alt.Y("second_score:Q", title="Score in the second"), tooltip=["word:N"],
+    )  # fmt: skip
+    chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
+    charts.draw(chart, "Each word's score in the two corpora")
+    ends = table if len(table) <= 200 else table.iloc[[*range(100), *range(-100, 0)]]
+    order = ["word", "difference", "english", "first_neighbours", "second_neighbours"]
+    show_table(
+        ends, "The words that differ most", column_order=list(dict.fromkeys([*order, *ends]))
+    )
+    download_both(table, lambda: chart, "two-corpora")
+
+
+with frame("corpus"):
+    view = controls.views({"learn": "Learn from my corpus", "compare": "Compare two corpora"})
+    (learn if view == "learn" else compare)()

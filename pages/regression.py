@@ -1,0 +1,147 @@
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from pages._ui import charts, controls
+from pages._ui.download import download, download_both, download_csv
+from pages._ui.frame import frame
+from pages._ui.models import pick_model, remembered
+from pages._ui.tables import show_table
+from pages._ui.text import aside, notice, say, section
+from pages._ui.upload import only_rows, upload_table
+from pages._ui.words import ABOUT_THE_SCORE, measured
+from sentrep_core import api
+from sentrep_core.api import InputError
+from sentrep_core.papers.reaction_times import REACTION_TIMES
+
+OUR_CONTROLS = [
+    "log_frequency",
+    "strokes",
+    "length",
+    "log_family_size",
+    "word_structure",
+    "part_of_speech",
+]
+
+
+def partial_effects(rows: pd.DataFrame, name: str, dots: str) -> None:
+    section(
+        "The partial effect",
+        "The line is what the measure adds to the outcome once the rest is accounted for, with "
+        f"its 95% interval. {dots} A flat line means no effect.",
+    )
+    base = alt.Chart().encode(x=alt.X("value:Q", title=None, scale=alt.Scale(zero=False)))
+    layers = [
+        base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
+            y=alt.Y("partial_residual:Q", title="Partial residual"),
+            tooltip=["word:N"] * ("word" in rows) + ["value:Q"],
+        ),
+        base.mark_area(color=charts.NEUTRAL, opacity=0.3).encode(y="low:Q", y2="high:Q"),
+        base.mark_line(color=charts.STRONGEST).encode(y="effect:Q"),
+    ]
+    shown = rows.sample(min(len(rows), 3000), random_state=0)
+    order = list(dict.fromkeys(rows["measure"]))
+    header = alt.Header(orient="bottom", labelFontSize=13)
+    chart = (
+        alt.LayerChart(data=shown, layer=layers, width=290, height=220)
+        .facet(alt.Facet("measure:N", sort=order, title=None, header=header), columns=2)
+        .resolve_scale(x="independent")
+    )
+    charts.draw(chart, "Each measure's partial effect", width="content")
+    download_both(rows, lambda: chart, name)
+
+
+def example() -> None:
+    cells = REACTION_TIMES.stored()
+    section("Does transparency predict reaction times, beyond frequency and strokes?")
+    for claim in REACTION_TIMES.claims(cells):
+        say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
+    show_table(table := REACTION_TIMES.summarise(cells), "The effects", decimals=3)
+    aside(f"{REACTION_TIMES.method}\nTo rerun: sentrep reproduce reaction-times")
+    download_csv(table, "reaction-times")
+    rows = (
+        pd.DataFrame(bins).assign(measure=m) for m, bins in cells[["measure", "partial"]].to_numpy()
+    )
+    partial_effects(
+        pd.concat(rows), "example-effects", "Each dot is the mean of a tenth of the words."
+    )
+
+
+def question(upload: api.Input) -> api.Question:
+    own = [str(c) for c in upload.table.frame if c not in upload.columns.values()]
+    if not own:
+        raise InputError(f"{upload.table.name} has no column of times or accuracy.")
+    ours = [*api.MEASURES, *api.SIDE_MEASURES]
+    key = f"_{upload.table.sha256[:12]}"
+    with st.container(horizontal=True):
+        likely = api.likely_outcome(upload)
+        outcome = st.selectbox("Outcome", own, own.index(likely), key=f"{key}-outcome", width=220)
+        others = [name for name in own if name != outcome]
+        numeric = [name for name in others if name in upload.numeric_columns]
+        tested = st.multiselect(
+            "Measures", list(dict.fromkeys([*ours, *numeric])), ours[:1], key=f"{key}-measures"
+        )
+        offered = list(dict.fromkeys([*OUR_CONTROLS, *others]))
+        held = st.multiselect(
+            "Controls", offered, OUR_CONTROLS[:2], key=f"{key}-controls",
+            help="log_frequency is from the model's corpus. Your own columns come after ours.",
+        )  # fmt: skip
+    with st.container(horizontal=True):
+        interaction = st.selectbox(
+            "Interaction with", held, None, placeholder="None", key=f"{key}-interaction", width=220,
+            help="Does the effect differ between rare and frequent words?",
+        )  # fmt: skip
+        logged = st.multiselect(
+            "Take the log of", [outcome, *held], placeholder="Nothing", key=f"{key}-log"
+        )
+        repeated = api.repeated_units(upload)
+        random = st.multiselect(
+            "Random intercepts by", repeated, repeated, key=f"{key}-random-{repeated}",
+            placeholder="None", disabled=not repeated,
+        )  # fmt: skip
+    return api.Question(outcome, tested, held, interaction or "", logged, random)
+
+
+def own_data() -> None:
+    model = pick_model("words")
+    label = "Words with reaction times or accuracy: a row a word, or a row a trial"
+    if (whole := upload_table(label, "responses", ["word"], ["subject"])) is None:
+        aside(
+            "For example:\nword,rt\n书店,612\n\nOr trial by "
+            "trial:\nsubject,word,rt,correct\n1,书店,598,1"
+        )
+        download("A template (CSV)", lambda: "subject,word,rt,correct\n", "responses.csv")
+        return
+    asked = question(upload := only_rows(whole, "responses"))
+    scored, unselected = measured(model, upload.cells("word")), len(whole.given) - len(upload.given)
+    found = remembered(
+        (upload.key, model.run.stamp, repr(asked)), "Fitting",
+        lambda update: api.regression(upload, scored, asked, unselected, update),
+    )  # fmt: skip
+    section(
+        "The coefficients",
+        "An estimate is the change in the outcome for one unit of the term, or in its log odds for "
+        "right or wrong answers. An interval that crosses zero shows no clear effect. added_r2 is "
+        f"the share of variance that a measure adds to the controls'. {ABOUT_THE_SCORE}",
+    )
+    say(found.described)
+    for term in found.terms.dropna(subset="added_r2").to_dict("records"):
+        say(
+            f"{term['term']}: {term['estimate']:+.3g} ({term['low']:+.3g} to "
+            f"{term['high']:+.3g}). It adds {term['added_r2']:.1%} to the controls' "
+            f"{term['controls_r2']:z.1%} of the variance."
+        )
+    if found.warnings:
+        notice("\n".join(found.warnings), "warning")
+    show_table(found.terms.iloc[:, :10], "The coefficients", decimals=3, placeholder="–")
+    with st.container(horizontal=True):
+        download_csv(found.terms, "regression", "The coefficients (CSV)")
+        download_csv(found.left_out, "left-out", "The rows left out (CSV)")
+        methods = f"{found.described} {api.methods_paragraph(model.run.name, model.run.stamp)}"
+        download("A methods paragraph (text)", lambda: methods, "regression-methods.txt")
+    partial_effects(found.partial, "partial-effects", "Each dot is a word.")
+
+
+with frame("regression"):
+    view = controls.views({"example": "A worked example", "own": "My own data"})
+    (example if view == "example" else own_data)()

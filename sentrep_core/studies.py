@@ -1,0 +1,152 @@
+"""The public functions of a study: its stimuli, its regression, and two corpora side by side."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, Unpack
+
+import pandas as pd
+
+from sentrep_core.analysis import corpora
+from sentrep_core.analysis.predictions import Progress
+from sentrep_core.config import validated
+from sentrep_core.data.columns import column_named
+from sentrep_core.data.sources import Input, Source, open_input
+from sentrep_core.errors import InputError
+from sentrep_core.files import read_input, write_folder, write_output
+from sentrep_core.functions import Call, Options, words
+from sentrep_core.lexicon.codebook import methods_paragraph
+from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
+from sentrep_core.runs.model import Model, ModelLike, as_model
+from sentrep_core.runs.words import measures_of
+from sentrep_core.study import materials, regression
+from sentrep_core.study.design import USUAL_CUTS, USUAL_FLAGS, Design, Layout
+from sentrep_core.study.pool import Pool
+from sentrep_core.study.stimuli import Stimuli, build_stimuli
+
+PathLike = str | os.PathLike[str]
+
+
+def _listed(items: str | Sequence[str] | None) -> list[str]:
+    return [items] if isinstance(items, str) else list(items or ())
+
+
+def _chosen_rows(given: Input, where: Mapping[str, str] | None) -> Input:
+    for column, value in (where or {}).items():
+        given = given.where(column_named(given.table, column), [str(value)])
+    return given
+
+
+def stimulus_pool(
+    model: Model, candidates: Input | None, norms: Input | None, progress: Progress
+) -> Pool:
+    if candidates:
+        measured = words(candidates.cells("word"), model=model, progress=progress)
+    else:
+        measured = measures_of(model).whole_vocabulary(progress)
+    origin = candidates.table.name if candidates else f"the vocabulary of {model.run.name}"
+    origin += f", with norms from {norms.table.name}" if norms else ""
+    return Pool.joining(measured, filter(None, (candidates, norms)), origin)
+
+
+def saved_pool(model: Model, saved: materials.Saved, progress: Progress) -> Pool:
+    """Without the design's own files, its columns are known only for the words that it saved."""
+    if saved.origin.startswith("the vocabulary of") and saved.words.shape[1] == 1:
+        return stimulus_pool(model, None, None, progress)
+    pool = stimulus_pool(model, open_input(saved.words, ["word"]), None, progress)
+    note = f"This design was drawn from {saved.origin}. To change its words, give those files too."
+    return replace(pool, notes=[note], origin=saved.origin, size=saved.size)
+
+
+def draw_stimuli(model: Model, pool: Pool, design: Design) -> Stimuli:
+    return build_stimuli(pool, design, lambda forms: words(forms, model=model))
+
+
+def stimuli(
+    candidates: Source | None = None, *, sets: int = 40, seed: int = 0,
+    design: Layout = "two-way", cuts: tuple[int, int] | None = None, factor: Sequence[str] = (),
+    match: Mapping[str, float | None] | None = None, length: Sequence[int] = (2,),
+    pos: Sequence[str] = (), flags: Sequence[str] = USUAL_FLAGS, exclude: Sequence[str] = (),
+    lock: Sequence[str] = (), both: bool = True, repeat: bool = False,
+    where: Mapping[str, str] | None = None, norms: Source | None = None,
+    structure: Sequence[str] = (), source: Sequence[str] = ("rated",), fillers: int = 0,
+    pseudowords: int = 0, lists: int = 0, rotate: bool = True, table: materials.Shown = "stimuli",
+    save: PathLike | None = None, load: PathLike | None = None, export: PathLike | None = None,
+    model: ModelLike = MIXED_MODEL, **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Words matched item by item across conditions, from the candidates or the vocabulary.
+
+    `match` gives each column's tolerance, or None for the usual one. docs/study.md has the rest.
+    """
+    call, model = Call(options), as_model(model, options.get("device", "auto"))
+    if where and candidates is None:
+        raise InputError("where picks rows of your own candidates, so give some.")
+    given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)
+    more = None if norms is None else Call({"report": call.report}).read(norms, ["word"])
+    saved = materials.read_design(read_input(Path(load)), Path(load).name) if load else None
+    if saved and not given and not more:
+        pool = saved_pool(model, saved, call.progress)
+    else:
+        pool = stimulus_pool(model, given, more, call.progress)
+    excluded = exclude.split() if isinstance(exclude, str) else list(exclude)
+    asked = {
+        "sets": sets, "seed": seed, "layout": design, "factors": _listed(factor),
+        "cuts": cuts or USUAL_CUTS.get(design, (1, 2)), "lengths": length,
+        "tolerances": pool.tolerances(match, _listed(factor)), "parts_of_speech": _listed(pos),
+        "excluded_flags": _listed(flags), "excluded": excluded, "locked": _listed(lock),
+        "both_kinds": both, "repeat_characters": repeat, "structures": _listed(structure),
+        "sources": _listed(source), "fillers": fillers, "pseudowords": pseudowords,
+        "lists": lists, "rotate": rotate,
+    }  # fmt: skip
+    if saved:
+        call.tell(["The saved design's settings are used. Only exclude and lock add to them."])
+        asked = saved.vetted(excluded, _listed(lock)).model_dump()
+    built = draw_stimuli(model, pool, validated(Design, asked))
+    call.tell(pool.notes + built.warnings)
+    of_the_scores = methods_paragraph(model.run.name, model.run.stamp)
+    shown = materials.table(built, table, of_the_scores)
+    if save:
+        write_output(Path(save), materials.design_file(built))
+    if export:
+        write_folder(Path(export), materials.files(built, of_the_scores))
+    return call.result(shown)
+
+
+def regress(
+    responses: Source, *, outcome: str, control: Sequence[str] = (),
+    measure: Sequence[str] = ("transparency",), interaction: str = "", log: Sequence[str] = (),
+    random: Sequence[str] | None = None, where: Mapping[str, str] | None = None,
+    table: Literal["terms", "partial", "left-out"] = "terms", model: ModelLike = MIXED_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Regress times or accuracy on our measures of the words (column word, and perhaps subject)."""
+    call = Call(options)
+    if table not in ("terms", "partial", "left-out"):
+        raise InputError(f"There is no table called {table}. Choose terms, partial or left-out.")
+    given = _chosen_rows(whole := call.read(responses, ["word"], ["subject"]), where)
+    asked = regression.Question(
+        outcome,
+        _listed(measure),
+        _listed(control),
+        interaction,
+        _listed(log),
+        _listed(random) or None,
+    )
+    measured = words(given.cells("word"), model=model, device=call.device)
+    found = regression.regress(
+        given, measured, asked, len(whole.given) - len(given.given), call.progress
+    )
+    call.tell([found.described, *found.warnings])
+    return call.result(getattr(found, table.replace("-", "_")))
+
+
+def compare_corpora(
+    first: ModelLike, *, second: ModelLike = PAPERS_MODEL, only: Source | None = None,
+    measure: corpora.Measure = "caoss", least: int = 20, **options: Unpack[Options],
+) -> pd.DataFrame:  # fmt: skip
+    """Word by word: how much more transparent each is by one corpus's vectors than by another's."""
+    call = Call(options)
+    asked = None if only is None else call.read(only, ["word"]).cells("word")
+    spaces = [measures_of(as_model(model, call.device)).space for model in (first, second)]
+    return call.result(corpora.compare(spaces, asked, measure, least))

@@ -1,0 +1,1 @@
+"""A psycholinguistic study, from choosing its stimuli to fitting its responses."""

@@ -1,0 +1,115 @@
+"""What a user asks of a list of stimuli."""
+
+import re
+from typing import Literal, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from sentrep_core.analysis.words import word_form
+from sentrep_core.config import Settings
+from sentrep_core.errors import InputError
+
+Layout = Literal["two-way", "four-way"]
+USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
+"""Most words are plain, so the middle of the scale is already transparent."""
+USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
+MOST_SETS = 2000
+_OF_THE_LEXICON = {
+    "transparency": USUAL_CUTS["two-way"], "c1_transparency": USUAL_CUTS["four-way"],
+    "c2_transparency": USUAL_CUTS["four-way"],
+}  # fmt: skip
+
+
+class Factor(NamedTuple):
+    column: str
+    cuts: tuple[int, int]
+    """The percentiles up to which a value is low, and from which it is high."""
+    levels: tuple[str, ...] = ()
+    """In place of low and high: the values of a category."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Factor":
+        """COLUMN, COLUMN:LOW:HIGH or COLUMN=LEVEL|LEVEL."""
+        if cuts := re.fullmatch(r"(.+):(\d+):(\d+)", text):
+            return cls(cuts[1], (int(cuts[2]), int(cuts[3])))
+        column, _, levels = text.partition("=")
+        usual = _OF_THE_LEXICON.get(column, (40, 60))
+        return cls(column, usual, tuple(filter(None, levels.split("|"))))
+
+    @property
+    def is_transparency(self) -> bool:
+        return self.column in _OF_THE_LEXICON
+
+
+class Lock(NamedTuple):
+    number: int
+    forms: list[str]
+    after: int = 0
+    """How many exclusions had been made when the set was approved."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Lock":
+        if not (parts := re.fullmatch(r"([1-9]\d{0,3}):([^@]+)(?:@(\d{1,6}))?", text)):
+            raise InputError(f"A lock is a set's number and words, as in 3:书店+马虎, not {text}.")
+        return cls(int(parts[1]), list(map(word_form, parts[2].split("+"))), int(parts[3] or 0))
+
+    def __str__(self) -> str:
+        return f"{self.number}:{'+'.join(self.forms)}" + f"@{self.after}" * bool(self.after)
+
+
+class Design(Settings):
+    sets: int = Field(40, ge=1, le=MOST_SETS)
+    layout: Layout = "two-way"
+    cuts: tuple[int, int] = USUAL_CUTS["two-way"]
+    """The layout's percentiles: up to which a word is opaque, and from which it is transparent."""
+    factors: tuple[str, ...] = Field((), max_length=4)
+    """As `Factor.parse` takes them. Any at all take the layout's place."""
+    tolerances: dict[str, float] = {}
+    """For each column, how far apart any two words of a set may be. A category must be equal."""
+    repeat_characters: bool = False
+    excluded: tuple[str, ...] = ()
+    """In order: words, characters that no word may contain, and swaps, written OLD=NEW."""
+    locked: tuple[str, ...] = ()
+    saved: tuple[str, ...] = ()
+    """Sets from a design's file, written as locks are. Unlike those, they can be changed."""
+    excluded_flags: tuple[str, ...] = USUAL_FLAGS
+    seed: int = Field(0, ge=0, lt=2**32)
+    lengths: tuple[int, ...] = (2,)
+    parts_of_speech: tuple[str, ...] = ()
+    both_kinds: bool = True
+    """Only words with both a vector and a gloss."""
+    structures: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ("rated",)
+    fillers: int = Field(0, ge=0, le=2000)
+    pseudowords: int = Field(0, ge=0, le=2000)
+    extras: tuple[str, ...] = ()
+    """Fillers and pseudowords to take before any others, as a saved design names them."""
+    lists: int = Field(0, ge=0, le=200)
+    """0 is one for each condition."""
+    rotate: bool = True
+    """A list has one word of each set, in a Latin square. Otherwise it has them all."""
+
+    @property
+    def crossed(self) -> list[Factor]:
+        sides = ("",) if self.layout == "two-way" else ("c1_", "c2_")
+        of_layout = [Factor(f"{side}transparency", self.cuts) for side in sides]
+        return list(map(Factor.parse, self.factors)) or of_layout
+
+    @property
+    def reported(self) -> list[str]:
+        """What should differ between the conditions, then what should not."""
+        return [*(factor.column for factor in self.crossed), *self.tolerances]
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        for factor in self.crossed:
+            if not 0 <= factor.cuts[0] < factor.cuts[1] <= 100:
+                raise ValueError(
+                    f"The low percentile of {factor.column} must be below the high one, and both "
+                    "from 0 to 100."
+                )
+        if twice := [name for name in self.reported if self.reported.count(name) > 1]:
+            raise ValueError(
+                f"{twice[0]} is a factor, so it cannot also be matched or crossed again."
+            )
+        return self

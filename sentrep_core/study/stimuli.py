@@ -1,0 +1,190 @@
+"""Which words, matched item by item, fill a design? And if too few do, why?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import pandas as pd
+
+from sentrep_core.analysis.words import word_form
+from sentrep_core.data.export import ADDED_LATER
+from sentrep_core.study.design import Design, Lock
+from sentrep_core.study.extras import fillers, pseudowords
+from sentrep_core.study.matching import Matcher
+from sentrep_core.study.pool import Pool, condition_name, conditions
+
+_FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
+_TRIES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Stimuli:
+    design: Design
+    pool: Pool
+    items: pd.DataFrame
+    """`set` and `condition`, then the pool's columns, then each factor's level."""
+    extras: pd.DataFrame
+    """Fillers and pseudowords, which have no set."""
+    candidates: dict[str, int]
+    filtered: list[str]
+    warnings: list[str]
+    relaxed: pd.DataFrame
+    """When sets are lacking: how many there would be without each constraint, the most first."""
+    matcher: Matcher
+
+    @property
+    def sets(self) -> int:
+        return len(self.matcher.sets)
+
+    @property
+    def everything(self) -> pd.DataFrame:
+        both = pd.concat([self.items, self.extras], ignore_index=True)
+        return both.astype({"set": "Int64"}) if len(self.extras) else self.items
+
+    def alternatives(self, form: str, most: int = 8) -> list[str]:
+        number, words = next((n, words) for n, words in self.matcher.sets.items() if form in words)
+        return list(islice(self.matcher.alternatives(number, words.index(form)), most))
+
+
+def _drawn(groups: Sequence[pd.DataFrame], design: Design, tries: int = _TRIES) -> Matcher:
+    """Before any vetting. Another random order is tried only where it may be enough."""
+    attempts = []
+    for attempt in range(tries):
+        attempts.append(matcher := Matcher(groups, design, attempt))
+        matcher.fill(range(1, design.sets + 1))
+        if not 0.8 * design.sets <= len(matcher.sets) < design.sets:
+            break
+    return max(attempts, key=lambda matcher: len(matcher.sets))
+
+
+def _vet(matcher: Matcher, design: Design) -> list[str]:
+    """The user's steps, in the order made, so that one more changes only its own set."""
+    steps = [(Lock.parse(text), text in design.locked) for text in (*design.locked, *design.saved)]
+    remarks = []
+    for done, item in enumerate([*design.excluded, ""]):
+        due = [step for step in steps if min(step[0].after, len(design.excluded)) == done]
+        if any(not stays for _, stays in due):  # A saved design has no sets but its own.
+            matcher.sets = {number: matcher.sets[number] for number in matcher.locked}
+        for lock, stays in due:
+            matcher.place(lock.number, lock.forms, stays)
+        if item:
+            old, _, new = item.partition("=")
+            remarks.append(matcher.exclude(word_form(old), word_form(new)))
+    unmatched = [str(n) for n in sorted(matcher.locked) if not matcher.is_matched(matcher.sets[n])]
+    if unmatched:
+        remarks.append(f"These locked sets no longer meet the design: {', '.join(unmatched)}.")
+    return list(filter(None, remarks))
+
+
+def _relaxations(design: Design) -> dict[str, Design]:
+    def without(**changes: object) -> Design:
+        return design.model_copy(update=changes)
+
+    looser = {
+        f"matching on {column}": without(
+            tolerances={c: t for c, t in design.tolerances.items() if c != column}
+        )
+        for column in design.tolerances
+    }
+    if not design.repeat_characters:
+        looser["the ban on repeated characters"] = without(repeat_characters=True)
+    if design.excluded:
+        looser["your exclusions"] = without(excluded=())
+    looser["the filters on flags, structure, part of speech and source"] = without(
+        excluded_flags=(), structures=(), parts_of_speech=(), sources=(), both_kinds=False
+    )
+    middles = [(f, sum(f.cuts) // 2) for f in design.crossed]
+    looser["the gap between the two percentiles"] = without(
+        factors=tuple(
+            f"{f.column}={'|'.join(f.levels)}" if f.levels else f"{f.column}:{at}:{at + 1}"
+            for f, at in middles
+        )
+    )
+    return looser
+
+
+def _relaxed(pool: Pool, design: Design) -> pd.DataFrame:
+    counts = {}
+    for name, looser in _relaxations(design).items():
+        # With room to spare, so that the constraint which binds hardest stands out.
+        looser = looser.model_copy(update={"sets": design.sets + min(4 * design.sets, 200)})
+        matcher = Matcher(list(conditions(pool.eligible(looser)[0], looser).values()), looser)
+        matcher.barred = {word_form(item.partition("=")[0]) for item in looser.excluded}
+        matcher.fill(range(looser.sets))
+        counts[name] = len(matcher.sets)
+    relaxed = pd.Series(counts, name="sets").sort_values(ascending=False, kind="stable")
+    return relaxed.rename_axis("without").reset_index()
+
+
+def _shortfall(sets: int, design: Design, candidates: dict[str, int], relaxed: pd.DataFrame) -> str:
+    scarcest, (without, most) = min(candidates, key=candidates.__getitem__), relaxed.iloc[0]
+    start = f"Only {sets} of {design.sets} sets could be matched."
+    if candidates[scarcest] < design.sets:
+        start += f" The {scarcest} condition has just {candidates[scarcest]} candidates."
+    if most <= sets:
+        return f"{start} No single constraint binds: give more words, or loosen several."
+    return f"{start} What binds most is {without}: without it there are at least {most}."
+
+
+def build_stimuli(
+    pool: Pool, design: Design, measure: Callable[[list[str]], pd.DataFrame]
+) -> Stimuli:
+    """`measure` gives the columns of locked words that the pool lacks."""
+    eligible, filtered = pool.eligible(design)
+    groups = conditions(eligible, design)
+    matcher = _drawn(list(groups.values()), design)
+    first = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
+    drawn = eligible[eligible["form"].isin([form for forms in first for form in forms])]
+    warnings = _vet(matcher, design)
+
+    def described(forms: list[str]) -> pd.DataFrame:
+        rows = pool.words[pool.words["form"].isin(forms)]
+        if absent := sorted(set(forms) - set(rows["form"])):
+            rows = pd.concat([rows, measure(absent)])
+        return (
+            rows.drop_duplicates("form")
+            .set_index("form", drop=False)
+            .loc[forms]
+            .astype({"word": "str"})
+        )
+
+    places = [
+        (n, levels, w)
+        for n, ws in sorted(matcher.sets.items())
+        for levels, w in zip(groups, ws, strict=True)
+    ]
+    forms = [form for _, _, form in places]
+    items = (
+        described(forms)
+        .reset_index(drop=True)
+        .assign(
+            set=[number for number, _, _ in places],
+            condition=[condition_name(levels, design) for _, levels, _ in places],
+        )
+    )
+    ahead = list(dict.fromkeys([*_FIRST.split(), *design.reported]))
+    rest = pool.words.columns.difference(ahead, sort=False)
+    items = items[[*ahead, *sorted(rest, key=lambda name: name in ADDED_LATER)]]
+    for at, factor in enumerate(design.crossed if design.factors else []):
+        items[f"{factor.column}_level"] = [levels[at] for _, levels, _ in places]
+
+    extras = pd.DataFrame()
+    if len(drawn) and (design.fillers or design.pseudowords):
+        barred = matcher.barred | set(forms if design.repeat_characters else "".join(forms))
+        real = fillers(eligible, drawn, design, barred)
+        barred |= set() if design.repeat_characters else set("".join(real))
+        made_up = pseudowords(eligible, drawn, design, barred, set(pool.words["form"].tolist()))
+        extras = pd.concat([described(real).assign(condition="filler"), made_up], ignore_index=True)
+        for kind, count, asked in (
+            ("fillers", len(real), design.fillers),
+            ("pseudowords", len(made_up), design.pseudowords),
+        ):
+            warnings += [
+                f"Only {count} of {asked} {kind} were found. Let characters repeat, or give more "
+                "words."
+            ] * (count < asked)
+    candidates = {condition_name(levels, design): len(words) for levels, words in groups.items()}
+    relaxed = _relaxed(pool, design) if len(matcher.sets) < design.sets else pd.DataFrame()
+    if len(relaxed):
+        warnings.insert(0, _shortfall(len(matcher.sets), design, candidates, relaxed))
+    return Stimuli(design, pool, items, extras, candidates, filtered, warnings, relaxed, matcher)
