@@ -45,23 +45,31 @@ from sentrep_core.analysis.words import (
     FLAGS, RARE_BELOW, binned_trend, explanation, frequency_finding, select_words, word_form,
 )  # fmt: skip
 from sentrep_core.config import (
-    PRESETS, PRESET_NOTES, PretrainConfig, Reading, Task, TrainConfig, as_toml, as_typed,
-    parse_assignments, preset_config, validated,
+    PRESETS, PRESET_NOTES, PretrainConfig, Reading, Settings, Task, TrainConfig, as_toml, as_typed,
+    explained, parse_assignments, preset_config, validated,
 )  # fmt: skip
 from sentrep_core.data import vectors
 from sentrep_core.data.catalogue import catalogue, data_set
 from sentrep_core.data.columns import find_columns
 from sentrep_core.data.datasets import Examples, ROLES, SAMPLES, load_examples, sample_table
 from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.export import beside_input, csv_bytes, csv_text, xlsx_bytes, zip_bytes
+from sentrep_core.data.export import (
+    beside_input,
+    check_for_excel,
+    csv_bytes,
+    csv_text,
+    printable,
+    xlsx_bytes,
+    zip_bytes,
+)
 from sentrep_core.data.ratings import (
     Layout as RatingLayout, RATING_SETS, by_rater, likely_layout, rating_set,
 )  # fmt: skip
-from sentrep_core.data.rows import SEPARATORS, is_workbook
+from sentrep_core.data.rows import SEPARATORS
 from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import read_cached, read_input, write_cached, write_output
+from sentrep_core.files import check_writable, read_cached, read_input, write_cached, write_output
 from sentrep_core.functions import (
     Call, agreement, classify, evaluate, gates, load, ngram_tables, ngrams, read_table, similarity,
     words,
@@ -76,10 +84,18 @@ from sentrep_core.analysis.words import flagged
 from sentrep_core.lexicon.senses import Method as SenseMethod
 from sentrep_core.metrics import Floats, spearman
 from sentrep_core.paths import (
-    CLASSROOM, DEVICE, GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL, app_folder, home, is_classroom,
-)  # fmt: skip
+    CLASSROOM,
+    DEVICE,
+    GLYPH_MODEL,
+    MIRROR,
+    MIXED_MODEL,
+    PAPERS_MODEL,
+    app_folder,
+    home,
+    is_classroom,
+)
 from sentrep_core.runs.describe import (
-    caveats, comparison, model_card, repeating_command, run_table, score_table,
+    caveats, comparison, model_card, quoted, repeating_command, run_table, score_table,
 )  # fmt: skip
 from sentrep_core.runs.folder import Need, Run
 from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -17,7 +18,9 @@ Task = Literal["paraphrase", "rated", "classify", "pair-classify"]
 WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
 Composition = Literal["average", "matrix", "dan", "rnn", "lstm"]
 Activation = Literal["linear", "tanh", "relu"]
-Separator = Literal["", "tab", "comma", "semicolon", "bars", "none"]
+Separator = Literal[
+    "", "tab", "comma", "semicolon", "bars", "bang", "space", "markdown", "fasttext", "none"
+]
 
 
 def _from_list(value: object) -> object:
@@ -29,7 +32,11 @@ def _from_roles(value: object) -> object:
     return parse_assignments(filter(None, value.split(","))) if isinstance(value, str) else value
 
 
-Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=4096)], ...], BeforeValidator(_from_list)]
+Widths = Annotated[
+    tuple[Annotated[int, Field(ge=1, le=4096)], ...],
+    Field(max_length=32),
+    BeforeValidator(_from_list),
+]
 Sizes = Annotated[tuple[Annotated[int, Field(ge=1, le=12)], ...], BeforeValidator(_from_list)]
 
 
@@ -80,7 +87,9 @@ class TrainConfig(Reading):
     valid_share: float = Field(0.1, gt=0, le=0.4, description="Share held out to pick the epoch.")
     test_share: float = Field(0.1, ge=0, le=0.4, description="Share held out for the final score.")
     score_test: bool = Field(True, description="Score the test split once training has ended.")
-    max_rows: int = Field(0, ge=0, description="Train on a random sample this large. 0 is all.")
+    max_rows: int = Field(
+        0, ge=0, le=10**9, description="Train on a random sample this large. 0 is all."
+    )
     script: Literal["as-typed", "simplified", "taiwan", "hong-kong"] = Field(
         "as-typed", description="Convert the data to Simplified, or to a Traditional standard."
     )
@@ -90,10 +99,12 @@ class TrainConfig(Reading):
         100, ge=2, le=4096,
         description="Rows in each step. Small data gets smaller batches, for 16 steps an epoch.",
     )  # fmt: skip
-    learning_rate: float = Field(2e-4, gt=0, description="Adam's step size for the layers.")
+    learning_rate: float = Field(2e-4, gt=0, le=1e6, description="Adam's step size for the layers.")
     decay: bool = Field(False, description="Lower the step size steadily to zero.")
-    clip: float = Field(1.0, gt=0, description="The longest that a step's gradient may be.")
-    l2: float = Field(0.0, ge=0, description="Penalty on the layers' squared weights.")
+    clip: float = Field(
+        1.0, gt=0, le=1e12, description="The longest that a step's gradient may be."
+    )
+    l2: float = Field(0.0, ge=0, le=1e6, description="Penalty on the layers' squared weights.")
     hidden: Widths = Field((), description="Layers between a text's vector and the classes.")
     head_activation: Literal["relu", "sigmoid"] = Field("relu", description="For those layers.")
     dropout: float = Field(0.0, ge=0, lt=1, description="Share of that vector muted in each step.")
@@ -117,7 +128,7 @@ class MixedConfig(TrainConfig):
 
     model: Literal["mixed"] = "mixed"
     data: str = Field("wang-similarity", description="A data set's name, or a table file.")
-    l2: float = Field(1e-4, ge=0, description="Penalty on the layers' squared weights.")
+    l2: float = Field(1e-4, ge=0, le=1e6, description="Penalty on the layers' squared weights.")
     word_layer: WordLayer = Field("mixed", description="How a word's vector is made.")
     gate: Literal["authors", "printed"] = Field(
         "authors", description="1 + tanh, as the authors ran it, or tanh, as they printed it."
@@ -132,18 +143,24 @@ class MixedConfig(TrainConfig):
     vectors: str = Field(
         "mixed-zh", description="Starting vectors: a model, a pretrain folder or a vector file."
     )
-    max_words: int = Field(200_000, ge=2, description="How many rows of a vector file to read.")
-    vector_length: float = Field(3.0, gt=0, description="The starting vectors' length.")
-    table_learning_rate: float = Field(2e-3, ge=0, description="Adam's step size for the vectors.")
-    pull: float = Field(1e-6, ge=0, description="Penalty on a vector's move from its start.")
+    max_words: int = Field(
+        200_000, ge=2, le=10**9, description="How many rows of a vector file to read."
+    )
+    vector_length: float = Field(3.0, gt=0, le=1e6, description="The starting vectors' length.")
+    table_learning_rate: float = Field(
+        2e-3, ge=0, le=1e6, description="Adam's step size for the vectors."
+    )
+    pull: float = Field(
+        1e-6, ge=0, le=1e6, description="Penalty on a vector's move from its start."
+    )
     damping: float = Field(
         0.0, ge=0, le=1, description="A word with this share of the corpus counts half. 0 is off."
     )
     also_train: str = Field("", description="A set of rated pairs to learn from as well.")
-    also_train_weight: float = Field(0.1, gt=0, description="Its weight in the loss.")
+    also_train_weight: float = Field(0.1, gt=0, le=1e6, description="Its weight in the loss.")
     teacher: str = Field("", description="A file from `sentrep teach`, to learn from as well.")
     teacher_texts: float = Field(1.5, gt=0, le=20, description="Its texts for each row of a step.")
-    teacher_weight: float = Field(50.0, gt=0, description="Its weight in the loss.")
+    teacher_weight: float = Field(50.0, gt=0, le=1e6, description="Its weight in the loss.")
     overlap_share: float = Field(
         0.55, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
     )
@@ -159,7 +176,7 @@ class MixedConfig(TrainConfig):
     )
     guide_epochs: int = Field(0, ge=0, le=1000, description="Passes over those ratings.")
     word_weight: float = Field(
-        0.0, ge=0, description="The weight of keeping the cosines that words start with."
+        0.0, ge=0, le=1e6, description="The weight of keeping the cosines that words start with."
     )
 
     @model_validator(mode="after")
@@ -200,7 +217,9 @@ class GlyphConfig(TrainConfig):
         "", description="First fit those layers to predict this model's character vectors."
     )
     glyph_epochs: int = Field(60, ge=1, le=1000, description="Passes for that first fit.")
-    glyph_rate: float = Field(1.0, ge=0, description="Those layers' share of the step size.")
+    glyph_rate: float = Field(
+        1.0, ge=0, le=1e6, description="Those layers' share of the step size."
+    )
     hidden: Widths = Field((512, 100), description="Layers between the detectors and the classes.")
     glyph_dropout: float = Field(0.0, ge=0, lt=1, description="The same for an image's features.")
     blanking: float = Field(0.0, ge=0, lt=1, description="Share of images blanked in each step.")
@@ -275,6 +294,10 @@ PRESET_NOTES = {
     "glyph-pairs-english": "The sentence-pair model on 20×131 images of English words.",
 }
 
+_ONCE_UNBOUNDED = (
+    "max_rows", "learning_rate", "clip", "l2", "max_words", "vector_length", "table_learning_rate",
+    "pull", "also_train_weight", "teacher_weight", "glyph_rate",
+)  # fmt: skip
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
@@ -292,6 +315,34 @@ def validated(kind: type[SettingsT], values: Mapping[str, Any]) -> SettingsT:
     raise InputError(
         f"The setting {key} cannot be {problem['input']}: {reason}." if key else reason
     )
+
+
+@cache
+def explained(kind: type[Settings], name: str) -> str:
+    """A setting's meaning, and its bounds."""
+    schema = kind.model_json_schema()["properties"][name]
+    schema = schema.get("items") or schema.get("anyOf", [schema])[0]
+    words = {
+        "minimum": "from",
+        "exclusiveMinimum": "above",
+        "maximum": "up to",
+        "exclusiveMaximum": "below",
+    }
+    bounds = ", ".join(
+        f"{word} {schema[key]:,.12g}" for key, word in words.items() if key in schema
+    )
+    meaning = kind.model_fields[name].description or ""
+    return f"{meaning} {bounds and bounds.capitalize() + '.'}".strip()
+
+
+def stored_config(values: Mapping[str, Any]) -> TrainConfig:
+    """A run keeps a number that was allowed when it was made."""
+    large = {
+        k: v
+        for k, v in values.items()
+        if k in _ONCE_UNBOUNDED and type(v) in (int, float) and v > 1e6
+    }
+    return config_from({k: v for k, v in values.items() if k not in large}).model_copy(update=large)
 
 
 def config_from(values: Mapping[str, Any]) -> TrainConfig:
@@ -352,7 +403,7 @@ def _read_preset(name: str) -> dict[str, Any]:
     return {**PRESETS[base], **values}
 
 
-def as_toml(config: TrainConfig) -> str:
+def as_toml(config: Settings) -> str:
     def written(value: object) -> str:
         if isinstance(value, dict):
             return "{" + ", ".join(f"{written(k)} = {written(v)}" for k, v in value.items()) + "}"
@@ -360,7 +411,7 @@ def as_toml(config: TrainConfig) -> str:
 
     lines = []
     for name, value in config.model_dump().items():
-        meaning = type(config).model_fields[name].description
+        meaning = explained(type(config), name)
         setting = f"# {name} =" if value is None else f"{name} = {written(value)}"
         lines.append(f"{setting}  # {meaning}" if meaning else setting)
     return "\n".join(lines) + "\n"

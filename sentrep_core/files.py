@@ -3,37 +3,75 @@
 import hashlib
 import json
 import os
+import shutil
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from sentrep_core.errors import InputError, disk_problem
 
+T = TypeVar("T")
+IS_WINDOWS = os.name == "nt"
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to read, replace or delete a file for the moment that another has it open."""
+    for _ in range(20 * IS_WINDOWS):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.05)
+    return action()
+
+
+def remove(path: Path) -> None:
+    patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+
 
 def write_whole(path: Path, content: bytes | str) -> None:
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial = _beside(path)
     try:
         with partial.open("wb") as file:
             file.write(content.encode("utf-8") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        for attempts_left in reversed(range(20)):
-            try:
-                os.replace(partial, path)
-                return
-            except PermissionError:  # Windows, while a page reads the old file.
-                if not attempts_left:
-                    raise
-                time.sleep(0.05)
+        with suppress(OSError):  # A private file stays private.
+            shutil.copymode(path, partial)
+        patiently(lambda: os.replace(partial, path))
     finally:
         partial.unlink(missing_ok=True)
 
 
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which cannot be replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def check_writable(path: Path) -> None:
+    """Before the work whose result goes there."""
+    try:
+        if _is_stream(path):
+            return
+        if path.exists():
+            path.open("r+b").close()  # Fails for a folder, and on Windows if Excel has it open.
+        (probe := _beside(path.resolve())).touch()
+        probe.unlink()
+    except OSError as error:
+        raise InputError(disk_problem(error, path)) from None
+
+
 def write_output(path: Path, content: bytes) -> None:
     try:
-        path.write_bytes(content)
+        if _is_stream(path):
+            path.write_bytes(content)
+        else:
+            write_whole(path.resolve(), content)
     except OSError as error:
         raise InputError(disk_problem(error, path)) from None
 

@@ -17,6 +17,7 @@ from sentrep_core.analysis.words import measure_words
 from sentrep_core.data import datasets, export, ratings, sources
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
+from sentrep_core.files import check_writable
 from sentrep_core.lexicon.codebook import CODEBOOK, MEASURES, SIDE_MEASURES
 from sentrep_core.lexicon.table import look_up, shipped
 from sentrep_core.models import Network
@@ -53,10 +54,13 @@ class Call:
     def __init__(self, options: Mapping[str, Any]) -> None:
         rest: dict[str, Any] = dict(options)
         self.device, self.out = rest.pop("device", "auto"), rest.pop("out", None)
+        self._tells_all = "report" in rest  # A plain file is no cause for a warning.
         self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
         self.progress = rest.pop("progress", predictions.no_progress)
         columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
         self.reading = config.validated(config.Reading, rest | {"columns": columns})
+        if self.out:
+            check_writable(Path(self.out))
 
     def read(self, source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> Input:
         is_file = sources.is_path(source)
@@ -64,10 +68,9 @@ class Call:
             raise InputError(f"{self.out} is the input file. Choose another name for the output.")
         given = sources.open_input(source, required, optional, self.reading)
         table, how = given.table, given.table.reading
-        is_split = len(table.frame.columns) > len(given.columns) and not how.header
-        if is_file and (
-            is_split or (not self.reading.encoding and how.encoding in ("gb18030", "big5"))
-        ):
+        is_guessed = len(table.frame.columns) > len(given.columns) and not how.header
+        is_guessed |= not self.reading.encoding and how.encoding in ("gb18030", "big5")
+        if is_file and (is_guessed or self._tells_all):
             roles = "".join(f" {role}: {column}." for role, column in given.columns.items())
             self.report(f"Read {table.name} as {table.described}{roles}")
         self.tell(table.notes if is_file else [])
@@ -113,11 +116,12 @@ def words(
 
 def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:
     """The whole lexicon: every word with a model-labelled or estimated score."""
+    call = Call(options)
     scored = shipped().query("basis != ''").sort_values("count", ascending=False, kind="stable")
     rows = look_up(scored.index.tolist(), scored["boundary"].tolist()).rename(
         columns={"form": "word"}
     )
-    return Call(options).result(rows[[name for name in CODEBOOK if name in rows]])
+    return call.result(rows[[name for name in CODEBOOK if name in rows]])
 
 
 def similarity(

@@ -9,7 +9,7 @@ MIXED_MODEL = "mixed-zh-guided"
 PAPERS_MODEL = "mixed-zh"
 """With the gate that Wang et al. describe, and the skip-gram vectors that the others start from."""
 GLYPH_MODEL = "glyph-news"
-CLASSROOM, DEVICE = "SENTREP_CLASSROOM", "SENTREP_DEVICE"
+CLASSROOM, DEVICE, MIRROR = "SENTREP_CLASSROOM", "SENTREP_DEVICE", "SENTREP_MIRROR"
 
 
 def app_folder() -> Path:

@@ -14,7 +14,7 @@ from sentrep_core.config import validated
 from sentrep_core.data.columns import column_named
 from sentrep_core.data.sources import Input, Source, open_input
 from sentrep_core.errors import InputError
-from sentrep_core.files import read_input, write_folder, write_output
+from sentrep_core.files import check_writable, read_input, write_folder, write_output
 from sentrep_core.functions import Call, Options, words
 from sentrep_core.lexicon.codebook import methods_paragraph
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
@@ -79,7 +79,12 @@ def stimuli(
 
     `match` gives each column's tolerance, or None for the usual one. docs/study.md has the rest.
     """
-    call, model = Call(options), as_model(model, options.get("device", "auto"))
+    call = Call(options)
+    if save:
+        check_writable(Path(save))
+    if export:
+        check_writable(Path(export, "design.json") if os.path.lexists(export) else Path(export))
+    model = as_model(model, call.device)
     if where and candidates is None:
         raise InputError("where picks rows of your own candidates, so give some.")
     given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)

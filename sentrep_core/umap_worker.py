@@ -16,7 +16,7 @@ import filelock
 import numpy as np
 
 from sentrep_core.errors import InputError
-from sentrep_core.files import read_cached, write_cached, write_whole
+from sentrep_core.files import patiently, read_cached, write_cached, write_whole
 from sentrep_core.metrics import Floats
 from sentrep_core.paths import home
 from sentrep_core.runs.jobs import ensure_running
@@ -85,7 +85,7 @@ def _project(vectors: Floats) -> Floats:
 
 
 def _answer(request: Path) -> None:
-    working = request.replace(request.with_suffix(".working"))
+    working = patiently(lambda: request.replace(request.with_suffix(".working")))
     try:
         projected = _project(np.load(working))
         write_cached(request.with_suffix(".map"), _as_bytes(projected), _KEPT_MAPS)

@@ -3,7 +3,7 @@ import hashlib
 import lzma
 import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from gensim.models.fasttext import save_facebook_model
 
 from sentrep_core import InputError
 from sentrep_core.config import preset_config
+from sentrep_core.data import download
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
 from sentrep_core.data.datasets import load_examples, sample_table
 from sentrep_core.data.vectors import read_vector_file
@@ -34,6 +35,7 @@ def served(tmp_path, monkeypatch):
     )
     threading.Thread(target=server.serve_forever, daemon=True).start()
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr(download, "PAUSES", (0, 0, 0, 0))
     file = DataFile(
         path="pairs.txt",
         url=f"http://127.0.0.1:{server.server_port}/pairs.txt",
@@ -68,11 +70,41 @@ def test_a_download_with_other_bytes_is_not_kept(served, tmp_path, home):
 def test_offline_says_what_to_do_and_a_local_copy_needs_no_network(served, tmp_path, monkeypatch):
     served.shutdown()
     served.server_close()
-    sentrep("data", "local").refuses("If you are offline, fetch http://127.0.0.1")
+    sentrep("data", "local").refuses(
+        f"elsewhere and save it as {tmp_path / 'home/data/local/pairs.txt'}"
+    )
     (tmp_path / "local").mkdir()
     (tmp_path / "local/pairs.txt").write_bytes(CONTENT)
     monkeypatch.setenv("SENTREP_DATA", str(tmp_path))
     assert sentrep("data", "local").table["at_hand"].tolist() == ["True"]
+
+
+def test_a_mirror_is_retried_and_a_broken_download_goes_on_where_it_stopped(served, monkeypatch):
+    content, asked, script = bytes(range(256)) * 400, [], [503, "cut", *[503] * 5, "whole"]
+
+    class Flaky(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append((self.path, self.headers["Range"]))
+            start, step = int((self.headers["Range"] or "bytes=0-")[6:-1]), script.pop(0)
+            self.send_response(step if step == 503 else 206 if start else 200)
+            self.send_header("Content-Length", str(len(content) - start))
+            self.end_headers()
+            self.wfile.write({503: b"", "cut": content[: 1 << 15], "whole": content[start:]}[step])
+
+    served.RequestHandlerClass = Flaky
+    mirror = f"http://127.0.0.1:{served.server_port}/mirror/"
+    monkeypatch.setattr(download, "ORIGIN", origin := f"{mirror}origin")
+    file = DataFile(
+        path="big", url=f"{origin}/repo/big", sha256=hashlib.sha256(content).hexdigest()
+    )
+    monkeypatch.setitem(
+        catalogue(), "local", catalogue()["local"].model_copy(update={"files": [file]})
+    )
+    sentrep("data", "local", "--mirror", mirror).refuses("HTTP 503")
+    monkeypatch.setenv("SENTREP_MIRROR", mirror)
+    assert sentrep("data", "local").status == 0 and catalogue()["local"].read("big") == content
+    assert set(asked) == {("/mirror/repo/big", None), ("/mirror/repo/big", "bytes=32768-")}
+    assert asked[-1][1] and not script
 
 
 def test_every_pinned_hash_is_the_published_files(real_data):

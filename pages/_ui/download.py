@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 from pages._ui.fonts import font_folder
+from pages._ui.text import notice
 from sentrep_core import api
 
 if TYPE_CHECKING:
@@ -28,7 +29,21 @@ def download_csv(frame: pd.DataFrame, name: str, label: str = "These numbers (CS
 
 
 def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str) -> None:
-    download(label, partial(api.xlsx_bytes, sheets), f"{name}.xlsx")
+    try:  # Now, since a button cannot say why it failed.
+        for frame in sheets.values():
+            api.check_for_excel(frame)
+    except api.InputError as error:
+        notice(f"There is no workbook. {error}", "warning")
+    else:
+        download(label, partial(api.xlsx_bytes, sheets), f"{name}.xlsx")
+
+
+def _printable(spec: Any) -> Any:
+    if isinstance(spec, dict):
+        return {key: _printable(value) for key, value in spec.items()}
+    if isinstance(spec, list):
+        return list(map(_printable, spec))
+    return api.printable(spec) if isinstance(spec, str) else spec
 
 
 def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
@@ -38,7 +53,7 @@ def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
     if folder := font_folder():
         vl_convert.register_font_directory(str(folder))
     with alt.data_transformers.enable("default", max_rows=None):
-        spec = chart.to_dict(validate=False)
+        spec = _printable(chart.to_dict(validate=False))
     spec["config"] = {
         "font": _FIGURE_FONT,
         "view": {"continuousWidth": 520, "continuousHeight": 320},

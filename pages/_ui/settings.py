@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
-from pydantic import BaseModel
 
 from pages._ui import controls
 from sentrep_core import api
@@ -14,22 +13,22 @@ _LABELS = {"as_spaced": "Keep my segmentation", "keep_script": "Keep Traditional
 _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *api.Reading.model_fields}
 
 
-def _field(defaults: BaseModel, name: str, preset: str) -> Any:
+def _field(defaults: api.Settings, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = _LABELS.get(name) or name.replace("_", " ").capitalize(), f"{preset}.{name}"
     if isinstance(value, bool):
-        return controls.toggle(label, key, value, help=field.description)
+        return controls.toggle(label, key, value, help=api.explained(type(defaults), name))
     if get_origin(field.annotation) is Literal:
         return controls.select(
-            label, key, get_args(field.annotation), value, help=field.description
+            label, key, get_args(field.annotation), value, help=api.explained(type(defaults), name)
         )
     if isinstance(value, int):
-        return controls.number(label, key, value, help=field.description)
+        return controls.number(label, key, value, help=api.explained(type(defaults), name))
     # A number box would round 1e-6 to 0.00.
-    return controls.text(label, key, api.as_typed(value), help=field.description)
+    return controls.text(label, key, api.as_typed(value), help=api.explained(type(defaults), name))
 
 
-def fields(defaults: BaseModel, names: Sequence[str], preset: str) -> dict[str, Any]:
+def fields(defaults: api.Settings, names: Sequence[str], preset: str) -> dict[str, Any]:
     entered = {}
     for start in range(0, len(names), 4):
         for column, name in zip(

@@ -14,6 +14,7 @@ from pages._ui.text import aside, notice
 from sentrep_core import api
 from sentrep_core.api import InputError
 
+_FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
 _FOUND = "as found"
 # What is chosen for a file lasts as long as the file does.
 _select: Any = partial(st.selectbox, persist_state="session", width=260)
@@ -73,9 +74,7 @@ def has_upload(key: str) -> bool:
     return st.session_state.get(f"_kept-{key}") is not None
 
 
-def kept_file(
-    label: str, key: str, formats: str = "CSV, TSV, xlsx, JSON Lines or a plain list."
-) -> UploadedFile | None:
+def kept_file(label: str, key: str, formats: str = _FORMATS) -> UploadedFile | None:
     """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
     kept = f"_kept-{key}"
     file = st.file_uploader(
@@ -110,7 +109,7 @@ def upload_table(
     with (details := st.expander("How the file was read, and a preview")):
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
-    if api.is_workbook(content) and len((first := read(api.Reading())).sheets) > 1:
+    if content[:2] in (b"PK", b"\xd0\xcf") and len((first := read(api.Reading())).sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
         sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.

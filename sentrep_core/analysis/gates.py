@@ -11,16 +11,17 @@ from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.models import MixedEncoder
 from sentrep_core.text import dictionary
+from sentrep_core.text.bulk import in_parts
 from sentrep_core.text.script import has_han
 
-_CHUNK = 2048
+_SHOWN = 100  # Characters of a text that each of its rows repeats.
 _COMMON = 65_000
 
 
 def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     rows = encoder.vocabulary.rows
     places = [
-        (item, word, position, character)
+        (item, word[:_SHOWN], position, character)
         for item, word in enumerate(words)
         for position, character in enumerate(word, start=1)
         if character in rows and encoder.has_both_parts
@@ -31,8 +32,8 @@ def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
 def character_weights(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     """A row for each character with a vector: its gain in length, and its share of its word."""
     lengths, gated = [np.empty(0)], [np.empty(0)]
-    for start in range(0, len(words), _CHUNK):
-        parts = encoder.inspect(words[start : start + _CHUNK])
+    for rows in in_parts(words) if words else ():
+        parts = encoder.inspect(words[rows])
         lengths.append(parts.characters.norm(dim=1).numpy())
         gated.append((parts.gates * parts.characters).norm(dim=1).numpy())
     places = _places(encoder, words)
@@ -50,12 +51,10 @@ def gate_values(encoder: MixedEncoder, words: Sequence[str]) -> Floats:
 def contributions(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     """Each part's cosine with the final vector. Both parts must exist."""
     parts_cosines = np.full((len(words), 2), np.nan)
-    for start in range(0, len(words), _CHUNK):
-        parts = encoder.inspect(words[start : start + _CHUNK])
+    for rows in in_parts(words) if words else ():
+        parts = encoder.inspect(words[rows])
         for column, part in enumerate((parts.atomic, parts.composed)):
-            parts_cosines[start : start + _CHUNK, column] = cosines(
-                parts.final.numpy(), part.numpy()
-            )
+            parts_cosines[rows, column] = cosines(parts.final.numpy(), part.numpy())
     parts_cosines[np.isnan(parts_cosines).any(axis=1)] = np.nan
     floored = parts_cosines.clip(min=0)
     with np.errstate(invalid="ignore"):
@@ -80,12 +79,13 @@ def across_words(encoder: MixedEncoder, character: str, most: int = 30) -> pd.Da
 def gate_table(encoder: MixedEncoder, texts: Sequence[str], as_spaced: bool) -> pd.DataFrame:
     """A word with no character that has a vector keeps one row. `item` numbers the words."""
     words = pd.concat(
-        [read_words(encoder, text, as_spaced).assign(text=text) for text in texts or [""]],
+        [read_words(encoder, text, as_spaced).assign(text=text[:_SHOWN]) for text in texts or [""]],
         ignore_index=True,
     )
     forms = words["form"].tolist()
     table = words.drop(columns="text").join(contributions(encoder, forms))
     table["is_trained"] = [form in encoder.training_counts for form in forms]
+    table[["word", "form"]] = table[["word", "form"]].map(lambda word: word[:_SHOWN])
     weights = character_weights(encoder, forms).set_index("item").drop(columns="word")
     return (
         table.join(weights)

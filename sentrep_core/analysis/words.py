@@ -31,16 +31,40 @@ _LEVELS = {
     8.5: "fairly transparent: its meaning nearly follows from its parts",
     10: "transparent: its meaning follows from its parts",
 }
+# A bar is our boundary, but in 爸爸｜爸 it sets off a shorter variant, as in the HSK's lists.
+_VARIANTS = re.compile(r"([^/／、;；(（]+)([/／、;；]).+|([^|｜]{2,})｜([^|｜]+)")
+_ASIDE = re.compile(r"[(（\[【][^()（）]*[)）\]】]")
+_SENSE = re.compile(r"(.*[\u3400-\u9fff])\s?[1-9１-９¹²³⁴-⁹₁-₉①-⑨]")
 _BOUNDARY = re.compile(r"\s*[|｜]\s*|\s+")
 
 
+def _headword(cell: str) -> tuple[str, str]:
+    """A dictionary's or a word list's cell without its extras, and what those were."""
+    if cell.isalpha() or not has_han(cell):
+        return cell, ""
+    if (variants := _VARIANTS.fullmatch(cell)) and (variants[2] or variants[4] in variants[3]):
+        word = _headword((variants[1] or variants[3]).strip())[0]
+        return word, f"read as {word}, the first of its variants"
+    if (word := _ASIDE.sub("", cell).strip()) != cell and has_han(word):
+        return word, f"read as {word}, without what is in brackets"
+    if sense := _SENSE.fullmatch(cell):
+        return sense[1], f"read as {sense[1]}, without its sense number"
+    return cell, ""
+
+
+def as_written(word: str) -> str:
+    return _BOUNDARY.sub("", _headword(visible(word).strip())[0])
+
+
 def word_form(word: str) -> str:
-    return _BOUNDARY.sub("", normalise(word))
+    return normalise(as_written(word))
 
 
 def parse_word(word: str) -> tuple[str, int, str]:
     """The form, its boundary, and any reason for having none that the form does not show."""
-    parts = [part for part in _BOUNDARY.split(normalise(word)) if part]
+    parts = [
+        part for part in _BOUNDARY.split(normalise(_headword(visible(word).strip())[0])) if part
+    ]
     if len(form := "".join(parts)) > MAX_LENGTH:
         return "", 0, f"over {MAX_LENGTH} characters, so not a word"
     if len(form) < 2 or not has_han(form) or len(parts) > 2:
@@ -110,14 +134,12 @@ def measure_words(
     parts = []
     for rows in chunks(len(words) or 1, progress, 20_000):
         forms, boundaries, refusals = zip(*map(parse_word, words[rows] or [""]), strict=True)
-        parts.append(word_table(forms, boundaries, measure, refusals, words[rows]))
+        part = word_table(forms, boundaries, measure, refusals, words[rows])
+        remarks = [_headword(visible(word).strip())[1] for word in words[rows] or [""]]
+        parts.append(part.assign(note=_joined(pd.Series(remarks, dtype="str"), part["note"])))
     return pd.concat(parts, ignore_index=True)[: len(words)].assign(
         word=pd.array(list(words), "str")
     )
-
-
-def as_written(word: str) -> str:
-    return _BOUNDARY.sub("", visible(word))
 
 
 def neighbours(space: WordSpace, word: str, boundary: int) -> list[pd.DataFrame]:

@@ -59,7 +59,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
         list[str] | None, "ROLE=COLUMN: choose a column by heading or number, as in word=2.",
     ),
     "encoding": (str, "Such as utf-8, utf-16, gb18030 or big5."),
-    "separator": (str, "tab, comma, semicolon, bars or none."),
+    "separator": (str, "tab, comma, semicolon, space, bars, bang, markdown, fasttext or none."),
     "header": (bool | None, "Whether the first row names the columns."),
     "sheet": (str, "The sheet of a workbook."),
     "skip_lines": (int | None, "Title lines to pass over."),

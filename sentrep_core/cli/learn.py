@@ -1,6 +1,5 @@
 """Commands that train, and build what is shipped."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +21,7 @@ def _resumable(command: str) -> Iterator[api.Progress]:
             yield progress
     except KeyboardInterrupt as stop:
         if stop.args:
-            say(f"Stopped. Go on with: sentrep {command} --resume {shlex.quote(str(stop))}")
+            say(f"Stopped. Go on with: sentrep {command} --resume {api.quoted([str(stop)])}")
         raise typer.Exit(130) from None
 
 
@@ -84,10 +83,16 @@ def pretrain(
     resume: Annotated[
         str, typer.Option(metavar="DIR", help="Go on with a run, by folder or name.")
     ] = "",
+    show: Annotated[
+        bool, typer.Option("--show", help="Print every setting with its bounds. Trains nothing.")
+    ] = False,
 ) -> None:
     """Learn a corpus's word and character vectors, for --model or for --set vectors=DIR."""
     changes = api.parse_assignments(settings or [])
-    api.validated(api.PretrainConfig, changes)
+    config = api.validated(api.PretrainConfig, changes)
+    if show:
+        print(api.as_toml(config), end="")
+        return
     sources = api.read_input(credit).decode("utf-8-sig", "replace").strip() if credit else ""
     with _resumable("pretrain") as progress:
         counts = sentrep_core.pretrain(
@@ -116,6 +121,7 @@ def teach(
 
     if out.exists() or not out.parent.is_dir():
         raise InputError(f"{out} exists already, or its folder does not. Choose another.")
+    api.check_writable(out)
     name = teacher or teaching.TEACHER
     with progress_bar("Encoding") as progress:
         api.write_output(
@@ -204,6 +210,7 @@ def glosses(
     from sentrep_core.recipes.gloss_scores import write_gloss_scores
     from sentrep_core.recipes.teacher import sentence_encoder
 
+    api.check_writable(out / "splits.parquet" if out.is_dir() else out)
     with progress_bar("Encoding the glosses") as progress:
         count = write_gloss_scores(out, sentence_encoder(api.GLOSS_ENCODER, progress))
     say(f"Wrote the scores of {count:,} words to {out}")

@@ -21,6 +21,10 @@ def serve(
     classroom: Annotated[
         bool, typer.Option("--classroom", help="Serve your network, with runs read-only.")
     ] = False,
+    host: Annotated[
+        list[str] | None,
+        typer.Option(help="In a classroom, answer only to these names or addresses."),
+    ] = None,
     device: Annotated[str, typer.Option(help="Default: cuda if there is one, or else cpu.")] = "",
 ) -> None:
     """Open the app in a browser."""
@@ -29,9 +33,14 @@ def serve(
     flags = [f"--server.port={port}"] if port else []
     if device:
         os.environ[api.DEVICE] = device
+    if host and not classroom:
+        raise InputError("--host goes with --classroom.")
     if classroom:
         os.environ[api.CLASSROOM] = "1"
         flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
+        flags += [
+            f"--server.allowedHosts={name}" for name in (["localhost", *host] if host else "*")
+        ]
         say("Anyone on this network can open the app, at this computer's address and this port.")
     api.warm_up(with_torch=False)
     sys.argv = ["streamlit", "run", str(api.app_folder() / "app.py")]
@@ -42,6 +51,9 @@ def data(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Sets to download.")
     ] = None,
+    mirror: Annotated[
+        str, typer.Option(metavar="URL", help=f"In place of GitHub. Default: {api.MIRROR}.")
+    ] = "",
 ) -> None:
     """List the public data sets and their terms, or download some."""
 
@@ -49,7 +61,7 @@ def data(
     for source in chosen:
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
-        source.download()
+        source.download(mirror)
     emit(pd.DataFrame([
         {"name": s.name, "task": s.task, "at_hand": s.is_at_hand, "what": s.title, "terms": s.terms,
          "citation": s.citation, "folder": path.parent if (path := s.find(s.files[0])) else ""}
@@ -66,6 +78,7 @@ def export(
 ) -> None:
     """Write a mixed model's word vectors in word2vec format."""
 
+    api.check_writable(out)
     api.write_output(out, api.word2vec_bytes(api.load(model, "cpu"), part, out.suffix == ".bin"))
 
 

@@ -81,29 +81,19 @@ class DataSet(Settings):
             )
         return content
 
-    def download(self) -> None:
-        import pooch
+    def download(self, mirror: str = "") -> None:
+        from sentrep_core.data.download import download
 
-        pooch.get_logger().setLevel("ERROR")
         for file in self.files:
-            target = data_folders()[-1] / self.place(file)
-            if self.find(file) not in (None, target):  # pooch checks our own copy, and mends it.
+            place, target = self.find(file), data_folders()[-1] / self.place(file)
+            # Our own copy is checked, and mended.
+            if place and (
+                place != target or hashlib.sha256(place.read_bytes()).hexdigest() == file.sha256
+            ):
                 continue
-            if not file.url and not target.is_file():
+            if not file.url:
                 raise self._absent(file)
-            downloader = pooch.HTTPDownloader(timeout=30)
-            try:
-                pooch.retrieve(file.url, file.sha256, target.name, target.parent, None, downloader)
-            except ValueError:
-                raise InputError(
-                    f"What came from {file.url} is not the published file: its SHA-256 differs. "
-                    "Nothing was kept. A proxy or a sign-in page may be in the way."
-                ) from None
-            except OSError as error:
-                raise InputError(
-                    f"Could not download {self.name} ({error.strerror or type(error).__name__}). "
-                    f"If you are offline, fetch {file.url} elsewhere and save it as {target}."
-                ) from None
+            download(file.url, file.sha256, target, mirror)
 
 
 @cache

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sentrep_core.data.headings import ROLES, heading_key
+from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, role_headed
 from sentrep_core.data.rows import MISSING, NUMBER
 from sentrep_core.data.tables import Table
 from sentrep_core.errors import InputError
-from sentrep_core.text.script import has_han
+from sentrep_core.text.script import has_han, to_simplified
 
 _ALSO_CALLED = {"subject": "rater"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -124,12 +124,45 @@ def _by_content(table: Table, role: str, free: list[str], wanted: int) -> list[s
     if role == "label":
         repeating = [column for column in free if _repeats(table, column)]
         return repeating or [column for column in free if _mean_length(table, column) <= 20]
-    if role not in ("sentence1", "sentence2", "word", "text"):
+    if role not in TEXT_ROLES:
         return []
     texts = _text_columns(table, free, wanted, short=role == "word")
+    spellings = {tuple(map(to_simplified, _sample(table, column)[:50])) for column in texts}
+    if wanted == 1 and len(spellings) == 1:  # The same words in two scripts.
+        return texts[:1]
     if role == "text" and len(texts) > 1 and (words := by_heading(texts, "word")):
         return [words]
     return texts[:1] if len(texts) == wanted else texts if len(texts) > wanted else []
+
+
+def _could_hold(table: Table, role: str, free: list[str]) -> list[str]:
+    """A heading such as item or word may stand over numbers, or over English glosses."""
+    if role not in TEXT_ROLES or len(free) == 1:
+        return free
+    texts = [column for column in free if not is_numeric(table, column)]
+    chinese = [column for column in texts if any(map(has_han, _sample(table, column)))]
+    rivals = [c for c in chinese if role_headed(c) in (None, role) and not _repeats(table, c)]
+    return chinese if rivals and role in ("word", "text") else texts or free
+
+
+def _unclear(table: Table, role: str, candidates: list[str], required: Sequence[str]) -> InputError:
+    cause = (
+        f"more than one could be {role}: {', '.join(candidates[:12])}"
+        if candidates
+        else f"none looks like {role}"
+    )
+    advice = [
+        f"Choose one, as with --column {role}={(candidates or ['NAME'])[0]}.",
+        f"Or add a header ({', '.join(required)})." * (not table.reading.header),
+        "If each line is one item, set the separator to none."
+        * (len(required) == 1 and not table.reading.header),
+        f"This was the sheet {table.reading.sheet}, of {', '.join(table.sheets)}."
+        * bool(table.sheets[1:]),
+    ]
+    columns = ", ".join(table.frame.columns[:12])
+    return InputError(
+        f"Of the columns of {table.name} ({columns}), {cause}. {' '.join(filter(None, advice))}"
+    )
 
 
 def find_columns(
@@ -148,8 +181,9 @@ def find_columns(
         return [column for column in table.frame.columns if column not in assigned.values()]
 
     for role in roles:
-        if role not in assigned and (column := by_heading(free(), role)):
-            assigned[role] = column
+        if role not in assigned and by_heading(free(), role):
+            column = by_heading(_could_hold(table, role, free()), role)
+            assigned |= {role: column} if column else {}
     for role in roles:
         if role in assigned:
             continue
@@ -160,12 +194,5 @@ def find_columns(
         if len(candidates) == 1:
             assigned[role] = candidates[0]
         elif role in required:
-            cause = "more than one could be" if candidates else "none looks like"
-            is_list = len(required) == 1 and not table.reading.header
-            raise InputError(
-                f"Of the columns of {table.name} ({', '.join(table.frame.columns[:12])}), {cause} "
-                f"{role}. Add a header ({', '.join(required)}), or choose the columns."
-                + " If each line is one item, set the separator to none."
-                * is_list
-            )
+            raise _unclear(table, role, candidates, required)
     return assigned

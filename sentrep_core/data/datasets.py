@@ -4,6 +4,7 @@ A split has `text` and `label`, or `sentence1`, `sentence2` and perhaps `rating`
 """
 
 import io
+import os
 import re
 import zipfile
 from collections.abc import Iterable
@@ -138,7 +139,10 @@ def from_table(table: Table, task: Task | None) -> Examples:
     frame, notes = _select(table, columns)
     if task is None:
         roles = ", ".join(f"{role} from {column}" for role, column in columns.items())
-        notes.insert(0, f"Took {table.name} as data for the task {task_found}, with {roles}.")
+        notes.insert(
+            0,
+            f"Took {table.name} as data for the task {task_found}, with {roles}. {table.described}",
+        )
     splits = {"train": frame}
     if "split" in frame:
         named = frame["split"].str.lower().map(_SPLIT_NAMES)
@@ -174,10 +178,10 @@ def open_examples(
         examples = from_table(sample_table(data), task or SAMPLES[data])
         examples.name, examples.credits = data, [f"{data}: sentrep's model-written sample."]
         return examples
-    if not Path(data).is_file():
+    if not data or not os.path.exists(data):
         names = ", ".join([*(name for name, s in catalogue().items() if s.task), *SAMPLES])
         raise InputError(f"{data} is neither a file nor a data set. The data sets: {names}.")
-    return from_table(read_table(Path(data), reading), task)
+    return from_table(read_table(Path(data), reading, ROLES[task] if task else ()), task)
 
 
 def _families(pairs: pd.DataFrame) -> "pd.Series[str]":

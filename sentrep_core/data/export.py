@@ -4,12 +4,15 @@ import io
 import re
 import zipfile
 from collections.abc import Mapping
+from math import isfinite
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
 
 ADDED_LATER = [
@@ -18,10 +21,17 @@ ADDED_LATER = [
       for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")),
     "c1_rating", "c2_rating", "differences", "predicted_rating",
 ]  # fmt: skip
+EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # Not 007, nor a code so long that a spreadsheet would round it.
 _QUANTITY = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?", re.ASCII)
+
+
+def printable(text: str) -> str:
+    """With a space for each character that a workbook or a figure cannot hold."""
+    return _NOT_IN_XML.sub(" ", text)
 
 
 def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
@@ -66,32 +76,56 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return csv_text(guarded).encode("utf-8-sig")
 
 
-def _as_numbers(cells: "pd.Series[Any]") -> "pd.Series[Any]":
-    """The reader keeps every cell as text, but a workbook's column of ratings must add up."""
-    if cells.map(lambda c: isinstance(c, str) and bool(not c or _QUANTITY.fullmatch(c))).all():
-        return cells.map(lambda cell: float(cell) if cell else None)
-    return cells
+def _decimals(cells: "pd.Series[Any]") -> int | None:
+    """The reader keeps every cell as text, but a workbook's column of ratings must add up.
+
+    None for a column that must stay text, since 1.10 as a number is 1.1. 0 is any decimals.
+    """
+    if not cells.map(lambda c: isinstance(c, str) and bool(not c or _QUANTITY.fullmatch(c))).all():
+        return None
+    texts = set(cells) - {""}
+    if any(sum(map(str.isdigit, text.lstrip("-0."))) > 15 for text in texts):
+        return None
+    if (
+        len(places := {len(text.partition(".")[2]) for text in texts}) == 1
+        and "e" not in "".join(texts).lower()
+    ):
+        return places.pop()
+    is_padded = any(re.search(r"\.\d+0$", text) for text in texts)
+    return None if is_padded or len(set(map(float, texts))) < len(texts) else 0
+
+
+def check_for_excel(frame: pd.DataFrame) -> None:
+    texts = frame.select_dtypes(exclude="number").items()
+    longest = max((len(str(cell)) for _, cells in texts for cell in cells.tolist()), default=0)
+    sizes = {"rows": len(frame) + 1, "columns": frame.shape[1], "characters in a cell": longest}
+    for (what, size), most in zip(sizes.items(), EXCEL_LIMITS, strict=True):
+        if size > most:
+            raise InputError(
+                f"Excel holds {most:,} {what}, and this table has {size:,}. Save it as CSV."
+            )
 
 
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    import xlsxwriter
 
-    book = openpyxl.Workbook(write_only=True)
-    for title, frame in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.freeze_panes = "A2"
-        values = frame.apply(lambda c: c if is_numeric_dtype(c) else _as_numbers(c)).astype(object)
-        values = values.where(values.notna(), None)
-        for row in [tuple(frame.columns), *values.itertuples(index=False)]:
-            cells: list[Any] = list(row)
-            for at, value in enumerate(row):
-                if isinstance(value, str):
-                    cells[at] = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
-                    cells[at].data_type = "s"  # Or openpyxl stores =… as a formula.
-            sheet.append(cells)
-    buffer = io.BytesIO()
-    book.save(buffer)
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+        for title, frame in sheets.items():
+            check_for_excel(frame)
+            (sheet := book.add_worksheet(title)).freeze_panes(1, 0)
+            for column, (name, cells) in enumerate(frame.items()):
+                sheet.write_string(0, column, printable(str(name))[: EXCEL_LIMITS[2]])
+                decimals = 0 if is_numeric_dtype(cells) else _decimals(cells)
+                style = book.add_format({"num_format": f"0.{'0' * decimals}"}) if decimals else None
+                for row, cell in enumerate(cells.tolist(), start=1):
+                    if isinstance(cell, bool):
+                        sheet.write_boolean(row, column, cell)
+                    elif cell is None or cell is pd.NA or cell != cell or cell == "":
+                        continue
+                    elif (decimals is not None or isinstance(cell, Real)) and isfinite(float(cell)):
+                        sheet.write_number(row, column, float(cell), style)
+                    else:  # As a string, so that =… is no formula.
+                        sheet.write_string(row, column, printable(str(cell)))
     return buffer.getvalue()
 
 

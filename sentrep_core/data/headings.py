@@ -17,8 +17,8 @@ ROLES = {
     ),
     "c1_rating": "c1rating c1transparency c1st stc1 rating1 首字透明度 首字评分",
     "c2_rating": "c2rating c2transparency c2st stc2 rating2 尾字透明度 尾字评分",
-    "word": "word words compound item stimulus stimuli term character char "
-    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字",
+    "word": "word words compound item stimulus stimuli term character char simplified traditional "
+    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字 简体 繁体",
     "text": "text texts sentence sentences title headline content review comment question "
     "文本 句子 标题 内容 正文 评论 新闻标题",
     "label": "label labeldesc class category topic sentiment entailmentjudgment goldlabel "
@@ -30,6 +30,7 @@ ROLES = {
     "split": "split 划分",
     "id": "id index idx no indexid pairid line source year chapter page 编号 序号 年份",
 }
+TEXT_ROLES = ("word", "text", "sentence1", "sentence2")
 _KNOWN = {key: role for role, keys in ROLES.items() for key in keys.split()}
 
 

@@ -1,24 +1,24 @@
-"""A file's rows of cells, each with its line number, from delimited text, JSON Lines or xlsx."""
+"""A file's rows of cells, each with its line number, from delimited text."""
 
 import csv
 import io
-import json
 import re
-import warnings
-import zipfile
 from collections import Counter
-from itertools import islice
 
 from sentrep_core.errors import InputError
 
 Row = tuple[int, list[str]]
 
 MAX_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 1000 * 2**20
 MAX_ROWS = 2_000_000
 MAX_CELL = 100_000
 
-SEPARATORS = {"tab": "\t", "bars": "|||", "semicolon": ";", "comma": ",", "none": ""}
+SEPARATORS = {
+    "tab": "\t", "bars": "|||", "bang": "_!_", "semicolon": ";", "comma": ",", "space": " ",
+    "markdown": "|", "fasttext": "__label__", "none": "",
+}  # fmt: skip
+LABEL = re.compile(r"__label__([^\s,]+)")
+_TOUTIAO = ["id", "code", "label", "text", "keywords"]
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"', re.DOTALL)
@@ -57,6 +57,15 @@ def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
 
 def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -> list[Row]:
     mark = SEPARATORS[separator]
+    if own := {"fasttext": _fasttext_rows, "space": _spaced_rows, "markdown": _piped_rows}.get(
+        separator
+    ):
+        return own(text)
+    if separator == "bang" and re.match(r"\s*\d+_!_\d+(_!_.*?){3}(\n|$)", text):
+        rows = [
+            (n, line.split(mark, 4) if line else []) for n, line in enumerate(text.split("\n"), 1)
+        ]
+        return [(0, _TOUTIAO), *rows]
     if separator in ("comma", "semicolon"):
         return _with_quoting(text, mark, name)
     if '"' in text and (separator == "tab" or (separator == "none" and is_csv)):
@@ -75,60 +84,29 @@ def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -
     return _line_by_line(text, mark)
 
 
-def json_rows(text: str, name: str) -> list[Row]:
-    """The keys as line 0, then a row for each line."""
-    records = []
+def _fasttext_rows(text: str) -> list[Row]:
+    """A label may stand anywhere in its line. Several are joined."""
+    rows = [(0, ["text", "label"])]
     for number, line in enumerate(text.split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, parse_int=str, parse_float=str)
-        except (json.JSONDecodeError, RecursionError):
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{name}, line {number}: JSON Lines needs one whole object a line.")
-        records.append((number, record))
-    keys = list(dict.fromkeys(key for _, record in records for key in record))
-    return [(0, keys), *((n, [_as_text(record.get(key)) for key in keys]) for n, record in records)]
+        rest = LABEL.sub(" ", line).strip().removeprefix(", ")
+        rows.append((number, [rest, " ".join(LABEL.findall(line))] if line.strip() else []))
+    return rows
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    return "" if value is None else str(value)
+def _spaced_rows(text: str) -> list[Row]:
+    """Where lines have different numbers of spaces, the last cell holds the rest."""
+    lines = text.split("\n")
+    counts = Counter(len(line.split()) for line in lines if line.split()[1:]) or Counter([1])
+    width, share = counts.most_common(1)[0]
+    width = width if share >= 0.75 * counts.total() else min(counts)
+    return [(n, list(map(unquote, line.split(None, width - 1)))) for n, line in enumerate(lines, 1)]
 
 
-def is_workbook(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
-
-
-def sheet_rows(content: bytes, sheet: str, name: str) -> tuple[list[Row], str, list[str]]:
-    """The rows of the sheet named, or of the first with two rows; its name; all the names."""
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About styles, which we do not read.
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{name} unpacks to over {MAX_UNPACKED_BYTES >> 20} MB. Split it.")
-            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            names = [page.title for page in book.worksheets]
-            if sheet and sheet not in names:
-                raise InputError(f"{name} has no sheet {sheet}. It has: {', '.join(names)}.")
-            most, best = 0, (sheet or names[0], list[Row]())
-            for title in [sheet] if sheet else names:
-                book[title].reset_dimensions()  # Some programs record a wrong size.
-                values = islice(book[title].iter_rows(values_only=True), MAX_ROWS + 2)
-                rows = [(n, [_as_text(value) for value in row]) for n, row in enumerate(values, 1)]
-                if (filled := sum(any(cells) for _, cells in rows)) > most:
-                    most, best = min(filled, 2), (title, rows)
-                if most == 2:
-                    break
-    except InputError:
-        raise
-    except Exception:  # openpyxl raises whatever its parser happens to meet.
-        raise InputError(f"{name} is a zip archive, but not a whole xlsx workbook.") from None
-    title, rows = best
-    width = max((len(cells) for _, cells in rows), default=0)
-    padded = [(n, cells + [""] * (width - len(cells)) if any(cells) else []) for n, cells in rows]
-    return padded, title, names
+def _piped_rows(text: str) -> list[Row]:
+    """A Markdown table, whose rule counts as an empty line."""
+    lines = ["" if re.fullmatch(r"[-+=:|\s]*", line) else line.strip() for line in text.split("\n")]
+    cells = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
+    return [
+        (n, [c.replace("\\|", "|") for c in row] if row != [""] else [])
+        for n, row in enumerate(cells, 1)
+    ]

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import islice
 
 from sentrep_core.data.headings import is_heading, roles_headed
-from sentrep_core.data.rows import SEPARATORS, unquote
+from sentrep_core.data.rows import LABEL, NUMBER, SEPARATORS, unquote
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 
@@ -57,17 +57,41 @@ def _score(separator: str, lines: list[str], may_be_prose: bool) -> float:
     return bonus + share * is_table
 
 
+def _is_spaced(lines: list[str], may_be_prose: bool) -> bool:
+    """A space also marks a word's boundary, or a segmentation, so a column must be no Chinese."""
+    rows = [cells for line in lines if len(cells := line.split()) > 1]
+    if len(rows) < 0.75 * len(lines) or not rows or is_heading(lines[0].strip()):
+        return False
+    if any(roles_headed(cells) > max(1, len(cells) / 2) for cells in rows[:3]):
+        return True
+    body, width = rows[len(rows) > 2 :], Counter(map(len, rows)).most_common(1)[0][0]
+    is_even = sum(len(cells) == width for cells in rows) >= 0.9 * len(rows)
+    if not is_even:
+        return not may_be_prose and all(has_han(c[0]) and not has_han("".join(c[1:])) for c in body)
+    columns = list(zip(*(cells for cells in body if len(cells) == width), strict=True))
+    has_numbers = any(all(map(NUMBER.fullmatch, column)) for column in columns)
+    if may_be_prose:
+        has_labels = width == 2 and any(1 < len(set(c)) <= len(c) / 4 for c in columns)
+        return len(rows) > 2 and width <= 3 and (has_numbers or has_labels)
+    return has_numbers or {has_han("".join(column)) for column in columns} == {True, False}
+
+
 def find_separator(text: str, name: str, may_be_prose: bool) -> str:
     """The separator that gives most rows one width. A heading that we know settles it."""
     lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
-    scores = {s: _score(s, lines, may_be_prose) for s, mark in SEPARATORS.items() if mark}
+    if 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines) and not _has_header(
+        [re.split("[\t,]", line) for line in lines]
+    ):
+        return "fasttext"
+    if any(re.fullmatch(r"\|?\s*:?-{2,}[-:|\s]*\|[-:|\s]*", line.strip()) for line in lines[1:8]):
+        return "markdown"
+    scores = {s: _score(s, lines, may_be_prose) for s in ("tab", "bars", "bang", *_IN_PROSE[::-1])}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
-    for mark, called in (("，", "full-width commas"), (None, "spaces")):
-        parts = lines[0].strip().split(mark) if lines else []
-        if roles_headed(parts) > max(1, len(parts) / 2) and not is_heading(lines[0].strip()):
-            raise InputError(
-                f"The columns of {name} are separated by {called}, which also occur in text. "
-                "Separate them with tabs or ASCII commas."
-            )
-    return "none"
+    parts = lines[0].strip().split("，") if lines else []
+    if roles_headed(parts) > max(1, len(parts) / 2):
+        raise InputError(
+            f"The columns of {name} are separated by full-width commas, which also occur in text. "
+            "Separate them with tabs or ASCII commas."
+        )
+    return "space" if _is_spaced(lines, may_be_prose) else "none"

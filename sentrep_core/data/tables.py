@@ -1,29 +1,30 @@
 """The one table reader, behind every upload and command. Every cell stays text."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
 from sentrep_core.config import Reading
-from sentrep_core.data import rows as sources
+from sentrep_core.data import formats
 from sentrep_core.data.decoding import decode
-from sentrep_core.data.header import find_start
-from sentrep_core.data.headings import roles_headed
-from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row
+from sentrep_core.data.header import find_start, is_total, is_units
+from sentrep_core.data.headings import role_headed, roles_headed
+from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row, delimited_rows
 from sentrep_core.data.separators import find_separator
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
+from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
 
+_FENCED = re.compile(r"((?:.*\n){0,4}?```\w*\n)((?s:.*))\n```\s*(?:\n.*){0,4}")
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
-_OTHER_FORMATS = {b"\xd0\xcf\x11\xe0": "an old Excel or Word file", b"%PDF-": "a PDF",
-                  b"\x1f\x8b": "compressed", b"\x89PNG": "an image"}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,14 @@ class Table:
     @property
     def described(self) -> str:
         how = self.reading
-        form = f"separator: {how.separator}" if how.separator else "JSON Lines"
-        form = f"sheet {how.sheet}" if self.sheets else f"{how.encoding}; {form}"
-        return f"{len(self.frame):,} rows; {form}; {'with' if how.header else 'no'} header."
+        facts = [
+            f"{len(self.frame):,} rows",
+            f"sheet {how.sheet}" * bool(self.sheets),
+            how.encoding,
+            how.separator and f"separator: {how.separator}",
+            f"{'with' if how.header else 'no'} header",
+        ]
+        return "; ".join(filter(None, facts)) + "."
 
 
 def name_lines(lines: Sequence[int]) -> str:
@@ -86,45 +92,45 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
     return frame.loc[:, used] if any(used) else frame
 
 
-def _source_rows(
+def _text_rows(
     content: bytes, name: str, reading: Reading, is_of_texts: bool
-) -> tuple[list[Row], Reading, list[str]]:
-    for start, kind in _OTHER_FORMATS.items():
-        if content.startswith(start):
-            raise InputError(f"{name} is {kind}. Save the table as xlsx or CSV.")
-    if sources.is_workbook(content):
-        rows, sheet, sheets = sources.sheet_rows(content, reading.sheet, name)
-        return rows, reading.model_copy(update={"sheet": sheet}), sheets
+) -> tuple[list[Row], Reading]:
     text, encoding = decode(content, name, reading.encoding)
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
     # Not NFC throughout, which would also replace the compatibility forms of Chinese characters.
     text = _ACCENTED.sub(lambda match: unicodedata.normalize("NFC", match.group()), text)
-    if text.count("\n") > MAX_ROWS:
-        raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
+    if fenced := _FENCED.fullmatch(text):  # As a chat program gives a table.
+        text = "\n" * fenced[1].count("\n") + fenced[2]
     if skipped := reading.skip_lines:
         text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
-    guessed: dict[str, object] = {"encoding": encoding}
-    if not reading.separator and re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return (
-            sources.json_rows(text, name),
-            reading.model_copy(update=guessed | {"header": True}),
-            [],
-        )
+    reading = reading.model_copy(update={"encoding": encoding})
+    if not reading.separator and (rows := formats.json_rows(text, name)) is not None:
+        return rows, reading
+    if text.count("\n") > MAX_ROWS:
+        raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
     is_csv = name.lower().endswith(".csv")
     separator = reading.separator or find_separator(text, name, is_of_texts and not is_csv)
-    rows = sources.delimited_rows(text, separator, name, is_csv)
-    return rows, reading.model_copy(update=guessed | {"separator": separator}), []
-
-
-def parse_table(
-    content: bytes, name: str, reading: Reading | None = None, required: Sequence[str] = ()
-) -> Table:
-    """Where a text is the one `required` role, a line's commas may belong to its sentence."""
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
-    raw, reading, sheets = _source_rows(
-        content, name, reading or Reading(), [*required] == ["text"]
+    return delimited_rows(text, separator, name, is_csv), reading.model_copy(
+        update={"separator": separator}
     )
+
+
+def _set_aside(body: list[Row], has_header: bool) -> list[str]:
+    """Takes a line of units and any totals out of the rows, and says so."""
+    notes, totals = [], []
+    if has_header and body[1:] and is_units(body[0][1], [cells for _, cells in body[1:50]]):
+        notes.append(f"Set aside as units: {name_lines([body.pop(0)[0]])}.")
+    for at in range(max(len(body) - 3, 1), len(body)):
+        above = [cells for _, cells in body[:at]]
+        if all(is_total(cells, above) for _, cells in body[at:]):
+            totals, body[at:] = [line for line, _ in body[at:]], []
+            break
+    return notes + ([f"Set aside as totals: {name_lines(totals)}."] if totals else [])
+
+
+def _table(
+    raw: list[Row], name: str, reading: Reading, required: Sequence[str], digest: str
+) -> Table:
     rows, empty, is_list = [], [], all(len(cells) <= 1 for _, cells in raw)
     for line, cells in raw:
         cells = [visible(cell).strip() for cell in cells]
@@ -136,26 +142,96 @@ def parse_table(
             empty.append(line)
     if not any(any(cells) for _, cells in rows):
         raise InputError(f"{name} is empty.")
-    start, has_header = (0, True) if rows[0][0] == 0 else find_start(rows, reading)
+    start, has_header = (0, True) if rows[0][0] == 0 else find_start(rows, reading, required)
     header, body = rows[start][1] if has_header else [], rows[start + has_header :]
     if not body:
         raise InputError(f"{name} has a header ({', '.join(header)[:80]}) and no rows under it.")
     notes = []
     if start:
         notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
+    notes += _set_aside(body, has_header)
     if inside := [line for line in empty if body[0][0] < line < body[-1][0]]:
         notes.append(f"Left out as empty: {name_lines(inside)}.")
-    if roles_headed(header) < 2 and not "".join(header).isascii():
+    is_doubtful = roles_headed(header) < 1 + (not "".join(header).isascii())
+    if header and is_doubtful and reading.header is None and rows[0][0]:
         notes.append(f"Took {', '.join(filter(None, header))[:80]} as the header.")
     if reading.separator and (long := [n for n, cells in body if "\n" in "".join(cells)]):
         notes.append(f"A quoted cell runs on to the next line from {name_lines(long)}.")
-    if len(sheets) > 1:
-        notes.append(f"Read the sheet {reading.sheet}, of {len(sheets)}.")
     skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
     reading = reading.model_copy(update={"header": has_header, "skip_lines": skipped})
-    frame = _frame(header, body, name)
-    return Table(name, frame, reading, notes, sheets, hashlib.sha256(content).hexdigest())
+    return Table(name, _frame(header, body, name), reading, notes, [], digest)
+
+
+def _fit(table: Table, required: Sequence[str]) -> tuple[bool, ...]:
+    """How well a sheet suits: it has the columns, is in Chinese, and names them."""
+    from sentrep_core.data.columns import find_columns
+
+    chosen = {role: name for role, name in table.reading.columns.items() if role in required}
+    try:
+        roles = find_columns(table.choosing(chosen), required)
+    except InputError:
+        return (False,)
+    columns = list(roles.values()) or table.frame.columns.tolist()
+    is_chinese = has_han("".join(table.frame[columns].head(50).to_numpy().ravel()))
+    return True, is_chinese, len(table.frame) > 1, any(map(role_headed, columns))
+
+
+def _best_sheet(
+    content: bytes, name: str, reading: Reading, required: Sequence[str], digest: str
+) -> Table:
+    tables, problems, names = [], [], list[str]()
+    for sheet, rows, names in formats.sheets(content, name, reading.sheet):
+        how = reading.model_copy(update={"sheet": sheet, "encoding": "", "separator": ""})
+        try:
+            tables.append(replace(_table(rows, name, how, required, digest), sheets=names))
+        except InputError as error:
+            problems.append(error)
+        if tables and all(_fit(tables[-1], required)):
+            break
+    if not tables:
+        raise problems[0] if problems else InputError(f"{name} has no sheet of cells.")
+    best = max(tables, key=lambda table: _fit(table, required))
+    if names[1:]:
+        best.notes.append(f"Read the sheet {best.reading.sheet}, of {', '.join(names[:10])}.")
+    return best
+
+
+def _of_classes(files: Mapping[PurePosixPath, bytes], name: str, reading: Reading) -> Table:
+    rows, encoding, notes = formats.class_rows(files, name, reading.encoding)
+    digest = hashlib.sha256(repr(rows).encode()).hexdigest()
+    table = _table(rows, name, reading.model_copy(update={"encoding": encoding}), (), digest)
+    return replace(table, notes=table.notes + notes)
+
+
+def parse_table(
+    content: bytes, name: str, reading: Reading | None = None, required: Sequence[str] = ()
+) -> Table:
+    """The `required` roles help to tell a header, a separator and a sheet."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
+    formats.refuse_known_others(content, name)
+    reading, digest = reading or Reading(), hashlib.sha256(content).hexdigest()
+    if formats.is_workbook(content, name):
+        return _best_sheet(content, name, reading, required, digest)
+    if formats.is_zip(content):
+        (path, inside), *others = (files := formats.zip_files(content, name)).items() or [
+            (None, b"")
+        ]
+        if (
+            others
+            or path is None
+            or (formats.is_zip(inside) and not formats.is_workbook(inside, name))
+        ):
+            return _of_classes(files, name, reading)
+        return replace(parse_table(inside, path.name, reading, required), name=name)
+    if content.startswith(b"PAR1"):
+        return _table(formats.parquet_rows(content, name), name, reading, required, digest)
+    rows, reading = _text_rows(content, name, reading, [*required] == ["text"])
+    return _table(rows, name, reading, required, digest)
 
 
 def read_table(path: Path, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
+    """A file, or a folder with a subfolder of texts for each class."""
+    if os.path.isdir(path):
+        return _of_classes(formats.folder_files(path), path.resolve().name, reading or Reading())
     return parse_table(read_input(path, MAX_BYTES + 1), path.name, reading, required)

@@ -102,6 +102,12 @@ def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
     name = str(path.resolve())
     with smart_open.open(name, "rb") as file:
         start = file.read(1 << 16)
+    if start.startswith(b"\x80") and b"gensim" in start[:200]:
+        raise InputError(
+            f"{path.name} is in gensim's own format, a pickle, which could run code when opened. "
+            "Export it in Python: model = gensim.utils.SaveLoad.load(path), then getattr(model, "
+            "'wv', model).save_word2vec_format('vectors.txt')."
+        )
     if start.startswith(_FASTTEXT_MAGIC):
         return load_facebook_vectors(name)
     first, _, rest = start.partition(b"\n")
@@ -117,6 +123,8 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
     """A character that the file lacks starts as the mean of the words that contain it."""
     try:
         learned = _open_vector_file(path, most)
+    except InputError:
+        raise
     except Exception as error:  # gensim raises whatever its parser happens to meet.
         raise InputError(
             f"{path.name} is not a whole word2vec, GloVe or fastText vector file ({error})."

@@ -135,10 +135,13 @@ class Encoder(nn.Module, ABC):
     def encode(self, texts: Sequence[str], as_spaced: bool = False) -> Tensor:
         return self.embed([self.read(text, as_spaced) for text in texts])
 
-    @staticmethod
-    def by_length(sentences: Sequence[Sentence], units: int) -> list[list[int]]:
+    def size(self, sentence: Sentence) -> int:
+        """In units, or in what costs as much memory."""
+        return len(sentence)
+
+    def by_length(self, sentences: Sequence[Sentence], units: int) -> list[list[int]]:
         """The non-empty sentences in groups of like length, each of about `units` padded units."""
-        lengths = [len(sentence) for sentence in sentences]
+        lengths = list(map(self.size, sentences))
         order = sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__)
         groups = []
         while order:

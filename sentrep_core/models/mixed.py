@@ -33,6 +33,7 @@ from sentrep_core.models.composition import Bags, Padded, Pooled, build_composit
 from sentrep_core.models.encoder import Assets, Sentence, to_device
 from sentrep_core.models.folded import Folded, Table
 from sentrep_core.models.word_tables import Words, WordTables, indices
+from sentrep_core.text.bulk import in_parts
 
 _AGREEMENT = 10.0  # At the start. It makes that term about ±2.
 _FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
@@ -87,7 +88,8 @@ class MixedEncoder(WordTables):
             placed = placed * (1 - self.config.shorten * batch.known[batch.place_word])
         if openings is not None:
             gates = torch.where(openings.isnan(), gates, openings)
-        composed = torch.zeros_like(atomic).index_add_(0, batch.place_word, gates * placed)  # Eq. 1
+        gated = gates * placed * batch.repeats
+        composed = torch.zeros_like(atomic).index_add_(0, batch.place_word, gated)  # Eq. 1
         match self.config.word_layer:
             case "mixed" | "max-pool":
                 # Eq. 3, in a form whose gradient is quicker.
@@ -121,7 +123,7 @@ class MixedEncoder(WordTables):
         distinct: dict[str, int] = {}
         tokens = indices(distinct.setdefault(word, len(distinct)) for word in chain(*sentences))
         layout = self.composition.index(tokens, indices(map(len, sentences)))
-        return MixedBatch(self.index_words(list(distinct)), layout)
+        return MixedBatch(self.index_words(list(distinct), merged=True), layout)
 
     def table_rows(self, batch: "MixedBatch") -> list[Tensor]:
         return [batch.words.words.slots, batch.words.characters.slots]
@@ -138,6 +140,7 @@ class MixedEncoder(WordTables):
     ) -> Floats:
         """With one character's gate in one word set: 0 closes it, and 1 lets all of it through."""
         batch, words = self.batch(sentences), list(dict.fromkeys(chain(*sentences)))
+        batch = batch._replace(words=self.index_words(words))  # Every place by itself.
         openings = torch.full((len(batch.words.place_word), 1), torch.nan)
         first = int(torch.searchsorted(batch.words.place_word, words.index(word)))
         openings[first + len(self.spelling(word[: position - 1]))] = opening
@@ -164,7 +167,7 @@ class MixedEncoder(WordTables):
             raise InputError(f"This model has no {part} vectors. Choose from {', '.join(parts)}.")
         if part == "pretrained":
             return self.initial[[self.vocabulary.rows[word] for word in units]].cpu().numpy()
-        chunks = (self.inspect(units[at : at + 2048]) for at in range(0, len(units) or 1, 2048))
+        chunks = (self.inspect(units[rows]) for rows in in_parts(units))
         return np.concatenate([getattr(chunk, part).numpy() for chunk in chunks])
 
     @cached_property

@@ -1,5 +1,6 @@
 """The mixed model's vocabulary and vectors, and from words to the rows that they use."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
@@ -12,9 +13,10 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig
 from sentrep_core.data.vectors import WordVectors, packed
-from sentrep_core.models.encoder import Assets, Encoder
+from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
 
+_LONG = 64
 Senses = Mapping[str, Sequence[Sequence[str]]]
 """For each character with several senses, the words that use each."""
 
@@ -32,7 +34,8 @@ class Words(NamedTuple):
     characters: Rows
     place_word: Tensor  # [P]
     place_character: Tensor  # [P]
-    sizes: Tensor  # [W, 1] places in each word
+    sizes: Tensor  # [W, 1] characters in each word
+    repeats: Tensor  # [P, 1] how many of those each place stands for
 
 
 def indices(values: Iterable[int]) -> Tensor:
@@ -174,18 +177,30 @@ class WordTables(Encoder):
         skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
         return f"no vector, so left out: {' '.join(list(skipped)[:8])}" if skipped else ""
 
-    def index_words(self, words: Sequence[str]) -> Words:
+    def index_words(self, words: Sequence[str], merged: bool = False) -> Words:
+        """If `merged`, a long unknown word has one place for each of its different characters."""
         rows = self.vocabulary.rows
         word_rows = [rows.get(word, -1) for word in words]
         spellings = list(map(self.spelling, words))
         sizes = indices(map(len, spellings))
+        places, repeats = sizes, torch.ones(int(sizes.sum()), 1)
+        if merged and len(words) and sizes.max() > _LONG:
+            counts = [
+                Counter(s).items() if row < 0 else [(c, 1) for c in s]
+                for s, row in zip(spellings, word_rows, strict=True)
+            ]
+            spellings, places = [[c for c, _ in own] for own in counts], indices(map(len, counts))
+            repeats = indices(count for own in counts for _, count in own)[:, None].float()
         distinct, place_character = indices(chain(*spellings)).unique(return_inverse=True)
         return Words(
             words=self.word_changes.locate(word_rows), known=(indices(word_rows) >= 0)[:, None],
             characters=self.character_changes.locate(distinct.tolist()),
-            place_word=torch.repeat_interleave(sizes), place_character=place_character,
-            sizes=sizes.clamp(min=1)[:, None],
+            place_word=torch.repeat_interleave(places), place_character=place_character,
+            sizes=sizes.clamp(min=1)[:, None], repeats=repeats,
         )  # fmt: skip
+
+    def size(self, sentence: Sentence) -> int:
+        return max(len(sentence), len("".join(sentence)) // 2)
 
     def tables(self) -> list[nn.Parameter]:
         return [self.word_changes.delta, self.character_changes.delta]

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.feature_extraction.text import CountVectorizer
 
+from sentrep_core.files import write_output
 from sentrep_core.lexicon.glosses import MAX_LENGTH, SCALE
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.recipes.teacher import Embed
@@ -111,7 +112,6 @@ def write_gloss_scores(folder: Path, embed: Embed, headwords: Sequence[str] = ()
     )
     folder.mkdir(parents=True, exist_ok=True)
     for name, table in (("splits", splits), ("senses", senses)):
-        table.to_parquet(
-            folder / f"{name}.parquet", index=False, compression="zstd", compression_level=19
-        )
+        content = table.to_parquet(index=False, compression="zstd", compression_level=19)
+        write_output(folder / f"{name}.parquet", content)
     return len(senses)

@@ -14,6 +14,7 @@ from sentrep_core.data.corpus import corpus_files, paragraphs
 from sentrep_core.data.datasets import all_texts, load_examples, unsegmented
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, unit
+from sentrep_core.paths import home
 from sentrep_core.runs.weights import starting_vectors
 from sentrep_core.text.script import has_han
 from sentrep_core.training.distillation import TeacherOutputs
@@ -30,10 +31,14 @@ def sentence_encoder(name: str, progress: Progress) -> Embed:
         from sentence_transformers import SentenceTransformer
     except ImportError:
         raise InputError("This needs an extra package: pip install sentence-transformers") from None
+    folder = home() / "models" / name.rpartition("/")[2]
     try:
-        model = SentenceTransformer(name)
+        model = SentenceTransformer(str(folder) if folder.is_dir() else name)
     except OSError:
-        raise InputError(f"Could not fetch {name}. It needs the internet once.") from None
+        raise InputError(
+            f"Could not fetch {name}. Set HF_ENDPOINT to a mirror of Hugging Face, or fetch all "
+            f"the files of https://huggingface.co/{name} elsewhere and put them in {folder}."
+        ) from None
 
     def embed(texts: list[str]) -> Floats:
         # By tokens, so that no batch is padded.

@@ -18,7 +18,7 @@ from sentrep_core.data import datasets
 from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.data.sources import open_input
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import write_whole
+from sentrep_core.files import patiently, write_whole
 from sentrep_core.lexicon.guide import CREDIT, LEXICON, as_guide, lexicon_ratings
 from sentrep_core.lexicon.senses import prototypes
 from sentrep_core.lexicon.space import WordSpace
@@ -110,7 +110,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
         yield draft
         if folder.is_dir():
             folder.rmdir()
-        draft.rename(folder)
+        patiently(lambda: draft.rename(folder))
     except OSError as error:
         raise InputError(disk_problem(error, folder)) from None
     finally:

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterable, Sequence
+from textwrap import indent
 from typing import Any
 
 import pandas as pd
@@ -33,6 +34,11 @@ _TASKS = {
 }  # fmt: skip
 
 
+def quoted(words: Sequence[str]) -> str:
+    """For this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
 def train_command(config: TrainConfig, preset: str) -> str:
     if PRESETS.get(preset, {}).get("model") != config.model:
         preset = config.model
@@ -43,16 +49,14 @@ def train_command(config: TrainConfig, preset: str) -> str:
     for key, value in config.model_dump(exclude={"data"}).items():
         if value != defaults[key]:
             words += ["--set", f"{key}={as_typed(value)}"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return quoted(words)
 
 
 def repeating_command(run: Run) -> str:
     if not run.is_corpus:
         return train_command(run.config, run.record.preset)
     changed = validated(PretrainConfig, run.record.corpus or {}).model_dump(exclude_defaults=True)
-    settings = (
-        f" --set {shlex.quote(f'{key}={as_typed(value)}')}" for key, value in changed.items()
-    )
+    settings = (f" --set {quoted([f'{key}={as_typed(value)}'])}" for key, value in changed.items())
     return "sentrep pretrain CORPUS --out DIR" + "".join(settings)
 
 
@@ -136,7 +140,14 @@ def caveats(runs: Sequence[Run]) -> list[str]:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*\[\]<>|$])", r"\\\1", text)
+    return re.sub(r"([\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_]))", r"\\\1", " ".join(text.split()))
+
+
+def _as_code(text: str) -> str:
+    """Nothing in a code span becomes a link, an emoji or a tag."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    gap = " " * (len(fence) > 1)
+    return f"{fence}{gap}{' '.join(text.split())}{gap}{fence}"
 
 
 def _departures(config: TrainConfig) -> list[str]:
@@ -193,8 +204,8 @@ def model_card(run: Run, status: Status) -> str:
         f"# {_escaped(run.name)}", "",
         f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "
         f"{_TASKS[record.task]}.",
-        *([f"Its classes: {_escaped(', '.join(record.labels))}."] if record.labels else []),
-        "", f"    {train_command(config, record.preset)}", "",
+        *([f"Its classes: {', '.join(map(_as_code, record.labels))}."] if record.labels else []),
+        "", indent(train_command(config, record.preset), "    "), "",
     ]  # fmt: skip
     if status.scores:
         lines += [

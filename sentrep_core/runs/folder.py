@@ -16,9 +16,9 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 import sentrep_core
-from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, config_from
+from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, stored_config
 from sentrep_core.errors import InputError
-from sentrep_core.files import write_whole
+from sentrep_core.files import patiently, write_whole
 
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
@@ -103,7 +103,7 @@ class Run:
         if not path.is_file():
             raise self.damaged(f"{name} is missing")
         try:
-            return path.read_bytes()
+            return patiently(path.read_bytes)
         except OSError as error:
             raise self.damaged(f"{name} cannot be read ({error.strerror})") from None
 
@@ -168,7 +168,7 @@ class Run:
     def config(self) -> TrainConfig:
         settings = self.record.settings
         try:
-            return config_from(settings)
+            return stored_config(settings)
         except InputError as error:
             raise self.damaged(f"in config.json, {str(error).rstrip('.')}") from None
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import write_whole
+from sentrep_core.files import remove, write_whole
 from sentrep_core.paths import home
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import new_entry
@@ -23,15 +23,17 @@ def _start_detached(module: str) -> "subprocess.Popen[bytes]":
     """A process that outlives the server. What it prints goes to background.log."""
     package_parent = str(Path(__file__).resolve().parents[2])
     search = os.pathsep.join(filter(None, [package_parent, os.environ.get("PYTHONPATH")]))
-    flags = getattr(subprocess, "DETACHED_PROCESS", 0) | getattr(
-        subprocess, "CREATE_NEW_PROCESS_GROUP", 0
-    )
+    # For Windows, which has neither sessions nor nice. DETACHED_PROCESS would not do: a virtual
+    # environment's launcher starts a second process, which would then open a console of its own.
+    names = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP", "BELOW_NORMAL_PRIORITY_CLASS")
+    flags = sum(getattr(subprocess, name, 0) for name in names)
     home().mkdir(parents=True, exist_ok=True)
     with (home() / "background.log").open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", module], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
             start_new_session=True, creationflags=flags,
-            env=os.environ | {"SENTREP_HOME": str(home()), "PYTHONPATH": search},
+            cwd=Path.home(),  # Windows cannot delete a folder that a process is in.
+            env=os.environ | {"SENTREP_HOME": str(home()), "PYTHONPATH": search, "PYTHONUTF8": "1"},
         )  # fmt: skip
     threading.Thread(target=process.wait, daemon=True).start()  # Or it would stay as a zombie.
     return process
@@ -72,7 +74,7 @@ def enqueue(run: Run) -> None:
     status.state, status.message = "queued", ""
     ticket = new_entry("queue")
     try:
-        run.path("stop").unlink(missing_ok=True)
+        remove(run.path("stop"))
         ticket.parent.mkdir(parents=True, exist_ok=True)
         run.write_status(status)
         write_whole(ticket, str(run.folder))
@@ -93,7 +95,7 @@ def request_stop(run: Run) -> None:
             run.write_status(status)
             for ticket, queued in _tickets():
                 if queued.folder == run.folder:
-                    ticket.unlink(missing_ok=True)
+                    remove(ticket)
 
 
 def _work_on(ticket: Path, run: Run) -> None:
@@ -102,11 +104,11 @@ def _work_on(ticket: Path, run: Run) -> None:
     try:
         if run.status().state == "queued":
             # The ticket goes once the run is marked as running, so a kill loses neither.
-            train_run(run, lambda status: ticket.unlink(missing_ok=True))
+            train_run(run, lambda status: remove(ticket))
     except (InputError, OSError) as error:
         print(f"{run.folder}: {error}", file=sys.stderr)
     finally:
-        ticket.unlink(missing_ok=True)
+        remove(ticket)
 
 
 def work() -> None:

@@ -15,7 +15,7 @@ from typing import Literal
 import filelock
 
 from sentrep_core.errors import InputError
-from sentrep_core.files import write_json
+from sentrep_core.files import patiently, write_json
 from sentrep_core.paths import app_folder, home
 from sentrep_core.runs.folder import Run
 from sentrep_core.text.segment import visible
@@ -177,4 +177,4 @@ def delete_run(item: Listed) -> None:
         return
     if item.state in ("running", "queued"):
         raise InputError(f"{item.name} is still {item.state}. Stop it first.")
-    shutil.rmtree(item.entry)
+    patiently(lambda: shutil.rmtree(item.entry))

@@ -18,7 +18,7 @@ from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, preset_config
 from sentrep_core.data import datasets
 from sentrep_core.data.sources import Source, open_input, table_of
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import write_whole
+from sentrep_core.files import remove, write_whole
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.models.network import Network
 from sentrep_core.runs.corpus import fit_corpus
@@ -235,7 +235,7 @@ def train_run(
             if (status := run.status()).state == "finished":
                 return status
             if status.state != "queued":  # A queued run may have been asked to stop just now.
-                run.path("stop").unlink(missing_ok=True)
+                remove(run.path("stop"))
             status.state = "running"
             try:
                 if run.is_corpus:

@@ -64,6 +64,13 @@ def cut_all(texts: Sequence[str], as_spaced: bool = False) -> list[list[str]]:
     return [text.split() for text in spaced.split(BREAK)[:-1]]
 
 
+def in_parts(words: Sequence[str], characters: int = 8000) -> list[slice]:
+    """One part or more, each of about so many characters, since memory goes by those."""
+    parts = np.cumsum([len(word) + 1 for word in words]) // characters
+    starts = [0, *(np.flatnonzero(np.diff(parts)) + 1).tolist(), len(words)]
+    return list(map(slice, starts, starts[1:]))
+
+
 def _packed(words: Sequence[str]) -> "pd.Index[int]":
     """A number for each short word, and -1 for others. Numbers are quicker to look up than text."""
     codes = code_points("\0".join(words) + "\0" * _PACKED)
