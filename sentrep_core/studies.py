@@ -47,16 +47,18 @@ def stimulus_pool(
         measured = measures_of(model).whole_vocabulary(progress)
     origin = candidates.table.name if candidates else f"the vocabulary of {model.run.name}"
     origin += f", with norms from {norms.table.name}" if norms else ""
-    return Pool.joining(measured, filter(None, (candidates, norms)), origin)
+    return Pool.joining(measured, filter(None, (candidates, norms)), origin, model.run.name)
 
 
 def saved_pool(model: Model, saved: materials.Saved, progress: Progress) -> Pool:
     """Without the design's own files, its columns are known only for the words that it saved."""
-    if saved.origin.startswith("the vocabulary of") and saved.words.shape[1] == 1:
+    if saved.origin == f"the vocabulary of {model.run.name}" and saved.words.shape[1] == 1:
         return stimulus_pool(model, None, None, progress)
     pool = stimulus_pool(model, open_input(saved.words, ["word"]), None, progress)
     note = f"This design was drawn from {saved.origin}. To change its words, give those files too."
-    return replace(pool, notes=[note], origin=saved.origin, size=saved.size)
+    if saved.model != model.run.name:
+        note += f" Choose its model, {saved.model}, or the frequencies are not those it matched on."
+    return replace(pool, notes=[note], origin=saved.origin, size=saved.size, model=saved.model)
 
 
 def draw_stimuli(model: Model, pool: Pool, design: Design) -> Stimuli:
@@ -85,6 +87,8 @@ def stimuli(
     if export:
         check_writable(Path(export, "design.json") if os.path.lexists(export) else Path(export))
     model = as_model(model, call.device)
+    if cuts and factor:
+        raise InputError("With factors, give each its own percentiles, as in transparency:8:70.")
     if where and candidates is None:
         raise InputError("where picks rows of your own candidates, so give some.")
     given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)

@@ -60,6 +60,11 @@ LABELLED = {
     "array in an object": json.dumps({"version": 1, "data": FRAME.to_dict("records")}),
     "arrays": json.dumps([["text", "label"], *TOPICS]),
     "columns": json.dumps(FRAME.to_dict("list")),
+    "pandas": FRAME.to_json(),
+    "pandas, split": FRAME.to_json(orient="split"),
+    "splits": json.dumps(
+        {"train": FRAME[:2].to_dict("records"), "test": FRAME[2:].to_dict("records")}
+    ),
     "parquet": FRAME.set_axis([7, 3, 5]).to_parquet(),
     "ods": ods([["text", "label"], *TOPICS]),
     "xls": (ROOT / "tests/files/topics.xls").read_bytes(),
@@ -82,7 +87,7 @@ def test_a_folder_or_a_zip_of_classes_trains_and_classifies(tmp_path, tiny_folde
         f"新闻/{label}/{n}.txt": text.encode("gb18030")
         for n, text, label in rows[["text", "label"]].itertuples()
     }
-    files |= {"新闻/README.md": b"x", "__MACOSX/._1.txt": b"\0", "新闻/sports/.DS_Store": b"\0"}
+    files |= {"新闻/README.txt": b"x", "__MACOSX/._1.txt": b"\0", "新闻/sports/.DS_Store": b"\0"}
     (tmp_path / "news.zip").write_bytes(zip_bytes(files))
     zipfile.ZipFile(tmp_path / "news.zip").extractall(tmp_path)
     for source in (tmp_path / "news.zip", tmp_path / "新闻"):
@@ -115,6 +120,15 @@ def test_a_zip_from_chinese_windows_keeps_its_folder_names():
         ("书桌  12 n\n咖啡　340 n", ["word"], "书桌 咖啡"),
         ("word rating\n书桌 1\n咖啡 0", ["word"], "书桌 咖啡"),
         ("书桌 desk\n马虎 so so", ["word"], "书桌 马虎"),
+        ("1 爱 ài to love; to like\n2 爸爸 bà ba father; dad", ["word"], "爱 爸爸"),
+        (
+            "云计算\n创新办 3 i\n台中 5\n韩玉 3 nr\n凯特 2 nz",
+            ["word"],
+            "云计算 创新办 台中 韩玉 凯特",
+        ),
+        ("词语 拼音\n黑板 hēi bǎn", ["word"], "黑板"),
+        ("黑板 名词\n跑步 动词\n书店 名词\n看见 动词", ["word"], "黑板 跑步 书店 看见"),
+        ("黑板 火车\n雨 雪", PAIR, "黑板 火车 雨 雪"),
         ("老师 教师 3.9\n雨 雪 2", PAIR, "老师 教师 雨 雪"),
     ],
 )
@@ -128,6 +142,7 @@ def test_columns_split_by_spaces(text, roles, expected):
         ("出租 车\n大学 生", "word"),
         ("他 来 了\n我 走 了\n她 到 了\n你 好 了", "text"),
         ("新款 iPhone 15", "text"),
+        ("房价上涨 3000 元\n销量突破 5000 台\n共有 1200 人参加", "text"),
     ],
 )
 def test_a_boundary_or_a_segmentation_is_no_column(text, role):
@@ -143,6 +158,10 @@ def test_a_boundary_or_a_segmentation_is_no_column(text, role):
         ("雨衣,raincoat\n类别,class\n文本,word\n书店,shop", "word"),
         ("平均,4\n合计,2\n花朵,5\n总计,3", "word"),
         ("现在几点\tquestion\n放一首歌\tcommand", "text"),
+        ("安宁,7-9\n爱,1\n八,1", "word"),
+        ("黑板\n电脑,3\n书店,4", "word"),
+        ("黑板\n电脑\nID\n学生", "word"),
+        ("一心一意\n画蛇添足\n词语\n黑板", "word"),
         ("评论,bad\n服务,good", "word"),
     ],
 )
@@ -153,7 +172,12 @@ def test_a_guess_at_the_header_or_the_totals_costs_no_row(text, role):
 
 @pytest.mark.parametrize(
     ("units", "totals"),
-    [(",(ms)", "合计,1150"), ("-,毫秒", "Total,9"), ("(text),ms", "总计,1150\n平均,575.0")],
+    [
+        (",(ms)", "合计,1150"),
+        ("-,毫秒", "Total,9"),
+        (",次/百万", "平均值,575\n标准差,106\n注：单位为毫秒"),
+        ("(text),ms", "总计,1150\n平均,575.0"),
+    ],
 )
 def test_units_and_totals_are_set_aside_with_a_note(units, totals):
     words, notes = read(f"word,rt\n{units}\n花朵,500\n马虎,650\n{totals}", ["word"])
@@ -199,6 +223,7 @@ def test_the_sheet_is_a_visible_one_that_fits(write):
         ("大意2", "大意", "sense number"),
         ("东西①", "东西", "sense number"),
         ("花生（名）", "花生", "brackets"),
+        ("3、黑板", "黑板", "item number"),
         ("出租｜车", "出租车", ""),
         ("歼20", "歼20", ""),
         ("卡拉OK", "卡拉OK", ""),
@@ -281,3 +306,53 @@ def test_mixed_encodings_are_refused_with_the_encoding_and_the_line(write):
         "\n".join(text for text, _ in TOPICS * 9).encode("gb18030") + "\n地铁旁精装两居\n".encode()
     )
     sentrep("classify", write(lines, "a.txt")).refuses("line 28: these bytes are not gb18030")
+
+
+@pytest.mark.parametrize("layout", ["{label} {text}", "{text} {label}"])
+def test_a_label_is_split_from_a_text_that_has_spaces(layout):
+    rows = [
+        [text, str(at % 2)]
+        for at, text in enumerate(["这家 店 很 好", "太 慢", "不错", "菜 都 凉 了", "还 行", "差"])
+    ]
+    text = "\n".join(layout.format(text=text, label=label) for text, label in rows)
+    assert read(text, ["text", "label"])[0] == rows
+
+
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        ("留言,标签", ["text"]),
+        ("留言,情感", []),
+        ("编号,留言", ["text"]),
+        ("启动词,目标词", PAIR),
+        ("词语,类别", ["text"]),
+    ],
+)
+def test_an_ordinary_chinese_header_is_one(header, roles):
+    rows = [
+        (f"A{n}" if "编号" in header else "很好" + "啊" * n, "正面" if n % 2 else "负面")
+        for n in range(6)
+    ]
+    table = parse_table("\n".join([header, *map(",".join, rows)]).encode(), "t.csv", None, roles)
+    assert list(table.frame) == header.split(",") and len(table.frame) == 6
+
+
+def test_a_class_is_the_top_folder_under_any_split():
+    names = ["d/Train/pos/2020/1.txt", "d/Train/neg/2021/2.txt", "d/Test/neg/3.txt"]
+    table = parse_table(zip_bytes(dict.fromkeys(names, "很好".encode())), "d.zip")
+    assert table.frame[["label", "split"]].to_numpy().tolist() == [
+        ["neg", "Test"],
+        ["neg", "Train"],
+        ["pos", "Train"],
+    ]
+    with pytest.raises(sr.InputError, match="a subfolder for each class"):
+        parse_table(zip_bytes({"d/pos.txt": b"a", "d/neg.txt": b"b"}), "d.zip")
+
+
+def test_a_page_of_notes_or_a_draft_does_not_beat_the_words():
+    words = [["黑板"], ["电脑"], ["学生"]]
+    for book in (
+        workbook(说明=[["本表于三月整理"], ["请勿外传"]], b=words),
+        workbook(a=words, b=[["word"], ["草稿"], ["备用"]]),
+    ):
+        assert read(book, ["word"])[0] == words

@@ -70,6 +70,7 @@ def test_a_rating_and_a_cosine_add_up_exactly_from_their_parts():
 def test_ratings_read_as_a_person_would_give_them():
     paraphrase, denial, same, unrelated = sr.similarity(PAIRS)["predicted_rating"]
     assert unrelated < 1 < 2 < paraphrase < 5 == same and denial <= 2.5
+    assert sr.similarity([("他喜欢这本书", "他一点也不喜欢这本书")])["predicted_rating"][0] <= 2.5
     unread = sr.similarity([("", "他"), ("😀", "😀")])
     assert unread["predicted_rating"].isna().all() and unread["note"].all()
 

@@ -198,8 +198,11 @@ def test_fillers_are_words_and_pseudowords_are_not(draw):
     assert not made["pinyin"].isin(shipped()["pinyin"]).any()
     assert made["strokes"].mean() == pytest.approx(built.items["strokes"].mean(), abs=1)
     gone = [real["word"].iloc[0], made["word"].iloc[0]]
-    after = set(draw(fillers=30, pseudowords=110, excluded=gone).everything["word"])
-    assert after.isdisjoint(gone) and len(set(built.everything["word"]) - after) < 10
+    before, after = (
+        built.everything["word"],
+        draw(fillers=30, pseudowords=110, excluded=gone).everything["word"],
+    )
+    assert before[before != after].tolist() == gone
 
 
 def test_lists_are_a_latin_square_that_psychopy_can_name(draw):
@@ -288,6 +291,7 @@ def test_the_methods_say_what_a_reviewer_asks():
         ("--factor word_structure", "needs 2 to 6"),
         ("--factor strokes --match strokes", "is a factor"),
         ("--cuts 60 40", "must be below"),
+        ("--cuts 5 80 --factor strokes", "its own percentiles"),
         ("--lock 书店", "A lock is"),
         ("--sets 0", "sets cannot be 0"),
         ("--length 19", "No word passes"),
@@ -297,3 +301,27 @@ def test_the_methods_say_what_a_reviewer_asks():
 )
 def test_a_bad_design_is_refused_with_its_cause(flags, cause):
     sentrep("stimuli", *flags.split()).refuses(cause)
+
+
+def test_a_lock_typed_after_exclusions_changes_nothing(draw):
+    excluded = []
+    for at in range(1, 30, 3):
+        excluded.append(draw(seed=2, excluded=excluded).items["form"][at])
+    shown = draw(seed=2, excluded=excluded).matcher.sets
+    locked = [str(Lock(number, shown[number])) for number in (1, 9, 15, 30)]
+    assert draw(seed=2, excluded=excluded, locked=locked).matcher.sets == shown
+
+
+def test_a_saved_design_keeps_its_shortfall_takes_a_lock_and_names_its_model(tmp_path):
+    notes, asked = [], {"sets": 3, "pseudowords": 1200, "lock": "1:书店+书本"}
+    first = sr.stimuli(
+        **asked, model="mixed-zh", save=(file := tmp_path / "d.json"), report=notes.append
+    )
+    assert sr.stimuli(load=file, report=notes.append)["word"].equals(first["word"])
+    assert "pseudowords were found" in notes[1] and "Choose its model, mixed-zh" in " ".join(notes)
+    again = {"load": file, "model": "mixed-zh", "report": print}
+    assert (
+        "chosen by hand, and do not meet that: 1."
+        in sr.stimuli(**again, table="methods")["methods"][0]
+    )
+    assert sr.stimuli(**again, lock="2:雨衣+马虎")["word"][2:4].tolist() == ["雨衣", "马虎"]

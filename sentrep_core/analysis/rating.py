@@ -1,6 +1,7 @@
 """What would people rate this pair, from 0 to 5? A weighted sum of a few plain features."""
 
 import operator
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -21,6 +22,7 @@ LEAST_PAIRS = 10
 _REVERSED = 2.5
 """The most for a sentence and its denial. Rated sets have too few such pairs to learn it from."""
 _USUAL_LENGTHS = (10, 30)
+_STRESS = re.compile("一点儿?[也都]|根本|完全|从来|绝对|丝毫|已经|非常")
 _SHORT = (5, 10)
 _ALIGNED_WORDS = 200
 _WORDS_AT_ONCE = 1000
@@ -122,7 +124,9 @@ def _is_reversed(first: Sequence[str], second: Sequence[str], found: Sequence[Di
     """Whether a negation or an order is named, and next to nothing else differs."""
     if all(difference.kind == "number" for difference in found):
         return False
-    one, other = (Counter(filter(str.isalnum, "".join(words))) for words in (first, second))
+    one, other = (
+        Counter(filter(str.isalnum, _STRESS.sub("", "".join(words)))) for words in (first, second)
+    )
     return (one - other).total() + (other - one).total() <= 3
 
 

@@ -33,6 +33,7 @@ _LEVELS = {
 }
 # A bar is our boundary, but in 爸爸｜爸 it sets off a shorter variant, as in the HSK's lists.
 _VARIANTS = re.compile(r"([^/／、;；(（]+)([/／、;；]).+|([^|｜]{2,})｜([^|｜]+)")
+_NUMBERED = re.compile(r"\d+[、.．)）]\s*(?=[\u3400-\u9fff])")
 _ASIDE = re.compile(r"[(（\[【][^()（）]*[)）\]】]")
 _SENSE = re.compile(r"(.*[\u3400-\u9fff])\s?[1-9１-９¹²³⁴-⁹₁-₉①-⑨]")
 _BOUNDARY = re.compile(r"\s*[|｜]\s*|\s+")
@@ -42,6 +43,9 @@ def _headword(cell: str) -> tuple[str, str]:
     """A dictionary's or a word list's cell without its extras, and what those were."""
     if cell.isalpha() or not has_han(cell):
         return cell, ""
+    if numbered := _NUMBERED.match(cell):
+        word = _headword(cell[numbered.end() :])[0]
+        return word, f"read as {word}, without its item number"
     if (variants := _VARIANTS.fullmatch(cell)) and (variants[2] or variants[4] in variants[3]):
         word = _headword((variants[1] or variants[3]).strip())[0]
         return word, f"read as {word}, the first of its variants"

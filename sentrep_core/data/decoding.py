@@ -9,15 +9,19 @@ _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"
 _SUPERSETS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
 
+def likely_encoding(content: bytes) -> str:
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings=_DETECTED,
+        no_match_encoding="gb18030",
+    )
+    return (found["encoding"] or "utf-8").lower()
+
+
 def decode(content: bytes, name: str, encoding: str = "") -> tuple[str, str]:
     """The text, and the encoding that was used."""
-    encoding = encoding or str(
-        chardet.detect(
-            content, max_bytes=len(content) + 1, include_encodings=_DETECTED,
-            no_match_encoding="gb18030",
-        )["encoding"]
-        or "utf-8"
-    ).lower()  # fmt: skip
+    encoding = encoding or likely_encoding(content)
     advice = f"Save it as UTF-8 or xlsx, or name its encoding, such as {', '.join(ENCODINGS)}."
     try:
         text = content.decode(_SUPERSETS.get(encoding.lower(), encoding))

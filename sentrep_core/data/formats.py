@@ -9,13 +9,16 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from sentrep_core.data.decoding import decode
+from sentrep_core.data.decoding import decode, likely_encoding
+from sentrep_core.data.headings import is_heading
 from sentrep_core.data.rows import MAX_BYTES, MAX_ROWS, Row
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
+from sentrep_core.text.script import has_han
 
 MAX_UNPACKED_BYTES = 1000 * 2**20
 MAX_CELLS = 50_000_000
@@ -45,7 +48,7 @@ _UNREAD_ZIPS = {
     "word/document.xml": "a Word document", "ppt/presentation.xml": "a PowerPoint file",
     "Index/Document.iwa": "a Numbers or Pages file",
 }  # fmt: skip
-_SPLITS = ("train", "valid", "dev", "val", "test")
+_SPLITS = {"train", "training", "valid", "validation", "dev", "val", "test"}
 
 
 def _refusal(name: str, kind: str) -> InputError:
@@ -161,6 +164,39 @@ def _json_lines(text: str, name: str) -> list[Row]:
     return _of_records(records)
 
 
+def _items(whole: dict[str, Any], name: str) -> list[Any]:
+    """The table in an object, in the layouts that pandas and data sets use."""
+    values = list(whole.values())
+    arrays = {key: value for key, value in whole.items() if isinstance(value, list) and value}
+    tables = {key: array for key, array in arrays.items() if isinstance(array[0], dict | list)}
+    if tables.keys() == {"data"} and "columns" in arrays:
+        return [arrays["columns"], *tables["data"]]
+    if len(tables) == 1 or (len(arrays) == 1 < len(whole) and not has_han(str([*whole]))):
+        return next(iter((tables or arrays).values()))
+    if (
+        tables
+        and tables.keys() <= _SPLITS
+        and all(isinstance(r, dict) for t in tables.values() for r in t)
+    ):
+        return [row | {"split": split} for split, rows in tables.items() for row in rows]
+    if all(map(has_han, whole)) and len(whole) > 2 and not any(map(is_heading, whole)):  # By word.
+        return [
+            {"word": k} | (v if isinstance(v, dict) else {"value": v}) for k, v in whole.items()
+        ]
+    columns = [list(value.values()) if isinstance(value, dict) else value for value in values]
+    if (
+        all(isinstance(c, list) for c in columns)
+        and len(set(map(len, columns))) == 1
+        and not tables
+    ):
+        return [dict(zip(whole, cells, strict=True)) for cells in zip(*columns, strict=True)]
+    if tables or any(isinstance(value, dict) for value in values):
+        raise InputError(
+            f"{name} is JSON, but no one table. Give an array with an object for each row."
+        )
+    return [whole]
+
+
 def json_rows(text: str, name: str) -> list[Row] | None:
     """Of JSON Lines, or of an array, which may be in an object. None if the text is not JSON."""
     if not re.match(r'\s*(\[\s*[\[{"]|\{\s*")', text):
@@ -174,17 +210,7 @@ def json_rows(text: str, name: str) -> list[Row] | None:
             raise InputError(f"{name} is not whole JSON: {error}") from None
         return None
     if isinstance(whole, dict):
-        arrays = [value for value in whole.values() if isinstance(value, list)]
-        if len(arrays) == len(whole) and len(set(map(len, arrays))) == 1:  # A column each.
-            rows = [dict(zip(whole, cells, strict=True)) for cells in zip(*arrays, strict=True)]
-            whole = (
-                arrays[0]
-                if len(arrays) == 1 and all(isinstance(a, dict | list) for a in arrays[0])
-                else rows
-            )
-        else:
-            tables = [array for array in arrays if array and isinstance(array[0], dict)]
-            whole = tables[0] if len(tables) == 1 else [whole]
+        whole = _items(whole, name)
     if all(isinstance(item, dict) for item in whole):
         return _of_records(list(enumerate(whole, start=1)))
     return [
@@ -230,24 +256,29 @@ def folder_files(folder: Path) -> dict[PurePosixPath, bytes]:
 def class_rows(
     files: Mapping[PurePosixPath, bytes], name: str, encoding: str
 ) -> tuple[list[Row], str, list[str]]:
-    """A text for each file, labelled by its folder. With the encoding, and any note."""
-    texts = {
-        p: files[p] for p in sorted(files) if p.parent.name and p.suffix.lower() in (".txt", "")
-    }
-    if not texts:
+    """A text for each file, labelled by its top folder. With the encoding, and any note."""
+    paths = [path for path in sorted(files) if path.suffix.lower() in (".txt", "")]
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    depth, places = len(list(takewhile(lambda names: len(set(names)) == 1, levels))), {}
+    for path in paths:
+        folders = path.parent.parts[depth:]
+        has_split = len(folders) > 1 and folders[0].lower() in _SPLITS
+        if folders:
+            places[path] = {"label": folders[has_split]} | (
+                {"split": folders[0]} if has_split else {}
+            )
+    if not places:
         raise InputError(
             f"{name} needs a subfolder for each class, with a .txt file for each text."
         )
     # Together, since one short file says little of its encoding.
-    joint = b"".join(texts.values())
-    encoding = encoding or decode(joint, f"The text of {name}")[1]
-    records: list[tuple[int, Mapping[str, Any]]] = []
-    for number, (path, content) in enumerate(texts.items(), start=1):
-        text = " ".join(decode(content, str(path), encoding)[0].split())
-        split = {"split": path.parts[-3]} if path.parent.parent.name in _SPLITS else {}
-        records.append(
-            (number, {"text": text, "label": path.parent.name, "file": str(path)} | split)
-        )
-    others = [str(path) for path in files if path not in texts]
+    encoding = encoding or likely_encoding(b"".join(files[path] for path in places))
+    records = [
+        {"text": " ".join(decode(files[path], str(path), encoding)[0].split())}
+        | place
+        | {"file": str(path)}
+        for path, place in places.items()
+    ]
+    others = [str(path) for path in files if path not in places]
     note = f"Left out {len(others):,} files that are not a class's .txt: {', '.join(others[:3])}."
-    return _of_records(records), encoding, [note] * bool(others)
+    return _of_records(list(enumerate(records, start=1))), encoding, [note] * bool(others)

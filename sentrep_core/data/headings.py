@@ -18,13 +18,13 @@ ROLES = {
     "c1_rating": "c1rating c1transparency c1st stc1 rating1 首字透明度 首字评分",
     "c2_rating": "c2rating c2transparency c2st stc2 rating2 尾字透明度 尾字评分",
     "word": "word words compound item stimulus stimuli term character char simplified traditional "
-    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字 简体 繁体",
+    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字 生词 简体 繁体",
     "text": "text texts sentence sentences title headline content review comment question "
-    "文本 句子 标题 内容 正文 评论 新闻标题",
+    "文本 句子 标题 内容 正文 评论 新闻标题 评论内容 语料",
     "label": "label labeldesc class category topic sentiment entailmentjudgment goldlabel "
     "标签 类别 分类 类型 主题 情感",
-    "rater": "rater raterid subject subj subjectid participant participantid annotator "
-    "被试 被试编号 受试者 评分者 评分人",
+    "rater": "rater raterid subject sub subj pp workerid subjectid participant participantid "
+    "annotator 被试 被试编号 受试者 评分者 评分人",
     "time": "zrt rt meanrt reactiontime latency 反应时",
     "norm": "sd std stdev length strokes frequency freq 标准差 词长 笔画数 词频",
     "split": "split 划分",

@@ -5,7 +5,9 @@ import io
 import re
 from collections import Counter
 
+from sentrep_core.data.headings import roles_headed
 from sentrep_core.errors import InputError
+from sentrep_core.text.script import has_han
 
 Row = tuple[int, list[str]]
 
@@ -94,12 +96,25 @@ def _fasttext_rows(text: str) -> list[Row]:
 
 
 def _spaced_rows(text: str) -> list[Row]:
-    """Where lines have different numbers of spaces, the last cell holds the rest."""
-    lines = text.split("\n")
-    counts = Counter(len(line.split()) for line in lines if line.split()[1:]) or Counter([1])
-    width, share = counts.most_common(1)[0]
-    width = width if share >= 0.75 * counts.total() else min(counts)
-    return [(n, list(map(unquote, line.split(None, width - 1)))) for n, line in enumerate(lines, 1)]
+    """Where lines have different numbers of spaces, one cell holds the rest of its line."""
+    lines, split = text.split("\n"), str.split
+    rows = [cells for line in lines[:500] if (cells := line.split())[1:]] or [[""]]
+    width, share = Counter(map(len, rows)).most_common(1)[0]
+    if roles_headed(rows[0]):
+        width = len(rows[0])
+    elif share < 0.9 * len(rows):
+        starts = Counter(next((at for at, c in enumerate(row) if has_han(c)), 0) for row in rows)
+        start = starts.most_common(1)[0][0]
+        is_word = 2 * sum(
+            not has_han("".join(row[start + 1 :])) and len(row) > start + 1 for row in rows
+        ) > len(rows)
+        has_gloss = is_word and not all(NUMBER.fullmatch(row[-1]) for row in rows)
+        width = start + 2 if has_gloss else max(start + 1, 2)
+        split = str.rsplit if not start and not has_gloss else split
+    return [
+        (n, list(map(unquote, split(line.strip(), None, width - 1))))
+        for n, line in enumerate(lines, 1)
+    ]
 
 
 def _piped_rows(text: str) -> list[Row]:

@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 
-from sentrep_core.data.headings import is_heading, roles_headed
+from sentrep_core.data.headings import is_heading, role_headed, roles_headed
 from sentrep_core.data.rows import LABEL, NUMBER, SEPARATORS, unquote
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
@@ -57,26 +58,44 @@ def _score(separator: str, lines: list[str], may_be_prose: bool) -> float:
     return bonus + share * is_table
 
 
-def _is_spaced(lines: list[str], may_be_prose: bool) -> bool:
-    """A space also marks a word's boundary, or a segmentation, so a column must be no Chinese."""
+def _are_labels(cells: Sequence[str]) -> bool:
+    return 1 < len(set(cells)) <= len(cells) / 2
+
+
+def _is_spaced(lines: list[str], roles: Sequence[str]) -> bool:
+    """A space may also mark a word's boundary or a segmentation, so a column must show itself."""
     rows = [cells for line in lines if len(cells := line.split()) > 1]
-    if len(rows) < 0.75 * len(lines) or not rows or is_heading(lines[0].strip()):
+    if not rows or len(rows) < 0.7 * len(lines) or is_heading(lines[0].strip()):
         return False
+    is_even = sum(len(cells) == len(rows[-1]) for cells in rows) >= 0.9 * len(rows)
     if any(roles_headed(cells) > max(1, len(cells) / 2) for cells in rows[:3]):
         return True
-    body, width = rows[len(rows) > 2 :], Counter(map(len, rows)).most_common(1)[0][0]
-    is_even = sum(len(cells) == width for cells in rows) >= 0.9 * len(rows)
-    if not is_even:
-        return not may_be_prose and all(has_han(c[0]) and not has_han("".join(c[1:])) for c in body)
-    columns = list(zip(*(cells for cells in body if len(cells) == width), strict=True))
-    has_numbers = any(all(map(NUMBER.fullmatch, column)) for column in columns)
-    if may_be_prose:
-        has_labels = width == 2 and any(1 < len(set(c)) <= len(c) / 4 for c in columns)
-        return len(rows) > 2 and width <= 3 and (has_numbers or has_labels)
-    return has_numbers or {has_han("".join(column)) for column in columns} == {True, False}
+    body = rows[len(rows) > 3 :]
+    firsts, lasts = ([cells[at] for cells in body] for at in (0, -1))
+    if "word" in roles:
+        mixed = sum(any(map(has_han, cells)) and not all(map(has_han, cells)) for cells in body)
+        is_tagged = all(re.fullmatch(".{1,2}[词詞]|[名动動形副量]", cell) for cell in lasts)
+        return (
+            mixed >= 0.7 * len(body)
+            or is_tagged
+            or (len(rows[0]) < 9 and role_headed(rows[0][0]) == "word")
+        )
+    if any(_are_labels(ends) and not has_han("".join(ends)) for ends in (firsts, lasts)):
+        return has_han("".join(lines)) or all(map(NUMBER.fullmatch, firsts))
+    if "text" in roles:
+        return (
+            is_even
+            and len(rows[-1]) == 2
+            and (_are_labels(firsts) or _are_labels(lasts))
+            and len(rows) > 7
+        )
+    is_pair = len(rows[-1]) == 2 and (
+        "sentence1" in roles or _are_labels(firsts) or _are_labels(lasts)
+    )
+    return is_even and (is_pair or all(map(NUMBER.fullmatch, lasts)))
 
 
-def find_separator(text: str, name: str, may_be_prose: bool) -> str:
+def find_separator(text: str, name: str, roles: Sequence[str], is_csv: bool) -> str:
     """The separator that gives most rows one width. A heading that we know settles it."""
     lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
     if 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines) and not _has_header(
@@ -85,13 +104,19 @@ def find_separator(text: str, name: str, may_be_prose: bool) -> str:
         return "fasttext"
     if any(re.fullmatch(r"\|?\s*:?-{2,}[-:|\s]*\|[-:|\s]*", line.strip()) for line in lines[1:8]):
         return "markdown"
+    # The commas of 爱 ài to love, to like belong to its gloss.
+    heads = [re.split("[,;\t]", line)[0] for line in lines]
+    if "word" in roles and "\t" not in "".join(lines) and not is_csv and _is_spaced(heads, roles):
+        return "space"
+    may_be_prose = [*roles] == ["text"] and not is_csv
     scores = {s: _score(s, lines, may_be_prose) for s in ("tab", "bars", "bang", *_IN_PROSE[::-1])}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
     parts = lines[0].strip().split("，") if lines else []
-    if roles_headed(parts) > max(1, len(parts) / 2):
+    is_over_numbers = parts[1:] and NUMBER.fullmatch(lines[-1].strip().split("，")[-1])
+    if roles_headed(parts) > (0 if is_over_numbers else max(1, len(parts) / 2)):
         raise InputError(
             f"The columns of {name} are separated by full-width commas, which also occur in text. "
             "Separate them with tabs or ASCII commas."
         )
-    return "space" if _is_spaced(lines, may_be_prose) else "none"
+    return "space" if _is_spaced(lines, roles) else "none"

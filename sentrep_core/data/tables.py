@@ -8,14 +8,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from statistics import median
 
 import pandas as pd
 
 from sentrep_core.config import Reading
 from sentrep_core.data import formats
 from sentrep_core.data.decoding import decode
-from sentrep_core.data.header import find_start, is_total, is_units
+from sentrep_core.data.header import find_start
 from sentrep_core.data.headings import role_headed, roles_headed
+from sentrep_core.data.margins import set_aside
 from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row, delimited_rows
 from sentrep_core.data.separators import find_separator
 from sentrep_core.errors import InputError
@@ -24,6 +26,9 @@ from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
 
 _FENCED = re.compile(r"((?:.*\n){0,4}?```\w*\n)((?s:.*))\n```\s*(?:\n.*){0,4}")
+_ABOUT = re.compile(
+    "[说說]明|[备備][注註]|封面|read ?me|notes?$|cover|about|instructions", re.IGNORECASE
+)
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
 
 
@@ -93,7 +98,7 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
 
 
 def _text_rows(
-    content: bytes, name: str, reading: Reading, is_of_texts: bool
+    content: bytes, name: str, reading: Reading, required: Sequence[str]
 ) -> tuple[list[Row], Reading]:
     text, encoding = decode(content, name, reading.encoding)
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
@@ -109,23 +114,10 @@ def _text_rows(
     if text.count("\n") > MAX_ROWS:
         raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
     is_csv = name.lower().endswith(".csv")
-    separator = reading.separator or find_separator(text, name, is_of_texts and not is_csv)
+    separator = reading.separator or find_separator(text, name, required, is_csv)
     return delimited_rows(text, separator, name, is_csv), reading.model_copy(
         update={"separator": separator}
     )
-
-
-def _set_aside(body: list[Row], has_header: bool) -> list[str]:
-    """Takes a line of units and any totals out of the rows, and says so."""
-    notes, totals = [], []
-    if has_header and body[1:] and is_units(body[0][1], [cells for _, cells in body[1:50]]):
-        notes.append(f"Set aside as units: {name_lines([body.pop(0)[0]])}.")
-    for at in range(max(len(body) - 3, 1), len(body)):
-        above = [cells for _, cells in body[:at]]
-        if all(is_total(cells, above) for _, cells in body[at:]):
-            totals, body[at:] = [line for line, _ in body[at:]], []
-            break
-    return notes + ([f"Set aside as totals: {name_lines(totals)}."] if totals else [])
 
 
 def _table(
@@ -149,7 +141,12 @@ def _table(
     notes = []
     if start:
         notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
-    notes += _set_aside(body, has_header)
+    notes += [
+        f"Set aside as {kind}: {name_lines(at)}."
+        for kind, at in set_aside(body, has_header).items()
+    ]
+    if twice := [cell for cell, count in Counter(filter(role_headed, header)).items() if count > 1]:
+        notes.append(f"Several columns are headed {twice[0]}. The later ones get a number.")
     if inside := [line for line in empty if body[0][0] < line < body[-1][0]]:
         notes.append(f"Left out as empty: {name_lines(inside)}.")
     is_doubtful = roles_headed(header) < 1 + (not "".join(header).isascii())
@@ -163,7 +160,7 @@ def _table(
 
 
 def _fit(table: Table, required: Sequence[str]) -> tuple[bool, ...]:
-    """How well a sheet suits: it has the columns, is in Chinese, and names them."""
+    """How well a sheet suits: it has the columns, in Chinese, and is no page of notes."""
     from sentrep_core.data.columns import find_columns
 
     chosen = {role: name for role, name in table.reading.columns.items() if role in required}
@@ -172,8 +169,12 @@ def _fit(table: Table, required: Sequence[str]) -> tuple[bool, ...]:
     except InputError:
         return (False,)
     columns = list(roles.values()) or table.frame.columns.tolist()
-    is_chinese = has_han("".join(table.frame[columns].head(50).to_numpy().ravel()))
-    return True, is_chinese, len(table.frame) > 1, any(map(role_headed, columns))
+    cells = table.frame[columns].head(50).to_numpy().ravel().tolist()
+    has_shape = (
+        median(map(len, cells)) <= 6 if "word" in required else bool(required or columns[1:])
+    )
+    is_about = bool(_ABOUT.search(table.reading.sheet))
+    return True, has_han("".join(cells)), not is_about, has_shape, len(table.frame) > 1
 
 
 def _best_sheet(
@@ -226,7 +227,7 @@ def parse_table(
         return replace(parse_table(inside, path.name, reading, required), name=name)
     if content.startswith(b"PAR1"):
         return _table(formats.parquet_rows(content, name), name, reading, required, digest)
-    rows, reading = _text_rows(content, name, reading, [*required] == ["text"])
+    rows, reading = _text_rows(content, name, reading, required)
     return _table(rows, name, reading, required, digest)
 
 

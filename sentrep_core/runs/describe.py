@@ -19,6 +19,7 @@ from sentrep_core.config import (
     validated,
 )
 from sentrep_core.lexicon.guide import LEXICON, TAUGHT
+from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.guide import REPORT
 from sentrep_core.runs.listing import Listed
@@ -28,6 +29,10 @@ _KINDS = {
     "mixed": "A mixed character-word sentence encoder, after Wang, Zhang and Zong.",
     "glyph": "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.",
 }
+_OF_THE_SHIPPED = (
+    "`sentrep reproduce --stored gate` has the words with no rating too, and the agreement with "
+    f"people. `sentrep rebuild {MIXED_MODEL}` makes this model, with its inputs, again."
+)
 _TASKS = {
     "paraphrase": "paraphrase pairs", "rated": "rated pairs", "classify": "labelled texts",
     "pair-classify": "labelled pairs",
@@ -189,6 +194,7 @@ def _guide_lines(run: Run) -> list[str]:
         "", "| Words | How many | Gate weight | Contribution ratio |", "|---|---|---|---|",
         *(f"| {group} | {count:,} | {gate:.3f} | {ratio:.3f} |".replace("nan", "too few")
           for group, count, gate, ratio in report.to_numpy()),
+        *["", _OF_THE_SHIPPED] * (run.record.name == MIXED_MODEL),
     ]  # fmt: skip
 
 

@@ -44,17 +44,21 @@ class Factor(NamedTuple):
 class Lock(NamedTuple):
     number: int
     forms: list[str]
-    after: int = 0
-    """How many exclusions had been made when the set was approved."""
+    after: int | None = None
+    """How many exclusions had been made when the set was approved, if that is known."""
 
     @classmethod
     def parse(cls, text: str) -> "Lock":
         if not (parts := re.fullmatch(r"([1-9]\d{0,3}):([^@]+)(?:@(\d{1,6}))?", text)):
             raise InputError(f"A lock is a set's number and words, as in 3:书店+马虎, not {text}.")
-        return cls(int(parts[1]), list(map(word_form, parts[2].split("+"))), int(parts[3] or 0))
+        return cls(
+            int(parts[1]),
+            list(map(word_form, parts[2].split("+"))),
+            int(parts[3]) if parts[3] else None,
+        )
 
     def __str__(self) -> str:
-        return f"{self.number}:{'+'.join(self.forms)}" + f"@{self.after}" * bool(self.after)
+        return f"{self.number}:{'+'.join(self.forms)}" + f"@{self.after}" * (self.after is not None)
 
 
 class Design(Settings):
@@ -72,6 +76,8 @@ class Design(Settings):
     locked: tuple[str, ...] = ()
     saved: tuple[str, ...] = ()
     """Sets from a design's file, written as locks are. Unlike those, they can be changed."""
+    by_hand: tuple[int, ...] = ()
+    """Those of them that were locked though they did not meet the design."""
     excluded_flags: tuple[str, ...] = USUAL_FLAGS
     seed: int = Field(0, ge=0, lt=2**32)
     lengths: tuple[int, ...] = (2,)
@@ -83,7 +89,7 @@ class Design(Settings):
     fillers: int = Field(0, ge=0, le=2000)
     pseudowords: int = Field(0, ge=0, le=2000)
     extras: tuple[str, ...] = ()
-    """Fillers and pseudowords to take before any others, as a saved design names them."""
+    """A saved design's fillers and pseudowords, with an empty one for each that was not found."""
     lists: int = Field(0, ge=0, le=200)
     """0 is one for each condition."""
     rotate: bool = True

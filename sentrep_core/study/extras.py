@@ -1,7 +1,8 @@
-"""Fillers and pseudowords. Each is the first free one of a seeded order, so vetting moves few."""
+"""Fillers and pseudowords. Each has a place with its own candidates, so vetting moves few."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,32 +13,8 @@ from sentrep_core.study.design import Design
 from sentrep_core.text import dictionary
 
 _DRAWS = 60
-
-
-def _first_free(forms: Iterable[str], count: int, barred: set[str], repeat: bool) -> list[str]:
-    taken, chosen = set(barred), list[str]()
-    for form in forms:
-        if len(chosen) == count:
-            break
-        if taken.isdisjoint([form, *form]):
-            chosen.append(form)
-            taken |= {form} if repeat else set(form)
-    return chosen
-
-
-def _like(words: pd.DataFrame, drawn: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """In random order, with those as frequent as most of the stimuli first."""
-    low, high = drawn["log_frequency"].quantile([0.1, 0.9])
-    words = words.sample(frac=1, random_state=design.seed)
-    return words.iloc[np.argsort(~words["log_frequency"].between(low, high), kind="stable")]
-
-
-def fillers(
-    words: pd.DataFrame, drawn: pd.DataFrame, design: Design, barred: set[str]
-) -> list[str]:
-    saved = [item.removeprefix("+") for item in design.extras if item.startswith("+")]
-    forms = [*saved, *_like(words, drawn, design)["form"].tolist()]
-    return _first_free(forms, design.fillers, barred, design.repeat_characters)
+Slot = tuple[str, Sequence[str]]
+"""The kind of an item, and its candidates in order."""
 
 
 @cache
@@ -53,44 +30,68 @@ def _sound(form: str) -> str:
 
 
 def _is_made_up(form: str, known: set[str]) -> bool:
+    """It is no word either way round, and sounds like none."""
     (words, sounds, _), both = _real(), (form, form[::-1])
     is_new = words.isdisjoint(both) and known.isdisjoint(both)
     return is_new and _sound(form) not in sounds and len(set(form)) == len(form)
 
 
-def pseudowords(
-    words: pd.DataFrame, drawn: pd.DataFrame, design: Design, barred: set[str], known: set[str]
-) -> pd.DataFrame:
-    """One word's start and another's last character, with a stimulus's length and strokes.
-
-    None is in the lexicon, jieba's list or `known`, either way round, or sounds like a listed word.
-    """
-    if not design.pseudowords:
-        return pd.DataFrame()
-    rng = np.random.default_rng([design.seed, 1])
-    donors = _like(words, drawn, design).head(3000)
+def _made_up(
+    donors: pd.DataFrame, drawn: pd.DataFrame, design: Design, known: set[str]
+) -> list[Slot]:
+    """One word's start and another's last character, with a stimulus's length and strokes."""
+    rng, slots = np.random.default_rng([design.seed, 1]), list[Slot]()
     models = drawn.sample(frac=1, random_state=design.seed)[["length", "strokes"]].to_numpy()
     by_length = {size: rows["form"].to_numpy(object) for size, rows in donors.groupby("length")}
-    slots = [
-        (slot, start[:-1] + end[-1], wanted)
-        for slot, (size, wanted) in enumerate(np.resize(models, (design.pseudowords, 2)))
-        for start, end in rng.choice(by_length.get(size, donors["form"]), (_DRAWS, 2))
+    for size, wanted in np.resize(models, (design.pseudowords, 2)):
+        pairs = rng.choice(by_length.get(size, donors["form"]), (_DRAWS, 2))
+        forms = [form for start, end in pairs if _is_made_up(form := start[:-1] + end[-1], known)]
+        gaps = np.abs(strokes(pd.Series(forms, dtype="str")).to_numpy() - wanted) // 2
+        slots.append(("pseudoword", [forms[at] for at in np.argsort(gaps, kind="stable")]))
+    return slots
+
+
+def _slots(words: pd.DataFrame, drawn: pd.DataFrame, design: Design, known: set[str]) -> list[Slot]:
+    # In random order, with those as frequent as most of the stimuli first.
+    low, high = drawn["log_frequency"].quantile([0.1, 0.9])
+    words = words.sample(frac=1, random_state=design.seed)
+    words = words.iloc[np.argsort(~words["log_frequency"].between(low, high), kind="stable")]
+    forms, count = words["form"].tolist(), design.fillers
+    fillers: list[Slot] = [
+        ("filler", forms[at::count][:_DRAWS] + forms[:3000]) for at in range(count)
     ]
-    made = pd.DataFrame(slots, columns=["slot", "form", "wanted"])
-    made["gap"] = (strokes(made["form"]) - made["wanted"]).abs() // 2
-    made = made[[_is_made_up(form, known) for form in made["form"].tolist()]]
-    saved = [item.removeprefix("-") for item in design.extras if item.startswith("-")]
-    repeat = design.repeat_characters
-    forms = _first_free(saved, design.pseudowords, barred, repeat)
-    taken = barred | set(forms if repeat else "".join(forms))
-    for _, rows in (
-        made[made["slot"] >= len(forms)].sort_values("gap", kind="stable").groupby("slot")
-    ):
-        forms += (found := _first_free(rows["form"], 1, taken, repeat))
-        taken |= set(found if repeat else "".join(found))
-    table = pd.DataFrame(
-        {"word": forms, "form": forms, "pinyin": list(map(_sound, forms))}, dtype="str"
-    )
-    return table.assign(
-        condition="pseudoword", length=table["form"].str.len(), strokes=strokes(table["form"])
-    )
+    return fillers + _made_up(words.head(3000), drawn, design, known)
+
+
+def draw_extras(
+    words: pd.DataFrame, drawn: pd.DataFrame, final: Iterable[str], barred: set[str],
+    design: Design, known: set[str],
+) -> list[tuple[str, str]]:  # fmt: skip
+    """Kinds and forms. Drawn beside the first stimuli, then mended where the `final` ones clash."""
+
+    def units(forms: Iterable[str]) -> set[str]:
+        return set(chain(*([f] if design.repeat_characters else [f, *f] for f in forms)))
+
+    def first_free(candidates: Sequence[str], taken: set[str]) -> str:
+        form = next((form for form in candidates if taken.isdisjoint([form, *form])), "")
+        taken |= units([form])
+        return form
+
+    slots, taken = _slots(words, drawn, design, known), units(drawn["form"])
+    if design.saved:
+        slots, chosen = slots[: len(design.extras)], list(design.extras)
+    else:
+        chosen = [first_free(candidates, taken) for _, candidates in slots]
+    taken = barred | units(final)
+    stays = [taken.isdisjoint([form, *form]) for form in chosen]
+    taken |= units(form for form, does in zip(chosen, stays, strict=True) if does)
+    return [
+        (kind, form if does else first_free(candidates, taken))
+        for (kind, candidates), form, does in zip(slots, chosen, stays, strict=False)
+    ]
+
+
+def described_pseudowords(forms: list[str]) -> pd.DataFrame:
+    columns = {"word": forms, "form": forms, "pinyin": list(map(_sound, forms))}
+    table = pd.DataFrame(columns, dtype="str").assign(condition="pseudoword")
+    return table.assign(length=table["form"].str.len(), strokes=strokes(table["form"]))

@@ -8,6 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, stats
 from scipy.special import expit
+from statsmodels.discrete.discrete_model import Logit
+from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
+from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
@@ -53,8 +57,6 @@ def _working(y: Floats, logits: Floats) -> Floats:
 
 
 def _plain(y: Floats, x: pd.DataFrame, is_binary: bool) -> Fit:
-    from statsmodels.discrete.discrete_model import Logit
-    from statsmodels.regression.linear_model import OLS
 
     if not is_binary:
         found = OLS(y, x.to_numpy()).fit()
@@ -73,13 +75,12 @@ def _marginal(fixed: Floats, variances: float) -> float:
 
 
 def _mixed(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
-    from statsmodels.regression.mixed_linear_model import MixedLM, VCSpec
 
     if len(groups) == 1:
         found = MixedLM(y, x.to_numpy(), next(iter(groups.values()))).fit()
         variances = np.diag(found.cov_re)
     else:  # Crossed intercepts are variance components of one group that has every row.
-        parts = [_indicators(codes).toarray() for codes in groups.values()]
+        parts = [_indicators(codes) for codes in groups.values()]
         names = [[list(map(str, range(part.shape[1])))] for part in parts]
         crossed = VCSpec(list(groups), names, [[part] for part in parts])
         found = MixedLM(y, x.to_numpy(), np.zeros(len(y)), exog_vc=crossed).fit()
@@ -96,7 +97,6 @@ def _mixed(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
 
 
 def _mixed_logistic(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
-    from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
 
     parts = [_indicators(codes) for codes in groups.values()]
     owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])

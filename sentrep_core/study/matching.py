@@ -129,7 +129,7 @@ class Matcher:
                 )
         return remark
 
-    def place(self, number: int, words: list[str], stays: bool) -> None:
+    def lock(self, number: int, words: list[str]) -> None:
         """Put an approved set in its place. Any set that clashes with it is mended."""
         if len(words) != len(self._sorted):
             raise InputError(
@@ -138,8 +138,8 @@ class Matcher:
             )
         is_new, units = self.sets.get(number) != words, set().union(*map(self._units, words))
         self.sets[number] = list(words)
-        self.locked |= {number} if stays else set()
-        for other in sorted(self.sets.keys() - self.locked - {number}) if is_new else ():
+        self.locked.add(number)
+        for other in sorted(self.sets.keys() - self.locked) if is_new else ():
             self._mend(other, units)
 
     def is_matched(self, words: Sequence[str]) -> bool:

@@ -103,6 +103,8 @@ def methods(built: Stimuli, of_the_scores: str) -> str:
         + f", matched item by item on {matched}" * bool(matched)
         + ", with no character repeated" * (not design.repeat_characters)
         + ".",
+        "These sets were chosen by hand, and do not meet that: "
+        f"{', '.join(map(str, built.unmatched))}." * bool(built.unmatched),
         f"Exclusions and swaps by hand: {', '.join(design.excluded)}." * bool(design.excluded),
         f"{counts.get('filler')} fillers were drawn from the same words." * ("filler" in counts),
         f"{counts.get('pseudoword')} pseudowords joined the start of one word to the end of "
@@ -134,13 +136,14 @@ def table(built: Stimuli, shown: Shown, of_the_scores: str) -> pd.DataFrame:
 
 def design_file(built: Stimuli) -> bytes:
     """With the words too, since a later lexicon, or a lost file of norms, would draw others."""
-    extras = built.extras.reindex(columns=["condition", "form"]).to_numpy().tolist()
+    if not built.sets:
+        raise InputError("No set could be matched, so there is no design to save.")
     words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
     saved = {
         "format": _FORMAT, "sentrep": sentrep_core.__version__, "pool": built.pool.origin,
         "size": _size(built), "design": built.design.model_dump(),
         "sets": built.matcher.sets,
-        "extras": [("+" if kind == "filler" else "-") + form for kind, form in extras],
+        "extras": built.places, "by_hand": built.unmatched, "model": built.pool.model,
         "words": json.loads(words.to_json(orient="records", double_precision=15)),
     }  # fmt: skip
     return json.dumps(saved, ensure_ascii=False, indent=1).encode()
@@ -153,12 +156,13 @@ class Saved(NamedTuple):
     """With the user's own columns."""
     origin: str
     size: int
+    model: str
 
     def vetted(self, excluded: Sequence[str], locked: Sequence[str]) -> Design:
         """With more of the user's steps."""
         return self.design.model_copy(update={
             "excluded": (*self.design.excluded, *excluded),
-            "locked": (*self.design.locked, *locked),
+            "locked": tuple(locked),
         })  # fmt: skip
 
 
@@ -169,13 +173,19 @@ def read_design(content: bytes, name: str) -> Saved:
             raise InputError(f"{name} is from a later sentrep. Upgrade to open it.")
         after = len(saved["design"]["excluded"])
         locks = [str(Lock(int(number), words, after)) for number, words in saved["sets"].items()]
-        design = validated(Design, saved["design"] | {"saved": locks, "extras": saved["extras"]})
+        design = validated(
+            Design,
+            saved["design"]
+            | {"saved": locks, "locked": []}
+            | {k: saved[k] for k in ("extras", "by_hand")},
+        )
         words = pd.DataFrame(saved["words"])
         return Saved(
             design,
             words.assign(word=words["word"].astype(str)),
             str(saved["pool"]),
             int(saved["size"]),
+            str(saved["model"]),
         )
     except InputError:
         raise

@@ -62,11 +62,14 @@ class Pool:
     """The columns that came from the user's files."""
     notes: list[str] = field(default_factory=list)
     origin: str = "the model's vocabulary"
+    model: str = ""
     size: int = 0
     """How many words the origin had, if they are not all here."""
 
     @classmethod
-    def joining(cls, measured: pd.DataFrame, files: Iterable[Input], origin: str) -> "Pool":
+    def joining(
+        cls, measured: pd.DataFrame, files: Iterable[Input], origin: str, model: str
+    ) -> "Pool":
         """A column with a word among its numbers is left out, with the reason."""
         words, notes = measured, []
         for file in files:
@@ -79,7 +82,7 @@ class Pool:
                     notes.append(f"This column cannot be matched on: {error}")
                     del values[column]
             words = with_norms(words, file.cells("word"), values.dropna(axis=1, how="all"))
-        return cls(words, list(words.columns[measured.shape[1] :]), notes, origin)
+        return cls(words, list(words.columns[measured.shape[1] :]), notes, origin, model)
 
     @cached_property
     def columns(self) -> list[str]:

@@ -13,8 +13,8 @@ from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 
 _MOST_CATEGORIES = 30
-_MOST_CROSSED_CELLS = 2e7
-"""Rows times intercepts. statsmodels holds them all, and its time grows faster still."""
+_MOST_CROSSED_CELLS = 5e7
+"""Rows times intercepts. Past that, statsmodels takes many minutes."""
 _HIGH_VIF = 5
 
 
@@ -69,7 +69,9 @@ def _variables(given: Input, measured: pd.DataFrame, asked: Question) -> pd.Data
     for name in asked.logged:
         if (lowest := values[name].min()) < 0:
             raise InputError(f"{name} has values below zero, so its log cannot be taken.")
-        values[name] = np.log10(values[name] + (lowest == 0))
+        # A count may be 0. A time of 0 is a code for no answer.
+        is_count = lowest == 0 and name != asked.outcome
+        values[name] = np.log10((values[name] + is_count).replace(0, np.nan))
     return values
 
 
@@ -126,13 +128,18 @@ def _groups(units: pd.DataFrame, asked: Question) -> tuple[dict[str, Any], list[
     if lacking := [name for name in asked.random or () if name not in [*repeated, "none"]]:
         raise InputError(
             f"There can be no random intercept by {lacking[0]}. It must be subject or word, with a "
-            "column of its own and several rows for each."
+            "column of its own and several rows for each. Name one with --column subject=NAME."
         )
     names = [name for name in repeated if asked.random is None or name in asked.random]
     groups, warnings = {name: units[name].factorize()[0] for name in names}, []
     if len(groups) == 2 and len(units) * units.nunique().sum() > _MOST_CROSSED_CELLS:
         del groups["subject"]
         warnings.append("The table is too large for crossed intercepts, so only words have them.")
+    if "word" in repeated and "subject" not in units:
+        warnings.append(
+            "No column was taken as the subject's. If there is one, choose it: --column "
+            "subject=NAME."
+        )
     if "word" in repeated and "word" not in groups:
         warnings.append("A word's rows are taken as independent, so the intervals are too narrow.")
     return groups, warnings
@@ -198,6 +205,11 @@ def regress(
             f"Collinearity: these predictors have a variance inflation factor over {_HIGH_VIF}, so "
             f"their separate coefficients are unstable: {named}."
         )
+    if not is_binary and y.isin([0, 1]).mean() > 0.9:
+        warnings.append(
+            f"{asked.outcome} is mostly 0 and 1, but has other values too, so the fit is linear. "
+            "Empty those for a logistic one."
+        )
     if not whole.has_converged:
         warnings.append("The fit did not converge, so do not rely on these figures.")
     if rough := int(measured["note"][kept.to_numpy()].str.contains("not in the lexicon").sum()):
@@ -214,8 +226,8 @@ def regress(
             if groups
             else "no random effects."
         )
-        + f" The log10 was taken of {', '.join(asked.logged)}." * bool(asked.logged)
-        + f" Rows left out: {why or 'none'}."
+        + f" The log10 was taken of {', '.join(asked.logged)}, after adding 1 to a predictor "
+        "that has zeros." * bool(asked.logged) + f" Rows left out: {why or 'none'}."
     )
     partial = pd.concat(
         [_partial(x, whole, m, units["word"][kept]) for m in own], ignore_index=True

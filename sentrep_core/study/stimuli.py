@@ -1,6 +1,7 @@
 """Which words, matched item by item, fill a design? And if too few do, why?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import islice
 
@@ -9,7 +10,7 @@ import pandas as pd
 from sentrep_core.analysis.words import word_form
 from sentrep_core.data.export import ADDED_LATER
 from sentrep_core.study.design import Design, Lock
-from sentrep_core.study.extras import fillers, pseudowords
+from sentrep_core.study.extras import described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
 from sentrep_core.study.pool import Pool, condition_name, conditions
 
@@ -25,6 +26,10 @@ class Stimuli:
     """`set` and `condition`, then the pool's columns, then each factor's level."""
     extras: pd.DataFrame
     """Fillers and pseudowords, which have no set."""
+    places: list[str]
+    """Their forms, with an empty one for each that was not found."""
+    unmatched: list[int]
+    """The sets that were locked though they do not meet the design."""
     candidates: dict[str, int]
     filtered: list[str]
     warnings: list[str]
@@ -57,23 +62,39 @@ def _drawn(groups: Sequence[pd.DataFrame], design: Design, tries: int = _TRIES) 
     return max(attempts, key=lambda matcher: len(matcher.sets))
 
 
-def _vet(matcher: Matcher, design: Design) -> list[str]:
-    """The user's steps, in the order made, so that one more changes only its own set."""
-    steps = [(Lock.parse(text), text in design.locked) for text in (*design.locked, *design.saved)]
-    remarks = []
+def _replay(matcher: Matcher, design: Design, locks: Sequence[Lock]) -> Iterator[str]:
+    """The user's steps in the order made, so that one more changes only its own set.
+
+    It pauses before each exclusion and at the end, with any remark on the last one.
+    """
+    saved, remark = list(map(Lock.parse, design.saved)), ""
     for done, item in enumerate([*design.excluded, ""]):
-        due = [step for step in steps if min(step[0].after, len(design.excluded)) == done]
-        if any(not stays for _, stays in due):  # A saved design has no sets but its own.
-            matcher.sets = {number: matcher.sets[number] for number in matcher.locked}
-        for lock, stays in due:
-            matcher.place(lock.number, lock.forms, stays)
-        if item:
-            old, _, new = item.partition("=")
-            remarks.append(matcher.exclude(word_form(old), word_form(new)))
-    unmatched = [str(n) for n in sorted(matcher.locked) if not matcher.is_matched(matcher.sets[n])]
-    if unmatched:
-        remarks.append(f"These locked sets no longer meet the design: {', '.join(unmatched)}.")
-    return list(filter(None, remarks))
+        if saved and saved[0].after == done:  # A saved design has no sets but its own.
+            matcher.sets = {one.number: list(one.forms) for one in saved}
+        for lock in locks:
+            if min(lock.after or 0, len(design.excluded)) == done:
+                matcher.lock(lock.number, lock.forms)
+        yield remark
+        old, _, new = item.partition("=")
+        remark = matcher.exclude(word_form(old), word_form(new)) if item else ""
+
+
+def _vet(matcher: Matcher, design: Design) -> list[str]:
+    locks = list(map(Lock.parse, design.locked))
+    start = (Lock.parse(design.saved[0]).after or 0) if design.saved else 0
+    dated = [one._replace(after=max(one.after, start)) for one in locks if one.after is not None]
+    if undated := [lock for lock in locks if lock.after is None]:
+        # Each counts from when its set first stood so, since then it changes nothing.
+        trial = deepcopy(matcher)
+        history = [deepcopy(trial.sets) for _ in _replay(trial, design, dated)]
+        for lock in undated:
+            seen = (
+                at
+                for at, sets in enumerate(history)
+                if at >= start and sets.get(lock.number) == lock.forms
+            )
+            dated.append(lock._replace(after=next(seen, start)))
+    return list(filter(None, _replay(matcher, design, dated)))
 
 
 def _relaxations(design: Design) -> dict[str, Design]:
@@ -136,6 +157,11 @@ def build_stimuli(
     first = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
     drawn = eligible[eligible["form"].isin([form for forms in first for form in forms])]
     warnings = _vet(matcher, design)
+    doubtful = sorted({*matcher.locked, *design.by_hand} & matcher.sets.keys())
+    if unmatched := [n for n in doubtful if not matcher.is_matched(matcher.sets[n])]:
+        warnings.append(
+            f"These locked sets no longer meet the design: {', '.join(map(str, unmatched))}."
+        )
 
     def described(forms: list[str]) -> pd.DataFrame:
         rows = pool.words[pool.words["form"].isin(forms)]
@@ -168,23 +194,27 @@ def build_stimuli(
     for at, factor in enumerate(design.crossed if design.factors else []):
         items[f"{factor.column}_level"] = [levels[at] for _, levels, _ in places]
 
-    extras = pd.DataFrame()
+    extras, found = pd.DataFrame(), list[tuple[str, str]]()
     if len(drawn) and (design.fillers or design.pseudowords):
-        barred = matcher.barred | set(forms if design.repeat_characters else "".join(forms))
-        real = fillers(eligible, drawn, design, barred)
-        barred |= set() if design.repeat_characters else set("".join(real))
-        made_up = pseudowords(eligible, drawn, design, barred, set(pool.words["form"].tolist()))
-        extras = pd.concat([described(real).assign(condition="filler"), made_up], ignore_index=True)
-        for kind, count, asked in (
-            ("fillers", len(real), design.fillers),
-            ("pseudowords", len(made_up), design.pseudowords),
-        ):
-            warnings += [
-                f"Only {count} of {asked} {kind} were found. Let characters repeat, or give more "
-                "words."
-            ] * (count < asked)
+        known = set(pool.words["form"].tolist())
+        found = draw_extras(eligible, drawn, forms, matcher.barred, design, known)
+        real, made_up = (
+            [f for of, f in found if f and of == kind] for kind in ("filler", "pseudoword")
+        )
+        extras = pd.concat(
+            [described(real).assign(condition="filler"), described_pseudowords(made_up)],
+            ignore_index=True,
+        )
+        if len(extras) < len(found):
+            warnings.append(
+                f"Only {len(real)} fillers and {len(made_up)} pseudowords were found. Let "
+                "characters repeat, or give more words."
+            )
     candidates = {condition_name(levels, design): len(words) for levels, words in groups.items()}
     relaxed = _relaxed(pool, design) if len(matcher.sets) < design.sets else pd.DataFrame()
     if len(relaxed):
         warnings.insert(0, _shortfall(len(matcher.sets), design, candidates, relaxed))
-    return Stimuli(design, pool, items, extras, candidates, filtered, warnings, relaxed, matcher)
+    return Stimuli(
+        design, pool, items, extras, [form for _, form in found], unmatched, candidates, filtered,
+        warnings, relaxed, matcher,
+    )  # fmt: skip

@@ -1,0 +1,99 @@
+"""A table's lines that are no data: units under its header, and totals and notes at its end."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from math import isclose
+
+from sentrep_core.data.header import column_kinds, kind_of
+from sentrep_core.data.rows import Row
+
+_UNIT = re.compile(
+    r"[(\[（].*[)\]）]|ms|msec|s|sec|%|z|n|units?|count|score|points|text|per million|log(10)?"
+    r"|单位.*|毫秒|秒|次|分|个|画|岁",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|m|mean|average|avg|median|sd|[合总總小共][计計]|[总總][和数數]"
+    r"|平均[值分数數]?|均值|标准差|標準差)[:：]?",
+    re.IGNORECASE,
+)
+_FOOTNOTE = re.compile(
+    r"([备備]?[注註]|[说說]明|(资料|資料|数据)?[来來]源|notes?|source)\s*[:：]", re.IGNORECASE
+)
+Cells = list[str]
+
+
+def _is_units(cells: Cells, body: list[Cells]) -> bool:
+    """With no item of its own, it has words where the rows have numbers."""
+    columns = [
+        (c, kind)
+        for c, kind in zip(cells, column_kinds(body, len(cells)), strict=True)
+        if kind_of(c)
+    ]
+    over_numbers = [cell for cell, kind in columns if kind == "number"]
+    has_no_item = all(kind == "number" or _UNIT.fullmatch(cell) for cell, kind in columns)
+    return has_no_item and bool(over_numbers) and "number" not in map(kind_of, over_numbers)
+
+
+def _readings(cell: str, column: Cells) -> Iterator[list[float]]:
+    for comma in (".", ""):
+        with suppress(ValueError):
+            yield [float(c.replace(",", comma)) for c in (cell, *column) if kind_of(c) == "number"]
+
+
+def _sums_up(cell: str, column: Cells) -> bool:
+    for total, *values in _readings(cell, column):
+        decimals = len(re.split("[.,]", cell + ".")[1])
+        # The word 平均 may well be rated 4 where the mean rating is 4.
+        is_mean = (decimals or total > 10) and abs(
+            total - sum(values) / max(len(values), 1)
+        ) <= 0.5 * 10**-decimals
+        if values[1:] and (is_mean or isclose(total, sum(values), rel_tol=1e-4)):
+            return True
+    return False
+
+
+def _label(cells: Cells) -> str:
+    """Of what may be a line of totals."""
+    words = [cell for cell in cells if kind_of(cell) and not cell[0].isdigit() and cell[0] != "-"]
+    is_labelled = len(words) == 1 and _TOTAL.fullmatch(words[0]) and "number" in map(kind_of, cells)
+    return words[0] if is_labelled else ""
+
+
+def _is_total(cells: Cells, body: list[Cells]) -> bool:
+    """合计 and 平均 are words too, so more than the label must say so."""
+    label, columns = (
+        _label(cells),
+        [["".join(row[at : at + 1]) for row in body] for at in range(len(cells))],
+    )
+    kinds = column_kinds(body[-200:], len(cells))
+    return (
+        kinds[cells.index(label)] != kind_of(label)
+        or label[-1] in ":："
+        or any(
+            _sums_up(cell, column)
+            if kind_of(cell) == "number"
+            else not cell and kind == "han" and all(column)
+            for cell, kind, column in zip(cells, kinds, columns, strict=True)
+        )
+    )
+
+
+def set_aside(body: list[Row], has_header: bool) -> dict[str, list[int]]:
+    """Takes them out of the rows, and gives their lines by kind."""
+    lines: dict[str, list[int]] = {"units": [], "totals": [], "a footnote": []}
+    if has_header and body[1:] and _is_units(body[0][1], [cells for _, cells in body[1:50]]):
+        lines["units"].append(body.pop(0)[0])
+    while (
+        body[1:] and body[0][1][1:] and not any(body[-1][1][1:]) and _FOOTNOTE.match(body[-1][1][0])
+    ):
+        lines["a footnote"].insert(0, body.pop()[0])
+    end = len(body)
+    while end > max(len(body) - 4, 1) and _label(body[end - 1][1]):
+        end -= 1
+    for at in range(end, len(body)):
+        if _is_total(body[at][1], [cells for _, cells in body[:at]]):
+            lines["totals"], body[at:] = [line for line, _ in body[at:]], []
+            break
+    return {kind: found for kind, found in lines.items() if found}
