@@ -175,6 +175,7 @@ def test_a_guess_at_the_header_or_the_totals_costs_no_row(text, role):
     [
         (",(ms)", "合计,1150"),
         ("-,毫秒", "Total,9"),
+        (",-", "共计,1150"),
         (",次/百万", "平均值,575\n标准差,106\n注：单位为毫秒"),
         ("(text),ms", "总计,1150\n平均,575.0"),
     ],

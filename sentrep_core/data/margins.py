@@ -26,6 +26,8 @@ Cells = list[str]
 
 def _is_units(cells: Cells, body: list[Cells]) -> bool:
     """With no item of its own, it has words where the rows have numbers."""
+    if "-" in cells and set(cells) <= {"", "-"}:  # A dash for each column that has no unit.
+        return True
     columns = [
         (c, kind)
         for c, kind in zip(cells, column_kinds(body, len(cells)), strict=True)
