@@ -1,37 +1,74 @@
-"""The home page: the questions that the app answers."""
+"""The home page: the two jobs, each with an example to type into."""
 
 import streamlit as st
 
-from pages._ui.frame import frame, link, offered_pages
+from pages._ui import address, charts, controls, glyphs
+from pages._ui.frame import PAGES, frame, link, messages
+from pages._ui.models import usual_model
+from pages._ui.text import aside, caption, chip, notice, row_of, say, section
+from pages._ui.translation import tr
+from sentrep_core import api
 
-ABOUT = {
-    "Words": "For linguists. A model that mixes each word's own vector with its characters' shows "
-    "how much of the meaning comes from the parts.",
-    "Sentences": "Score pairs of sentences and see why, or sort a list of texts into classes.",
-    "Glyphs": (
-        "For teaching. A model that sees only 20×20 images of characters sorts headlines into "
-        "topics with n-gram detectors."
-    ),
-    "The papers": "Every table of both papers, rerun, with a verdict on each claim.",
-    "Your models": "Train either model on your own data, then use it on every page that it suits.",
+
+def study_words() -> None:
+    word = controls.text("Type a word", "word", "花生", max_chars=40)
+    row = api.words([word]).iloc[0]
+    if not row["form"]:
+        raise api.InputError("Type one word.")
+    sides = [(row[side], row[f"{side}_rating"]) for side in ("c1", "c2")]
+    st.html(
+        row_of(
+            chip(
+                part,
+                tr(f"{rating:.0f} of 9"),
+                charts.tint(charts.STRENGTH, rating / 11),
+                "sr-large",
+            )
+            for part, rating in sides
+            if rating >= 0
+        )
+    )
+    say(api.explanation(row))
+    aside("A pinker character lends more of its meaning to the word.")
+    link("word", f"**{tr('Look closer at this word')}**", word=word)
+    link("stimuli", PAGES["stimuli"].question)
+
+
+def demonstrate_detectors() -> None:
+    text = controls.text(
+        "Type a headline", "text", "央行宣布调降利率", max_chars=api.LONGEST_HEADLINE
+    )
+    explanation = api.explain_text(usual_model(api.GLYPH_MODEL), text)
+    glyphs.highlighted(explanation, large=len(text) < 7)
+    notice(glyphs.verdict(explanation))
+    aside("The model sees only images of the characters. The greener ones decided the topic.")
+    is_own = "text" in address.current().values
+    link(
+        "lesson", f"**{tr('Give the ten-minute lesson')}**", **{"headlines": text} if is_own else {}
+    )
+    link("ngrams", PAGES["ngrams"].question, **{"text": text} if is_own else {})
+
+
+JOBS = {
+    "Study words": ("How much of a word's meaning comes from its characters?", study_words),
+    "Demonstrate detectors": ("How does a network tell a headline's topic?", demonstrate_detectors),
 }
 
 with frame():
-    st.write(
-        "Look inside two small Chinese sentence encoders. Every page opens on a worked example, "
-        "takes your own text or file, and offers its numbers as a download. Your text stays on "
-        "the computer that runs the app."
+    say(
+        "Look inside two small models of Chinese. Your text stays on the computer that runs the "
+        "app."
     )
-    for group, about in ABOUT.items():
-        with st.container(border=True, gap="xsmall"):
-            st.subheader(group, anchor=False)
-            st.caption(about)
-            for name, page in offered_pages().items():
-                if page.group == group:
-                    link(name, f"**{page.title}.** {page.question}")
-    st.caption(
+    for column, (job, (question, show)) in zip(
+        st.columns(2, border=True), JOBS.items(), strict=True
+    ):
+        with column, messages():
+            section(job, question)
+            show()
+    caption(
         "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang and "
-        "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA)."
+        "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA). The Chinese interface "
+        "is model-written."
     )
     # Never shown. The browser takes seconds to load its chart library, so it starts now.
     with st.container(key="preload"):

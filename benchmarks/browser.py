@@ -23,7 +23,7 @@ from sentrep_core.analysis.predictions import classify
 from sentrep_core.analysis.words import explanation
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.metrics import cosines
-from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.runs.model import network_of
 from sentrep_core.text import dictionary
 
@@ -41,10 +41,13 @@ CLICKS = [
     ("ngrams", "A headline", *_HEADLINES),
     ("scripts", "A text in either", *_HEADLINES),
     ("map", "Search", *_WORDS),
+    ("lesson", "Your headlines, one a line", *_HEADLINES),
     ("train", "Name", *_WORDS),
+    ("corpus", "Name", *_WORDS),
 ]
 SWITCHES = {
     "people": "text=The constituents' measures too",
+    "regression": "[data-testid=stButtonGroup]:has-text('My own data') button[aria-checked=false]",
     "results": "[data-testid=stMain] [data-testid=stSelectbox] input",
     "runs": "[data-testid=stMain] [data-testid=stSelectbox] input",
 }
@@ -124,13 +127,20 @@ def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
 
 def start(device: str) -> Iterator[str]:
     """Each is a first start, with no cache in the server or the browser."""
-    waits = []
-    for _ in range(5):
-        with _serving() as (browser, url, server, _settings):
-            began = time.perf_counter()
-            _first_page(browser, url, server)
-            waits.append(time.perf_counter() - began)
-    yield f"from the command to a score on screen: {_spread(waits, 1)}"
+    results = {
+        "": "text=Predicted:",
+        "similarity": "[data-testid=stMetricValue]",
+        "ngrams": "text=Predicted:",
+    }
+    for name, result in results.items():
+        waits = []
+        for _ in range(5):
+            with _serving() as (browser, url, server, _settings):
+                began = time.perf_counter()
+                (page := _listening(browser, url, server)).goto(f"{url}/{name}")
+                page.wait_for_selector(result)
+                waits.append(time.perf_counter() - began)
+        yield f"from the command to a result on {name or 'home'}: {_spread(waits, 1)}"
 
 
 def first_openings(device: str) -> Iterator[str]:
@@ -142,7 +152,7 @@ def first_openings(device: str) -> Iterator[str]:
                 page = _listening(browser, url, server)
                 if not is_first:
                     page.goto(url)
-                    (entry := page.locator(f"a[href$={name}]").first).wait_for()
+                    (entry := page.locator(f"a[href$={name}]:visible").first).wait_for()
                     page.wait_for_timeout(_GLANCE)
                 began = time.perf_counter()
                 if is_first:
@@ -175,7 +185,7 @@ def app(device: str) -> Iterator[str]:
                 page.wait_for_timeout(1000)
                 page.evaluate(_RUN_ENDS)
                 page.locator(switch).first.click()
-                if name != "people":
+                if name in ("results", "runs"):
                     page.get_by_role("option").nth(1 - turn % 2).click()
                 waits.append(page.evaluate("window.answer"))
             yield f"{name}: {_spread(waits[1:])}"
@@ -192,7 +202,8 @@ def _expected(name: str, text: str) -> str:
     if name in ("word", "transparency"):
         return explanation(sentrep_core.words([text]).iloc[0])
     if name == "ngrams":
-        return f"Predicted: {classify(network_of(_model('glyph-news')), [text])['predicted'][0]}"
+        row = classify(network_of(_model(GLYPH_MODEL)), [text]).iloc[0]
+        return f"{row['confidence']:.0%}" if row["doubt"] else f"Predicted: {row['predicted']}"
     if name == "scripts":
         read = explain_text(network_of(_model("glyph-news-simplified")), text)
         return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"

@@ -16,7 +16,7 @@ from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts
 from sentrep_core.papers.peers import train_fasttext
 from sentrep_core.papers.trials import examples_for, trained
-from sentrep_core.paths import MIXED_MODEL
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.recipes.teacher import TEACHER
 from sentrep_core.runs.model import Model, network_of
 
@@ -88,9 +88,9 @@ def pairs(device: str) -> Iterator[str]:
 
 def classifying(device: str) -> Iterator[str]:
     train = examples_for(preset_config("glyph")).splits["train"]
-    texts, network = train["text"].tolist(), network_of(sentrep_core.load("glyph-news", device))
+    texts, network = train["text"].tolist(), network_of(sentrep_core.load(GLYPH_MODEL, device))
     theirs = _rate(train_fasttext(train, 0, 0.25)[0], texts, 3)
-    yield _against("glyph-news", _rate(partial(classify, network), texts, 3), "fastText", theirs)
+    yield _against(GLYPH_MODEL, _rate(partial(classify, network), texts, 3), "fastText", theirs)
 
 
 def words(device: str) -> Iterator[str]:

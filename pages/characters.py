@@ -7,7 +7,8 @@ from pages._ui import address, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
-from pages._ui.text import notice
+from pages._ui.text import caption, in_script, notice
+from pages._ui.translation import tr
 from pages._ui.two_gates import both, with_rival
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
@@ -30,18 +31,23 @@ def weights(models: list[Model]) -> None:
         as_spaced = controls.spacing_switch()
         for label, example in EXAMPLES.items():
             st.button(
-                label, on_click=address.put, kwargs={"text": example, "character": None},
-                type="tertiary", icon=":material/lightbulb:",
-            )  # fmt: skip
+                tr(label),
+                on_click=address.put,
+                kwargs={"text": in_script(example), "character": None},
+                type="tertiary",
+                icon=":material/lightbulb:",
+            )
     if len(text) > 2000:
         raise InputError(
             f"The text has {len(text):,} characters, and this page takes 2,000. The Transparency "
             "page takes long lists."
         )
-    tables = [api.gates([text], model=model, as_spaced=as_spaced) for model in models]
+    tables = [api.gate_table(model, [text], as_spaced) for model in models]
+    for model, table in zip(models, tables, strict=True):
+        table["guide"] = api.guide_groups(model.run, table["form"].tolist())
     if (words := tables[0].drop_duplicates("item")).empty:
         raise InputError("Type a sentence or some words.")
-    st.caption(
+    caption(
         "A pinker character has a larger gate weight: the word takes more from it. The bar splits "
         "the word between its own, atomic vector (blue) and its characters (orange). Both describe "
         "the model. For the word's rating, use the Word view."

@@ -6,7 +6,8 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import notice
+from pages._ui.text import caption, notice
+from pages._ui.translation import name_of, tr
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core import api
 
@@ -20,12 +21,18 @@ with frame("classify"):
     given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", "to-classify", ["label"])
     classified = remembered(
         ("classify", given.key, model.run.stamp), "Classifying",
-        lambda progress: api.classify(given, model=model, progress=progress),
+        lambda progress: given.beside(api.classes_of(model, given.cells("text"), progress)),
     )  # fmt: skip
     if unread := int(classified["confidence"].isna().sum()):
         notice(
             f"{unread:,} of {len(classified):,} texts have no class. The note column says why.",
             "warning",
+        )
+    if len(doubtful := (doubts := classified.iloc[:, -1])[doubts != ""]):
+        notice(
+            f"The model is unsure of {(doubtful == api.UNSURE).sum():,} texts, and finds that "
+            f"{(doubtful == api.NO_TOPIC).sum():,} fit none of its classes. The doubt column marks "
+            "them."
         )
     for note in api.cut_note(model, given.cells("text")):
         notice(note, "warning")
@@ -33,7 +40,9 @@ with frame("classify"):
         labels = pd.Series(given.cells("label"), classified.index)
         if (known := labels.isin(model.run.record.labels)).any():
             st.metric(
-                f"Accuracy on the {known.sum():,} rows labelled with one of the model's classes",
+                tr(
+                    f"Accuracy on the {known.sum():,} rows labelled with one of the model's classes"
+                ),
                 f"{(labels == classified['predicted'])[known].mean():.1%}",
             )
     confidence = st.column_config.ProgressColumn(
@@ -45,13 +54,13 @@ with frame("classify"):
         columns={"confidence": confidence},
     )
     download_csv(classified, "classified", f"All {len(classified):,} rows (CSV)")
-    st.caption(
-        "How many texts went to each class. A model knows only the classes that it was trained "
-        "on, so it gives one of them to any text."
+    caption(
+        "How many texts went to each class. Every text gets the nearest class, even one "
+        "that fits none."
     )
     counts = classified.loc[classified["predicted"] != "", "predicted"].value_counts().head(30)
     charts.draw(
-        charts.bars(counts.index.tolist(), counts.tolist(), "Texts", ",d"),
+        charts.bars(list(map(name_of, counts.index)), counts.tolist(), "Texts", ",d"),
         "Texts in each class",
         width=560,
     )

@@ -11,7 +11,8 @@ from pages._ui.models import pick_model, remembered, visible_runs
 from pages._ui.runs import run_panel, show_outcome
 from pages._ui.settings import fields
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say, section
+from pages._ui.text import caption, notice, section, verbatim
+from pages._ui.translation import tr
 from sentrep_core import api
 
 SOURCES = {
@@ -33,19 +34,21 @@ def choose_text() -> dict[str, bytes] | list[Path]:
     source = controls.choice("Text", "source", SOURCES)
     if source == "file":
         files = st.file_uploader(
-            "Plain text, a paragraph a line. It may be gz, bz2 or xz.",
+            tr("Plain text, a paragraph a line. It may be gz, bz2 or xz."),
             accept_multiple_files=True,
             key="_corpus",
         )
         return {f"{at}-" * bool(at) + file.name: file.getvalue() for at, file in enumerate(files)}
     if source == "path":
-        path = st.text_input("The path of a text file, or of a folder of them", key="corpus/path")
+        path = st.text_input(
+            tr("The path of a text file, or of a folder of them"), key="corpus/path"
+        )
         return [Path(path.strip().strip('"')).expanduser()] if path.strip() else []
-    st.caption(
+    caption(
         "A few hundred model-written sentences, only for trying this page. Useful vectors take "
         "millions of words."
     )
-    aside("\n".join(sample().decode().splitlines()[:3]))
+    verbatim("\n".join(sample().decode().splitlines()[:3]), "sr-quiet")
     download("The sample (text)", sample, "sample.txt")
     return {"sample.txt": sample()}
 
@@ -59,7 +62,7 @@ def learn() -> None:
         corpora = [item for item in visible_runs() if not item.problem and item.run.is_corpus]
         for item in [c for c in corpora[:-1] if c.state != "finished"] + corpora[-1:]:
             with st.container(border=True):
-                say(item.name)
+                verbatim(item.name)
                 run_panel(item.run)
     section(
         "Learn vectors from a corpus",
@@ -70,15 +73,15 @@ def learn() -> None:
     name = controls.text("Name", "run-name", placeholder="Optional", width=320)
     defaults = api.PretrainConfig()
     entered = fields(defaults, leading := ["as_spaced", "keep_script", "encoding"], "corpus")
-    with st.expander("More settings"):
+    with st.expander(tr("More settings")):
         entered |= fields(
             defaults, [n for n in api.PretrainConfig.model_fields if n not in leading], "corpus"
         )
     config = api.validated(api.PretrainConfig, entered)
     if st.button(
-        "Start pretraining", type="primary", icon=":material/play_arrow:", disabled=not text
+        tr("Start pretraining"), type="primary", icon=":material/play_arrow:", disabled=not text
     ):
-        with st.spinner("Preparing the run"):
+        with st.spinner(tr("Preparing the run")):
             api.enqueue(api.create_corpus(text, config, name.strip()))
         st.rerun()
 
@@ -100,7 +103,7 @@ def compare() -> None:
         (first.run.stamp, second.run.stamp, least, *typed), "Comparing",
         lambda _: api.compare_corpora(first, second=second, only=typed or None, least=least),
     )  # fmt: skip
-    st.caption(
+    caption(
         "Each dot is a word. Its score in a corpus is how well its characters' vectors there "
         "predict its own, beyond what its count would give, in standard deviations. A word below "
         "the diagonal is more transparent in the first corpus. Vectors vary by chance too, so "
@@ -115,8 +118,8 @@ def compare() -> None:
     ]
     base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
     chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
-        x=alt.X("first_score:Q", title="Score in the first corpus"),
-        y=alt.Y("second_score:Q", title="Score in the second"), tooltip=["word:N"],
+        x=alt.X("first_score:Q", title=tr("Score in the first corpus")),
+        y=alt.Y("second_score:Q", title=tr("Score in the second")), tooltip=charts.tips("word:N"),
     )  # fmt: skip
     chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
     charts.draw(chart, "Each word's score in the two corpora")

@@ -8,22 +8,31 @@ from pages._ui.frame import frame, messages
 from pages._ui.map_figure import map_figure
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say
+from pages._ui.text import aside, caption, notice, say
+from pages._ui.translation import tr
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
 
 
-@st.cache_resource(max_entries=4, show_spinner="Encoding the vocabulary")
-def vocabulary(_model: Model, stamp: str, size: int) -> api.Points:
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _vocabulary(_model: Model, stamp: str, size: int) -> api.Points:
     return api.vocabulary_map(_model, size)
+
+
+def vocabulary(model: Model, size: int) -> api.Points:
+    with st.spinner(tr("Encoding the vocabulary")):
+        return _vocabulary(model, model.run.stamp, size)
 
 
 def the_vocabulary(model: Model) -> api.Points:
     size = controls.choice(
         "The most frequent", "size", [500, 1000, 3000, 10_000, api.MAX_POINTS], default=1000
     )
-    return vocabulary(model, model.run.stamp, size)
+    is_untouched = address.current().values.keys() <= {"lang"}
+    if is_untouched and model.run.path("analyses/map.parquet").exists():
+        return api.vocabulary_items(model, size)
+    return vocabulary(model, size)
 
 
 def a_family(model: Model) -> api.Points:
@@ -33,7 +42,7 @@ def a_family(model: Model) -> api.Points:
 def a_word(model: Model) -> api.Points:
     model.run.require("words")
     word = controls.text("Word", "word", "马虎", width=160)
-    return api.three_vectors(model, word, vocabulary(model, model.run.stamp, api.MAX_POINTS))
+    return api.three_vectors(model, word, vocabulary(model, api.MAX_POINTS))
 
 
 def my_list(model: Model) -> api.Points:
@@ -101,10 +110,10 @@ def neighbours(model: Model, points: api.Points, search: str, hits: list[int]) -
     )
     if not np.isfinite(vector).all():
         raise InputError(f"{search} is not on the map, and the model cannot read it.")
-    say(f"Nearest to {name}" + ("" if hits else ", which is not on this map"))
+    say(f"Nearest to {name}" if hits else f"Nearest to {name}, which is not on this map")
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
-    near["gloss"] = [api.dictionary.short_gloss(api.normalise(item)) for item in near["item"]]
+    near["english"] = [api.dictionary.short_gloss(api.normalise(item)) for item in near["item"]]
     show_table(near, "Nearest neighbours", height="content")
 
 
@@ -124,7 +133,11 @@ with frame("map"):
     is_linked = view == "vectors"
     with st.container(horizontal=True):
         colours = [str(column) for column in mapped.items if column != "item"]
-        colour_by = controls.select("Colour by", "colour", colours, width=240) if colours else None
+        colour_by = (
+            controls.select("Colour by", "colour", controls.coded(colours), width=240)
+            if colours
+            else None
+        )
         wanted = controls.text("Search", "search", width=240).strip()
         method = (
             "pca"
@@ -142,7 +155,7 @@ with frame("map"):
         if wanted
         else []
     )
-    st.caption(
+    caption(
         "The line joins the word's own vector, through its final one, to the one built from its "
         "characters. Around each star are its nearest words."
         if is_linked

@@ -5,7 +5,8 @@ from pages._ui import address, controls, glyphs, ngram_tables, ngram_text
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
-from pages._ui.text import aside, say
+from pages._ui.text import aside, caption, in_script, verbatim
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import Model
 from sentrep_core.papers.shipped import FAITHFULNESS
@@ -20,31 +21,31 @@ GALLERY = [
     ("楼市下半场谁能拿到冠军奖杯", "realty", "A sports metaphor about housing."),
     ("退役球星考上大学攻读硕士", "education", "Two topics at once."),
     ("这次不谈股票只谈孩子", "education", "A detector cannot see that 股票 is negated."),
-    ("央行降准釋放長期資金", "finance", "Traditional characters."),
+    ("央行降準釋放長期資金", "finance", "Traditional characters."),
+    ("立法院三讀通過總預算案 朝野協商破局", "politics", "A Taiwanese headline of today."),
+    ("我今天早上吃了两个包子", "", "Not news at all."),
 ]
 
 
 def gallery(model: Model) -> None:
-    st.caption(
+    caption(
         "Model-written and model-labelled headlines, some of them meant to mislead. The "
         "predictions are computed now. Green counts for the predicted topic, and the deciding "
         "n-grams are underlined."
     )
     rows = []
     for text, meant, remark in GALLERY:
-        explanation = api.explain_text(model, text)
-        verdict = "✓ " if explanation.topic == meant else f"✗ Meant as {meant}. "
-        verdict *= meant in model.run.record.labels
+        explanation = api.explain_text(model, text := in_script(text))
+        mark = "✓" if explanation.topic == meant else "✗ " + tr(f"Meant as {meant}.")
+        mark *= meant in model.run.record.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(width=580):
                 glyphs.highlighted(explanation, large=False)
             with st.container(gap=None):
-                say(
-                    f"{verdict}Predicted {explanation.topic}, {explanation.probabilities.max():.0%}"
-                )
+                verbatim(f"{mark} {tr(glyphs.verdict(explanation))}")
                 aside(f"{remark} {explanation.note}")
             st.button(
-                "Open",
+                tr("Open"),
                 key=text,
                 on_click=address.put,
                 kwargs={"text": text, "view": None, **dict.fromkeys(ngram_text.OF_THE_TEXT)},

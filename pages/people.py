@@ -9,7 +9,8 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say, section
+from pages._ui.text import aside, caption, example, notice, say, section
+from pages._ui.translation import tr
 from pages._ui.upload import at_hand, only_rows, upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured, take_away
 from sentrep_core import api
@@ -48,7 +49,7 @@ def stored() -> None:
         "us to the method, and the score was defined with one earlier result on it in view. "
         "dictionary_transparency was chosen with this set and Peking University's in view."
     )
-    st.caption(ABOUT_THE_SCORE)
+    caption(ABOUT_THE_SCORE)
     same, measures = switches()
     forest(
         cells[
@@ -57,7 +58,7 @@ def stored() -> None:
     )
     section("Which character is the opaque one?")
     opaque = OPAQUE.stored()
-    st.caption(
+    caption(
         "In Peking University's words with one character that lends no meaning: how often a "
         "measure gives that character the lower score, with a 95% interval. Always guessing the "
         f"second scores {opaque['always_second'].iloc[0]:.0%}. The AUCs are for telling such "
@@ -107,18 +108,29 @@ def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
     table, word, numeric = upload.table, upload.columns["word"], upload.numeric_columns
     kind, values, rater, is_time = api.likely_layout(upload)
     kind = st.segmented_control(
-        "Layout", list(LAYOUTS), default=kind, required=True, format_func=LAYOUTS.__getitem__
+        tr("Layout"),
+        list(LAYOUTS),
+        default=kind,
+        required=True,
+        format_func=lambda code: tr(LAYOUTS[code]),
     )
     with st.container(horizontal=True):
         if kind == "wide":
-            values = st.multiselect("The raters' columns", numeric, values if values[1:] else None)
+            values = st.multiselect(
+                tr("The raters' columns"),
+                numeric,
+                values if values[1:] else None,
+                placeholder=tr("Choose options"),
+            )
         else:
-            values = [st.selectbox("Column of the values", numeric, numeric.index(values[0]))]
+            values = [st.selectbox(tr("Column of the values"), numeric, numeric.index(values[0]))]
         others = [str(column) for column in table.frame if column not in (word, *values)]
         if kind == "long":
             at = others.index(rater) if rater in others else None
-            rater = st.selectbox("Column of the rater", others, at)
-        rising = st.selectbox("What the values mean", KINDS, int(is_time)) == KINDS[0]
+            rater = st.selectbox(
+                tr("Column of the rater"), others, at, placeholder=tr("Choose options")
+            )
+        rising = st.selectbox(tr("What the values mean"), KINDS, int(is_time), tr) == KINDS[0]
     if not values or (kind == "long" and rater is None):
         raise InputError("Choose the raters' column or columns.")
     return api.by_rater(upload, api.RatingLayout(kind, values, rater, not rising)), rising
@@ -127,14 +139,14 @@ def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
 def peoples_values() -> tuple[pd.DataFrame, bool] | None:
     """A column a rater, and whether higher is more transparent."""
     sources = {"file": "My own file"} | {
-        name: f"{name}: {what}" for name, what in api.RATING_SETS.items()
+        name: f"{name}: {tr(what)}" for name, what in api.RATING_SETS.items()
     }
     if (source := controls.select("People's data", "data", sources, width=520)) != "file":
         return (api.rating_set(source), source != "meld-sch") if at_hand(source) else None
     if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
         return judgements(only_rows(upload, "ratings"))
-    aside(
-        "Any of these layouts will do:\nword,rating\nword,rater1,rater2,rater3\nword,rater,rating"
+    example(
+        "word,rating\nword,rater1,rater2,rater3\nword,rater,rating", "Any of these layouts will do:"
     )
     return None
 

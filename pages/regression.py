@@ -7,7 +7,8 @@ from pages._ui.download import download, download_both, download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say, section
+from pages._ui.text import aside, example, notice, say, section, verbatim
+from pages._ui.translation import name_of, term, tr, with_english
 from pages._ui.upload import only_rows, upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured
 from sentrep_core import api
@@ -33,14 +34,15 @@ def partial_effects(rows: pd.DataFrame, name: str, dots: str) -> None:
     base = alt.Chart().encode(x=alt.X("value:Q", title=None, scale=alt.Scale(zero=False)))
     layers = [
         base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
-            y=alt.Y("partial_residual:Q", title="Partial residual"),
-            tooltip=["word:N"] * ("word" in rows) + ["value:Q"],
+            y=alt.Y("partial_residual:Q", title=tr("Partial residual")),
+            tooltip=charts.tips(*["word:N"] * ("word" in rows), "value:Q"),
         ),
         base.mark_area(color=charts.NEUTRAL, opacity=0.3).encode(y="low:Q", y2="high:Q"),
         base.mark_line(color=charts.STRONGEST).encode(y="effect:Q"),
     ]
-    shown = rows.sample(min(len(rows), 3000), random_state=0)
-    order = list(dict.fromkeys(rows["measure"]))
+    named = rows.assign(measure=rows["measure"].map(term))
+    shown = named.sample(min(len(rows), 3000), random_state=0)
+    order = list(dict.fromkeys(named["measure"]))
     header = alt.Header(orient="bottom", labelFontSize=13)
     chart = (
         alt.LayerChart(data=shown, layer=layers, width=290, height=220)
@@ -51,11 +53,11 @@ def partial_effects(rows: pd.DataFrame, name: str, dots: str) -> None:
     download_both(rows, lambda: chart, name)
 
 
-def example() -> None:
+def worked_example() -> None:
     cells = REACTION_TIMES.stored()
     section("Does transparency predict reaction times, beyond frequency and strokes?")
     for claim in REACTION_TIMES.claims(cells):
-        say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
+        verbatim(f"{tr(claim.claim)} {tr(claim.verdict)}. {tr(claim.evidence)}")
     show_table(table := REACTION_TIMES.summarise(cells), "The effects", decimals=3)
     aside(f"{REACTION_TIMES.method}\nTo rerun: sentrep reproduce reaction-times")
     download_csv(table, "reaction-times")
@@ -75,29 +77,52 @@ def question(upload: api.Input) -> api.Question:
     key = f"_{upload.table.sha256[:12]}"
     with st.container(horizontal=True):
         likely = api.likely_outcome(upload)
-        outcome = st.selectbox("Outcome", own, own.index(likely), key=f"{key}-outcome", width=220)
+        outcome = st.selectbox(
+            tr("Outcome"), own, own.index(likely), key=f"{key}-outcome", width=220
+        )
         others = [name for name in own if name != outcome]
         numeric = [name for name in others if name in upload.numeric_columns]
         tested = st.multiselect(
-            "Measures", list(dict.fromkeys([*ours, *numeric])), ours[:1], key=f"{key}-measures"
+            tr("Measures"),
+            list(dict.fromkeys([*ours, *numeric])),
+            ours[:1],
+            name_of,
+            key=f"{key}-measures",
+            placeholder="–",
         )
         offered = list(dict.fromkeys([*OUR_CONTROLS, *others]))
         held = st.multiselect(
-            "Controls", offered, OUR_CONTROLS[:2], key=f"{key}-controls",
-            help="log_frequency is from the model's corpus. Your own columns come after ours.",
-        )  # fmt: skip
+            tr("Controls"),
+            offered,
+            OUR_CONTROLS[:2],
+            name_of,
+            placeholder="–",
+            key=f"{key}-controls",
+            help=tr("log_frequency is from the model's corpus. Your own columns come after ours."),
+        )
     with st.container(horizontal=True):
         interaction = st.selectbox(
-            "Interaction with", held, None, placeholder="None", key=f"{key}-interaction", width=220,
-            help="Does the effect differ between rare and frequent words?",
-        )  # fmt: skip
+            tr("Interaction with"),
+            held,
+            None,
+            name_of,
+            placeholder=tr("None"),
+            key=f"{key}-interaction",
+            width=220,
+            help=tr("Does the effect differ between rare and frequent words?"),
+        )
         logged = st.multiselect(
-            "Take the log of", [outcome, *held], placeholder="Nothing", key=f"{key}-log"
+            tr("Take the log of"),
+            [outcome, *held],
+            None,
+            name_of,
+            placeholder=tr("Nothing"),
+            key=f"{key}-log",
         )
         repeated = api.repeated_units(upload)
         random = st.multiselect(
-            "Random intercepts by", repeated, repeated, key=f"{key}-random-{repeated}",
-            placeholder="None", disabled=not repeated,
+            tr("Random intercepts by"), repeated, repeated, name_of, key=f"{key}-random-{repeated}",
+            placeholder=tr("None"), disabled=not repeated,
         )  # fmt: skip
     return api.Question(outcome, tested, held, interaction or "", logged, random)
 
@@ -106,10 +131,8 @@ def own_data() -> None:
     model = pick_model("words")
     label = "Words with reaction times or accuracy: a row a word, or a row a trial"
     if (whole := upload_table(label, "responses", ["word"], ["subject"])) is None:
-        aside(
-            "For example:\nword,rt\n书店,612\n\nOr trial by "
-            "trial:\nsubject,word,rt,correct\n1,书店,598,1"
-        )
+        example("word,rt\n书店,612")
+        example("subject,word,rt,correct\n1,书店,598,1", "Or trial by trial:")
         download("A template (CSV)", lambda: "subject,word,rt,correct\n", "responses.csv")
         return
     asked = question(upload := only_rows(whole, "responses"))
@@ -125,11 +148,11 @@ def own_data() -> None:
         f"the share of variance that a measure adds to the controls'. {ABOUT_THE_SCORE}",
     )
     say(found.described)
-    for term in found.terms.dropna(subset="added_r2").to_dict("records"):
+    for row in found.terms.dropna(subset="added_r2").to_dict("records"):
         say(
-            f"{term['term']}: {term['estimate']:+.3g} ({term['low']:+.3g} to "
-            f"{term['high']:+.3g}). It adds {term['added_r2']:.1%} to the controls' "
-            f"{term['controls_r2']:z.1%} of the variance."
+            f"{row['term']}: {row['estimate']:+.3g} ({row['low']:+.3g} to "
+            f"{row['high']:+.3g}). It adds {row['added_r2']:.1%} to the controls' "
+            f"{row['controls_r2']:z.1%} of the variance."
         )
     if found.warnings:
         notice("\n".join(found.warnings), "warning")
@@ -138,10 +161,12 @@ def own_data() -> None:
         download_csv(found.terms, "regression", "The coefficients (CSV)")
         download_csv(found.left_out, "left-out", "The rows left out (CSV)")
         methods = f"{found.described} {api.methods_paragraph(model.run.name, model.run.stamp)}"
-        download("A methods paragraph (text)", lambda: methods, "regression-methods.txt")
+        download(
+            "A methods paragraph (text)", lambda: with_english(methods), "regression-methods.txt"
+        )
     partial_effects(found.partial, "partial-effects", "Each dot is a word.")
 
 
 with frame("regression"):
     view = controls.views({"example": "A worked example", "own": "My own data"})
-    (example if view == "example" else own_data)()
+    (worked_example if view == "example" else own_data)()

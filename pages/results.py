@@ -6,7 +6,8 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
 from pages._ui.tables import show_table
-from pages._ui.text import aside, say, section
+from pages._ui.text import aside, caption, say, section
+from pages._ui.translation import term, tr
 from sentrep_core.papers import report
 from sentrep_core.papers.cells import Claim
 from sentrep_core.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
@@ -19,7 +20,7 @@ def verdicts(claims: list[Claim]) -> None:
     section("The claims")
     for claim in claims:
         with st.container(horizontal=True):
-            st.markdown(f"**{MARKS.get(claim.verdict, '~')} {claim.verdict}**", width=170)
+            st.markdown(f"**{MARKS.get(claim.verdict, '~')} {tr(claim.verdict)}**", width=170)
             with st.container(gap=None):
                 say(claim.claim)
                 aside(claim.evidence)
@@ -31,7 +32,7 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
     shown = (
         summary.iloc[order]
         .assign(
-            cell=summary["row"] + " · " + summary["column"],
+            cell=summary["row"].map(term) + " · " + summary["column"].map(term),
             low=summary["mean"] - summary["sd"],
             high=summary["mean"] + summary["sd"],
         )
@@ -44,9 +45,9 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
             title=None,
             axis=alt.Axis(labelLimit=420, labelFontSize=12, labelOverlap=False, grid=True),
         ),
-        tooltip=["cell:N", alt.Tooltip("mean:Q", format=".3f"), "published:Q", "seeds:Q"],
+        tooltip=charts.tips("cell:N", "mean:Q", "published:Q", "seeds:Q"),
     )
-    score = alt.X("mean:Q", title="Score", scale=alt.Scale(zero=False))
+    score = alt.X("mean:Q", title=tr("Score"), scale=alt.Scale(zero=False))
     layers = [
         base.mark_circle(size=80, opacity=1, color=charts.STRONGEST).encode(x=score),
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(x="low:Q", x2="high:Q"),
@@ -65,16 +66,16 @@ def outcome(name: str) -> tuple[pd.DataFrame, list[pd.DataFrame], list[Claim]]:
 
 
 with frame("results"):
-    st.caption(report.THE_PAPERS)
+    caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
     name = controls.select("Table", "table", titles, width=520)
     summary, tables, claims = outcome(name)
     aside(f"{EXPERIMENTS[name].method}\nTo rerun: sentrep reproduce {name}")
     if "published" in summary:
-        st.caption(report.HOW_TO_READ)
+        caption(report.HOW_TO_READ)
     for table in tables:
-        show_table(table, titles[name], decimals=3, height="content")
+        show_table(table, titles[name], decimals=3, coded=table.columns, height="content")
     download_csv(summary, name)
     if claims:
         verdicts(claims)

@@ -8,7 +8,8 @@ from pages._ui.frame import frame, messages
 from pages._ui.models import visible_runs
 from pages._ui.runs import acting, curves, run_panel, show_outcome
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, section
+from pages._ui.text import aside, caption, notice, section
+from pages._ui.translation import name_of, tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Model, Run
 
@@ -26,7 +27,7 @@ def mistakes(run: Run) -> None:
             .reindex(index=labels, columns=labels)
             .fillna(0)
         )
-        names = [label or "(unread)" for label in labels]
+        names = [name_of(label or "(unread)") for label in labels]
         figure = charts.heatmap(
             grid.to_numpy(), names, names, "rows", numbers="d" * (len(labels) <= 20)
         )
@@ -41,7 +42,7 @@ def mistakes(run: Run) -> None:
             else "It made no errors on the validation rows."
         )
         return
-    st.caption("The validation rows on which the model was furthest from the right answer.")
+    caption("The validation rows on which the model was furthest from the right answer.")
     show_table(errors, "The worst errors", decimals=3)
     download_csv(errors, "errors")
 
@@ -58,7 +59,9 @@ def rename(item: api.Listed, box: str) -> str:
 def delete(item: api.Listed) -> str:
     api.delete_run(item)
     address.put(run=None)
-    return f"{item.name} is {'off the list' if item.origin == 'linked' else 'deleted'}."
+    return (
+        f"{item.name} is off the list." if item.origin == "linked" else f"{item.name} is deleted."
+    )
 
 
 def link_folder() -> str:
@@ -75,10 +78,10 @@ def manage(item: api.Listed) -> None:
             # A form, or typing would redraw the page, perhaps for another run, before the click.
             form = st.form(f"rename-{key}", border=False, width=430)
             with form, st.container(horizontal=True, vertical_alignment="bottom"):
-                st.text_input("New name", key=key, width=320)
-                st.form_submit_button("Rename", on_click=acting(rename, item, key))
+                st.text_input(tr("New name"), key=key, width=320)
+                st.form_submit_button(tr("Rename"), on_click=acting(rename, item, key))
         label = "Remove from the list" if linked else "Delete"
-        with st.popover(label, icon=":material/delete:", key=f"delete-{key}"):
+        with st.popover(tr(label), icon=":material/delete:", key=f"delete-{key}"):
             notice(
                 f"Take {item.name} off the list? Its folder stays."
                 if linked
@@ -86,7 +89,7 @@ def manage(item: api.Listed) -> None:
                 "warning",
             )
             answer = "Yes, remove it" if linked else "Yes, delete it"
-            st.button(answer, f"confirm-{key}", on_click=acting(delete, item), type="primary")
+            st.button(tr(answer), f"confirm-{key}", on_click=acting(delete, item), type="primary")
 
 
 def one_run(listed: dict[str, api.Listed]) -> None:
@@ -100,7 +103,7 @@ def one_run(listed: dict[str, api.Listed]) -> None:
     run_panel(run)
     if api.is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
-    st.caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
+    caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
     st.code(api.repeating_command(run), None, wrap_lines=True)
     aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
@@ -125,18 +128,18 @@ def compare(listed: dict[str, api.Listed]) -> None:
     for caveat in api.caveats(runs):
         notice(caveat, "warning")
     curves(runs, "compared")
-    st.caption("Every score, and then only the settings that differ.")
+    caption("Every score, and then only the settings that differ.")
     table = api.comparison(runs)
-    show_table(table, "Scores and differing settings", height="content")
+    show_table(table, "Scores and differing settings", coded=["item"], height="content")
     download_csv(table, "comparison")
 
 
 def open_folder(listed: dict[str, api.Listed]) -> None:
-    st.caption(
+    caption(
         "A run's folder is complete in itself. It stays where it is, and nothing in it is executed."
     )
-    st.text_input("The path of a colleague's run folder", key="runs/folder")
-    st.button("Open", type="primary", on_click=acting(link_folder))
+    st.text_input(tr("The path of a colleague's run folder"), key="runs/folder")
+    st.button(tr("Open"), type="primary", on_click=acting(link_folder))
 
 
 VIEWS = {"run": "One run", "compare": "Compare", "folder": "Open a folder"}
@@ -147,7 +150,8 @@ with frame("runs"):
         raise InputError("There are no runs yet. Start one on the Training page.")
     show_outcome()
     overview = api.run_table(list(listed.values()))
-    show_table(overview.drop(columns="folder"), "All runs", decimals=4)
+    shown = overview.drop(columns="folder").rename(columns={"name": "run"})
+    show_table(shown, "All runs", decimals=4, coded=["model"])
     if api.is_classroom():
         del VIEWS["folder"]
     download_csv(overview.drop(columns=["folder"] * api.is_classroom()), "runs")

@@ -7,7 +7,8 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
 from pages._ui.script_results import across_scripts, table_4
-from pages._ui.text import notice, reading_note, row_of, say, section
+from pages._ui.text import caption, notice, reading_note, row_of, say, section
+from pages._ui.translation import term, tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
 from sentrep_core.papers.shipped import ONE_SCRIPT
@@ -18,7 +19,7 @@ MAX_LENGTH = 80
 
 def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     table = api.compare_glyphs(model, simplified, traditional)
-    st.caption(
+    caption(
         "From the top: Simplified, Traditional, and the pixels that differ. Under each image is "
         "its share of ink, or the number of differing pixels."
     )
@@ -29,7 +30,7 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
             glyphs.tile(glyphs.ink(first), f"{row['simplified_ink']:.0%}", 3),
             glyphs.tile(glyphs.ink(second), f"{row['traditional_ink']:.0%}", 3),
             glyphs.tile(
-                glyphs.differences(first, second), str(row["differing_pixels"] or "same"), 3
+                glyphs.differences(first, second), str(row["differing_pixels"] or term("same")), 3
             ),
         )
         columns.append(f"<div>{''.join(tiles)}</div>")
@@ -49,8 +50,7 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     if len(merged):
         notice(
             "\n".join(
-                f"Simplified {one} merges {' and '.join(forms.split())}. Here it is "
-                f"{', then '.join(here)}."
+                f"Simplified {one} merges {'/'.join(forms.split())}. Here it is {' → '.join(here)}."
                 for one, forms, here in merged.to_numpy()
             )
         )
@@ -61,11 +61,8 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
     rows = []
     for script, text in texts.items():
         explanation = api.explain_text(model, text)
-        runner_up = explanation.probabilities.nlargest(2)
-        say(
-            f"Given {script}: "
-            + ", then ".join(f"{topic} {p:.0%}" for topic, p in runner_up.items())
-        )
+        (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
+        say(f"Given {script}: {first} {top:.0%}, then {second} {close:.0%}")
         glyphs.highlighted(explanation, large=False)
         reading_note(explanation.note)
         rows.append(explanation)
@@ -74,12 +71,12 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
     if len(strength[0]) != len(strength[1]):
         return
     windows = rows[0].ngrams(n)
-    st.caption(
+    caption(
         f"The mean activation of the {n}-gram detectors on each window. Two like columns mean that "
         "the script matters little."
     )
     charts.plot(
-        charts.heatmap(np.stack(strength, axis=1), windows, list(texts), "activation"),
+        charts.heatmap(np.stack(strength, axis=1), windows, list(map(tr, texts)), "activation"),
         "Activations in both scripts",
         min(60 + 22 * len(windows), 900),
         key=f"activations-{side}",

@@ -8,6 +8,7 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, pick_second_model, side_by_side
 from pages._ui.text import chip, notice, reading_note, row_of, say, section
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -129,10 +130,10 @@ def two_sentences(models: list[Model]) -> None:
         as_spaced = controls.spacing_switch()
         if models[0].run.config.model == "mixed":
             st.button(
-                "Correct the segmentation",
+                tr("Correct the segmentation"),
                 on_click=spell_out,
                 args=(models[0], {"s1": first, "s2": second}, as_spaced),
-                help="Shows the word boundaries as spaces, for you to move.",
+                help=tr("Shows the word boundaries as spaces, for you to move."),
             )
     side_by_side(models, lambda model, side: explain(model, first, second, as_spaced, side))
 

@@ -11,7 +11,8 @@ from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel, show_outcome
 from pages._ui.settings import settings_form
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, say, section
+from pages._ui.text import aside, caption, notice, section, verbatim
+from pages._ui.translation import tr
 from pages._ui.upload import at_hand, upload_table
 from sentrep_core import api
 
@@ -37,7 +38,7 @@ def recent_jobs() -> None:
     show_outcome()
     for item in leading + unfinished:
         with st.container(border=True):
-            say(f"Your latest run: {item.name}" if item.state == "finished" else item.name)
+            verbatim(tr(f"Your latest run: {item.name}") if item.state == "finished" else item.name)
             run_panel(item.run, with_curves=item in leading)
     if yours:
         link("runs", "All runs")
@@ -52,11 +53,11 @@ def choose_data(task: api.Task) -> str | api.Input | None:
     if source == "sample":
         name = next(name for name, kind in api.SAMPLES.items() if kind == task)
         rows = api.sample_table(name).frame
-        st.caption(
+        caption(
             "A small model-written, model-labelled set, for trying this page. Your own file "
             "should look like it."
         )
-        show_table(rows, "The sample", height=178)
+        show_table(rows, "The sample", as_given=True, height=178)
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
     names = [name for name, entry in api.catalogue().items() if entry.task == task]
@@ -90,12 +91,12 @@ def choose_guide() -> api.Input | None:
     return ratings
 
 
-def look_at(config: api.TrainConfig, data: str | api.Input) -> tuple[api.Examples, api.Preview]:
+def look_at(config: api.TrainConfig, data: str | api.Input) -> "tuple[api.Examples, api.Preview]":
     examples = api.load_examples(config, data.table if isinstance(data, api.Input) else None)
     return examples, api.preview(config, examples)
 
 
-def show_preview(config: api.TrainConfig, examples: api.Examples, preview: api.Preview) -> None:
+def show_preview(config: api.TrainConfig, examples: api.Examples, preview: "api.Preview") -> None:
     names = {
         "train": "Training rows",
         "valid": "Validation rows",
@@ -104,29 +105,34 @@ def show_preview(config: api.TrainConfig, examples: api.Examples, preview: api.P
     }
     with st.container(horizontal=True):
         for split, rows in examples.splits.items():
-            st.metric(names[split], f"{len(rows):,}")
+            st.metric(tr(names[split]), f"{len(rows):,}")
         st.metric(
-            "Duplicates",
+            tr("Duplicates"),
             f"{examples.duplicates:,}",
             help=(
-                "Training rows that repeat another's text. One copy stays for each label or rating."
+                tr(
+                    "Training rows that repeat another's text. One copy stays for each label or "
+                    "rating."
+                )
             ),
         )
         st.metric(
-            "Overlap",
+            tr("Overlap"),
             f"{examples.overlap:,}",
-            help="Training rows that were dropped because a held-out split has their text.",
+            help=tr("Training rows that were dropped because a held-out split has their text."),
         )
         what = (
             "words that have a vector" if config.model == "mixed" else "text that the font can draw"
         )
-        st.metric("Coverage", f"{preview.coverage:.1%}", help=f"The share of the training {what}.")
+        st.metric(
+            tr("Coverage"), f"{preview.coverage:.1%}", help=tr(f"The share of the training {what}.")
+        )
     if preview.commonest_missing:
         aside(f"Not covered, the commonest first: {' '.join(preview.commonest_missing)}")
     if warnings := examples.notes + preview.warnings:
         notice("\n".join(warnings), "warning")
     if preview.balance is not None:
-        st.caption(
+        caption(
             "Training rows in each class. A model tends to neglect a class whose bar is much "
             "shorter than the rest."
         )
@@ -168,8 +174,8 @@ def new_run() -> None:
     key = (shaping, data.key if isinstance(data, api.Input) else data)
     examples, preview = remembered(key, "Looking at the data", lambda _: look_at(config, data))
     show_preview(config, examples, preview)
-    if st.button("Start training", type="primary", icon=":material/play_arrow:"):
-        with st.spinner("Preparing the run"):
+    if st.button(tr("Start training"), type="primary", icon=":material/play_arrow:"):
+        with st.spinner(tr("Preparing the run")):
             api.enqueue(
                 api.create_run(config, replace(examples, guide=guide), preset, name.strip())
             )

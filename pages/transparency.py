@@ -4,11 +4,13 @@ import streamlit as st
 
 from pages._transparency.contributions import contribution_plots, verdict
 from pages._transparency.figures import COLOURS, COUNTS, on_screen, printable, sampled
+from pages._transparency.filters import filtered
 from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, progress
 from pages._ui.models import pick_model
-from pages._ui.text import aside, notice, say, section
+from pages._ui.text import aside, caption, notice, say, section
+from pages._ui.translation import name_of, term
 from pages._ui.two_gates import gate_tables, standing, with_rival
 from pages._ui.upload import typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, measured, take_away, word_table
@@ -22,37 +24,7 @@ SHOWN = {
     "gloss": "Gloss agreement", "cosine": "Cosine with the constituents",
     "caoss": "Learned composition (CAOSS)",
 }  # fmt: skip
-INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
 MAX_DOTS = 1000
-
-
-def filtered(table: pd.DataFrame) -> pd.DataFrame:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        lengths = controls.several(
-            "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
-        )
-        kinds = controls.several(
-            "Part of speech", "pos", sorted(set(table["part_of_speech"].unique()) - {"", "name"}),
-            placeholder="Any", width=190,
-        )  # fmt: skip
-        structures = words.structure_filter(width=190)
-        with st.popover("More filters"):
-            sources = words.source_filter()
-            flags = controls.several(
-                "Leave out words flagged as", "flags", api.FLAGS, placeholder="None"
-            )
-            names = controls.select("Names", "names", INCLUSION)
-            latin = controls.select("Latin script", "latin", INCLUSION)
-    sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
-    return api.select_words(
-        table[~api.flagged(table, flags)] if flags else table,
-        names,
-        latin,
-        length=sizes,
-        part_of_speech=kinds,
-        word_structure=structures,
-        score_source=sources,
-    )
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -76,12 +48,10 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
 @st.cache_resource(max_entries=20, show_spinner=False)
 def summed_up(
     content: bytes, _words: pd.DataFrame, by: str, columns: list[str]
-) -> tuple[pd.DataFrame, str]:
+) -> tuple[pd.DataFrame, dict[str, float]]:
     """The trend, and each column's correlation with frequency. `content` is the cache's key."""
-    correlations = (
-        f"{c.replace('_', ' ')} {api.spearman(_words[by], _words[c]):+.2f}" for c in columns
-    )
-    return api.binned_trend(_words, by, columns), "; ".join(correlations)
+    correlations = {column: api.spearman(_words[by], _words[column]) for column in columns}
+    return api.binned_trend(_words, by, columns), correlations
 
 
 def vocabulary(models: list[Model]) -> None:
@@ -102,7 +72,7 @@ def vocabulary(models: list[Model]) -> None:
     with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
         table = api.measures_of(model).whole_vocabulary(update)
     title = f"Occurrences in {COUNTS[by]}"
-    selection = filtered(table)
+    selection = filtered(table, model.run.stamp)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
     if plotted.empty:
         raise InputError(
@@ -115,22 +85,25 @@ def vocabulary(models: list[Model]) -> None:
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
     marked = plotted[plotted["form"].isin(map(api.word_form, search.split()))]
-    st.caption(
+    caption(
         "Each dot is a word, with the commoner to the right. The line is the mean of all "
         f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
         "dot to read about its word."
     )
-    category, shades = words.categories(selection.loc[dots.index], colour)
+    category, shades = words.categories(
+        selection.loc[dots.index, [colour.replace("kind", "flags")]], colour
+    )
     figure = on_screen(
         dots.assign(category=category), trend, marked, by, columns, {} if columns[1:] else shades
     )
-    figure.update_xaxes(title=title)
-    figure.update_yaxes(title="Cosine with the final vector" if columns[1:] else columns[0])
+    figure.update_xaxes(title=term(title))
+    figure.update_yaxes(title=term("Cosine with the final vector" if columns[1:] else columns[0]))
     charts.plot(
         figure, "The measure against word frequency", 480, key=address.key("chart"),
         on_select=lambda: follow_click(table), selection_mode="points",
     )  # fmt: skip
-    aside(f"Spearman with frequency: {correlations}.")
+    figures = "; ".join(f"{name_of(c).replace('_', ' ')} {r:+.2f}" for c, r in correlations.items())
+    aside(f"Spearman with frequency: {figures}.")
     if shown.startswith("contribution"):
         verdict(selection.loc[plotted.index], by)
         aside(standing(model))
@@ -163,7 +136,7 @@ def own_words(models: list[Model]) -> None:
             f"{unscored:,} of {len(table):,} words have no score. The note column says why.",
             "warning",
         )
-    st.caption(
+    caption(
         "Higher is more transparent. transparency is 0 for the mean two-character word, and the "
         f"ratings run from 0 to 9. Point at a heading for its meaning. {ABOUT_THE_SCORE}"
     )

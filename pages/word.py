@@ -9,7 +9,8 @@ from pages._ui.family import family
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
-from pages._ui.text import aside, chip, notice, row_of, say, section
+from pages._ui.text import aside, caption, chip, notice, row_of, say, section, verbatim
+from pages._ui.translation import name_of, tr
 from pages._ui.words import ABOUT_THE_SCORE, STRUCTURES, take_away
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
@@ -23,7 +24,7 @@ PARTS = {"": "The whole word", "c1_": "First constituent", "c2_": "Second consti
 
 def cautions(row: "pd.Series[Any]") -> None:
     merged = [
-        f"{c} for {' and '.join(forms)}"
+        f"{c} for {'/'.join(forms)}"
         for c in dict.fromkeys(row["form"])
         if len(forms := api.dictionary.traditional_forms(c)) > 1
     ]
@@ -52,24 +53,27 @@ def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
             st.html(row_of([chip(text, over=reading, style="sr-large")]))
             name, digit = f"{part}transparency", row[f"{part}rating" if part else "predictability"]
             st.metric(
-                PARTS[part], "–" if pd.isna(digit) else f"{row[name]:+.2f}", help=api.CODEBOOK[name]
+                tr(PARTS[part]),
+                "–" if pd.isna(digit) else f"{row[name]:+.2f}",
+                help=tr(api.CODEBOOK[name]),
             )
             if pd.notna(digit):
-                st.progress(digit / 9, f"{row['score_source'].capitalize()} {digit:.0f} of 9")
+                source = "Rated" if row["score_source"] == "rated" else "Estimated"
+                st.progress(digit / 9, f"{tr(source)} {tr(f'{digit:.0f} of 9')}")
                 aside(f"90% interval: {row[f'{name}_low']:+.1f} to {row[f'{name}_high']:+.1f}")
-            aside(api.dictionary.gloss(text, 4))
+            verbatim(api.dictionary.gloss(text, 4), "sr-quiet")
     strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     facts = {
         "Structure": STRUCTURES.get(row["word_structure"]), "Part of speech": row["part_of_speech"],
         "Strokes": pd.notna(row["strokes"]) and strokes,
         "Radicals": row["radicals"], "Traditional": row["traditional"],
     }  # fmt: skip
-    say(" · ".join(f"{name}: {value}" for name, value in facts.items() if value))
+    verbatim(" · ".join(f"{tr(name)}: {name_of(value)}" for name, value in facts.items() if value))
     rows = [(label, *(row[f"{part}{name}"] for part in PARTS)) for name, label in MEASURES.items()]
     rows.append(
         ("The paper's ratio, and gate weights", *row[["contribution_ratio", "c1_gate", "c2_gate"]])
     )
-    with st.expander("The other measures"):
+    with st.expander(tr("The other measures")):
         table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
         show_table(table, "The other measures", placeholder="–")
         aside(api.guide_summary(model.run))
@@ -87,7 +91,7 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
     )
     for side, (column, title, near) in enumerate(sides, start=1):
         with column:
-            st.markdown(f"**{title}**")
+            st.markdown(f"**{tr(title)}**")
             if near.empty:
                 aside("The model has no such vector for this word.")
                 continue
@@ -112,10 +116,10 @@ with frame("word"):
     say(api.explanation(word_row))
     cautions(word_row)
     if not word_row["c1"]:
-        aside(f"{word_row[reading]}  {word_row['english']}")
+        verbatim(f"{word_row[reading]}  {word_row['english']}", "sr-quiet")
     if word_row["c1"]:
         scores(model, word_row, reading == "zhuyin")
-        st.caption(
+        caption(
             f"Scores are in standard deviations from the mean two-character word. {ABOUT_THE_SCORE}"
         )
         with st.container(horizontal=True):

@@ -20,6 +20,7 @@ from sentrep_core.analysis.agreement import (
 from sentrep_core.analysis.alignment import place_among_rated
 from sentrep_core.analysis.evaluation import scores as score_answers, worst_errors
 from sentrep_core.analysis.highlights import TextExplanation, blanked
+from sentrep_core.analysis.lesson import LONGEST as LONGEST_HEADLINE, lesson as lesson_of
 from sentrep_core.analysis.maps import (
     COLUMNS as MAP_COLUMNS, MAX_POINTS, MIN_UMAP_POINTS, Points, pca, stored_coordinates,
 )  # fmt: skip
@@ -27,7 +28,7 @@ from sentrep_core.analysis.ngrams import (
     NgramTables, Ranking, STORED_TOP, in_context, ngram_gloss, top_ngrams,
 )  # fmt: skip
 from sentrep_core.analysis.paraphrases import paraphrase_pairs
-from sentrep_core.analysis.predictions import Progress
+from sentrep_core.analysis.predictions import NO_TOPIC, UNSURE, Progress, doubt_limits, doubts
 from sentrep_core.analysis.scripts import both_scripts
 from sentrep_core.analysis.differences import differences
 from sentrep_core.study import materials
@@ -97,22 +98,23 @@ from sentrep_core.paths import (
 from sentrep_core.runs.describe import (
     caveats, comparison, model_card, quoted, repeating_command, run_table, score_table,
 )  # fmt: skip
+from sentrep_core.runs import first_answers
 from sentrep_core.runs.folder import Need, Run
 from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop
 from sentrep_core.runs.listing import (
     Listed, delete_run, find_listed, find_run, link_run, list_runs, rename_run,
 )  # fmt: skip
 from sentrep_core.runs.model import Model, as_model, network_of
-from sentrep_core.runs.guide import guide_summary, own_guide
+from sentrep_core.runs.guide import guide_groups, guide_summary, own_guide
 from sentrep_core.lexicon.guide import LEXICON, TAUGHT
 from sentrep_core.runs.scale import calibrate, scale_of
 from sentrep_core.runs.words import measures_of
 from sentrep_core.text import dictionary
-from sentrep_core.text.glyphs import PACKAGED_FACE, packaged_face_bytes
-from sentrep_core.text.script import Standard, is_traditional
+from sentrep_core.text.glyphs import PACKAGED_FACE, cut_font, packaged_face_bytes
+from sentrep_core.text.script import Standard, is_traditional, to_traditional
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
 from sentrep_core.umap_worker import coordinates as umap_coordinates
-from sentrep_core.warm_up import in_background, load_torch
+from sentrep_core.warm_up import in_background, load_torch, release_memory, spare_memory
 
 if TYPE_CHECKING:
     from sentrep_core.runs.corpus import create_corpus
@@ -130,8 +132,11 @@ def _of_model(
 
     @wraps(explain)
     def for_model(model: Model, /, *arguments: P.args, **keywords: P.kwargs) -> T:
-        network = network_of(model, need)
-        return explain(getattr(network, part, network), *arguments, **keywords)
+        def compute() -> T:
+            network = network_of(model, need)
+            return explain(getattr(network, part, network), *arguments, **keywords)
+
+        return first_answers.answer(model, (explain.__name__, arguments, keywords), compute)
 
     return for_model
 
@@ -140,21 +145,31 @@ cut_note = _of_model(lambda encoder, texts: list[str](encoder.cut_note(texts)))
 summed_notes = _of_model(predictions.summed_notes)
 read_words = _of_model(alignment.read_words)
 explain_pair = _of_model(alignment.explain_pair)
+gate_table = _of_model(gating.gate_table, "both parts")
 gate_values = _of_model(gating.gate_values, "both parts")
 across_words = _of_model(gating.across_words, "both parts")
 with_gate = _of_model(gating.with_gate, "both parts")
 pair_features = _of_model(rating.pair_features, "words", "network")
 explain_text = _of_model(highlights.explain_text, "detectors", "network")
+lesson = _of_model(lesson_of, "detectors", "network")
 probabilities = _of_model(highlights.probabilities, "classes", "network")
+classes_of = _of_model(predictions.classify, "classes", "network")
 images = _of_model(highlights.images, "detectors")
 look_alikes = _of_model(highlights.look_alikes, "detectors")
 pixel_kernel = _of_model(highlights.pixel_kernel, "detectors")
 compare_glyphs = _of_model(scripts.compare_glyphs, "detectors")
 list_map = _of_model(maps.list_map, part="network")
 vocabulary_map = _of_model(maps.vocabulary_map, part="network")
+vocabulary_items = _of_model(maps.vocabulary_items, part="network")
 family_map = _of_model(maps.family_map, "words", "network")
 three_vectors = _of_model(maps.three_vectors, "words")
 item_vectors = _of_model(maps.item_vectors)
+
+
+def stored_weights(model: Model) -> dict[str, Floats]:
+    """By their names in the run's file, without torch."""
+    with model.run.parsing(file := "weights.safetensors"):
+        return vectors.unpacked_weights(model.run.read_checked(file))
 
 
 def word_neighbours(model: Model, word: str, boundary: int) -> list[pd.DataFrame]:
@@ -204,6 +219,8 @@ def _load_the_rest() -> None:
 
 
 def warm_up(with_torch: bool) -> None:
+    in_background(spare_memory)
     in_background(_load_words)
     if with_torch:
         in_background(_load_the_rest)
+    release_memory()

@@ -106,10 +106,8 @@ def words(
 ) -> pd.DataFrame:
     """The transparency of each word (column word). Write 出租|车 to set its boundary."""
     call = Call(options)
-    given = call.read(words, ["word"])
-    measured = measure_words(
-        given.cells("word"), measures_of(as_model(model, call.device)), call.progress
-    )
+    measures, given = measures_of(as_model(model, call.device)), call.read(words, ["word"])
+    measured = measure_words(given.cells("word"), measures, call.progress)
     is_named = given.columns["word"] == "word" or not given.table.reading.header
     return call.result(given.beside(measured.drop(columns=["word"] * is_named)))
 
@@ -130,7 +128,7 @@ def similarity(
 ) -> pd.DataFrame:  # fmt: skip
     """Each pair's cosine and predicted rating, and what they overlook (sentence1, sentence2)."""
     call = Call(options)
-    given, model = call.read(pairs, datasets.PAIR), as_model(model, call.device)
+    model, given = as_model(model, call.device), call.read(pairs, datasets.PAIR)
     first, second = map(given.cells, datasets.PAIR)
     scores = scored_pairs(
         network_of(model), scale_of(model), first, second, as_spaced, call.progress
@@ -143,10 +141,8 @@ def classify(
 ) -> pd.DataFrame:
     """Each text's likeliest class, and its probability (column text)."""
     call = Call(options)
-    given = call.read(texts, ["text"])
-    classes = predictions.classify(
-        call.network(model, "classes"), given.cells("text"), call.progress
-    )
+    network, given = call.network(model, "classes"), call.read(texts, ["text"])
+    classes = predictions.classify(network, given.cells("text"), call.progress)
     return call.result(given.beside(classes))
 
 
@@ -160,8 +156,9 @@ def ngrams(
         raise InputError(
             f"A model stores its top {counting.STORED_TOP}. Give a file of texts for more."
         )
+    (model := as_model(model, call.device)).run.require("detectors")
     given = None if texts is None else call.read(texts, ["text"], ["label"])
-    tables = ngram_tables(as_model(model, call.device), given, call.progress, top)
+    tables = ngram_tables(model, given, call.progress, top)
     call.tell(tables.notes)
     return call.result(counting.top_ngrams(tables.by_topic, n, top, by))
 
@@ -172,7 +169,7 @@ def gates(
 ) -> pd.DataFrame:  # fmt: skip
     """A row for each character of each word of the texts: its gate weight, and its word's parts."""
     call = Call(options)
-    cells, model = call.read(texts, ["text"]).cells("text"), as_model(model, call.device)
+    model, cells = as_model(model, call.device), call.read(texts, ["text"]).cells("text")
     table = gate_table(network_of(model, "both parts").mixed, cells, as_spaced)
     return call.result(table.assign(guide=guide_groups(model.run, table["form"].tolist())))
 

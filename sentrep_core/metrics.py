@@ -53,12 +53,12 @@ def by_percentile_gap(rows: pd.DataFrame, ours: ArrayLike, people: ArrayLike) ->
 
 def mean_interval(values: ArrayLike) -> tuple[float, float, float]:
     """The mean, and the ends of its 95% t interval."""
-    from scipy.stats import t
+    from scipy.special import stdtrit  # scipy.stats takes a second, and 100 MB.
 
     values = np.asarray(values, dtype=float)
     if len(values) < 2:
         return float(values.mean()), float("nan"), float("nan")
-    reach = t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / np.sqrt(len(values))
+    reach = stdtrit(len(values) - 1, 0.975) * values.std(ddof=1) / np.sqrt(len(values))
     return float(values.mean()), float(values.mean() - reach), float(values.mean() + reach)
 
 

@@ -24,6 +24,13 @@ def _load(work: Callable[[], object]) -> None:
         sys.setswitchinterval(interval)
 
 
+def spare_memory() -> None:
+    """Arrow's own allocator keeps what it has freed, and pypinyin would copy its dictionaries."""
+    os.environ.setdefault("PYPINYIN_NO_DICT_COPY", "1")
+    arrow = import_module("pyarrow")
+    arrow.set_memory_pool(arrow.system_memory_pool())
+
+
 def load_torch() -> None:
     # Threads that spin while they wait for a core, behind the browser or a job, are slower.
     threads = max((os.cpu_count() or 1) // 2, 1)
@@ -35,3 +42,8 @@ def load_torch() -> None:
 def in_background(work: Callable[[], object]) -> None:
     """Once for each, and one after another."""
     _WORKER.submit(_load, work)
+
+
+def release_memory() -> None:
+    """Hand back to the system what a page's work has freed."""
+    _WORKER.submit(lambda: import_module("pyarrow").default_memory_pool().release_unused())

@@ -87,7 +87,7 @@ def test_every_page_opens_from_a_cold_deep_link(page, tmp_path, name):
         page.goto(f"{url}/{name}")
         expect(page.locator("h1")).to_have_text(PAGES[name].title if name else "sentrep")
         # test_install waits for every page to end, and for its charts.
-        expect(page.get_by_text(PAGES[name or "word"].question)).to_be_visible()
+        expect(page.get_by_text(PAGES[name or "stimuli"].question)).to_be_visible()
         expect(page.locator("[data-testid=stException], [role=dialog]")).to_have_count(0)
 
 

@@ -23,7 +23,7 @@ def test_similarity_keeps_every_row_and_column_and_says_why_a_score_is_missing(w
         "3,谢谢,谢谢你,c\n4,iPhone 15 很贵,苹果手机价格高,d\n5,好😀,好,e\n6,😀,好,f\n7,,好,g\n"
         "8,猫,狗,h\n"
     )
-    table = sentrep("similarity", file).table
+    table = sentrep("similarity", file, "--model", "mixed-zh").table
     assert list(table) == [
         "id",
         "sentence2",
@@ -31,6 +31,7 @@ def test_similarity_keeps_every_row_and_column_and_says_why_a_score_is_missing(w
         "input_note",
         "similarity",
         "note",
+        "predicted_rating",
         "differences",
     ]
     assert table["id"].tolist() == ["007", *"2345678"]
@@ -62,7 +63,8 @@ def test_words_gives_the_documented_columns_and_never_guesses(write):
     assert float(rows["transparency"]["花朵"]) > 0 > float(rows["transparency"]["马虎"])
     assert rows.loc["馬虎"].equals(rows.loc["马虎"])
     assert rows.loc["出|租车", ["c1", "c2"]].tolist() == ["出", "租车"]
-    assert rows["c1_gate"]["谢谢"] == rows["c2_gate"]["谢谢"] != ""
+    papers = sentrep("words", write("谢谢"), "--model", "mixed-zh").table
+    assert papers["c1_gate"][0] == papers["c2_gate"][0] != "", "that gate is blind to position"
     for word in ("猫", "NBA", "😀", "龘靐"):
         assert rows["transparency"][word] == "" and rows["note"][word]
     assert 0 < float(rows["contribution_ratio"]["NBA"]) < 1
@@ -118,7 +120,8 @@ def test_evaluate_scores_a_file(write):
 
 def test_out_writes_for_excel_and_never_over_the_input(write, tmp_path):
     file = write("word\n=花钱\n")
-    assert sentrep("words", file, "--out", tmp_path / "a.csv") == (0, "", "")
+    status, printed, said = sentrep("words", file, "--out", tmp_path / "a.csv")
+    assert (status, printed) == (0, "") and said.startswith("Read ") and said.count("\n") == 1
     assert "\n'=花钱," in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")
     sentrep("words", file, "--out", tmp_path / "a.xlsx")
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value == "=花钱"
@@ -180,7 +183,8 @@ def test_output_is_utf_8_in_any_locale(write, monkeypatch):
         capture_output=True,
         cwd=ROOT,
     )
-    assert (done.returncode, done.stderr) == (0, b"") and "\n花钱,".encode() in done.stdout
+    assert done.returncode == 0 and done.stderr.startswith(b"Read ")
+    assert "\n花钱,".encode() in done.stdout
 
 
 def test_every_command_and_the_library_say_when_a_text_is_cut(write, glyph, tmp_path):

@@ -19,7 +19,7 @@ from sentrep_core.data.datasets import load_examples, sample_table
 from sentrep_core.data.vectors import read_vector_file
 from sentrep_core.runs.preview import preview
 from sentrep_core.runs.training import train_run
-from sentrep_core.runs.weights import starting_vectors
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.vocabulary import choose_words
 from tests.conftest import sentrep
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from sentrep_core.papers import paper_b, people, report, shipped, verdicts
+from sentrep_core.papers import paper_b, people, report, shipped, similarity, verdicts
 from sentrep_core.papers.cells import Cell, Experiment, Options
 from sentrep_core.papers.registry import EXPERIMENTS, PAPERS
 from sentrep_core.papers.trials import climb
@@ -85,7 +85,7 @@ def test_the_manuals_page_is_the_stored_results():
 
 @pytest.mark.parametrize(
     "experiment",
-    [shipped.SIMILARITY, people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS],
+    [similarity.SIMILARITY, people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS],
     ids=lambda e: e.name,
 )
 def test_stored_results_come_out_again(real_data, tmp_path, experiment):

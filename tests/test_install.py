@@ -93,6 +93,6 @@ def test_the_wheel_serves_every_page_and_writes_nothing_into_itself(installed, p
             page.goto(f"{url}/{name}")
             expect(page.locator("h1")).to_have_text(PAGES[name].title if name else "sentrep")
             settled(page)
-            if name not in ("", "corpus"):
+            if name not in ("", "corpus", "lesson"):
                 expect(page.locator(CHARTS).first).to_be_visible()
     assert files_in(package) == before

@@ -23,6 +23,7 @@ USES = {
     "corpus": "run-name=乙&corpus.window=3",
     "similarity": "s1=下雨了&model=glyph-news&second=mixed-zh&spaced=true",
     "classify": "items=股市大跌&model=glyph-news-pixels",
+    "lesson": "headlines=股市大跌&model=glyph-news-pixels",
     "ngrams": "text=球队夺冠&model=glyph-news-pixels&n=3",
     "scripts": "text=萬里長城&model=glyph-news&second=glyph-news-pixels",
     "results": "table=senses",
@@ -65,7 +66,12 @@ def ready(page, name):
 
 
 def by_menu(page, name):
-    page.get_by_test_id("stSidebar").get_by_role("link", name=PAGES[name].title).click()
+    menu = page.get_by_test_id("stSidebar")
+    if menu.get_attribute("aria-expanded") == "false":  # As the lesson leaves it.
+        page.get_by_test_id("stExpandSidebarButton").click()
+    for folded in menu.locator("details:not([open]) summary", has_text=PAGES[name].group).all():
+        folded.click()
+    menu.get_by_role("link", name=PAGES[name].title).click()
     ready(page, name)
 
 
@@ -210,3 +216,16 @@ def test_no_labels_overprint_on_a_projector(page, app):
     assert not any(overprints.values()), str(
         {p: pairs[:3] for p, pairs in overprints.items() if pairs}
     )
+
+
+def test_home_offers_two_live_jobs_and_carries_what_was_typed(page, app):
+    page.goto(app)
+    settled(page)
+    links = page.get_by_test_id("stSidebar").get_by_role("link").filter(visible=True)
+    expect(links).to_have_count(9)
+    enter(page, "Type a word", "雨衣")
+    expect(page.get_by_text("雨衣 is transparent")).to_be_visible()
+    enter(page, "Type a headline", "主队加时赛绝杀对手")
+    expect(page.get_by_text("Predicted: sports")).to_be_visible()
+    page.get_by_role("link", name="Give the ten-minute lesson").click()
+    expect(page.frame_locator("iframe").locator("option")).to_have_text(["主队加时赛绝杀对手"])

@@ -193,7 +193,11 @@ def test_a_regional_spelling_scores_as_its_simplified_self(pair):
 def test_stored_measures_equal_computed_ones(mixed):
     some = [*lexicon.shipped().index[::400], "猫碗", "雨鞋柜", "出|租车", "好😀", "NBA", "", "龘靐"]
     measures = measures_of(mixed)
-    stored, computed = (measure_words(some, way) for way in (measures, measures.computed))
+
+    def afresh(forms, boundaries, typed):
+        return measures.computed(forms, boundaries)
+
+    stored, computed = (measure_words(some, way) for way in (measures, afresh))
     pd.testing.assert_frame_equal(stored, computed, atol=2e-4, check_dtype=False)
 
 

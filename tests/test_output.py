@@ -170,15 +170,15 @@ def test_a_long_unknown_word_gets_its_literal_vector(tiny_vectors):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux reports it")
 def test_long_unbroken_strings_take_little_memory():
     code = (
-        "import random, resource, sentrep_core as sr\n"
+        "import random, sentrep_core as sr\n"
         "texts = [''.join(random.choices('abcXYZ0123', k=2000)) for _ in range(300)]\n"
         "sr.load('mixed-zh').encode(texts); sr.similarity(list(zip(texts, texts))); "
-        "sr.gates(texts[:60])\nprint(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        "sr.gates(texts[:60])\nprint(open('/proc/self/status').read().split('VmHWM:')[1])"
     )
     peak = subprocess.run(
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, check=True
     ).stdout
-    assert int(peak) * 1024 < 1.5e9
+    assert int(peak.split()[0]) * 1024 < 1.5e9
 
 
 def test_windows_brief_refusals_are_waited_out(monkeypatch, write):

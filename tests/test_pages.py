@@ -54,7 +54,9 @@ def rerun(app):
 
 def markup(app):
     return [
-        element.proto.body for element in app.get("html") if "<style>" not in element.proto.body
+        element.proto.body
+        for element in app.get("html")
+        if "<style>" not in element.proto.body and "documentElement.lang" not in element.proto.body
     ]
 
 
@@ -153,6 +155,7 @@ FIELDS = [
     ("ngrams", "text", {}),
     ("ngrams", "text", {"view": "One detector", "model": "glyph-news-pixels"}),
     ("scripts", "text", {}),
+    ("lesson", "headlines", {}),
     ("classify", "items", {}),
     ("transparency", "search", {}),
     ("map", "search", {"size": "500"}),

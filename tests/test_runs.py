@@ -175,6 +175,7 @@ def test_the_shipped_runs_are_whole_and_small():
     shipped = [item for item in listing.list_runs() if item.origin == "shipped"]
     assert {item.name for item in shipped if item.is_usable} == {
         "mixed-zh",
+        "mixed-zh-guided",
         "glyph-news",
         "glyph-news-simplified",
         "glyph-news-traditional",

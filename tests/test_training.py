@@ -220,7 +220,11 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
     ("preset", "rate"), [("mixed", 3e37), ("glyph-published", 1e30), ("mixed", 1e300)]
 )
 def test_a_loss_that_turns_nan_is_named(new_run, preset, rate):
-    other, run = new_run(), new_run(preset, learning_rate=rate)
+    other, run = new_run(), new_run(preset)
+    # Above today's bound, as a run of the first release may have it.
+    settings = run.record.settings | {"learning_rate": rate}
+    run.write_record(run.record.model_copy(update={"settings": settings}))
+    run = Run(run.folder)
     train_run(other)
     with pytest.raises(InputError, match="NaN.*learning rate"):
         train_run(run)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.text import chip, notice, row_of
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -65,8 +66,8 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     )
     gloss = escape(api.dictionary.short_gloss(word["form"]))
     return (
-        f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p>{gloss}</p><p '
-        f'class="sr-quiet">{facts}</p></div>'
+        f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p lang="en">{gloss}</p><p '
+        f'class="sr-quiet">{tr(facts)}</p></div>'
     )
 
 

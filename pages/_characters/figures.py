@@ -5,7 +5,8 @@ import pandas as pd
 from pages._ui import charts, controls
 from pages._ui.download import download_both, download_csv
 from pages._ui.models import side_by_side
-from pages._ui.text import aside, notice, section
+from pages._ui.text import notice, section, verbatim
+from pages._ui.translation import chosen, tr
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -23,10 +24,11 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         if weights.empty:
             return
         values = api.gate_values(model, numbers.drop_duplicates("item")["form"].tolist())
-        rows = [f"{c} in {word}" for c, word in weights[["character", "word"]].to_numpy()]
+        rows = [tr(f"{c} in {word}") for c, word in weights[["character", "word"]].to_numpy()]
         columns = [str(d) for d in range(values.shape[1])]
         is_signed = model.run.record.settings["gate"] == "printed"
         figure = charts.heatmap(values, rows, columns, "gate", 0 if is_signed else None, room=10)
+        figure.update_xaxes(tickvals=None, ticktext=None, nticks=4)
         charts.plot(
             figure if is_signed else figure.update_traces(zmin=0, zmax=2),
             "Gate values by character and dimension", min(80 + 26 * len(rows), 1400),
@@ -47,7 +49,8 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         "word takes more from it.",
     )
     character = controls.select("Character", "character", characters, width=160)
-    aside(f"{character} {api.dictionary.pinyin(character)}  {api.dictionary.gloss(character, 5)}")
+    gloss = api.dictionary.gloss(character, 5)
+    verbatim(f"{character} {api.dictionary.pinyin(character)}  {gloss}", "sr-quiet")
 
     def show(model: Model, side: int) -> None:
         family = api.across_words(model, character, 24).drop_duplicates("word")
@@ -55,7 +58,7 @@ def one_character(models: list[Model], characters: list[str]) -> None:
             notice(f"No longer word in the vocabulary contains {character}.")
             return
         glosses = family["word"].map(api.dictionary.short_gloss).str[:22]
-        labels = (glosses + " " + family["word"]).tolist()
+        labels = (glosses + " " + family["word"] if chosen() == "en" else family["word"]).tolist()
         chart = charts.bars(
             labels, family["gate_weight"].tolist(), "Gate weight", colour=charts.STRENGTH
         )

@@ -6,7 +6,8 @@ import streamlit as st
 from pages._ui import controls
 from pages._ui.download import download_csv
 from pages._ui.tables import show_table
-from pages._ui.text import aside
+from pages._ui.text import aside, caption
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
 
@@ -26,16 +27,18 @@ def gate_switch(model: Model) -> None:
     gates = {f"{row['form']}-{row['position']:.0f}": row for row in places.to_dict("records")}
     labels = {code: f"{row['character']} in {row['word']}" for code, row in gates.items()}
     if len(set(labels.values())) < len(labels):  # As in 谢谢.
-        labels = {code: f"{label} ({code.rpartition('-')[2]})" for code, label in labels.items()}
+        labels = {
+            code: f"{tr(label)} ({code.rpartition('-')[2]})" for code, label in labels.items()
+        }
     narrowest = min(gates, key=lambda code: gates[code]["gate_weight"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = gates[controls.select("The gate of", "gate", labels, narrowest, width=200)]
         opening = controls.choice("Set it to", "opening", OPENINGS, default=3.0)
-    with st.spinner("Finding the neighbours"):
+    with st.spinner(tr("Finding the neighbours")):
         scores, neighbours = api.with_gate(
             model, first, second, chosen["form"], int(chosen["position"]), opening
         )
-    st.caption(
+    caption(
         "Left is the model as it was trained. Right is the same model with this one gate set by "
         "hand: closed, it takes nothing from the character, and open, all of it."
     )
@@ -45,9 +48,9 @@ def gate_switch(model: Model) -> None:
     )
     for at, column in enumerate(st.columns(2, border=True)):
         with column:
-            st.markdown(f"**{titles[at]}**")
+            st.markdown(f"**{tr(titles[at])}**")
             change = f"{scores[1] - scores[0]:+.3f}" if at else None
-            st.metric("The pair's cosine", f"{scores[at]:.3f}", change)
+            st.metric(tr("The pair's cosine"), f"{scores[at]:.3f}", change)
             aside(f"Nearest to {chosen['word']}:")
             show_table(neighbours[at], "The word's neighbours")
     rows = (

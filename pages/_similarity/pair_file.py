@@ -8,7 +8,8 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure
 from pages._ui.models import remembered, side_by_side
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, section
+from pages._ui.text import caption, example, notice, section
+from pages._ui.translation import term, tr
 from pages._ui.upload import upload_table
 from sentrep_core import api
 from sentrep_core.api import Model
@@ -26,12 +27,12 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
         notice("A correlation needs three or more scored pairs, whose ratings differ.")
         return
     with figures:
-        st.metric("Pearson", f"{correlations['pearson']:.3f}")
-        st.metric("Spearman", f"{correlations['spearman']:.3f}")
-        st.metric("Pairs with both numbers", f"{len(both):,}")
-        st.metric("The score compared", score)
+        st.metric(tr("Pearson"), f"{correlations['pearson']:.3f}")
+        st.metric(tr("Spearman"), f"{correlations['spearman']:.3f}")
+        st.metric(tr("Pairs with both numbers"), f"{len(both):,}")
+        st.metric(tr("The score compared"), tr(score))
     shown = both.sample(min(len(both), 3000), random_state=0)
-    st.caption(
+    caption(
         f"Each dot is one of {len(shown):,} pairs. The nearer they lie to a rising line, the "
         "better the model agrees with people."
     )
@@ -39,11 +40,11 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
         alt.Chart(shown[["sentence1", "sentence2", "rating", "similarity"]])
         .mark_circle(opacity=0.5, color=charts.STRENGTH)
         .encode(
-            x=alt.X("rating:Q", title="People's rating", scale=alt.Scale(zero=False)),
-            y=alt.Y("similarity:Q", title=score, scale=alt.Scale(zero=False)),
-            tooltip=[
-                "sentence1:N", "sentence2:N", "rating:Q", alt.Tooltip("similarity:Q", format=".3f"),
-            ],
+            x=alt.X("rating:Q", title=tr("People's rating"), scale=alt.Scale(zero=False)),
+            y=alt.Y("similarity:Q", title=term(score), scale=alt.Scale(zero=False)),
+            tooltip=charts.tips(
+                "sentence1:N", "sentence2:N", "rating:Q", "similarity:Q",
+            ),
         )
     )  # fmt: skip
     charts.draw(scatter, "Similarity against rating")
@@ -106,9 +107,6 @@ def file_of_pairs(models: list[Model]) -> None:
     )
     as_spaced = controls.spacing_switch()
     if upload is None:
-        aside(
-            "For example:\nsentence1,sentence2,rating\n他在看书,他正在阅读,4.6\n"
-            "他在看书,今天下雨了,0.2"
-        )
+        example("sentence1,sentence2,rating\n他在看书,他正在阅读,4.6\n他在看书,今天下雨了,0.2")
         return
     side_by_side(models, lambda model, side: score_file(model, upload, as_spaced, side))

@@ -5,7 +5,8 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.download import download_csv
-from pages._ui.text import aside, say
+from pages._ui.text import aside, caption, say
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -37,8 +38,8 @@ def headline(
     parts = scale and scale.parts(api.pair_features(model, pair[:1], pair[1:], as_spaced)).iloc[0]
     with st.container(horizontal=True, vertical_alignment="center"):
         if parts is not None:
-            st.metric("Predicted rating, 0 to 5", f"{parts.sum():z.1f}", width=170)
-        st.metric("Similarity (cosine)", f"{cosine:.3f}", width=150)
+            st.metric(tr("Predicted rating, 0 to 5"), f"{parts.sum():z.1f}", width=170)
+        st.metric(tr("Similarity (cosine)"), f"{cosine:.3f}", width=150)
         with st.container(gap="xsmall"):
             if scale:
                 say(
@@ -55,12 +56,12 @@ def headline(
                 _among_rated(model, cosine)
     if parts is None or parts.isna().any():
         return
-    with st.expander("What the rating is built from"):
-        st.caption(
+    with st.expander(tr("What the rating is built from")):
+        caption(
             "The bars add up to the rating. Each says how far this pair is above or below a "
             "usual one."
         )
-        shown = parts[(parts != 0)].rename(PARTS)
+        shown = parts[(parts != 0)].rename(PARTS).rename(tr)
         chart = charts.bars(shown.index.tolist(), shown.tolist(), "Points", "+.2f", charts.STRENGTH)
         charts.draw(chart, "The parts of the rating")
         _among_rated(model, cosine)

@@ -7,6 +7,7 @@ from pages._ui import charts, controls
 from pages._ui.download import download_both
 from pages._ui.tables import show_table
 from pages._ui.text import section
+from pages._ui.translation import name_of, term, tr
 from pages._ui.words import COLOURINGS, categories
 from sentrep_core import api
 
@@ -14,7 +15,9 @@ from sentrep_core import api
 def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChart:
     category, shades = categories(items, colour)
     long = pd.concat(
-        items[["word", "condition"]].assign(category=category, variable=column, value=items[column])
+        items[["word", "condition"]].assign(
+            category=category, variable=name_of(column), value=items[column]
+        )
         for column in columns
         if items[column].nunique() > 1 or column == columns[0]
     ).reset_index(drop=True)
@@ -36,7 +39,7 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         height=190,
         layer=[
             base.mark_circle(opacity=0.8, xOffset=alt.ExprRef("datum.jitter")).encode(
-                tooltip=["word:N", "value:Q"],
+                tooltip=charts.tips("word:N", "value:Q"),
                 color=alt.Color("category:N", scale=scale, legend=legend),
             ),
             base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
@@ -45,15 +48,18 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         ],
     )
     chart: alt.FacetChart = layers.facet(
-        alt.Facet("variable:N", sort=columns, title=None), columns=3
+        alt.Facet("variable:N", sort=list(map(name_of, columns)), title=None), columns=3
     ).resolve_scale(y="independent", x="independent")
     return chart
 
 
 def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
-    long = pd.concat(items[["condition"]].assign(variable=c, value=items[c]) for c in columns)
+    long = pd.concat(
+        items[["condition"]].assign(variable=name_of(c), value=items[c].map(name_of))
+        for c in columns
+    )
     bars = alt.Chart(long, width=260).mark_bar().encode(
-        x=alt.X("count()", title="Words"), y=alt.Y("condition:N", title=None),
+        x=alt.X("count()", title=tr("Words")), y=alt.Y("condition:N", title=None),
         color=alt.Color("value:N", title=None, scale=alt.Scale(range=charts.CATEGORIES)),
     )  # fmt: skip
     chart: alt.FacetChart = bars.facet(
@@ -73,9 +79,10 @@ def balance(built: api.Stimuli) -> None:
     items, columns = built.items, built.design.reported
     numeric = [name for name in columns if items[name].dtype.kind in "if"]
     colour = controls.select("Colour by", "colour", COLOURINGS, width=220)
-    figures = [_dots(items, numeric, colour)] if numeric else []
+    named = items.assign(condition=items["condition"].map(term))
+    figures = [_dots(named, numeric, colour)] if numeric else []
     if kinds := [name for name in columns if name not in numeric]:
-        figures.append(_shares(items, kinds))
+        figures.append(_shares(named, kinds))
     for figure in figures:
         charts.draw(figure, "Each variable in each condition", width="content")
     table = api.balance(items, columns)

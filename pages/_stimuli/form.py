@@ -10,6 +10,7 @@ from pages._stimuli.vetting import exclusions, locks
 from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.text import aside, notice
+from pages._ui.translation import tr
 from pages._ui.upload import has_upload, kept_file, only_rows, upload_table
 from pages._ui.words import source_filter, structure_filter
 from sentrep_core import api
@@ -24,7 +25,7 @@ LAYOUTS: dict[str, str] = {
 
 def _files() -> tuple[api.Input | None, api.Input | None, api.materials.Saved | None]:
     is_used = any(map(has_upload, ("candidates", "norms", "design")))
-    with st.expander("Use your own word list, norms or saved design", is_used):
+    with st.expander(tr("Use your own word list, norms or saved design"), is_used):
         left, right = st.columns(2, gap="medium")
         with left:
             words = upload_table("Your own candidates, such as MELD-SCH", "candidates", ["word"])
@@ -38,7 +39,9 @@ def _files() -> tuple[api.Input | None, api.Input | None, api.materials.Saved | 
 
 def _factors(pool: api.Pool) -> list[str]:
     start = ["transparency", "log_frequency"]
-    columns = controls.several("Factors to cross", "factor", pool.columns, start, max_selections=4)
+    columns = controls.several(
+        "Factors to cross", "factor", controls.coded(pool.columns), start, max_selections=4
+    )
     if not columns:
         raise api.InputError("Choose a factor.")
     factors = []
@@ -59,7 +62,7 @@ def _factors(pool: api.Pool) -> list[str]:
                     levels = controls.several(
                         "Levels",
                         f"levels-{column}",
-                        common,
+                        controls.coded(common),
                         common[:2],
                         label_visibility="collapsed",
                     )
@@ -75,7 +78,7 @@ def _tolerances(row: DeltaGenerator, pool: api.Pool, factors: list[str]) -> dict
     )
     with row:
         columns = controls.several(
-            "Match on", "match", options, start,
+            "Match on", "match", controls.coded(options), start,
             help="log_frequency is log10 of the count in the pretraining corpus.",
         )  # fmt: skip
     limits = {}
@@ -110,10 +113,10 @@ def _filters(pool: api.Pool) -> dict[str, Any]:
             "Lengths to use", "length", [2, 3, 4], usual.lengths, as_buttons=True
         )
         asked["parts_of_speech"] = controls.several(
-            "Parts of speech", "pos", kinds, placeholder="Any"
+            "Parts of speech", "pos", controls.coded(kinds), placeholder="Any"
         )
         asked["excluded_flags"] = controls.several(
-            "Leave out words flagged as", "flags", api.FLAGS, usual.excluded_flags
+            "Leave out words flagged as", "flags", controls.coded(api.FLAGS), usual.excluded_flags
         )
     with st.container(horizontal=True):
         asked |= {"structures": structure_filter(), "sources": source_filter(usual.sources)}
@@ -139,11 +142,11 @@ def _design(pool: api.Pool) -> Design:
             asked |= {"layout": layout, "cuts": cuts}
     asked["tolerances"] = _tolerances(row, pool, asked["factors"])
     left, right = st.columns(2)
-    with left.expander("Exclusions"):
+    with left.expander(tr("Exclusions")):
         asked |= _filters(pool)
-    with right.expander("Fillers, pseudowords and lists"), st.container(horizontal=True):
-        for name in ("fillers", "pseudowords"):
-            asked[name] = controls.number(name.capitalize(), name, 0, 0, 2000, width=140)
+    with right.expander(tr("Fillers, pseudowords and lists")), st.container(horizontal=True):
+        for name, label in {"fillers": "Fillers", "pseudowords": "Pseudowords"}.items():
+            asked[name] = controls.number(label, name, 0, 0, 2000, width=140)
         asked["lists"] = controls.number(
             "Lists", "lists", 0, 0, 200, width=140, help="0 is one for each condition."
         )
@@ -166,5 +169,5 @@ def design_and_pool(model: Model) -> tuple[Design, api.Pool, str]:
     if saved is None:
         return _design(pool), pool, key
     notice("These are the saved design's settings. Remove its file to choose others.")
-    with st.expander("Exclusions"):
+    with st.expander(tr("Exclusions")):
         return saved.vetted(_excluded(), locks()), pool, key

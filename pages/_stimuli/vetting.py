@@ -5,7 +5,8 @@ import re
 import streamlit as st
 
 from pages._ui import address, controls
-from pages._ui.text import aside, say, section
+from pages._ui.text import aside, caption, section, verbatim
+from pages._ui.translation import term, tr
 from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURES, word_table
 from sentrep_core import api
 
@@ -43,7 +44,7 @@ def _one_word(built: api.Stimuli) -> None:
     items, count = built.items, len(built.candidates)
     rows = {f"{n}-{at % count + 1}": at for at, n in enumerate(items["set"])}
     labels = (
-        items["set"].astype(str) + " · " + items["condition"] + " · " + items["word"]
+        items["set"].astype(str) + " · " + items["condition"].map(term) + " · " + items["word"]
     ).tolist()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = items.iloc[
@@ -56,23 +57,34 @@ def _one_word(built: api.Stimuli) -> None:
         number, numbers = int(row["set"]), list(built.matcher.sets)
         is_locked = number in built.matcher.locked
         st.button(
-            "Replace it", on_click=_exclude, args=(row["form"],), disabled=is_locked, type="primary"
+            tr("Replace it"),
+            on_click=_exclude,
+            args=(row["form"],),
+            disabled=is_locked,
+            type="primary",
         )
         if is_locked:
             st.button(
-                "Unlock its set", on_click=_unlock, args=([number],), icon=":material/lock_open:"
+                tr("Unlock its set"),
+                on_click=_unlock,
+                args=([number],),
+                icon=":material/lock_open:",
             )
         else:
             st.button(
-                "Lock its set", on_click=_lock, args=(built, [number]), icon=":material/lock:"
+                tr("Lock its set"), on_click=_lock, args=(built, [number]), icon=":material/lock:"
             )
-        st.button("Lock all", on_click=_lock, args=(built, numbers), type="tertiary")
+        st.button(tr("Lock all"), on_click=_lock, args=(built, numbers), type="tertiary")
         st.button(
-            "Unlock all", on_click=_unlock, args=(numbers,), type="tertiary", disabled=not locks()
+            tr("Unlock all"),
+            on_click=_unlock,
+            args=(numbers,),
+            type="tertiary",
+            disabled=not locks(),
         )
-        st.button("Undo a change", on_click=_undo, type="tertiary", disabled=not exclusions())
-    facts = (row["english"], STRUCTURES.get(row["word_structure"]), row["flags"])
-    say(f"{row['word']} {row['pinyin']}: {' · '.join(filter(None, facts))}")
+        st.button(tr("Undo a change"), on_click=_undo, type="tertiary", disabled=not exclusions())
+    facts = (row["english"], term(STRUCTURES.get(row["word_structure"], "")), term(row["flags"]))
+    verbatim(f"{row['word']} {row['pinyin']}: {' · '.join(filter(None, facts))}")
     if is_locked:
         return
     others = built.pool.words[
@@ -93,7 +105,7 @@ def _one_word(built: api.Stimuli) -> None:
 
 
 def vetting(built: api.Stimuli) -> None:
-    st.caption(
+    caption(
         "Words with one set number are matched. Read them all. Replacing a word changes only that "
         f"word, or its set, and a locked set outlasts a new seed or tolerance. {ABOUT_THE_SCORE}"
     )
@@ -112,4 +124,5 @@ def vetting(built: api.Stimuli) -> None:
             "To replace any of these, type it under Exclusions.",
         )
         for kind, rows in built.extras.groupby("condition"):
-            say(f"{len(rows)} {kind}s: {' '.join(rows['word'].head(300))}")
+            name = "Fillers" if kind == "filler" else "Pseudowords"
+            verbatim(f"{tr(name)} ({len(rows)}): {' '.join(rows['word'].head(300))}")

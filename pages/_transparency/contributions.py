@@ -7,7 +7,8 @@ from pages._transparency.figures import COUNTS, on_screen, printable, sampled
 from pages._ui import charts, controls
 from pages._ui.download import download_both
 from pages._ui.frame import progress
-from pages._ui.text import aside, say
+from pages._ui.text import aside, caption, say
+from pages._ui.translation import term, tr
 from pages._ui.two_gates import both
 from sentrep_core import api
 from sentrep_core.api import InputError, Model
@@ -36,7 +37,7 @@ def contribution_plots(models: list[Model]) -> None:
     shared = tables[0].index.intersection(tables[-1].index)
     if len(shared) < 10:
         raise InputError("Too few words have both a ratio and this frequency.")
-    st.caption(
+    caption(
         "Each dot is a word, with the commoner to the right. The higher it lies, the more of its "
         f"vector comes from its characters. The line is the mean of all {len(shared):,} words."
     )
@@ -51,8 +52,8 @@ def contribution_plots(models: list[Model]) -> None:
         words = tables[side - 1].loc[shared]
         marked = words[words.index.isin(map(api.word_form, search))]
         parts = words.loc[drawn], api.binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
-        figure = on_screen(*parts, {}).update_xaxes(title=title)
-        figure.update_yaxes(title="Contribution ratio", range=span)
+        figure = on_screen(*parts, {}).update_xaxes(title=term(title))
+        figure.update_yaxes(title=tr("Contribution ratio"), range=span)
         charts.plot(figure, "The contribution ratio against frequency", 380, key=f"ratio-{side}")
         verdict(words, by)
         download_both(words, lambda: printable(*parts, title), f"contributions-{side}")

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pages._ui import charts
+from pages._ui.translation import name_of, term, tr
 
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
 COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
@@ -46,7 +47,7 @@ def on_screen(
         marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
         figure.add_trace(
             kind(
-                x=line["count"], y=line["mean"], name=f"mean {column}".replace("_", " "),
+                x=line["count"], y=line["mean"], name=tr(f"mean {column}").replace("_", " "),
                 mode="lines+markers", line={"color": colour, "width": 4}, marker=marker,
                 hoverinfo="y",
             )
@@ -69,18 +70,24 @@ def printable(
     columns: list[str],
     title: str,
 ) -> alt.LayerChart:
+    names = {column: name_of(column) for column in columns}
+
     def long(rows: pd.DataFrame) -> pd.DataFrame:
         return (
             rows.melt(["word", by], columns, "measure", "mean")
             .rename(columns={by: "count"})
             .dropna()
+            .replace({"measure": names})
         )
 
     scale = alt.Scale(
-        domain=columns, range=[COLOURS.get(column, charts.STRONGEST) for column in columns]
+        domain=list(names.values()),
+        range=[COLOURS.get(column, charts.STRONGEST) for column in columns],
     )
     base = alt.Chart().encode(
-        x=alt.X("count:Q", title=title, scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)),
+        x=alt.X(
+            "count:Q", title=term(title), scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)
+        ),
         y=alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False)),
         color=alt.Color(
             "measure:N", scale=scale, legend=alt.Legend(orient="top", title=None, symbolOpacity=1)
@@ -91,7 +98,9 @@ def printable(
             base.properties(
                 data=long(dots.sample(min(len(dots), 2000), random_state=0))
             ).mark_circle(size=8, opacity=0.25),
-            base.properties(data=trend).mark_line(point=True, strokeWidth=2.5),
+            base.properties(data=trend.replace({"measure": names})).mark_line(
+                point=True, strokeWidth=2.5
+            ),
             base.properties(data=long(marked))
             .mark_text(fontSize=13)
             .encode(text="word:N", color=alt.value("black")),

@@ -12,8 +12,6 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages._ui.text import notice
-
 Query = dict[str, list[str]]
 _LONGEST = 6000  # The server takes 16 KB a request, and a browser sends the URL twice.
 _LEFT_OUT = "left-out"
@@ -61,8 +59,12 @@ def _shortened(values: Query) -> Query:
     return query
 
 
-def follow(page: str) -> None:
-    """Take a new address from the browser, or give it the one that the controls now stand for."""
+def follow(page: str) -> list[str]:
+    """Take a new address from the browser, or give it the one that the controls now stand for.
+
+    Returns what the visitor should be told of it.
+    """
+    remarks = []
     shown = {name: st.query_params.get_all(name) for name in st.query_params}
     address, context = st.session_state.get("_address"), get_script_run_ctx()
     went_back = context is not None and context.is_history_navigation
@@ -71,7 +73,7 @@ def follow(page: str) -> None:
         if digest := values.pop(_LEFT_OUT, None):
             values |= (long := st.session_state.get("_long", {}).get(digest[0], {}))
             if not long:
-                notice("This link's text was too long for it, so here is the example.", "warning")
+                remarks.append("This link's text was too long for it, so here is the example.")
         st.session_state["_address"] = address = Address(page, values, [shown])
     else:
         address.sent, address.is_new = address.sent[address.sent.index(shown) :], False
@@ -80,4 +82,7 @@ def follow(page: str) -> None:
         st.query_params.from_dict(query)
         address.sent.append(query)
     if _LEFT_OUT in query:
-        notice("Your text is too long for a link, so a copied link or a reload will not have it.")
+        remarks.append(
+            "Your text is too long for a link, so a copied link or a reload will not have it."
+        )
+    return remarks

@@ -7,7 +7,8 @@ import streamlit as st
 from pages._ui import charts, controls
 from pages._ui.download import download_both, download_csv, download_figure
 from pages._ui.tables import show_table
-from pages._ui.text import section
+from pages._ui.text import caption, section
+from pages._ui.translation import name_of, term, tr
 from sentrep_core import api
 
 HEADINGS = {
@@ -17,7 +18,7 @@ HEADINGS = {
 
 
 def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
-    st.caption(
+    caption(
         "A dot is a measure's Spearman correlation with people, and its line is the 95% "
         "bootstrap interval. A line that crosses zero shows no agreement. The diamond has "
         "frequency, length and family size partialled out. c1 and c2 are the constituents."
@@ -27,20 +28,21 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         )
         * (ceiling is not None)
     )
-    base = alt.Chart(table.dropna(subset="spearman")).encode(
+    named = table.assign(measure=table["measure"].map(name_of))
+    base = alt.Chart(named.dropna(subset="spearman")).encode(
         y=alt.Y(
             "measure:N",
-            scale=charts.in_order(table["measure"]),
+            scale=charts.in_order(named["measure"]),
             title=None,
             axis=alt.Axis(labelFontSize=13, labelLimit=220),
         )
     )
     layers = [
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(
-            x=alt.X("low:Q", title="Spearman correlation with people"), x2="high:Q"
+            x=alt.X("low:Q", title=tr("Spearman correlation with people")), x2="high:Q"
         ),
         base.mark_circle(size=110, opacity=1, color=charts.STRONGEST).encode(
-            x="spearman:Q", tooltip=["measure:N", alt.Tooltip("spearman:Q", format=".2f"), "n:Q"]
+            x="spearman:Q", tooltip=charts.tips("measure:N", "spearman:Q", "n:Q")
         ),
         base.mark_point(
             shape="diamond", size=60, opacity=1, color=charts.NEUTRAL, yOffset=8
@@ -58,7 +60,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
     show_table(
         table.rename(columns=HEADINGS), "The correlations", height="content", placeholder="–"
     )
-    st.caption(
+    caption(
         "transparency is the recommended score, and predictability its rating of the whole word. "
         "gloss compares the English glosses of a word and its constituents, and cosine their "
         "vectors. caoss does the latter through a learned composition, and dictionary_transparency "
@@ -71,23 +73,23 @@ def word_by_word(
     measured: pd.DataFrame, people: list[float], measures: list[str], rising: bool
 ) -> None:
     section("The largest disagreements")
-    measure = controls.select("Measure", "measure", measures, width=260)
+    measure = controls.select("Measure", "measure", controls.coded(measures), width=260)
     apart = api.disagreements(measured, people, measure, rising)
-    st.caption(
+    caption(
         "Each dot is a word. The gap is in percentile points: above zero, the measure finds the "
         "word more transparent than people do."
     )
     dots = apart.rename(columns={measure: "score"})
     base = alt.Chart().encode(
-        x=alt.X("people:Q", title="People", scale=alt.Scale(zero=False)),
-        y=alt.Y("score:Q", title=measure, scale=alt.Scale(zero=False)),
+        x=alt.X("people:Q", title=tr("People"), scale=alt.Scale(zero=False)),
+        y=alt.Y("score:Q", title=term(measure), scale=alt.Scale(zero=False)),
     )
     chart = alt.LayerChart(
         height=360,
         layer=[
             base.properties(data=dots.sample(min(len(dots), 3000), random_state=0))
             .mark_circle(color=charts.STRENGTH, opacity=0.5)
-            .encode(tooltip=["word:N", "english:N"]),
+            .encode(tooltip=charts.tips("word:N", "english:N")),
             base.properties(
                 data=dots[charts.apart(dots["people"], dots["score"], dots["word"], 300, 280, 8)]
             )

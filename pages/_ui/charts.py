@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from pages._ui.translation import name_of, term, tr
 from sentrep_core import api
 
 if TYPE_CHECKING:  # The first page does not wait for Altair to load.
@@ -54,7 +55,7 @@ def plot(figure: go.Figure, description: str, height: int = 420, **options: Any)
         font_family=FONT,
         hoverlabel_font_family=FONT,
     )
-    return st.plotly_chart(figure, alt=description, config={"displaylogo": False}, **options)
+    return st.plotly_chart(figure, alt=tr(description), config={"displaylogo": False}, **options)
 
 
 def scatter_kind(points: int) -> type[go.Scatter]:
@@ -111,7 +112,7 @@ def draw(chart: Any, description: str, **options: Any) -> Any:
 
     disable_debug_mode()  # A chart is checked when drawn, so its parts need not be.
     options.setdefault("width", "stretch")
-    return st.altair_chart(chart, alt=description, **options)
+    return st.altair_chart(chart, alt=tr(description), **options)
 
 
 def heatmap(
@@ -143,16 +144,25 @@ def heatmap(
             zmid=centre,
             showscale=not numbers,
             text=[[f"{row} · {column}" for column in ticks[1]] for row in ticks[0]],
-            hovertemplate=f"%{{text}}<br>{name}: %{{z:.3~f}}<extra></extra>",
+            hovertemplate=f"%{{text}}<br>{term(name)}: %{{z:.3~f}}<extra></extra>",
             texttemplate=f"%{{z:{numbers}}}" if numbers else "",
             textfont={"color": "#EEE" if st.context.theme.type == "dark" else "#111"},
-            colorbar={"title": {"text": name, "side": "right"}, "thickness": 12},
+            colorbar={"title": {"text": term(name), "side": "right"}, "thickness": 12},
         ),
         {
             "yaxis": axes[0] | {"autorange": "reversed"},
             "xaxis": axes[1] | {"side": "top", "autotickangles": [0, 90]},
         },
     )
+
+
+def tips(*fields: str, form: str = ".3~f") -> "list[alt.Tooltip]":
+    import altair as alt
+
+    return [
+        alt.Tooltip(field, title=name_of(field[:-2]), format=form * field.endswith("Q"))
+        for field in fields
+    ]
 
 
 def in_order(labels: Iterable[str]) -> "alt.Scale":
@@ -182,6 +192,7 @@ def bars(
     """Horizontal bars in the order given. The labels must differ."""
     import altair as alt
 
+    title = tr(title)
     frame = pd.DataFrame({"label": labels, "value": values, "end": np.maximum(values, 0)})
     axis = label_axis(labels)
     scale = alt.Scale(domain=domain or (min([0, *values]), 1.15 * max([1e-9, *values])), nice=False)
@@ -190,10 +201,12 @@ def bars(
             "value:Q",
             title=title,
             scale=scale,
-            axis=alt.Axis(format=form, tickCount=4, tickMinStep=1 if "d" in form else 0),
+            axis=alt.Axis(
+                format=form, tickCount=4, tickMinStep=int("d" in form), labelSeparation=6
+            ),
         ),
         y=alt.Y("label:N", scale=in_order(labels), title=None, axis=axis),
-        tooltip=["label:N", alt.Tooltip("value:Q", format=form)],
+        tooltip=tips("label:N", "value:Q", form=form),
     )
     text = base.mark_text(align="left", dx=4, color=NEUTRAL).encode(
         x=alt.X("end:Q", title=title), text=alt.Text("value:Q", format=form)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages._ui import address
-from pages._ui.text import notice
+from pages._ui.text import in_script, notice
+from pages._ui.translation import name_of, term, tr
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
@@ -50,9 +51,21 @@ def _control(
 
 
 def _labelled(options: Options[T]) -> tuple[dict[T, str], dict[str, T]]:
-    """Each code's label, and the code for what a link may hold: older links have the label."""
+    """Each code's label, and the code for what a link may hold: older links have the English."""
     labels = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
-    return labels, {label: code for code, label in labels.items()} | {str(c): c for c in labels}
+    codes = {label: code for code, label in labels.items()} | {str(c): c for c in labels}
+    if isinstance(options, Mapping):
+        labels = {c: name_of(c) if text == c else term(text) for c, text in labels.items()}
+    return labels, codes
+
+
+def coded(codes: Iterable[str]) -> dict[str, str]:
+    """Options that are our own codes, which have translations. A plain list's stay as they are."""
+    return {code: code for code in codes}
+
+
+def _worded(looks: dict[str, Any]) -> dict[str, Any]:
+    return looks | {name: tr(looks[name]) for name in ("help", "placeholder") if name in looks}
 
 
 def _within(text: str, low: Number | None, high: Number | None, kind: type[Number]) -> Number:
@@ -66,22 +79,25 @@ def text(
     label: str, name: str, default: str = "", height: int = 0, resets: Sequence[str] = (),
     then: Callable[[str, str], None] | None = None, **looks: Any,
 ) -> str:  # fmt: skip
+    default = in_script(default)
     widget = partial(st.text_area, height=height) if height else st.text_input
-    return _control(partial(widget, label, **looks), name, default, lambda v: v[-1], resets, then)
+    return _control(
+        partial(widget, tr(label), **_worded(looks)), name, default, lambda v: v[-1], resets, then
+    )
 
 
 def toggle(label: str, name: str, default: bool = False, **looks: Any) -> bool:
     def parse(given: list[str]) -> bool:
         return {"true": True, "false": False}[given[-1].lower()]
 
-    return _control(partial(st.toggle, label, **looks), name, default, parse)
+    return _control(partial(st.toggle, tr(label), **_worded(looks)), name, default, parse)
 
 
 def number(
     label: str, name: str, default: Any, low: Any = None, high: Any = None, **looks: Any
 ) -> Any:
     kind = float if isinstance(default, float) else int
-    widget = partial(st.number_input, label, low, high, **looks)
+    widget = partial(st.number_input, tr(label), low, high, **_worded(looks))
     return _control(widget, name, default, lambda given: _within(given[-1], low, high, kind))
 
 
@@ -92,7 +108,9 @@ def slider(label: str, name: str, default: T, low: int, high: int, **looks: Any)
         values = sorted(_within(part, low, high, int) for part in given)
         return (values[0], values[-1]) if isinstance(default, tuple) else values[-1]
 
-    return _control(partial(st.slider, label, low, high, **looks), name, default, parse)
+    return _control(
+        partial(st.slider, tr(label), low, high, **_worded(looks)), name, default, parse
+    )
 
 
 def select(
@@ -102,7 +120,7 @@ def select(
     """It starts on the first option, unless `default` is given. With None, it can be cleared."""
     labels, codes = _labelled(options)
     offered: list[Any] = list(labels)
-    looks["format_func"] = labels.__getitem__
+    label, looks = tr(label), _worded(looks) | {"format_func": labels.__getitem__}
 
     def widget(value: T, **state: Any) -> None:
         if as_buttons:
@@ -123,9 +141,10 @@ def several(
 ) -> list[T]:  # fmt: skip
     labels, codes = _labelled(options)
     kind: Any = partial(st.pills, selection_mode="multi") if as_buttons else st.multiselect
+    looks = _worded(looks if as_buttons else {"placeholder": "Choose options"} | looks)
 
     def widget(value: list[T], **state: Any) -> None:
-        kind(label, list(labels), default=value, format_func=labels.get, **looks, **state)
+        kind(tr(label), list(labels), default=value, format_func=labels.get, **looks, **state)
 
     def parse(given: list[str]) -> list[T]:
         kept = [codes[code] for code in dict.fromkeys(given) if code in codes]

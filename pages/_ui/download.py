@@ -9,6 +9,7 @@ import streamlit as st
 
 from pages._ui.fonts import font_folder
 from pages._ui.text import notice
+from pages._ui.translation import in_language, tr
 from sentrep_core import api
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _FIGURE_FONT = f"{api.PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
 
 def download(label: str, content: Callable[[], bytes | str], file_name: str) -> None:
     st.download_button(
-        label, content, file_name, key=f"download-{file_name}", on_click="ignore",
+        tr(label), in_language(content), file_name, key=f"download-{file_name}", on_click="ignore",
         icon=":material/download:",
     )  # fmt: skip
 

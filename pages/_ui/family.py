@@ -9,7 +9,8 @@ import streamlit as st
 from pages._ui import charts, controls
 from pages._ui.download import download_both, download_csv
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice, section
+from pages._ui.text import aside, caption, notice, section
+from pages._ui.translation import term
 from pages._ui.words import COLOURINGS, categories, structure_filter
 from sentrep_core import api
 from sentrep_core.papers.people import SENSES
@@ -24,13 +25,13 @@ SHOWN = 24
 
 def _chart(words: pd.DataFrame, title: str, shades: dict[str, str]) -> alt.LayerChart:
     axis = alt.Axis(values=[0, 3, 6, 9])
-    x = alt.X("rating:Q", title=title, scale=alt.Scale(domain=[0, 15]), axis=axis)
+    x = alt.X("rating:Q", title=term(title), scale=alt.Scale(domain=[0, 15]), axis=axis)
     order = charts.in_order(words["word"])
     y = alt.Y("word:N", scale=order, title=None, axis=charts.label_axis(words["word"]))
     scale = alt.Scale(domain=list(shades), range=list(shades.values()))
     legend = alt.Legend(orient="bottom", title=None, columns=2)
     bars = alt.Chart(mark="bar").encode(
-        x=x, y=y, tooltip=["word:N", "english:N", "sense:N", "rating:Q"],
+        x=x, y=y, tooltip=charts.tips("word:N", "english:N", "sense:N", "rating:Q"),
         color=alt.Color("category:N", scale=scale, legend=legend),
     )  # fmt: skip
     text = alt.MarkDef("text", align="left", dx=5, limit=100, color=charts.NEUTRAL)
@@ -58,7 +59,7 @@ def family(model: api.Model, row: "pd.Series[Any]") -> None:
     if (words := api.select_words(words, word_structure=structures)).empty:
         notice(f"No such word of the vocabulary has {part} as a constituent.")
         return
-    st.caption(
+    caption(
         "Its commonest words, from where it keeps its meaning (top) to where it loses it. Beside "
         "each bar is the sense that the word is taken to use."
     )
@@ -73,7 +74,7 @@ def family(model: api.Model, row: "pd.Series[Any]") -> None:
                 charts.draw(drawn[-1], f"The family with this constituent {position}")
     download_both(words, lambda: alt.hconcat(*drawn), "family")
     if len(senses):
-        st.caption(f"Its senses. {HOW[method]}")
+        caption(f"Its senses. {HOW[method]}")
         show_table(senses, "The character's senses")
         download_csv(senses, "senses")
         checked = SENSES.stored().set_index("method")

@@ -4,6 +4,7 @@ A browser takes seconds to load the whole font, so it gets the common characters
 rest only if a page has one. `sentrep_core.recipes.font` cuts that small font.
 """
 
+import base64
 import inspect
 import mimetypes
 from contextlib import suppress
@@ -53,3 +54,12 @@ def font_face_css() -> str:
             f"font-display: swap; unicode-range: {_RANGE}; }}"
         )
     return "".join(faces)
+
+
+def embedded_face_css(text: str) -> str:
+    """Only the characters of this text, for a file that may fetch nothing."""
+    font = base64.b64encode(api.cut_font(text)).decode()
+    return (
+        f'@font-face {{ font-family: "sentrep-han"; src: url(data:font/otf;base64,{font}); '
+        f"unicode-range: {_RANGE}; }}"
+    )

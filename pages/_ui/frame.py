@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import streamlit as st
 from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
+from pages._ui.translation import LANGUAGES, chosen, nearest, tr
 from sentrep_core import api
 from sentrep_core.api import InputError
 
@@ -24,31 +25,63 @@ class Page(NamedTuple):
 
 _LISTED = tomllib.loads(Path(__file__).with_name("pages.toml").read_text(encoding="utf-8"))
 PAGES = {name: Page(*fields) for name, fields in _LISTED.items()}
+_FOLDED = ("Run a study", "Models and results")
 
 
 def offered_pages() -> dict[str, Page]:
     return {name: page for name, page in PAGES.items() if name != "train" or not api.is_classroom()}
 
 
+def _kept() -> dict[str, str]:
+    """A chosen language goes with every link."""
+    return {"lang": chosen()} if "lang" in address.current().values else {}
+
+
 def link(name: str, label: str = "", **query: str) -> None:
     page = PAGES[name]
     st.page_link(
-        f"pages/{name}.py",
-        label=label or page.title,
-        icon=f":material/{page.icon}:",
-        query_params=query,
-    )
+        f"pages/{name}.py", label=tr(label or page.title), icon=f":material/{page.icon}:",
+        query_params=query | _kept(),
+    )  # fmt: skip
 
 
-def _menu() -> None:
+def _menu(current: str) -> None:
     with st.sidebar:
-        st.page_link("app.py", label="**sentrep**", icon=":material/home:")
+        st.page_link("app.py", label="**sentrep**", icon=":material/home:", query_params=_kept())
         pages = offered_pages()
         for group in dict.fromkeys(page.group for page in pages.values()):
-            st.html(f'<div class="sr-quiet" style="margin-top:0.7rem">{group}</div>')
-            for name, page in pages.items():
-                if page.group == group:
+            names = [name for name, page in pages.items() if page.group == group]
+            if group not in _FOLDED:
+                st.html(f'<div class="sr-job">{tr(group)}</div>')
+            with st.expander(tr(group), current in names) if group in _FOLDED else nullcontext():
+                for name in names:
                     link(name)
+
+
+def _language_switch() -> None:
+    st.session_state["_switch"] = chosen()
+    st.segmented_control(
+        tr("Language"), list(LANGUAGES), required=True, format_func=LANGUAGES.__getitem__,
+        key="_switch", on_change=lambda: address.put(lang=st.session_state["_switch"]),
+        label_visibility="collapsed",
+    )  # fmt: skip
+
+
+def _streamlits_words() -> str:
+    """Streamlit has no translations, so CSS puts ours in place of its few words."""
+    words = {
+        "[data-testid=stFileUploaderDropzone] > span button p": "Upload",
+        "[data-testid=stFileUploaderDropzoneInstructions] span": "Or drop a file here",
+        "[data-testid=stTextInput] [data-testid=InputInstructions]": "Press Enter to apply",
+        "[data-testid=stNumberInput] [data-testid=InputInstructions]": "Press Enter to apply",
+        "[data-testid=stTextArea] [data-testid=InputInstructions]": "Press Ctrl+Enter to apply",
+    }
+    return "".join(
+        f"{place}{{visibility:hidden;font-size:0}}"
+        f"{place}::after{{content:'{tr(text)}';visibility:visible;font-size:0.85rem}}"
+        for place, text in words.items()
+        if chosen() != "en"
+    )
 
 
 @contextmanager
@@ -65,18 +98,30 @@ def messages() -> Iterator[None]:
 @contextmanager
 def frame(name: str = "") -> Iterator[None]:
     """The page of that name, or the home page."""
-    title = PAGES[name].title if name else "sentrep"
+    remarks = address.follow(name)
+    asked = address.current().values.get("lang", [st.context.locale or "en"])[-1]
+    st.session_state["_language"] = nearest(asked)
+    title = tr(PAGES[name].title) if name else "sentrep"
     st.set_page_config(
-        f"{title} · sentrep" if name else title, layout="wide", initial_sidebar_state=260
-    )
+        f"{title} · sentrep" if name else title, layout="wide",
+        initial_sidebar_state="collapsed" if name == "lesson" else 260,
+    )  # fmt: skip
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    st.html(f"<style>{(faces := font_face_css())}{style}</style>")
-    _menu()
-    st.title(title, anchor=False)
+    st.html(f"<style>{(faces := font_face_css())}{style}{_streamlits_words()}</style>")
+    # The browser goes by this for the characters' regional shapes, and for reading aloud.
+    st.html(
+        f"<script>document.documentElement.lang = '{chosen()}'</script>",
+        unsafe_allow_javascript=True,
+    )
+    _menu(name)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False)
+        _language_switch()
     if name:
-        st.write(PAGES[name].question)
+        st.write(tr(PAGES[name].question))
     with st.container():  # Always there, so that a notice moves nothing below it.
-        address.follow(name)
+        for remark in remarks:
+            notice(remark, "warning")
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
@@ -90,7 +135,7 @@ def progress(text: str) -> Iterator[Callable[[int, int], None]]:
     place = st.empty()
 
     def update(done: int, total: int) -> None:
-        place.progress(done / max(total, 1), text)
+        place.progress(done / max(total, 1), tr(text))
 
     update(0, 1)
     try:

@@ -11,6 +11,7 @@ from PIL import Image
 
 from pages._ui import charts
 from pages._ui.text import chip, language, row_of
+from pages._ui.translation import name_of
 from sentrep_core import api
 from sentrep_core.api import Model, TextExplanation
 
@@ -76,9 +77,24 @@ def highlighted(explanation: TextExplanation, large: bool = True) -> None:
     )
 
 
+def verdict(explanation: TextExplanation) -> str:
+    """The predicted topic, unless the model has its doubts."""
+    (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
+    doubt = api.doubts(top, len(explanation.probabilities))
+    if doubt == api.NO_TOPIC:
+        return f"This fits none of the model's topics. The nearest is {first}, at only {top:.0%}."
+    if doubt == api.UNSURE:
+        return f"Predicted: {first}, {top:.0%}. The model is unsure: {second} has {close:.0%}."
+    return f"Predicted: {first}, {top:.0%}."
+
+
 def probability_bars(explanation: TextExplanation, most: int = 10) -> None:
     likeliest = explanation.probabilities.nlargest(most)
     chart = charts.bars(
-        likeliest.index.tolist(), likeliest.tolist(), "Probability", ".0%", domain=(0, 1.15)
+        list(map(name_of, likeliest.index)),
+        likeliest.tolist(),
+        "Probability",
+        ".0%",
+        domain=(0, 1.15),
     )
     charts.draw(chart, "The probability of each topic")

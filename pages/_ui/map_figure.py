@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pages._ui import charts
+from pages._ui.translation import name_of
 
 LABELLED = 150
 KIND_COLOURS = {
@@ -35,14 +36,19 @@ def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
 def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
     items = table["item"][rows]
     return charts.scatter_kind(len(table))(
-        x=table["x"][rows], y=table["y"][rows], customdata=rows.tolist(), name=charts.plain(name),
-        showlegend=bool(name), mode="markers+text" if len(table) <= LABELLED else "markers",
+        x=table["x"][rows],
+        y=table["y"][rows],
+        customdata=rows.tolist(),
+        name=charts.plain(name_of(name)),
+        showlegend=bool(name),
+        mode="markers+text" if len(table) <= LABELLED else "markers",
         textposition="top center",
         text=table["_label"][rows].tolist() if len(table) <= LABELLED else None,
-        hovertext=[charts.plain(item[:80]) for item in items], hoverinfo="text",
+        hovertext=[charts.plain(item[:80]) for item in items],
+        hoverinfo="text",
         marker={"size": 10 if len(table) <= 500 else 5, **marker},
         unselected={"marker": {"opacity": 1}},
-    )  # fmt: skip
+    )
 
 
 def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatter]:
@@ -51,7 +57,7 @@ def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatt
     scale: object = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
     if column == "transparency":
         scale, (low, high) = charts.TRANSPARENCY_SCHEME, charts.TRANSPARENCY_RANGE
-    bar = {"title": {"text": charts.plain(column), "side": "right"}, "thickness": 12}
+    bar = {"title": {"text": charts.plain(name_of(column)), "side": "right"}, "thickness": 12}
     return [
         _points(table, table.index[values.isna()], "", color=charts.tint(charts.NEUTRAL, 0.3)),
         _points(

@@ -10,7 +10,8 @@ import streamlit as st
 
 from pages._ui import address, controls
 from pages._ui.frame import messages, progress
-from pages._ui.text import notice, say
+from pages._ui.text import notice, verbatim
+from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Model, Run
 
@@ -26,6 +27,10 @@ def _opened(folder: Path, name: str, stamp: str, device: str) -> Model:
     # Apple's GPU only on request: a click's work is small, and that path is unmeasured.
     automatic = os.environ.get(api.DEVICE) or "cuda,cpu"
     return Model(Run(folder, name), automatic if device == "auto" else device)
+
+
+def usual_model(name: str) -> Model:
+    return _opened((run := api.find_run(name)).folder, name, run.stamp, "auto")
 
 
 def visible_runs() -> list[api.Listed]:
@@ -45,7 +50,7 @@ def _choose(
     start = default if default in (None, *suited) else suited[0]
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=290):
         name = controls.select(label, key, suited, start, resets, placeholder="None")
-        with st.popover("More", type="tertiary"):
+        with st.popover(tr("More"), type="tertiary"):
             device = controls.select(
                 "Device", f"{key}-device", DEVICES, disabled=api.is_classroom()
             )
@@ -87,7 +92,7 @@ def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> Non
     for side, (column, model) in enumerate(zip(columns, models, strict=True), start=1):
         with column, messages():
             if len(models) > 1:
-                say(model.run.name)
+                verbatim(model.run.name)
             show(model, side)
 
 

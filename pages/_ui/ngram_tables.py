@@ -12,7 +12,8 @@ from pages._ui.frame import link
 from pages._ui.models import remembered
 from pages._ui.ngram_text import text_box
 from pages._ui.tables import show_table
-from pages._ui.text import aside, language, notice, reading_note, row_of, section
+from pages._ui.text import aside, caption, language, notice, reading_note, row_of, section
+from pages._ui.translation import chosen, name_of, term, tr
 from pages._ui.upload import upload_table
 from sentrep_core import api
 from sentrep_core.api import InputError, Model, TextExplanation
@@ -24,22 +25,24 @@ RANKINGS: dict[api.Ranking, str] = {
 MAX_TOPICS = 20
 
 
-@st.cache_resource(max_entries=3, show_spinner="Reading the training texts")
-def _training_texts(_model: Model, stamp: str) -> pd.DataFrame:
-    return api.load_examples(_model.run.config).splits["train"]
+@st.cache_resource(max_entries=3, show_spinner=False)
+def _training_texts(_model: Model, names: list[str], stamp: str) -> pd.DataFrame:
+    configs = (_model.run.config.model_copy(update={"data": n, "also_validate": ""}) for n in names)
+    return pd.concat(api.load_examples(config).splits["train"] for config in configs)
 
 
 def _texts_at_hand(model: Model) -> pd.DataFrame | None:
-    """Only a data set that we know: a run from elsewhere must not make us open its paths."""
-    config = model.run.config
-    known = config.data in api.SAMPLES or (
-        config.data in api.catalogue() and api.catalogue()[config.data].is_at_hand
-    )
-    return _training_texts(model, model.run.stamp) if known and not config.also_validate else None
+    """Only data sets that we know: a run from elsewhere must not make us open its paths."""
+    known = [*api.SAMPLES, *(name for name, source in api.catalogue().items() if source.is_at_hand)]
+    if model.run.config.data not in known:
+        return None
+    names = [n for n in (model.run.config.data, model.run.config.also_validate) if n in known]
+    with st.spinner(tr("Reading the training texts")):
+        return _training_texts(model, names, model.run.stamp)
 
 
 def _tables(model: Model) -> tuple[api.NgramTables, pd.DataFrame | None]:
-    with st.expander("Count in my own texts"):
+    with st.expander(tr("Count in my own texts")):
         upload = upload_table(
             "A table of texts. Without labels, the predicted topics are used.",
             "texts",
@@ -62,13 +65,13 @@ def _in_context(model: Model, texts: pd.DataFrame | None, choices: list[str]) ->
     texts = _texts_at_hand(model) if texts is None else texts
     if texts is None:
         aside(
-            f"The texts of {model.run.config.data} are not on this computer. api.Input some above, "
+            f"The texts of {model.run.config.data} are not on this computer. Upload some above, "
             "or fetch a public set on the Training page."
         )
         return
     ngram = controls.select("N-gram", "ngram", choices, width=220)
     rows = "".join(
-        f'<tr lang="{language(before + after)}"><td class="sr-quiet">{escape(label)}</td>'
+        f'<tr lang="{language(before + after)}"><td class="sr-quiet">{escape(name_of(label))}</td>'
         '<td style="text-align:right">'
         f"{escape(before)}</td><td><b>{escape(middle)}</b></td><td>{escape(after)}</td></tr>"
         for label, before, middle, after in api.in_context(texts, ngram).to_numpy()
@@ -85,7 +88,7 @@ def by_topic(model: Model) -> None:
         by = controls.choice("Ranked by", "by", RANKINGS)
         top = controls.slider("For each topic", "top", 5, 1, api.STORED_TOP, width=240)
     leaders = api.top_ngrams(tables.by_topic, n, top, by)
-    st.caption(
+    caption(
         "The paper counts, for each text and each detector, the n-gram that excites it most, "
         "which favours anything frequent."
         if by == "count"
@@ -95,19 +98,20 @@ def by_topic(model: Model) -> None:
         )
     )
     topics = leaders["topic"].unique()[:MAX_TOPICS]
+    is_english = chosen() == "en"  # A reader of Chinese needs no gloss.
     cards, style = [], "z.1f" if by == "contribution" and leaders[by].min() < 10 else ",.0f"
     for topic in topics:
         lines = "".join(
             f'<p><span lang="{language(ngram)}" '
             f'style="font-size:1.25rem;white-space:pre">{escape(ngram)}</span> {value:{style}}'
-            f'<br><span class="sr-quiet">{escape(gloss) or "&nbsp;"}</span></p>'
+            + f'<br><span class="sr-quiet">{escape(gloss) or "&nbsp;"}</span>' * is_english
+            + "</p>"
             for ngram, value, gloss in leaders.loc[
                 leaders["topic"] == topic, ["ngram", by, "gloss"]
             ].to_numpy()
         )
-        cards.append(
-            f'<div class="sr-card" style="width:10.5rem"><b>{escape(topic)}</b>{lines}</div>'
-        )
+        heading = f"<b>{escape(name_of(topic))}</b>"
+        cards.append(f'<div class="sr-card" style="width:10.5rem">{heading}{lines}</div>')
     st.html(row_of(cards, "sr-even"))
     if leaders["topic"].nunique() > MAX_TOPICS:
         aside(f"These are the first {MAX_TOPICS} topics. The download has them all.")
@@ -127,7 +131,7 @@ def by_topic(model: Model) -> None:
     )
     grid = grid.reindex(index=topics, columns=shown).fillna(0).clip(lower=0)
     charts.plot(
-        charts.heatmap(grid.to_numpy().T, shown, list(topics), by),
+        charts.heatmap(grid.to_numpy().T, shown, list(map(name_of, topics)), by),
         "Topic by n-gram",
         min(140 + 20 * len(shown), 1240),
     )
@@ -154,7 +158,7 @@ def _step_through(model: Model, explanation: TextExplanation, n: int, detector: 
     units = (explanation.units + [" "] * n)[start : start + len(kernel)]
     images = api.images(model, units)
     products, largest = kernel * images / 255, float(np.quantile(abs(kernel), 0.98))
-    st.caption(
+    caption(
         "Each inked pixel is multiplied by the kernel's weight there: green adds and orange "
         "subtracts. The sum, floored at zero, is the activation."
     )
@@ -162,10 +166,11 @@ def _step_through(model: Model, explanation: TextExplanation, n: int, detector: 
     sign = '<span class="sr-sign">{}</span>'.format
     steps = (
         (glyphs.tile(glyphs.ink(i), unit, zoom) for i, unit in zip(images, units, strict=True)),
-        (glyphs.tile(glyphs.signed(k, largest), "kernel", zoom) for k in kernel),
+        (glyphs.tile(glyphs.signed(k, largest), term("kernel"), zoom) for k in kernel),
         (glyphs.tile(glyphs.signed(p, largest), f"{p.sum():+.2f}", zoom) for p in products),
     )
-    signs = ("×", "=", f"with the bias {bias:+.2f} → <b>{max(products.sum() + bias, 0):.2f}</b>")
+    total = f"<b>{max(products.sum() + bias, 0):.2f}</b>"
+    signs = ("×", "=", tr(f"with the bias {bias:+.2f}") + f" → {total}")
     st.html(
         row_of(row_of(tiles, "sr-tight") + sign(s) for tiles, s in zip(steps, signs, strict=True))
     )
@@ -190,7 +195,7 @@ def one_detector(model: Model) -> None:
     section(f"{n}-gram detector {number}, reading {directions[number - 1]}")
     left, right = st.columns(2)
     with left:
-        st.caption("Its response to each window of your text. A longer bar is a stronger response.")
+        caption("Its response to each window of your text. A longer bar is a stronger response.")
         values = explanation.activations[n][:40, number - 1].tolist()
         labels = [f"{at}  {ngram}" for at, ngram in enumerate(explanation.ngrams(n)[:40], start=1)]
         charts.draw(
@@ -200,7 +205,10 @@ def one_detector(model: Model) -> None:
         if len(explanation.activations[n]) > len(values):
             aside(f"These are the first {len(values)} windows.")
     with right:
-        st.caption("The n-grams that excite it most in the texts counted.")
-        show_table(favourites[["ngram", "activation", "gloss"]], "Its strongest n-grams")
+        caption("The n-grams that excite it most in the texts counted.")
+        show_table(
+            favourites[["ngram", "activation", "gloss"]].rename(columns={"gloss": "english"}),
+            "Its strongest n-grams",
+        )
         download_csv(favourites, "detector-ngrams")
     _step_through(model, explanation, n, number - 1)

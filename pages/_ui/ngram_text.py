@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
-from pages._ui.text import aside, notice, reading_note, say, section
+from pages._ui.text import aside, caption, notice, reading_note, say, section
+from pages._ui.translation import chosen, tr
 from sentrep_core import api
 from sentrep_core.api import Model, TextExplanation
 
@@ -28,9 +29,7 @@ def _detector_map(explanation: TextExplanation) -> None:
     )
     with st.container(horizontal=True):
         n = controls.choice("n", "n", list(explanation.directions))
-        way = controls.choice(
-            "Direction", "direction", list(dict.fromkeys(explanation.directions[n]))
-        )
+        way = controls.choice("Direction", "direction", controls.coded(explanation.directions[n]))
     rows = np.flatnonzero(np.array(explanation.directions[n]) == way)
     values, windows = explanation.activations[n].T[rows], explanation.ngrams(n)
     order = np.lexsort((-values.max(axis=1), values.argmax(axis=1)))
@@ -43,7 +42,7 @@ def _detector_map(explanation: TextExplanation) -> None:
         values[order, :300], [str(row + 1) for row in rows[order]], windows[:300], "activation"
     )
     charts.plot(
-        figure.update_yaxes(tickfont_size=11, title="Detector"),
+        figure.update_yaxes(tickfont_size=11, title=tr("Detector")),
         "Detector by position",
         min(120 + 14 * len(order), 800),
     )
@@ -57,11 +56,14 @@ def _detector_map(explanation: TextExplanation) -> None:
 def _report(model: Model, explanation: TextExplanation, units: list[str]) -> None:
     before, after = explanation.probabilities, api.probabilities(model, units)
     glyphs.strip(model, units[:MAX_SHOWN], zoom=1)
-    verdict = "still says" if after.idxmax() == before.idxmax() else "now says"
+    topic, now = explanation.topic, after.idxmax()
     notice(
-        f"{explanation.topic} goes from {before[explanation.topic]:.1%} to "
-        f"{after[explanation.topic]:.1%}. "
-        f"The model {verdict} {after.idxmax()}."
+        f"{topic} goes from {before[topic]:.1%} to {after[topic]:.1%}. "
+        + (
+            f"The model still says {now}."
+            if now == before.idxmax()
+            else f"The model now says {now}."
+        )
     )
 
 
@@ -100,13 +102,18 @@ def show(model: Model) -> None:
     with right:
         topics = model.run.record.labels
         topic = controls.select(
-            "Topic to explain", "topic", topics, None, OF_THE_TEXT, placeholder="The predicted one"
+            "Topic to explain",
+            "topic",
+            controls.coded(topics),
+            None,
+            OF_THE_TEXT,
+            placeholder="The predicted one",
         )
     explanation = api.explain_text(model, text, topic)
     reading_note(explanation.note)
     left, right = st.columns([2, 1])
     with left:
-        st.caption("What the model sees: only these images, never the characters' codes.")
+        caption("What the model sees: only these images, never the characters' codes.")
         glyphs.strip(model, explanation.units[:MAX_SHOWN])
         if len(explanation.units) > MAX_SHOWN:
             aside(f"These are the first {MAX_SHOWN} of {len(explanation.units)} images.")
@@ -117,7 +124,7 @@ def show(model: Model) -> None:
         glyphs.highlighted(explanation)
         for start, end, ngram, contribution in explanation.deciding().to_numpy():
             without = api.probabilities(model, api.blanked(explanation.units, [(start, end)]))
-            gloss = api.ngram_gloss(ngram)
+            gloss = api.ngram_gloss(ngram) if chosen() == "en" else ""
             say(
                 f"{ngram}{f' ({gloss})' * bool(gloss)} adds {contribution:.2f} to the score. "
                 f"Without it: {without[explanation.topic]:.0%}."
@@ -129,7 +136,7 @@ def show(model: Model) -> None:
             "ngram-contributions",
         )
     with right:
-        say(f"Predicted: {explanation.probabilities.idxmax()}")
+        notice(glyphs.verdict(explanation))
         glyphs.probability_bars(explanation)
     _what_if(model, explanation)
     _detector_map(explanation)

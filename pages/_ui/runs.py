@@ -10,11 +10,13 @@ from pages._ui import address, charts
 from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
 from pages._ui.tables import show_table
-from pages._ui.text import aside, notice
+from pages._ui.text import aside, caption, notice
+from pages._ui.translation import term, tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Run
 
 ACTIVE = ("queued", "running")
+_STATES = {"stopped": "Stopped.", "failed": "Failed.", "interrupted": "Interrupted."}
 _SCORES = {
     "classify": "accuracy", "rated": "Pearson", "paraphrase": "score", "pair-classify": "accuracy",
 }  # fmt: skip
@@ -53,7 +55,7 @@ def curves(runs: Sequence[Run], key: str) -> None:
     history = pd.concat(run.history().assign(run=run.name) for run in runs)
     if history.empty:
         return
-    st.caption(
+    caption(
         "The loss should fall and the validation score should rise. The epoch with the best "
         "validation score is the one kept."
         + " With two validation sets, it is their mean."
@@ -75,12 +77,12 @@ def curves(runs: Sequence[Run], key: str) -> None:
             alt.Chart(history[["run", "epoch", field]].dropna(), height=260)
             .mark_line(point=field == "valid")
             .encode(
-                x=alt.X("epoch:Q", title="Epoch", scale=span, axis=alt.Axis(tickMinStep=1)),
+                x=alt.X("epoch:Q", title=tr("Epoch"), scale=span, axis=alt.Axis(tickMinStep=1)),
                 y=alt.Y(
-                    f"{field}:Q", title=title, scale=alt.Scale(zero=False),
+                    f"{field}:Q", title=term(title), scale=alt.Scale(zero=False),
                     axis=alt.Axis(format=".4~f"),
                 ),
-                color=colour, tooltip=["run:N", "epoch:Q", f"{field}:Q"],
+                color=colour, tooltip=charts.tips("run:N", "epoch:Q", f"{field}:Q"),
             )
         )  # fmt: skip
         with column:
@@ -96,7 +98,7 @@ def _use_links(run: Run) -> None:
         "ngrams": has_classes and not is_mixed, "classify": has_classes, "map": True,
     }  # fmt: skip
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Use it in:", width="content")
+        st.markdown(tr("Use it in:"), width="content")
         for page in filter(suits.get, suits):
             link(page, model=run.name)
 
@@ -115,15 +117,16 @@ def _panel(run: Run, with_curves: bool) -> None:
             aside("Stopping after this step." if stopping else status.message)
             with st.container(horizontal=True):
                 if not run.is_corpus:
-                    st.metric("Rows a second", f"{status.rows_per_second:,.0f}")
-                st.metric("Time so far", duration(status.seconds))
-                st.metric("Time left", duration(status.seconds_left))
+                    st.metric(tr("Rows a second"), f"{status.rows_per_second:,.0f}")
+                st.metric(tr("Time so far"), tr(duration(status.seconds)))
+                st.metric(tr("Time left"), tr(duration(status.seconds_left)))
                 st.metric(
-                    "Device", {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU")
+                    tr("Device"),
+                    {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU"),
                 )
         if not api.is_classroom():
             st.button(
-                "Stop", f"stop-{key}", on_click=acting(api.request_stop, run),
+                tr("Stop"), f"stop-{key}", on_click=acting(api.request_stop, run),
                 icon=":material/pause:", disabled=stopping and status.state == "running",
             )  # fmt: skip
     elif status.state == "finished" and run.is_corpus:
@@ -145,12 +148,11 @@ def _panel(run: Run, with_curves: bool) -> None:
             else status.message
         )
         notice(
-            f"{status.state.capitalize()}. {cause}",
-            "error" if status.state == "failed" else "warning",
+            f"{_STATES[status.state]} {cause}", "error" if status.state == "failed" else "warning"
         )
         if not api.is_classroom():
             st.button(
-                "Resume", f"resume-{key}", on_click=acting(api.enqueue, run),
+                tr("Resume"), f"resume-{key}", on_click=acting(api.enqueue, run),
                 icon=":material/play_arrow:", type="primary",
             )  # fmt: skip
     for note in run.record.notes:

@@ -7,8 +7,8 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.download import download_both, download_csv
 from pages._ui.frame import link
-from pages._ui.text import aside, say, section
-from sentrep_core import api
+from pages._ui.text import aside, caption, say, section
+from pages._ui.translation import tr
 from sentrep_core.papers.paper_b import TABLE_4, by_script, script_differences
 from sentrep_core.papers.paper_b_cells import SCRIPT_CORPORA
 from sentrep_core.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
@@ -17,16 +17,19 @@ from sentrep_core.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
 def across_scripts() -> None:
     section("Each training script on each test script")
     trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
-    trained_on[api.GLYPH_MODEL] = "Trained on both"
+    trained_on["glyph-news"] = "Trained on both"
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
-    st.caption(
+    caption(
         "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "
         "each script that they are tested on. A row whose cells differ minds the script."
     )
     figure = charts.heatmap(
-        cells.to_numpy(), list(trained_on.values()), cells.columns.tolist(), "accuracy",
+        cells.to_numpy(),
+        list(map(tr, trained_on.values())),
+        list(map(tr, cells.columns)),
+        "accuracy",
         numbers=".1%",
-    )  # fmt: skip
+    )
     charts.plot(
         figure.update_traces(showscale=False, zmin=0.5, zmax=1.1, textfont_size=20),
         "Accuracy across scripts",
@@ -48,23 +51,23 @@ def table_4() -> None:
     titles = "news titles"
     cells, differences = seeds_on(titles)
     summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
-    st.caption(
+    caption(
         "The published architecture, trained and tested within one script, on "
         f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "
         "Rows that overlap mean that the script makes little difference."
     )
     dots = (
-        alt.Chart(cells)
+        alt.Chart(cells.assign(script=cells["script"].map(tr)))
         .mark_circle(size=110, opacity=0.6, color=charts.STRENGTH)
         .encode(
             x=alt.X(
                 "accuracy:Q",
-                title="Test accuracy",
+                title=tr("Test accuracy"),
                 scale=alt.Scale(zero=False),
                 axis=alt.Axis(format=".1%"),
             ),
             y=alt.Y("script:N", title=None),
-            tooltip=["seed:Q", alt.Tooltip("accuracy:Q", format=".2%")],
+            tooltip=charts.tips("seed:Q", "accuracy:Q"),
         )
         .properties(height=alt.Step(45))
     )

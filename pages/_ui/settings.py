@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from pages._ui import controls
+from pages._ui.translation import name_of, tr
 from sentrep_core import api
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
@@ -16,11 +17,17 @@ _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *api.Reading.model_fields
 def _field(defaults: api.Settings, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = _LABELS.get(name) or name.replace("_", " ").capitalize(), f"{preset}.{name}"
+    if name_of(name) != name and name not in _LABELS:  # Messages and commands use the name.
+        label = f"{name_of(name)} `{name}`"
     if isinstance(value, bool):
         return controls.toggle(label, key, value, help=api.explained(type(defaults), name))
     if get_origin(field.annotation) is Literal:
         return controls.select(
-            label, key, get_args(field.annotation), value, help=api.explained(type(defaults), name)
+            label,
+            key,
+            controls.coded(get_args(field.annotation)),
+            value,
+            help=api.explained(type(defaults), name),
         )
     if isinstance(value, int):
         return controls.number(label, key, value, help=api.explained(type(defaults), name))
@@ -52,6 +59,6 @@ def settings_form(preset: str) -> dict[str, Any]:
         if name not in {*api.TrainConfig.model_fields, *_CHOSEN_ELSEWHERE}
     ]
     for title, names in (("The model's settings", own), ("More training settings", shared)):
-        with st.expander(title):
+        with st.expander(tr(title)):
             entered |= fields(defaults, names, preset)
     return entered

@@ -6,41 +6,62 @@ from typing import Literal
 
 import streamlit as st
 
+from pages._ui.translation import chosen, tr
 from sentrep_core import api
 
 
 def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
-    return "zh-Hant" if api.is_traditional(text) else "zh-Hans"
+    if api.is_traditional(text):
+        return "zh-Hant"
+    return "zh-Hant" if chosen() == "zh-Hant" and api.to_traditional(text) == text else "zh-Hans"
 
 
-def _block(text: str, style: str, role: str = "") -> None:
-    attributes = f'class="sr-text {style}" lang="{language(text)}"' + f' role="{role}"' * bool(role)
+def in_script(example: str) -> str:
+    """Our examples are written in Simplified characters."""
+    return api.to_traditional(example) if chosen() == "zh-Hant" else example
+
+
+def _block(text: str, style: str, more: str = "") -> None:
+    attributes = f'class="sr-text {style}" lang="{language(text)}" {more}'
     st.html(f"<div {attributes}>{escape(text)}</div>")
 
 
 def section(title: str, how_to_read: str = "") -> None:
     """Neither may hold a user's text, since both are Markdown."""
-    st.subheader(title, anchor=False)
+    st.subheader(tr(title), anchor=False)
     if how_to_read:
-        st.caption(how_to_read)
+        caption(how_to_read)
+
+
+def caption(text: str) -> None:
+    st.caption(tr(text))
+
+
+def verbatim(text: str, style: str = "") -> None:
+    """A name, a gloss or anything else that is not a message of ours, and is never translated."""
+    _block(text, style, 'translate="no"')
 
 
 def say(text: str) -> None:
-    _block(text, "")
+    _block(tr(text), "")
 
 
 def aside(text: str) -> None:
-    _block(text, "sr-quiet")
+    _block(tr(text), "sr-quiet")
+
+
+def example(content: str, label: str = "For example:") -> None:
+    verbatim(f"{tr(label)}\n{content}", "sr-quiet")
 
 
 def notice(text: str, kind: Literal["info", "warning", "error"] = "info") -> None:
-    _block(text, f"sr-notice sr-{kind}", "alert" if kind == "error" else "status")
+    _block(tr(text), f"sr-notice sr-{kind}", f'role="{"alert" if kind == "error" else "status"}"')
 
 
 def reading_note(note: str) -> None:
     """What an encoder says of how it read a text, if anything."""
-    if note:
+    if note := tr(note):
         notice(note[0].upper() + note[1:], "warning")
 
 

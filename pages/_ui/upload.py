@@ -11,23 +11,26 @@ from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
+from pages._ui.translation import term, tr
 from sentrep_core import api
 from sentrep_core.api import InputError
 
 _FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
 _FOUND = "as found"
 # What is chosen for a file lasts as long as the file does.
-_select: Any = partial(st.selectbox, persist_state="session", width=260)
+_select: Any = partial(st.selectbox, persist_state="session", width=260, placeholder="–")
 _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
 
 
 def _overrule(key: str) -> api.Reading:
     with st.container(horizontal=True):
-        encoding = _select("Encoding", [_FOUND, *api.ENCODINGS], key=f"{key}-encoding")
-        separator = _select("Separator", [_FOUND, *api.SEPARATORS], key=f"{key}-separator")
-        header = _select("Has a header", [_FOUND, "yes", "no"], key=f"{key}-header")
+        encoding = _select(tr("Encoding"), [_FOUND, *api.ENCODINGS], 0, term, key=f"{key}-encoding")
+        separator = _select(
+            tr("Separator"), [_FOUND, *api.SEPARATORS], 0, term, key=f"{key}-separator"
+        )
+        header = _select(tr("Has a header"), [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
         skip = st.number_input(
-            "Title lines", 0, 100, None, key=f"{key}-skip", placeholder=_FOUND,
+            tr("Title lines"), 0, 100, None, key=f"{key}-skip", placeholder=tr(_FOUND),
             persist_state="session",
         )  # fmt: skip
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
@@ -47,14 +50,15 @@ def _choose_columns(
     chosen: dict[str, str | None] = {}
     with st.container(horizontal=True):
         for role in [*required, *optional]:
-            label = f"Column of the {_ROLE_NAMES.get(role, role)}" + " (optional)" * (
-                role in optional
+            what = _ROLE_NAMES.get(role, role)
+            label = (
+                f"Column of the {what} (optional)" if role in optional else f"Column of the {what}"
             )
             options = names if role in required else [*names, ""]
             start = guessed.get(role, None if role in required else "")
             chosen[role] = _select(
-                label, options, None if start is None else options.index(start),
-                lambda name: name or "(none)", key=f"{key}-{role}-{names}-{required}",
+                tr(label), options, None if start is None else options.index(start),
+                lambda name: name or term("(none)"), key=f"{key}-{role}-{names}-{required}",
             )  # fmt: skip
     if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
         advice = (
@@ -78,16 +82,16 @@ def kept_file(label: str, key: str, formats: str = _FORMATS) -> UploadedFile | N
     """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
     kept = f"_kept-{key}"
     file = st.file_uploader(
-        label,
+        tr(label),
         key=key,
-        help=formats,
+        help=tr(formats),
         on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
     )
     if file is None and has_upload(key):
         earlier: UploadedFile = st.session_state[kept]
         with st.container(horizontal=True, vertical_alignment="center"):
             aside(f"Still using {earlier.name}.")
-            st.button("Remove it", f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
+            st.button(tr("Remove it"), f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
         return earlier
     return file
 
@@ -106,17 +110,17 @@ def upload_table(
             lambda _: api.parse_table(content, name, how, required),
         )
 
-    with (details := st.expander("How the file was read, and a preview")):
+    with (details := st.expander(tr("How the file was read, and a preview"))):
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
     if content[:2] in (b"PK", b"\xd0\xcf") and len((first := read(api.Reading())).sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
-        sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
+        sheet = _select(tr("Sheet"), first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.
             reading = reading.model_copy(update={"sheet": sheet})
     table = read(reading)
     with details:
-        show_table(table.frame.head(8), "The file's first rows", hide_index=False)
+        show_table(table.frame.head(8), "The file's first rows", as_given=True, hide_index=False)
     aside(f"{table.described} A link to this page does not hold the file.")
     if table.notes:
         notice(" ".join(table.notes))
@@ -152,16 +156,21 @@ def only_rows(upload: api.Input, key: str) -> api.Input:
         return upload
     with st.container(horizontal=True):
         column = _select(
-            "Use only the rows where (optional)", kinds, None, key=f"{key}-where",
-            placeholder="All rows",
+            tr("Use only the rows where (optional)"), kinds, None, key=f"{key}-where",
+            placeholder=tr("All rows"),
         )  # fmt: skip
         if column is None:
             return upload
         values = sorted(frame[column].unique())[:100]
         kept = st.multiselect(
-            "is one of", values, values[:1], key=f"{key}-is-{column}", width=260,
+            tr("is one of"),
+            values,
+            values[:1],
+            placeholder="–",
+            key=f"{key}-is-{column}",
+            width=260,
             persist_state="session",
-        )  # fmt: skip
+        )
     if not kept:
         raise InputError("Choose which values to keep.")
     upload = upload.where(column, kept)
@@ -172,13 +181,13 @@ def only_rows(upload: api.Input, key: str) -> api.Input:
 def at_hand(name: str) -> bool:
     """A public data set's terms, and a button that fetches it if it is not here yet."""
     source = api.catalogue()[name]
-    aside(f"{source.title}.\nSource: {source.citation}\nTerms: {source.terms}")
+    aside(f"{source.title}\nSource: {source.citation}\nTerms: {source.terms}")
     if not source.is_at_hand and api.is_classroom():
         notice(f"{name} is not on the computer that serves the app.")
     elif not source.is_at_hand and st.button(
-        "Download it", icon=":material/download:", type="primary"
+        tr("Download it"), icon=":material/download:", type="primary"
     ):
-        with st.spinner("Downloading", show_time=True):
+        with st.spinner(tr("Downloading"), show_time=True):
             source.download()
         st.rerun()
     return source.is_at_hand

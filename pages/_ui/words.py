@@ -12,6 +12,7 @@ from pages._ui.download import download, download_csv, download_workbook
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import say
+from pages._ui.translation import name_of, tr, with_english
 from sentrep_core import api
 from sentrep_core.api import Model
 
@@ -35,7 +36,9 @@ def structure_filter(**looks: Any) -> list[str]:
 
 
 def source_filter(default: Sequence[str] = ()) -> list[str]:
-    return controls.several("Scores", "scores", ["rated", "estimated"], default, as_buttons=True)
+    return controls.several(
+        "Scores", "scores", controls.coded(["rated", "estimated"]), default, as_buttons=True
+    )
 
 
 def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str, str]]:
@@ -50,9 +53,10 @@ def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str
         names = list(
             dict.fromkeys([*fixed.get(by, ["noun", "verb", "adjective"]), *sorted(set(values))])
         )
+    present = set(values)
     shades = [*charts.CATEGORIES[:-1], charts.COMPOSITIONAL, *[charts.NEUTRAL] * len(names)]
-    return values, {
-        name: shade for name, shade in zip(names, shades, strict=False) if name in set(values)
+    return values.map({value: name_of(value) for value in values.unique()}), {
+        name_of(name): shade for name, shade in zip(names, shades, strict=False) if name in present
     }
 
 
@@ -106,6 +110,6 @@ def take_away(
             lambda: api.csv_bytes(api.whole_lexicon()),
             "sentrep-lexicon.csv",
         )
-    with st.expander("A methods paragraph"):
+    with st.expander(tr("A methods paragraph")):
         say(methods)
-        download("The paragraph (text)", lambda: methods, "methods.txt")
+        download("The paragraph (text)", lambda: with_english(methods), "methods.txt")

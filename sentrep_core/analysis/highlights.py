@@ -1,6 +1,6 @@
 """Why did the glyph model choose this topic for this text?"""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,12 +27,13 @@ class TextExplanation:
     """start, end, ngram and contribution, the largest first."""
     directions: dict[int, list[str]]
     """For each n, the way in which each detector reads."""
-    joined: Callable[[Sequence[str]], str]
+    gap: str
+    """What stands between two units."""
     note: str
 
     def ngrams(self, n: int) -> list[str]:
         return [
-            self.joined(self.units[at : at + n]) for at in range(max(len(self.units) - n + 1, 1))
+            self.gap.join(self.units[at : at + n]) for at in range(max(len(self.units) - n + 1, 1))
         ]
 
     def by_unit(self) -> Floats:
@@ -83,7 +84,7 @@ def explain_text(network: Network, text: str, topic: str | None = None) -> TextE
         units, pd.Series(traced.probabilities[0], network.labels), network.labels[traced.topics[0]],
         activations, contributions,
         windows.sort_values("contribution", ascending=False, ignore_index=True),
-        directions, encoder.joined, encoder.note(text),
+        directions, encoder.joined(["", ""]), encoder.note(text),
     )  # fmt: skip
 
 

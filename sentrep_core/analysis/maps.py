@@ -1,7 +1,7 @@
 """Which words or sentences does a model put close together?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import shorten
 
 import numpy as np
@@ -82,6 +82,11 @@ def list_map(network: Network, items: pd.DataFrame, progress: Progress = no_prog
 def vocabulary_map(network: Network, most: int = MAX_POINTS) -> Points:
     units = network.encoder.units()
     return list_map(network, pd.DataFrame({"item": (list(filter(has_han, units)) or units)[:most]}))
+
+
+def vocabulary_items(network: Network, most: int) -> Points:
+    """Without their vectors, which a map with stored coordinates needs only for a search."""
+    return replace(vocabulary_map(network, most), vectors=np.empty((0, 0), np.float32))
 
 
 def family_map(network: Network, character: str, most: int = 400) -> Points:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sentrep_core.metrics import Floats, cosines
 from sentrep_core.models import Encoder, Network
 
 Progress = Callable[[int, int], None]
 """Called with how many items are done, and of how many."""
+UNSURE, NO_TOPIC = "unsure", "no topic"
 _UNREAD = "nothing that the model can read"
 
 
@@ -40,6 +42,16 @@ def summed_notes(encoder: Encoder, texts: Sequence[str]) -> list[str]:
     return [
         f"{len(notes)} of {len(texts)} texts were read in part. Text {notes[0][0]}: {notes[0][1]}."
     ]
+
+
+def doubt_limits(classes: int) -> dict[str, float]:
+    """The top probabilities under which each applies. Near-equal odds mean that no class fits."""
+    return {NO_TOPIC: min(3.5 / classes, 0.35), UNSURE: 0.6}
+
+
+def doubts(confidence: Floats | float, classes: int) -> NDArray[np.str_]:
+    limits = doubt_limits(classes)
+    return np.select([np.less(confidence, limit) for limit in limits.values()], list(limits), "")
 
 
 def _likeliest(probabilities: Floats, labels: Sequence[str]) -> pd.DataFrame:
@@ -83,4 +95,5 @@ def classify(
         probabilities = network.classify(encoder.encode(texts[rows])).numpy()
         tables.append(_likeliest(probabilities, network.labels))
         notes += _notes(encoder, texts[rows], probabilities)
-    return pd.concat(tables, ignore_index=True).assign(note=notes)
+    table = pd.concat(tables, ignore_index=True).assign(note=notes)
+    return table.assign(doubt=doubts(table["confidence"].to_numpy(), len(network.labels)))

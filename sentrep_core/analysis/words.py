@@ -252,5 +252,6 @@ def explanation(row: "pd.Series[Any]") -> str:
     more, less = (row["c1"], row["c2"]) if gap > 0 else (row["c2"], row["c1"])
     sides = f" {more} lends more of its meaning than {less} does." * bool(abs(gap) >= 2)
     source = "a model-labelled rating" if row["score_source"] == "rated" else "an estimate"
-    rough = ", and a rough one, since the lexicon lacks the word" * ("a rough est" in row["note"])
-    return f"{row['word']} is {level}.{sides} This is {source}{rough}."
+    if "a rough est" in row["note"]:
+        source = "an estimate, and a rough one, since the lexicon lacks the word"
+    return f"{row['word']} is {level}." + sides + f" This is {source}."

@@ -133,7 +133,7 @@ def rebuild(
     name: Annotated[str, typer.Argument(metavar="MODEL", help=f"Such as {api.MIXED_MODEL}.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
     corpus: Annotated[
-        Path | None, typer.Option(exists=True, metavar="PATH", help="More text for the teacher.")
+        Path | None, typer.Option(metavar="PATH", help="More text for the teacher.")
     ] = None,
 ) -> None:
     """Build a shipped model again. Needs sentence-transformers, and fetches its teachers once."""

@@ -23,6 +23,8 @@ class DataFile(Settings):
     """The table's path inside a zip archive."""
     append: str = ""
     """A column to add to the text."""
+    days: tuple[str, str] | None = None
+    """The first and the last `date` of this split's rows."""
 
 
 class DataSet(Settings):
@@ -55,11 +57,9 @@ class DataSet(Settings):
         return all(map(self.find, self.files))
 
     def _absent(self, file: DataFile) -> InputError:
-        fetch = (
-            f"Fetch it with `sentrep data {self.name}`, or" if file.url else "It has no address:"
-        )
+        fetch = f"Fetch it with `sentrep data {self.name}`." if file.url else "It has no address."
         return InputError(
-            f"The data set {self.name} is not on this computer. {fetch} set SENTREP_DATA to a "
+            f"The data set {self.name} is not on this computer. {fetch} SENTREP_DATA can name a "
             f"folder that has {self.place(file)}."
         )
 

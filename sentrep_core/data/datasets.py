@@ -90,6 +90,8 @@ def read_data_file(source: DataSet, file: DataFile) -> pd.DataFrame:
     reading = Reading(separator=file.separator, header=file.header, columns=file.columns)
     table = parse_table(content, file.path, reading)
     frame, _ = _select(table, find_columns(table, list(file.columns)))
+    if file.days:
+        frame = frame[table.frame["date"].between(*file.days)[frame.index]]
     if file.append:
         frame["text"] = (frame["text"] + " " + table.frame[file.append]).str.strip()
     if source.label_pattern:

@@ -19,7 +19,7 @@ ADDED_LATER = [
     "score_source", "word_structure", "predictability", "zhuyin", "traditional", "radicals",
     *(f"{part}{name}" for part in ("", "c1_", "c2_")
       for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")),
-    "c1_rating", "c2_rating", "differences", "predicted_rating",
+    "c1_rating", "c2_rating", "differences", "predicted_rating", "doubt",
 ]  # fmt: skip
 EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -97,7 +97,8 @@ def _decimals(cells: "pd.Series[Any]") -> int | None:
 
 def check_for_excel(frame: pd.DataFrame) -> None:
     texts = frame.select_dtypes(exclude="number").items()
-    longest = max((len(str(cell)) for _, cells in texts for cell in cells.tolist()), default=0)
+    lengths = (cells.astype("str").str.len().max() for _, cells in texts)
+    longest = int(max(filter(pd.notna, lengths), default=0))
     sizes = {"rows": len(frame) + 1, "columns": frame.shape[1], "characters in a cell": longest}
     for (what, size), most in zip(sizes.items(), EXCEL_LIMITS, strict=True):
         if size > most:

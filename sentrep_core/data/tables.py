@@ -50,18 +50,20 @@ class Table:
     def described(self) -> str:
         how = self.reading
         facts = [
-            f"{len(self.frame):,} rows",
+            "1 row" if len(self.frame) == 1 else f"{len(self.frame):,} rows",
             f"sheet {how.sheet}" * bool(self.sheets),
             how.encoding,
             how.separator and f"separator: {how.separator}",
-            f"{'with' if how.header else 'no'} header",
+            "with header" if how.header else "no header",
         ]
         return "; ".join(filter(None, facts)) + "."
 
 
 def name_lines(lines: Sequence[int]) -> str:
-    shown = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5} more" if lines[5:] else "")
-    return f"line{'s' * (len(lines) > 1)} {shown}"
+    shown = ", ".join(map(str, lines[:5]))
+    if lines[5:]:
+        return f"lines {shown} and {len(lines) - 5} more"
+    return f"lines {shown}" if lines[1:] else f"line {shown}"
 
 
 def column_names(header: list[str], width: int) -> list[str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 from sentrep_core.errors import InputError
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+SCALES = ":scales"
 
 
 def quantise(rows: Floats, bits: int = 8) -> tuple[NDArray[np.int8], Floats]:
@@ -39,6 +42,13 @@ def unpacked(stored: NDArray[Any]) -> NDArray[np.int8]:
         return stored
     halves = np.stack([stored >> 4, stored & 15], axis=-1).reshape(*stored.shape[:-1], -1)
     return halves.view(np.int8) - np.int8(8)
+
+
+def unpacked_weights(content: bytes) -> dict[str, NDArray[Any]]:
+    stored = safetensors.numpy.load(content)
+    for name in [name.removesuffix(SCALES) for name in stored if name.endswith(SCALES)]:
+        stored[name] = unpacked(stored[name]) * stored.pop(name + SCALES)
+    return stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +87,41 @@ class WordVectors:
         vocabulary = Vocabulary(list(spellings), counts and [counts[row] for row in rows])
         return WordVectors(vocabulary, self.codes[rows], self.scales[rows], self.source)
 
-    def centred(self, length: float = 1.0) -> Floats:
+    @cached_property
+    def _centre(self) -> Floats:
+        sums = np.zeros(self.codes.shape[1])
+        for rows in self._parts(len(self.codes)):
+            part = np.multiply(self.codes[rows], self.scales[rows], dtype=np.float32)
+            sums += part.sum(axis=0, dtype=np.float64)
+        return (sums / len(self.codes)).astype(np.float32)
+
+    def _parts(self, count: int) -> list[slice]:
+        """As floats the table is four times the size, so it is worked through in parts."""
+        count = min(count, len(self.codes))
+        return [slice(at, min(at + 500, count)) for at in range(0, count, 500)]
+
+    def _centred(self, rows: Any) -> tuple[Floats, Floats]:
+        table: Floats = np.multiply(self.codes[rows], self.scales[rows], dtype=np.float32)
+        table -= self._centre
+        return table, np.maximum(np.sqrt(np.einsum("wd,wd->w", table, table)), 1e-12)
+
+    def centred(self, length: float = 1.0, rows: Any = slice(None)) -> Floats:
         """Without the direction that all skip-gram vectors share, and all of one length."""
-        table: Floats = np.multiply(self.codes, self.scales, dtype=np.float32)
-        table -= table.mean(axis=0, dtype=np.float64).astype(np.float32)
-        norms = np.sqrt(np.einsum("wd,wd->w", table, table))
-        table *= (length / np.maximum(norms, 1e-12))[:, None]
+        table, norms = self._centred(rows)
+        table *= (length / norms)[:, None]
         return table
+
+    @cached_property
+    def _norms(self) -> Floats:
+        return np.concatenate([self._centred(rows)[1] for rows in self._parts(len(self.codes))])
+
+    def cosines(self, direction: Floats, most: int) -> Floats:
+        """Of the first rows of the centred table, with a vector of length one."""
+        direction = direction.astype(np.float32)
+        dots = np.concatenate([self.codes[rows] @ direction for rows in self._parts(most)])
+        centred = dots * self.scales[:most, 0] - self._centre @ direction
+        cosines: Floats = centred / self._norms[:most]
+        return cosines
 
 
 def from_skip_gram(

@@ -22,7 +22,7 @@ _AT_ONCE = 2000
 class WordSpace:
     def __init__(self, pretrained: WordVectors) -> None:
         self.vocabulary = pretrained.vocabulary
-        self.table, self.keeps_script = pretrained.centred(), pretrained.keeps_script
+        self._pretrained, self.keeps_script = pretrained, pretrained.keeps_script
 
     def spelling(self, word: str) -> str:
         """As this space would have it: Simplified, or else as its corpus wrote the word."""
@@ -37,11 +37,12 @@ class WordSpace:
         """NaN for an unknown unit, unless `compose` lets its characters stand in."""
         known = self.vocabulary.rows
         rows = np.array([known.get(text, -1) for text in units], dtype=int)
-        vectors: Floats = self.table[rows]
+        vectors = self._pretrained.centred(rows=rows)
         for at in np.flatnonzero(rows < 0).tolist():
             spelled = [known.get(character, -1) for character in units[at]]
             usable = compose and spelled and min(spelled) >= 0
-            vectors[at] = unit(self.table[spelled].sum(axis=0)) if usable else np.nan
+            parts = self._pretrained.centred(rows=spelled if usable else [])
+            vectors[at] = unit(parts.sum(axis=0)) if usable else np.nan
         return vectors
 
     @cached_property
@@ -57,7 +58,7 @@ class WordSpace:
     @cached_property
     def caoss(self) -> tuple[Floats, Floats]:
         """M and H, fitted by ridge regression so that word ≈ first·M + second·H."""
-        width = self.table.shape[1]
+        width = self._pretrained.codes.shape[1]
         gram, targets = _RIDGE * np.eye(2 * width), np.zeros((2 * width, width))
         for start in range(0, len(self.compounds), _AT_ONCE):
             words = self.compounds[start : start + _AT_ONCE]
@@ -93,7 +94,11 @@ class WordSpace:
 
     def neighbours(self, vector: Floats, most: int, without: Sequence[str] = ()) -> pd.DataFrame:
         """The nearest longer words, without the rare ones that lie near everything."""
-        scores = pd.Series(self.table[:_COMMON] @ unit(vector)).nlargest(20 * most + 100).dropna()
+        scores = (
+            pd.Series(self._pretrained.cosines(unit(vector), _COMMON))
+            .nlargest(20 * most + 100)
+            .dropna()
+        )
         near = [
             (self.vocabulary.words[row], score)
             for row, score in zip(scores.index, scores, strict=True)

@@ -93,7 +93,7 @@ class WordTables(Encoder):
             assets.vocab["senses"],
         )
         training_counts: Mapping[str, int] = assets.vocab["training_counts"]
-        self.pretrained, self.pull = pretrained, config.pull
+        self.pull = config.pull
         self.vocabulary = pretrained.vocabulary
         # A change needs no more precision than the vector that it changes.
         self.table_bits = 4 if assets.tensors["codes"].dtype == torch.uint8 else 8

@@ -3,39 +3,25 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pydantic import Field
 from torch import Tensor, nn
 
-from sentrep_core.config import MODELS, Sizes, TrainConfig, Widths
+from sentrep_core.config import MODELS
 from sentrep_core.data.datasets import all_texts
 from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.models.glyph import Detectors
 from sentrep_core.models.windows import strongest_windows
+from sentrep_core.papers.trials import BaselineConfig
 from sentrep_core.runs.create import ASSETS
-from sentrep_core.runs.weights import ENCODERS, starting_vectors
+from sentrep_core.runs.weights import ENCODERS
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.segment import cut, normalise
 
 _PADDING = ""
-
-
-class BaselineConfig(TrainConfig):
-    """What the papers compare with. The experiments set these; there is no preset."""
-
-    model: Literal["baseline"] = "baseline"
-    kind: Literal["cnn", "one-hot-cnn", "deep-cnn", "charagram"] = "cnn"
-    unit: Literal["character", "word"] = "character"
-    length: int = Field(3000, ge=1)
-    vectors: str = ""
-    max_units: int = Field(20_000, ge=1)
-    sizes: Sizes = (2, 3, 4)
-    kernels: Widths = (100, 100, 100)
-    output: int = Field(0, ge=0)
-    table_learning_rate: float = Field(2e-3, ge=0)
 
 
 class UnitBatch(NamedTuple):

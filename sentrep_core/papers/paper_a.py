@@ -106,9 +106,8 @@ def _table_6_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
         ("The mixed layer beats either unit alone.", [G5], [G2, G3]),
     )
     gate, mixed = rows_ahead(table, _COLUMNS, *claims)
-    covered = " It rests on {:.0f} of the {:.0f} pairs.".format(
-        *cells[["word_pairs", "all_word_pairs"]].max()
-    )
+    used, whole = cells[["word_pairs", "all_word_pairs"]].max()
+    covered = f" It rests on {used:.0f} of the {whole:.0f} pairs."
     return [gate._replace(evidence=gate.evidence + covered), mixed]
 
 

@@ -16,12 +16,18 @@ from sentrep_core.data.datasets import all_texts, open_examples
 from sentrep_core.data.tables import parse_table
 from sentrep_core.metrics import Floats, pearson
 from sentrep_core.papers import peers
-from sentrep_core.papers.baselines import BaselineConfig
 from sentrep_core.papers.cells import Cell, Options, Result
-from sentrep_core.papers.trials import SEARCH, climb, examples_for, rate_search, seeded_cells
+from sentrep_core.papers.trials import (
+    SEARCH,
+    BaselineConfig,
+    climb,
+    examples_for,
+    rate_search,
+    seeded_cells,
+)
 from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model, network_of
-from sentrep_core.runs.weights import starting_vectors
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.segment import cut, normalise
 
 GROUPS = {

@@ -80,11 +80,12 @@ def _table_4_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = []
     for column, seeds, difference, low, high in script_differences(cells).itertuples():
         claim = f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}."
-        interval = (
-            f"with a 95% interval of {100 * low:+z.2f} to {100 * high:+z.2f} over {seeds} paired"
-        )
-        evidence = f"Traditional less Simplified is {100 * difference:+z.2f} points, "
-        evidence += f"{interval} seeds." if seeds > 1 else "in one seed."
+        evidence = f"Traditional less Simplified is {100 * difference:+z.2f} points, in one seed."
+        if seeds > 1:
+            evidence = (
+                f"Traditional less Simplified is {100 * difference:+z.2f} points, with a 95% "
+                f"interval of {100 * low:+z.2f} to {100 * high:+z.2f} over {seeds} paired seeds."
+            )
         claims.append(Claim(claim, _no_difference(low, high), evidence))
     return claims
 

@@ -16,9 +16,15 @@ from sentrep_core.data.datasets import all_texts, read_data_file
 from sentrep_core.data.vectors import read_vector_file
 from sentrep_core.metrics import Floats, pearson, spearman
 from sentrep_core.papers import peers
-from sentrep_core.papers.baselines import BaselineConfig
 from sentrep_core.papers.cells import Cell, Options, Result
-from sentrep_core.papers.trials import climb, examples_for, final_scores, rate_search, seeded_cells
+from sentrep_core.papers.trials import (
+    BaselineConfig,
+    climb,
+    examples_for,
+    final_scores,
+    rate_search,
+    seeded_cells,
+)
 from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model, network_of
 

@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats, cosines, unit
-from sentrep_core.models.network import pair_features
 from sentrep_core.papers.cells import Result
 from sentrep_core.papers.trials import climb
 from sentrep_core.text.segment import cut, normalise
@@ -183,8 +181,8 @@ def fast_text(splits: Splits, seed: int) -> Result:
 def features_of(encode: Encode, rows: pd.DataFrame) -> Floats:
     if "text" in rows:
         return np.nan_to_num(encode(rows["text"].tolist()))
-    sides = (torch.from_numpy(encode(rows[side].tolist())) for side in ("sentence1", "sentence2"))
-    return pair_features(*sides).nan_to_num().numpy()
+    first, second = (encode(rows[side].tolist()) for side in ("sentence1", "sentence2"))
+    return np.nan_to_num(np.hstack([abs(first - second), first * second]))
 
 
 def probe(encode: Encode, splits: Splits, seed: int) -> float:

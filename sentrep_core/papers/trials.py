@@ -3,22 +3,39 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
-from sentrep_core.config import TrainConfig
+from pydantic import Field
+
+from sentrep_core.config import Sizes, TrainConfig, Widths
 from sentrep_core.data.datasets import Examples, load_examples
 from sentrep_core.papers.cells import Cell, Result
-from sentrep_core.runs.create import create_run
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model, network_of
-from sentrep_core.runs.training import train_run
 
 SEARCH = -1
 """The seed in the key of a search for a learning rate."""
 VALID_ROWS = 2000
 _RATES = ("learning_rate", "table_learning_rate")
 _FURTHEST = 3
+
+
+class BaselineConfig(TrainConfig):
+    """What the papers compare with. The experiments set these; there is no preset."""
+
+    model: Literal["baseline"] = "baseline"
+    kind: Literal["cnn", "one-hot-cnn", "deep-cnn", "charagram"] = "cnn"
+    unit: Literal["character", "word"] = "character"
+    length: int = Field(3000, ge=1, le=20_000)
+    vectors: str = ""
+    max_units: int = Field(20_000, ge=1, le=10**9)
+    sizes: Sizes = (2, 3, 4)
+    kernels: Widths = (100, 100, 100)
+    output: int = Field(0, ge=0, le=4096)
+    table_learning_rate: float = Field(2e-3, ge=0, le=1e6)
 
 
 @lru_cache(maxsize=16)
@@ -36,6 +53,11 @@ def examples_for(config: TrainConfig) -> Examples:
 
 @contextmanager
 def trained(config: TrainConfig, with_ngrams: bool = False) -> Iterator[Run]:
+    # Here, so that the pages can show stored results without torch.
+    from sentrep_core.runs.create import create_run
+    from sentrep_core.runs.training import train_run
+
+    import_module("sentrep_core.papers.baselines")  # It adds itself to the models.
     with TemporaryDirectory() as scratch:
         run = create_run(config, examples_for(config), config.model, out=Path(scratch) / "run")
         if train_run(run, with_ngrams=with_ngrams).state != "finished":

@@ -18,7 +18,8 @@ from sentrep_core.models.word_tables import WordTables, build_assets
 from sentrep_core.recipes.teacher import Embed
 from sentrep_core.runs.create import new_folder
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs.weights import starting_vectors, write_assets
+from sentrep_core.runs.weights import write_assets
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text import dictionary
 from sentrep_core.text.vocabulary import Vocabulary
 

@@ -28,7 +28,8 @@ from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.runs.folder import Record, Run, Status, fingerprint
 from sentrep_core.runs.guide import GUIDE, own_guide
 from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
-from sentrep_core.runs.weights import ENCODERS, TEACHER_OUTPUTS, starting_vectors, write_assets
+from sentrep_core.runs.weights import ENCODERS, TEACHER_OUTPUTS, write_assets
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.script import SCRIPTS, to_script
 from sentrep_core.training import distillation
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, 
 from sentrep_core.errors import InputError
 from sentrep_core.files import patiently, write_whole
 
+_FILE_NAME = re.compile(r"\w+\.\w+")
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
 Need = Literal["any", "words", "both parts", "detectors", "classes"]
@@ -91,7 +93,8 @@ class Run:
         """A path inside the folder. A link that leads out of it is refused."""
         path = self.folder / name
         try:
-            inside = path.resolve().is_relative_to(self.folder.resolve())
+            is_plain = _FILE_NAME.fullmatch(name) and not path.is_symlink()  # Resolving is slow.
+            inside = is_plain or path.resolve().is_relative_to(self.folder.resolve())
         except (OSError, RuntimeError, ValueError):
             inside = False
         if not inside:

@@ -8,7 +8,7 @@ import pandas as pd
 from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
 from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.models.glyph_reader import chosen_font, units_of
-from sentrep_core.runs.weights import starting_vectors
+from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.glyphs import BLANK
 from sentrep_core.text.segment import cut, normalise
 

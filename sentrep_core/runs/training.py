@@ -106,7 +106,7 @@ def _initialise(
         network.glyph.fit_whitening()
     if isinstance(config, GlyphConfig) and config.glyph_vectors:
         vectors = vectors_in(Run(run.path("data")))
-        if config.made_up and network.labels:
+        if config.made_up and network.labels and not run.path(TEACHER_OUTPUTS).exists():
             announce("Making up texts for a linear teacher to label")
             made_up = distillation.label_made_up_texts(config, rows, vectors)
             write_whole(run.path(TEACHER_OUTPUTS), made_up.as_bytes())

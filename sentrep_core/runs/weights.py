@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
 from torch import Tensor
 
-from sentrep_core.data.vectors import WordVectors, packed, quantise, read_vector_file, unpacked
-from sentrep_core.errors import InputError
+from sentrep_core.data.vectors import SCALES, packed, quantise, unpacked_weights
 from sentrep_core.files import write_json, write_whole
 from sentrep_core.models.encoder import Assets, Encoder, pick_device
 from sentrep_core.models.glyph import GlyphEncoder
@@ -18,7 +16,6 @@ from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import build_assets
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.words import vectors_in
 
 ENCODERS: dict[str, tuple[Callable[[Any, Assets], Encoder], str]] = {
@@ -27,7 +24,6 @@ ENCODERS: dict[str, tuple[Callable[[Any, Assets], Encoder], str]] = {
 }
 TEACHER_OUTPUTS = "data/lessons.safetensors"
 WEIGHTS = "weights.safetensors"
-_SCALES = ":scales"
 
 
 def write_assets(run: Run, file: str, assets: Assets) -> None:
@@ -47,22 +43,6 @@ def build_network(run: Run) -> Network:
         return Network(build(run.config, assets), run.record.task, run.record.labels)
 
 
-def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
-    """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
-    path = Path(source)
-    if path.is_file():
-        return read_vector_file(path, most)
-    if (path / MixedEncoder.assets_file).is_file():
-        return vectors_in(Run(path)).simplified()
-    try:
-        run = find_run(source)
-    except InputError as error:
-        raise InputError(f"There are no starting vectors at {source}. {error}") from None
-    if run.config.model != "mixed":
-        raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
-    return vectors_in(run).simplified()
-
-
 def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int = 8) -> bytes:
     """`compact` stores each large matrix as whole numbers, with a scale a row."""
     stored = {}
@@ -72,16 +52,12 @@ def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int =
             bits = table_bits if name.endswith(".delta") else 8
             codes, scales = quantise(tensor.flatten(0, -2).numpy(), bits)
             stored[name] = torch.from_numpy(packed(codes)).view(*tensor.shape[:-1], -1)
-            stored[name + _SCALES] = torch.from_numpy(scales).view(*tensor.shape[:-1], 1)
+            stored[name + SCALES] = torch.from_numpy(scales).view(*tensor.shape[:-1], 1)
     return safetensors.torch.save(stored)
 
 
 def unpack_weights(content: bytes) -> dict[str, Tensor]:
-    stored = safetensors.torch.load(content)
-    for name in [name.removesuffix(_SCALES) for name in stored if name.endswith(_SCALES)]:
-        codes = torch.from_numpy(unpacked(stored[name].numpy()))
-        stored[name] = codes * stored.pop(name + _SCALES)
-    return stored
+    return {name: torch.from_numpy(values) for name, values in unpacked_weights(content).items()}
 
 
 def trained_network(run: Run, device: str) -> Network:

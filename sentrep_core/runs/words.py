@@ -16,13 +16,15 @@ import safetensors.numpy
 from sentrep_core.analysis.measures import OF_THE_GATE, family_sizes, model_measures, side_gates
 from sentrep_core.analysis.predictions import Progress, chunks, no_progress
 from sentrep_core.analysis.words import as_written, word_table
-from sentrep_core.data.vectors import WordVectors
+from sentrep_core.data.vectors import WordVectors, read_vector_file
+from sentrep_core.errors import InputError
 from sentrep_core.files import read_cached, write_cached
 from sentrep_core.lexicon import table as lexicon
 from sentrep_core.lexicon.formula import Scorer
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.paths import home
 from sentrep_core.runs.folder import Run
+from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import Model, as_model, network_of
 from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary
@@ -39,6 +41,22 @@ def vectors_in(folder: Run) -> WordVectors:
         return WordVectors.stored(
             json.loads(read("vocab.json")), safetensors.numpy.load(read(file))
         )
+
+
+def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
+    """From a vector file, a folder that `sentrep pretrain` wrote, or a mixed model."""
+    path = Path(source)
+    if path.is_file():
+        return read_vector_file(path, most)
+    if (path / "pretrained.safetensors").is_file():
+        return vectors_in(Run(path)).simplified()
+    try:
+        run = find_run(source)
+    except InputError as error:
+        raise InputError(f"There are no starting vectors at {source}. {error}") from None
+    if run.config.model != "mixed":
+        raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
+    return vectors_in(run).simplified()
 
 
 class Measures:
@@ -178,11 +196,16 @@ class Measures:
             progress(min(done + size, len(forms)), len(forms))
 
 
-_measures, _OPENING = lru_cache(maxsize=4)(Measures), threading.RLock()
+_measures, _OPENING = lru_cache(maxsize=3)(Measures), threading.RLock()
+
+
+@lru_cache(maxsize=3)
+def _stored_measures(folder: Path, stamp: str) -> Measures:
+    return Measures(Model(Run(folder), "cpu"))
 
 
 def measures_of(model: Model) -> Measures:
     with _OPENING:
         if model.run.path(f"{STORED}.parquet").exists():  # The same on every device, so shared.
-            model = as_model(model.run.folder, "cpu")
+            return _stored_measures(model.run.folder, model.run.stamp)
         return _measures(model)

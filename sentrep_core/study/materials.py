@@ -99,10 +99,9 @@ def methods(built: Stimuli, of_the_scores: str) -> str:
     sentences = [
         f"Stimuli were drawn from {built.pool.origin} ({_size(built):,} words). The "
         f"filters were: {_filters(design)}. The factors were: {factors}.",
-        f"{built.sets} sets of {len(built.candidates)} words were drawn with seed {design.seed}"
-        + f", matched item by item on {matched}" * bool(matched)
-        + ", with no character repeated" * (not design.repeat_characters)
-        + ".",
+        f"{built.sets} sets of {len(built.candidates)} words were drawn with seed {design.seed}.",
+        f"They were matched item by item on {matched}." * bool(matched),
+        "No character was repeated." * (not design.repeat_characters),
         "These sets were chosen by hand, and do not meet that: "
         f"{', '.join(map(str, built.unmatched))}." * bool(built.unmatched),
         f"Exclusions and swaps by hand: {', '.join(design.excluded)}." * bool(design.excluded),

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
 from sentrep_core.analysis.words import flagged, select_words, word_form
@@ -93,6 +94,10 @@ class Pool:
         names = dict.fromkeys([*TOLERANCES, *self.own, *map(str, numeric)])
         return [name for name in names if self.words[name].notna().any()]
 
+    @cached_property
+    def _doubled(self) -> NDArray[np.bool_]:
+        return np.array([len(set(form)) < len(form) for form in self.words["form"].tolist()], bool)
+
     def require(self, columns: Iterable[str], verb: str) -> None:
         if unknown := [column for column in columns if column not in self.columns]:
             raise InputError(f"Cannot {verb} {unknown[0]}. Choose from {', '.join(self.columns)}.")
@@ -105,7 +110,9 @@ class Pool:
             free = set(self.columns) - {Factor.parse(factor).column for factor in factors}
             match = dict.fromkeys(column for column in list(TOLERANCES)[:3] if column in free)
         self.require(match, "match on")
-        usual = {c: TOLERANCES.get(c, usual_tolerance(self.words[c])) for c in match}
+        usual = {
+            c: TOLERANCES[c] if c in TOLERANCES else usual_tolerance(self.words[c]) for c in match
+        }
         given = {column: limit for column, limit in match.items() if limit not in (None, "")}
         limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
         if not (limits >= 0).all():
@@ -123,7 +130,6 @@ class Pool:
         needed = ["form", "evidence", "flags", "percentile", "c1_percentile", "c2_percentile"]
         columns = [*needed, *allowed, "log_frequency", "strokes", *design.reported]
         words = self.words[list(dict.fromkeys(columns))]
-        doubled = np.array([len(set(form)) < len(form) for form in words["form"].tolist()], bool)
         rules = {
             "for their length, part of speech, structure or source": ~words.index.isin(
                 select_words(words, **allowed).index
@@ -133,7 +139,7 @@ class Pool:
             "as repeats": words["form"].duplicated(),
             "with no score": words["percentile"].isna(),
             "by their flags": flagged(words, design.excluded_flags),
-            "with a doubled character": doubled & (not design.repeat_characters),
+            "with a doubled character": self._doubled & (not design.repeat_characters),
         } | {f"with no {column}": words[column].isna() for column in design.reported}
         kept, notes = np.ones(len(words), bool), []
         for reason, failing in rules.items():

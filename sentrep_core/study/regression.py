@@ -218,17 +218,17 @@ def regress(
             "pseudowords."
         )
     intercepts = " and ".join(f"{name} (SD {sd:.3g})" for name, sd in whole.deviations.items())
-    described = (
+    sentences = [
         f"A {whole.kind} model of {asked.outcome}, on {len(x):,} rows of "
-        f"{units['word'][kept].nunique():,} words, with "
-        + (
-            f"random intercepts by {intercepts} and no random slopes."
-            if groups
-            else "no random effects."
-        )
-        + f" The log10 was taken of {', '.join(asked.logged)}, after adding 1 to a predictor "
-        "that has zeros." * bool(asked.logged) + f" Rows left out: {why or 'none'}."
-    )
+        f"{units['word'][kept].nunique():,} words.",
+        f"It has random intercepts by {intercepts} and no random slopes."
+        if groups
+        else "It has no random effects.",
+        f"The log10 was taken of {', '.join(asked.logged)}, after adding 1 to a predictor that has "
+        "zeros." * bool(asked.logged),
+        f"Rows left out: {why or 'none'}.",
+    ]
+    described = " ".join(filter(None, sentences))
     partial = pd.concat(
         [_partial(x, whole, m, units["word"][kept]) for m in own], ignore_index=True
     )

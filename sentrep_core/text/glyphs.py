@@ -23,10 +23,15 @@ _SIZE_AND_BASELINE = {"character": (20, 17), "word": (16, 15)}
 
 
 class Font:
-    def __init__(self, content: bytes, face: str = "", name: str = "The font") -> None:
+    def __init__(self, content: bytes | Path, face: str = "", name: str = "The font") -> None:
+        """A path is for a large collection, which then stays on the disk."""
+
+        def opened() -> io.BytesIO | Path:
+            return io.BytesIO(content) if isinstance(content, bytes) else content
+
         try:
-            file = io.BytesIO(content)
-            is_collection = content.startswith(b"ttcf")
+            file = opened()
+            is_collection = not isinstance(content, bytes) or content.startswith(b"ttcf")
             faces = (
                 TTCollection(file, lazy=True).fonts if is_collection else [TTFont(file, lazy=True)]
             )
@@ -40,7 +45,7 @@ class Font:
         self._codes = frozenset(faces[index].getBestCmap() or ())
         self._sized = {
             # The basic layout is the one that every build of Pillow has.
-            unit: ImageFont.truetype(io.BytesIO(content), size, index, "", ImageFont.Layout.BASIC)
+            unit: ImageFont.truetype(opened(), size, index, "", ImageFont.Layout.BASIC)
             for unit, (size, _) in _SIZE_AND_BASELINE.items()
         }
         self._lock = threading.Lock()  # FreeType faces are not thread-safe.
@@ -77,7 +82,7 @@ def packaged_font_path() -> Path:
 
 @cache
 def packaged_font(face: str = PACKAGED_FACE) -> Font:
-    return Font(packaged_font_path().read_bytes(), face, "the packaged font")
+    return Font(packaged_font_path(), face, "the packaged font")
 
 
 def packaged_face_bytes() -> bytes:
@@ -86,4 +91,16 @@ def packaged_face_bytes() -> bytes:
         face = next(f for f in collection.fonts if f["name"].getBestFamilyName() == PACKAGED_FACE)
         content = io.BytesIO()
         face.save(content, reorderTables=None)
+    return content.getvalue()
+
+
+def cut_font(text: str) -> bytes:
+    """The packaged face, with only these characters."""
+    from fontTools import subset
+
+    font, content = TTFont(io.BytesIO(packaged_face_bytes())), io.BytesIO()
+    cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=[], name_IDs=["*"]))
+    cutter.populate(text=text)
+    cutter.subset(font)
+    font.save(content)
     return content.getvalue()

@@ -6,6 +6,7 @@ So its detectors learn of words that the training texts lack, and need no other 
 """
 
 import json
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -174,7 +175,7 @@ def _by_class(scores: Floats) -> Floats:
     return scores if scores.ndim > 1 else np.column_stack([-scores, scores])
 
 
-def _in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> list[str]:
+def in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> list[str]:
     own = "taiwan" if is_traditional and config.script == "as-typed" else config.script
     others: list[Standard] = ["taiwan", "taiwan", "hong-kong"]
     mixed = round(len(texts) * config.other_script)  # They are in random order.
@@ -184,37 +185,53 @@ def _in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> 
     ]
 
 
-def label_made_up_texts(
-    config: GlyphConfig, train: pd.DataFrame, vectors: WordVectors
-) -> TeacherOutputs:
-    from scipy.special import softmax
+def made_up(
+    texts: list[Words], vectors: WordVectors, count: int, seed: int
+) -> Iterator[list[Words]]:
+    """Halves of two texts, with some words swapped for their neighbours, a chunk at a time."""
+    near, rng = _neighbours(texts, vectors, vectors.centred()), np.random.default_rng(seed)
+    for start in range(0, count, _CHUNK):
+        yield _invent(texts, near, min(_CHUNK, count - start), rng)
+
+
+def linear_teacher(
+    texts: list[Words], labels: list[str], vectors: WordVectors
+) -> Callable[[list[Words]], Floats]:
+    """Gives each text's logits for the sorted classes."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
-    # Every class stays, however rare.
-    order = train.sample(frac=1, random_state=0)
-    train = order[(np.arange(len(order)) < _TEACHER_ROWS) | ~order["label"].duplicated()]
-    plain = [normalise(text)[: config.length] for text in train["text"]]
-    texts, labels = list(map(jieba_cut, plain)), train["label"].tolist()
     rows, table = vectors.vocabulary.rows, vectors.centred()
     counter = TfidfVectorizer(
         analyzer="char", ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32
     )
-    by_ngram = LinearSVC(C=0.5, random_state=0).fit(counter.fit_transform(plain), labels)
+    by_ngram = LinearSVC(C=0.5, random_state=0)
+    by_ngram.fit(counter.fit_transform(map("".join, texts)), labels)
     by_vector = LogisticRegression(C=3, tol=1e-3, max_iter=1000)
     by_vector.fit(_summed_vectors(texts, rows, table), labels)
 
-    near, rng = _neighbours(texts, vectors, table), np.random.default_rng(config.seed)
-    count, made, scores = min(_MOST, _FOR_EACH_ROW * len(texts)), list[str](), []
-    for start in range(0, count, _CHUNK):
-        invented = _invent(texts, near, min(_CHUNK, count - start), rng)
+    def logits(asked: list[Words]) -> Floats:
+        ngrams = _by_class(by_ngram.decision_function(counter.transform(map("".join, asked))))
+        words = _by_class(by_vector.decision_function(_summed_vectors(asked, rows, table)))
+        return _SHARPNESS * (ngrams + _VECTOR_SHARE * words)
+
+    return logits
+
+
+def label_made_up_texts(
+    config: GlyphConfig, train: pd.DataFrame, vectors: WordVectors
+) -> TeacherOutputs:
+    from scipy.special import softmax
+
+    # Every class stays, however rare.
+    order = train.sample(frac=1, random_state=0)
+    train = order[(np.arange(len(order)) < _TEACHER_ROWS) | ~order["label"].duplicated()]
+    texts = [jieba_cut(normalise(text)[: config.length]) for text in train["text"]]
+    teacher, made, logits = linear_teacher(texts, train["label"].tolist(), vectors), list[str](), []
+    for invented in made_up(texts, vectors, min(_MOST, _FOR_EACH_ROW * len(texts)), config.seed):
         made += map("".join, invented)
-        scores.append(
-            _by_class(by_ngram.decision_function(counter.transform(made[start:])))
-            + _VECTOR_SHARE
-            * _by_class(by_vector.decision_function(_summed_vectors(invented, rows, table)))
-        )
+        logits.append(teacher(invented))
     is_traditional = np.mean([to_simplified(text) != text for text in train["text"][:500]]) > 0.5
-    probabilities = softmax(_SHARPNESS * np.concatenate(scores), axis=1)
-    return TeacherOutputs(_in_scripts(made, config, bool(is_traditional)), probabilities, [CREDIT])
+    probabilities = softmax(np.concatenate(logits), axis=1)
+    return TeacherOutputs(in_scripts(made, config, bool(is_traditional)), probabilities, [CREDIT])

@@ -1,0 +1,1 @@
+"""The lesson: one HTML document that runs the model in the browser."""

@@ -1,0 +1,50 @@
+"""Choosing which words of the vocabulary to show."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages._ui import controls, words
+from pages._ui.translation import tr
+from sentrep_core import api
+
+INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
+
+
+def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        lengths = controls.several(
+            "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
+        )
+        kinds = controls.several(
+            "Part of speech",
+            "pos",
+            controls.coded(sorted(set(table["part_of_speech"].unique()) - {"", "name"})),
+            placeholder="Any",
+            width=190,
+        )
+        structures = words.structure_filter(width=190)
+        with st.popover(tr("More filters")):
+            sources = words.source_filter()
+            flags = controls.several(
+                "Leave out words flagged as", "flags", controls.coded(api.FLAGS), placeholder="None"
+            )
+            names = controls.select("Names", "names", INCLUSION)
+            latin = controls.select("Latin script", "latin", INCLUSION)
+    sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
+    allowed: dict[str, Any] = {
+        "length": sizes,
+        "part_of_speech": kinds,
+        "word_structure": structures,
+    }
+    return _selected(table, stamp, flags, names, latin, allowed | {"score_source": sources})
+
+
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _selected(
+    _table: pd.DataFrame, stamp: str, flags: list[str], names: str, latin: str,
+    allowed: dict[str, Any],
+) -> pd.DataFrame:  # fmt: skip
+    table = _table[~api.flagged(_table, flags)] if flags else _table
+    return api.select_words(table, names, latin, **allowed)

@@ -1,0 +1,46 @@
+import streamlit as st
+
+from pages._lesson.document import document, with_font
+from pages._ui import controls
+from pages._ui.download import download
+from pages._ui.fonts import embedded_face_css, font_face_css
+from pages._ui.frame import frame
+from pages._ui.models import pick_model, remembered
+from pages._ui.text import caption
+from pages._ui.translation import chosen
+from sentrep_core import api
+
+HEADLINES = """退役球星考上大学攻读硕士
+楼市下半场谁能拿到冠军
+立法院三读通过总预算案
+新款手机搭载自研芯片
+我今天早上吃了两个包子"""
+
+with frame("lesson"):
+    # Above the box, so that the whole model fits a projector's first screen.
+    stage = st.container(key="lesson")
+    left, right = st.columns([3, 2])
+    with left:
+        typed = controls.text("Your headlines, one a line", "headlines", HEADLINES, 130)
+    with right:
+        model = pick_model("detectors")
+    texts = [line.strip() for line in typed.splitlines() if line.strip()]
+    lesson = remembered(
+        (model.run.stamp, chosen(), *texts), "Preparing", lambda _: document(model, texts)
+    )
+    stage.iframe(with_font(lesson, font_face_css()), height=560)
+    caption(
+        "Each row is one of the detectors that do most for this headline. A pinker cell is a "
+        "stronger firing, for the window that starts there. Every number is the model's own."
+    )
+    with st.container(horizontal=True):
+        download(
+            "The lesson, to use offline (HTML)",
+            lambda: with_font(lesson, embedded_face_css(lesson)),
+            "lesson.html",
+        )
+        download(
+            "These numbers (CSV)",
+            lambda: api.csv_bytes(api.classify(texts, model=model)),
+            "lesson.csv",
+        )

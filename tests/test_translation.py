@@ -1,0 +1,236 @@
+"""The Chinese interface: nothing is missing, and the user's own text is left alone."""
+
+import html
+import json
+import re
+from functools import cache
+
+import pytest
+from playwright.sync_api import expect
+
+from pages._ui.translation import catalogue, nearest
+from sentrep_core import api
+from sentrep_core.config import GlyphConfig, MixedConfig, PretrainConfig
+from sentrep_core.papers.registry import EXPERIMENTS
+from sentrep_core.text.script import to_simplified
+from tests.test_browser import downloaded, serving, settled
+from tests.test_pages import VIEWS, errors, markup, no_workers, text_of, upload, visit  # noqa: F401
+from tools import translations
+
+# Tables' columns and charts' fields that hold English on purpose, or names.
+NOT_OURS = {
+    "english",
+    "sense",
+    "pinyin",
+    "run",
+    "data",
+    "created",
+    "device",
+    "word",
+    "form",
+    "commonest",
+    "nearest_words",
+}
+LATIN = {
+    "English", "SVG", "cpu", "cuda", "mps", "relu", "sigmoid", "dan", "lstm", "rnn", "Char-CNN",
+    "Charagram", "Skip-Thought", "SICK-E", "SICK-R", "sentence-transformers",
+    # The samples' own headings and classes.
+    "sentence1", "sentence2", "word", "rating", "text", "correct", "education", "finance", "sports",
+    "technology", "related", "same", "unrelated",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["zh_Hans", "zh_Hant"])
+def test_every_message_is_translated_with_its_own_arguments(name):
+    entries, wanted = translations.read(name), translations.messages()
+    assert len(wanted) > 1000
+    assert {english for (context, english), text in entries.items() if text and not context} == set(
+        wanted
+    ), "run python -m tools.translations, and fill in what is empty"
+    assert entries.keys() == translations.read("zh_Hans").keys()
+    assert not [e for (_, e), text in entries.items() if not translations.fields_fit(e, text)]
+
+
+def test_every_heading_flag_and_setting_has_a_term():
+    settings = {
+        name for kind in (GlyphConfig, MixedConfig, PretrainConfig) for name in kind.model_fields
+    }
+    settings -= {*api.Reading.model_fields, "as_spaced", "keep_script"}
+    topics = api.find_run(api.GLYPH_MODEL).record.labels
+    codes = {*api.CODEBOOK, *api.FLAGS, *api.STRUCTURES, *settings, *topics}
+    assert not codes - catalogue("zh-Hant").terms.keys()
+
+
+def test_each_catalogue_keeps_to_its_script_and_its_regions_terms():
+    simplified, traditional = (
+        "".join(translations.read(n).values()) for n in ("zh_Hans", "zh_Hant")
+    )
+    assert set(simplified) - set(to_simplified(simplified)) <= set("髮發")
+    mainland = [
+        "数",
+        "这",
+        "概率",
+        "回歸",
+        "方差",
+        "數據",
+        "文件夾",
+        "默認",
+        "被試",
+        "置信",
+        "分詞",
+    ]
+    assert not [word for word in mainland if word in traditional]
+
+
+@pytest.mark.parametrize(
+    ("tag", "language"),
+    [("en-GB", "en"), ("ja", "en"), ("zh", "zh-Hans"), ("zh-CN", "zh-Hans"), ("zh-TW", "zh-Hant"),
+     ("zh_HK", "zh-Hant"), ("zh-Hans-HK", "zh-Hans"), ("zh-Hant", "zh-Hant"), ("", "en")],
+)  # fmt: skip
+def test_a_browsers_tag_picks_the_nearest_language(tag, language):
+    assert nearest(tag) == language
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese"),
+    [
+        ("Seed. Rename is deleted.", "Seed. Rename"),
+        (
+            "sports.csv has no column word. It has: name, rating.",
+            "sports.csv 中没有 word 这一列。现有的是：name, rating。",
+        ),
+        ("Renamed. Map is deleted.", "已重命名。已删除 Map。"),
+        ("Predicted: sports, 97%.", "预测：体育，97%。"),
+        ("3 rows; utf-8; separator: tab; no header.", "3 行；utf-8；分隔符：制表符；无表头。"),
+        ("Left out as empty: lines 3, 5.", "因内容为空而略去：第 3, 5 行。"),
+        ("an interest in music; to be fond of", "an interest in music; to be fond of"),
+    ],
+)
+def test_arguments_are_copied_unless_they_are_our_own_codes(english, chinese):
+    assert chinese in catalogue("zh-Hans").translate(english).text
+
+
+def _chart_texts(node, key=""):
+    if isinstance(node, dict):
+        return [text for name, value in node.items() for text in _chart_texts(value, name)]
+    if isinstance(node, list):
+        return [text for value in node for text in _chart_texts(value, key)]
+    return [node] if isinstance(node, str) and key in ("title", "ticktext", "domain") else []
+
+
+def readable(app):
+    """All that a visitor can read, apart from glosses and their own text."""
+    ours = [body for body in markup(app) if 'translate="no"' not in body]
+    texts = [
+        html.unescape(re.sub('<(p lang="en"|small)>[^<]*|<[^>]*>', " ", body)) for body in ours
+    ]
+    for element in [*app.main, *app.sidebar]:
+        proto = getattr(element, "proto", None)
+        if str(getattr(element, "key", "")).startswith("_swap"):  # Its help is a gloss.
+            continue
+        for field in ("label", "help", "placeholder", "text"):
+            texts += [value] if isinstance(value := getattr(proto, field, None), str) else []
+        texts += list(getattr(element, "options", []))
+        if element.type in ("markdown", "caption", "title", "subheader"):
+            texts.append(element.value)
+        elif element.type == "plotly_chart":
+            figure = json.loads(proto.spec)
+            texts += [trace.get("name", "") for trace in figure["data"]]
+            axes = [figure["layout"].get(axis, {}) for axis in ("xaxis", "yaxis")]
+            texts += [
+                t
+                for a in axes
+                for t in [a.get("title", {}).get("text", ""), *a.get("ticktext", [])]
+            ]
+        elif element.type == "vega_lite_chart":
+            texts += _chart_texts(json.loads(proto.spec))
+        elif element.type == "dataframe":
+            headings = json.loads(proto.columns).values()
+            if not any("label" in heading for heading in headings):  # A file, as it was given.
+                continue
+            texts += [h.get(field) or "" for h in headings for field in ("label", "help")]
+            cells = element.value.select_dtypes(["str", "object"])
+            texts += [
+                str(c) for name in cells if name not in NOT_OURS for c in cells[name].dropna()
+            ]
+    return texts
+
+
+@cache
+def names():
+    """They stay in Latin letters, as does whatever a translation itself keeps."""
+    return {
+        *api.catalogue(),
+        *api.PRESETS,
+        *(item.name for item in api.list_runs()),
+        *api.ENCODINGS,
+        *EXPERIMENTS,
+        api.find_run(api.MIXED_MODEL).stamp,
+    }
+
+
+def english_in(app):
+    known = catalogue("zh-Hans")
+    kept = re.findall(
+        r"[A-Za-z][\w-]+", " ".join([*known.sentences.values(), *known.terms.values()]), re.ASCII
+    )
+    allowed = {*kept, *names(), *LATIN}
+    return {
+        text
+        for text in readable(app)
+        if set(
+            re.findall(
+                r"[A-Za-z][\w-]{2,}",
+                re.sub(r"`.*?`|[\w-]*[/.][\w/.-]+", "", text, flags=re.ASCII),
+                re.ASCII,
+            )
+        )
+        - allowed
+    }
+
+
+@pytest.mark.parametrize(("page", "query"), VIEWS, ids=str)
+def test_no_view_shows_english(page, query):
+    app = visit(page, **query, lang="zh-Hans")
+    assert not errors(app) and not english_in(app)
+
+
+@pytest.mark.parametrize(
+    ("page", "query", "content"),
+    [
+        (
+            "similarity",
+            {"view": "file"},
+            "sentence1,sentence2,rating\n猫追狗,狗追猫,1\n下雨,不下雨,2\n好,😀,3\n\n甲,乙,0",
+        ),
+        ("similarity", {"view": "file"}, '甲,"乙\n丙,丁'),
+        ("classify", {}, b"%PDF-1.7"),
+        ("transparency", {"view": "words"}, "word\n雨傘/傘\n猫\n龘靐\n猫碗"),
+        ("people", {"view": "own"}, "docs/examples/ratings.csv"),
+        ("regression", {"view": "own"}, "docs/examples/responses.csv"),
+        ("train", {"source": "file"}, "text,label\n甲,一\n乙,二"),
+    ],
+)
+def test_nor_does_what_is_said_of_a_file(page, query, content):
+    content = (api.app_folder() / content).read_bytes() if content[:5] == "docs/" else content
+    assert not english_in(upload(visit(page, **query, lang="zh-Hans"), content, "我的.csv"))
+
+
+def test_it_follows_the_browser_and_a_link_keeps_another_choice(browser, tmp_path):
+    page = browser.new_context(locale="zh-TW").new_page()
+    with serving(tmp_path / "home") as (url, _):
+        page.goto(f"{url}/word?word=雨衣")
+        expect(page.locator("h1")).to_have_text("查詞")
+        settled(page)
+        assert page.evaluate("document.documentElement.lang") == "zh-Hant"
+        assert "成分的評分" in downloaded(page, "圖（SVG）").decode()
+        table = downloaded(page, "詞語（CSV）").decode("utf-8-sig")
+        assert table.startswith("word,transparency,") and "modifier-head" in table
+        page.get_by_text("简体中文").click()
+        expect(page.locator("h1")).to_have_text("查词")
+        expect(page.get_by_label("一个词").first).to_have_value("雨衣")
+        page.get_by_test_id("stSidebar").get_by_role("link", name="文本分类").click()
+        expect(page.locator("h1")).to_have_text("文本分类")
+        (other := browser.new_context(locale="en-US").new_page()).goto(page.url)
+        expect(other.locator("h1")).to_have_text("文本分类")
+        expect(page).to_have_url(f"{url}/classify?lang=zh-Hans")
