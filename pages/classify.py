@@ -52,6 +52,7 @@ with frame("classify"):
         classified.head(5000).round({"confidence": 2}),
         "Each text's class",
         columns={"confidence": confidence},
+        as_given=given.own_columns(classified),
     )
     download_csv(classified, "classified", f"All {len(classified):,} rows (CSV)")
     caption(

@@ -33,6 +33,7 @@ with frame("lesson"):
         "Each row is one of the detectors that do most for this headline. A pinker cell is a "
         "stronger firing, for the window that starts there. Every number is the model's own."
     )
+    read = [" ".join(text.split())[: api.LONGEST_HEADLINE] for text in texts]
     with st.container(horizontal=True):
         download(
             "The lesson, to use offline (HTML)",
@@ -41,6 +42,6 @@ with frame("lesson"):
         )
         download(
             "These numbers (CSV)",
-            lambda: api.csv_bytes(api.classify(texts, model=model)),
+            lambda: api.csv_bytes(api.classify(read, model=model)),
             "lesson.csv",
         )

@@ -1,28 +1,17 @@
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
+from pages._people.agreement import HEADINGS, forest, word_by_word
+from pages._people.values import peoples_values
 from pages._ui import controls
-from pages._ui.agreement import HEADINGS, forest, word_by_word
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, example, notice, say, section
-from pages._ui.translation import tr
-from pages._ui.upload import at_hand, only_rows, upload_table
+from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.words import ABOUT_THE_SCORE, measured, take_away
 from sentrep_core import api
-from sentrep_core.api import InputError
 from sentrep_core.papers.people import OPAQUE, RATINGS
-
-LAYOUTS: dict[Any, str] = {
-    "means": "One value a word",
-    "wide": "A column a rater",
-    "long": "A row a judgement",
-}
-KINDS = ("Higher is more transparent", "Reaction times, or higher is more opaque")
 
 
 def switches() -> tuple[bool, list[str]]:
@@ -102,53 +91,6 @@ def stored() -> None:
         link("results", "The guided gate against people", table="gate")
         link("results", "Word structure against people's", table="structure")
         link("results", "How repeatable the ratings are", table="labels")
-
-
-def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
-    table, word, numeric = upload.table, upload.columns["word"], upload.numeric_columns
-    kind, values, rater, is_time = api.likely_layout(upload)
-    kind = st.segmented_control(
-        tr("Layout"),
-        list(LAYOUTS),
-        default=kind,
-        required=True,
-        format_func=lambda code: tr(LAYOUTS[code]),
-    )
-    with st.container(horizontal=True):
-        if kind == "wide":
-            values = st.multiselect(
-                tr("The raters' columns"),
-                numeric,
-                values if values[1:] else None,
-                placeholder=tr("Choose options"),
-            )
-        else:
-            values = [st.selectbox(tr("Column of the values"), numeric, numeric.index(values[0]))]
-        others = [str(column) for column in table.frame if column not in (word, *values)]
-        if kind == "long":
-            at = others.index(rater) if rater in others else None
-            rater = st.selectbox(
-                tr("Column of the rater"), others, at, placeholder=tr("Choose options")
-            )
-        rising = st.selectbox(tr("What the values mean"), KINDS, int(is_time), tr) == KINDS[0]
-    if not values or (kind == "long" and rater is None):
-        raise InputError("Choose the raters' column or columns.")
-    return api.by_rater(upload, api.RatingLayout(kind, values, rater, not rising)), rising
-
-
-def peoples_values() -> tuple[pd.DataFrame, bool] | None:
-    """A column a rater, and whether higher is more transparent."""
-    sources = {"file": "My own file"} | {
-        name: f"{name}: {tr(what)}" for name, what in api.RATING_SETS.items()
-    }
-    if (source := controls.select("People's data", "data", sources, width=520)) != "file":
-        return (api.rating_set(source), source != "meld-sch") if at_hand(source) else None
-    if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
-        return judgements(only_rows(upload, "ratings"))
-    example(
-        "word,rating\nword,rater1,rater2,rater3\nword,rater,rating", "Any of these layouts will do:"
-    )
-    return None
 
 
 def ceiling_of(people: pd.DataFrame) -> float | None:

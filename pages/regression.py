@@ -1,3 +1,5 @@
+from typing import Any
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -74,55 +76,38 @@ def question(upload: api.Input) -> api.Question:
     if not own:
         raise InputError(f"{upload.table.name} has no column of times or accuracy.")
     ours = [*api.MEASURES, *api.SIDE_MEASURES]
-    key = f"_{upload.table.sha256[:12]}"
+
+    def ask(widget: Any, label: str, options: list[str], start: Any, **looks: Any) -> Any:
+        key = f"_{upload.table.sha256[:12]}-{label}" + str(options) * (start is options)
+        shown = {name: name if name in own else name_of(name) for name in options}
+        return controls.of_a_file(
+            widget, label, key, options, start, lambda n: shown.get(n, n), **looks
+        )
+
     with st.container(horizontal=True):
-        likely = api.likely_outcome(upload)
-        outcome = st.selectbox(
-            tr("Outcome"), own, own.index(likely), key=f"{key}-outcome", width=220
+        outcome = ask(
+            st.selectbox, "Outcome", own, own.index(api.likely_outcome(upload)), width=220
         )
         others = [name for name in own if name != outcome]
         numeric = [name for name in others if name in upload.numeric_columns]
-        tested = st.multiselect(
-            tr("Measures"),
-            list(dict.fromkeys([*ours, *numeric])),
-            ours[:1],
-            name_of,
-            key=f"{key}-measures",
-            placeholder="–",
-        )
-        offered = list(dict.fromkeys([*OUR_CONTROLS, *others]))
-        held = st.multiselect(
-            tr("Controls"),
-            offered,
+        tested = ask(st.multiselect, "Measures", list(dict.fromkeys([*ours, *numeric])), ours[:1])
+        held = ask(
+            st.multiselect, "Controls", list(dict.fromkeys([*OUR_CONTROLS, *others])),
             OUR_CONTROLS[:2],
-            name_of,
-            placeholder="–",
-            key=f"{key}-controls",
-            help=tr("log_frequency is from the model's corpus. Your own columns come after ours."),
-        )
+            help="log_frequency is from the model's corpus. Your own columns come after ours.",
+        )  # fmt: skip
     with st.container(horizontal=True):
-        interaction = st.selectbox(
-            tr("Interaction with"),
-            held,
-            None,
-            name_of,
-            placeholder=tr("None"),
-            key=f"{key}-interaction",
-            width=220,
-            help=tr("Does the effect differ between rare and frequent words?"),
-        )
-        logged = st.multiselect(
-            tr("Take the log of"),
-            [outcome, *held],
-            None,
-            name_of,
-            placeholder=tr("Nothing"),
-            key=f"{key}-log",
+        interaction = ask(
+            st.selectbox, "Interaction with", held, None, placeholder="None", width=220,
+            help="Does the effect differ between rare and frequent words?",
+        )  # fmt: skip
+        logged = ask(
+            st.multiselect, "Take the log of", [outcome, *held], None, placeholder="Nothing"
         )
         repeated = api.repeated_units(upload)
-        random = st.multiselect(
-            tr("Random intercepts by"), repeated, repeated, name_of, key=f"{key}-random-{repeated}",
-            placeholder=tr("None"), disabled=not repeated,
+        random = ask(
+            st.multiselect, "Random intercepts by", repeated, repeated, placeholder="None",
+            disabled=not repeated,
         )  # fmt: skip
     return api.Question(outcome, tested, held, interaction or "", logged, random)
 

@@ -130,7 +130,13 @@ def compare(listed: dict[str, api.Listed]) -> None:
     curves(runs, "compared")
     caption("Every score, and then only the settings that differ.")
     table = api.comparison(runs)
-    show_table(table, "Scores and differing settings", coded=["item"], height="content")
+    show_table(
+        table,
+        "Scores and differing settings",
+        coded=["item"],
+        as_given=table.columns[1:],
+        height="content",
+    )
     download_csv(table, "comparison")
 
 

@@ -57,7 +57,7 @@ def choose_data(task: api.Task) -> str | api.Input | None:
             "A small model-written, model-labelled set, for trying this page. Your own file "
             "should look like it."
         )
-        show_table(rows, "The sample", as_given=True, height=178)
+        show_table(rows, "The sample", as_given=rows, height=178)
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
     names = [name for name, entry in api.catalogue().items() if entry.task == task]

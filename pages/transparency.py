@@ -140,7 +140,7 @@ def own_words(models: list[Model]) -> None:
         "Higher is more transparent. transparency is 0 for the mean two-character word, and the "
         f"ratings run from 0 to 9. Point at a heading for its meaning. {ABOUT_THE_SCORE}"
     )
-    word_table(table, "Your words")
+    word_table(table, "Your words", own=given.own_columns(table))
     take_away(model, table, "words")
     gate_tables(models, given.cells("word")[:2000])
 

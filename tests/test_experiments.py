@@ -93,7 +93,7 @@ def test_stored_results_come_out_again(real_data, tmp_path, experiment):
     kept = [
         json.dumps(line)
         for line in experiment.stored_lines()
-        if shipped.MINILM in line["key"].values()
+        if similarity.MINILM in line["key"].values()
     ]
     experiment.path(tmp_path).write_text("".join(f"{line}\n" for line in kept))
     keys = list(next(iter(experiment.cells(Options(1, 1)))).key)

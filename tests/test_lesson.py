@@ -19,6 +19,7 @@ def offline(page, write):
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(write(document(model, HEADLINES), "lesson.html").as_uri())
+        expect(page.locator(".glyph").first).to_be_visible()
         assert not errors
         return page
 
@@ -56,12 +57,12 @@ def test_it_steps_explains_and_asks_before_it_shows(offline, glyph):
         page.keyboard.press(key)
         expect(panel).to_contain_text("is the topic still sports?", ignore_case=True)
         assert page.evaluate("units.join('')") == HEADLINES[0]
-        page.keyboard.press("y")
+        page.keyboard.press("yY"[int(key) % 2])
         expect(panel).to_contain_text("sports goes from")
         assert page.evaluate("units.join('')") != HEADLINES[0]
 
 
-def test_the_page_fits_a_projector_and_a_step_asks_the_server_nothing(page, tmp_path):
+def test_the_page_fits_a_projector_and_a_step_asks_the_server_nothing(page, tmp_path, write):
     page.set_viewport_size({"width": 1024, "height": 768})
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
@@ -77,7 +78,12 @@ def test_the_page_fits_a_projector_and_a_step_asks_the_server_nothing(page, tmp_
         page.keyboard.press("End")
         expect(inside.get_by_role("status")).to_contain_text("The model says")
         assert len(sent) == before
-        assert "股市涨" in "".join(re.findall(r'"(\w)"', downloaded(page, "The lesson").decode()))
+        exported = write(downloaded(page, "The lesson"), "exported.html")
+    page.goto(exported.as_uri())  # The server is gone.
+    expect(page.locator("option")).to_have_text(["长" * 29 + "股市涨"])
+    page.keyboard.press("End")
+    expect(page.get_by_role("status")).to_contain_text("The model says")
+    assert page.evaluate("[...document.fonts].map(font => font.status)") == ["loaded"]
 
 
 @pytest.mark.parametrize(

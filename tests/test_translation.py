@@ -77,7 +77,7 @@ def test_each_catalogue_keeps_to_its_script_and_its_regions_terms():
         "默認",
         "被試",
         "置信",
-        "分詞",
+        "激活",
     ]
     assert not [word for word in mainland if word in traditional]
 
@@ -228,9 +228,32 @@ def test_it_follows_the_browser_and_a_link_keeps_another_choice(browser, tmp_pat
         assert table.startswith("word,transparency,") and "modifier-head" in table
         page.get_by_text("简体中文").click()
         expect(page.locator("h1")).to_have_text("查词")
-        expect(page.get_by_label("一个词").first).to_have_value("雨衣")
+        expect(page.get_by_role("textbox", name="一个词")).to_have_value("雨衣")
         page.get_by_test_id("stSidebar").get_by_role("link", name="文本分类").click()
         expect(page.locator("h1")).to_have_text("文本分类")
         (other := browser.new_context(locale="en-US").new_page()).goto(page.url)
         expect(other.locator("h1")).to_have_text("文本分类")
         expect(page).to_have_url(f"{url}/classify?lang=zh-Hans")
+
+
+def test_the_users_own_columns_are_never_translated():
+    content = "text,condition,age in years\n球队夺冠,line drawing,no answer"
+    shown = upload(visit("classify", lang="zh-Hans"), content).dataframe[-1]
+    assert shown.value.iloc[0].tolist()[:4] == ["球队夺冠", "line drawing", "no answer", "体育"]
+    assert "age in years" not in json.loads(shown.proto.columns)
+
+
+def test_choices_about_a_file_outlast_a_change_of_language(page, tmp_path):
+    with serving(tmp_path / "home") as (url, _):
+        page.goto(f"{url}/regression?view=own&lang=zh-Hans")
+        page.locator("input[type=file]").set_input_files(
+            api.app_folder() / "docs/examples/responses.csv"
+        )
+        expect(page.get_by_text("透明度：")).to_be_visible()
+        before = downloaded(page, "回归系数（CSV）")
+        page.get_by_text("English").click()
+        expect(page.get_by_text("log_frequency", exact=True).first).to_be_visible()
+        page.get_by_text("繁體中文").click()
+        expect(page.get_by_text("對數詞頻", exact=True).first).to_be_visible()
+        settled(page)
+        assert downloaded(page, "迴歸係數（CSV）") == before and b"strokes" in before

@@ -181,7 +181,7 @@ function onKey(event) {
     " ": () => { state.open = null; play(); }, ArrowRight: () => move(1), ArrowLeft: () => move(-1),
     Home: () => move(-Infinity), End: () => move(Infinity), Escape: () => ask(null),
     y: () => answer(true), n: () => answer(false),
-  }[event.key];
+  }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   if (!act || event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.("input, textarea, select")) return;
   event.preventDefault();
   act();

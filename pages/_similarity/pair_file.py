@@ -81,7 +81,7 @@ def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> N
         notice(note, "warning")
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
-        scored.head(5000), "The scored pairs",
+        scored.head(5000), "The scored pairs", as_given=upload.own_columns(scored),
         column_order=list(dict.fromkeys([*_LEADING, *scored.columns])),
         decimals=3, hide_index=False, height=min(250, 38 + 35 * len(scored)),
     )  # fmt: skip

@@ -116,7 +116,12 @@ def vetting(built: api.Stimuli) -> None:
         alternatives=[" ".join(built.alternatives(form, 4)) for form in built.items["form"]],
     )
     first = ["set", "condition", "locked", "word", "english", "word_structure", "flags"]
-    word_table(items, "The stimuli", [*first, "alternatives", *built.design.reported, *LEADING])
+    word_table(
+        items,
+        "The stimuli",
+        [*first, "alternatives", *built.design.reported, *LEADING],
+        built.pool.own,
+    )
     if len(built.extras):
         section(
             "Fillers and pseudowords",

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages._ui import address
 from pages._ui.text import in_script, notice
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import chosen, name_of, term, tr
 
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
@@ -168,3 +168,15 @@ def spacing_switch() -> bool:
         "spaced",
         help="A space is always a word boundary. With this on, it is the only one.",
     )
+
+
+def of_a_file(
+    widget: Callable[..., Any], label: str, key: str, *arguments: Any, **looks: Any
+) -> Any:
+    """A choice that goes with an upload, and so is in no link. It outlasts a change of language."""
+    if st.session_state.get(f"{key}/language", chosen()) != chosen() and key in st.session_state:
+        st.session_state[key] = st.session_state[key]  # The browser holds it by its old label.
+    st.session_state[f"{key}/language"] = chosen()
+    if widget is not st.segmented_control:
+        looks.setdefault("placeholder", "–")
+    return widget(tr(label), *arguments, key=key, **_worded(looks))

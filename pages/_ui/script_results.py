@@ -17,7 +17,7 @@ from sentrep_core.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
 def across_scripts() -> None:
     section("Each training script on each test script")
     trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
-    trained_on["glyph-news"] = "Trained on both"
+    trained_on["glyph-news"] = "Trained on both"  # The same recipe as those two.
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     caption(
         "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "

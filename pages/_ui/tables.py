@@ -16,17 +16,14 @@ _CODED = {
 _NAMED = {"predicted", "label", "variable", "term", "topic"}
 
 
-def _worded(table: pd.DataFrame, coded: Iterable[str]) -> pd.DataFrame:
+def _worded(table: pd.DataFrame, coded: Iterable[str]) -> dict[str, "pd.Series[str]"]:
     """Our codes and notes in the visitor's language. The downloads keep the codes."""
-    shown = table.copy()
-    for names, translate in (
-        ({*_CODED, *coded, *(n for n in map(str, table) if n.endswith("_level"))}, term),
-        (_NAMED, name_of),
-    ):
-        for name in table.select_dtypes(["str", "object"]).columns.intersection(list(names)):
-            words = {cell: translate(cell) for cell in table[name].dropna().unique()}
-            shown[name] = table[name].map(words)
-    return shown
+    coded, columns = {*_CODED, *coded}, {}
+    for name, cells in table.select_dtypes(["str", "object"]).items():
+        translate = term if name in coded or str(name).endswith("_level") else name_of
+        if translate is term or name in _NAMED:
+            columns[str(name)] = cells.map({c: translate(c) for c in cells.dropna().unique()})
+    return columns
 
 
 def show_table(
@@ -35,12 +32,12 @@ def show_table(
     decimals: int = 2,
     columns: dict[str, Any] | None = None,
     coded: Iterable[str] = (),
-    as_given: bool = False,
+    as_given: Iterable[object] = (),
     **options: Any,
 ) -> None:
     """A column's fractions all get the same decimals, so that they line up.
 
-    `coded` names more columns of our codes, and `as_given` means that all of it is the user's.
+    `coded` names more columns of our codes, and `as_given` the user's own.
     """
     config = dict(columns or {})
     for name, values in table.select_dtypes(["float32", "float64"]).items():
@@ -50,9 +47,10 @@ def show_table(
             config[str(name)] = number | given
     options.setdefault("hide_index", True)
     options.setdefault("placeholder", "")
-    if chosen() != "en" and not as_given:
-        table = _worded(table, coded)
-        for name in map(str, table):
+    if chosen() != "en":
+        ours = table.drop(columns=list(as_given), errors="ignore")
+        table = table.assign(**_worded(ours, coded))
+        for name in map(str, ours):
             given = config.get(name, {})
             meaning = f"`{name}` {tr(given['help'])}" if given.get("help") else None
             config[name] = given | {"label": term(name), "help": meaning}

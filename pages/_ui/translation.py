@@ -112,7 +112,7 @@ class Catalogue:
     def _message(self, text: str, templates: list[Template]) -> Outcome:
         if text in self.sentences:
             return Outcome(len(text), self.sentences[text])
-        if text.endswith(".") and text[:-1] in self.sentences:  # The last of a list of facts.
+        if text.islower() and text[-1] == "." and text[:-1] in self.sentences:  # A list's last.
             return Outcome(len(text), f"{self.sentences[text[:-1]]}。")
         return max([Outcome(0, text), *(self._filled(t, text) for t in templates)], key=_KNOWN)
 

@@ -1,7 +1,6 @@
 """Uploading a table: how it was read, overruling that, and choosing its columns."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -17,18 +16,21 @@ from sentrep_core.api import InputError
 
 _FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
 _FOUND = "as found"
-# What is chosen for a file lasts as long as the file does.
-_select: Any = partial(st.selectbox, persist_state="session", width=260, placeholder="–")
 _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
+
+
+def _select(label: str, options: list[str], *start: Any, key: str, **looks: Any) -> Any:
+    """What is chosen for a file lasts as long as the file does."""
+    return controls.of_a_file(
+        st.selectbox, label, key, options, *start, persist_state="session", width=260, **looks
+    )
 
 
 def _overrule(key: str) -> api.Reading:
     with st.container(horizontal=True):
-        encoding = _select(tr("Encoding"), [_FOUND, *api.ENCODINGS], 0, term, key=f"{key}-encoding")
-        separator = _select(
-            tr("Separator"), [_FOUND, *api.SEPARATORS], 0, term, key=f"{key}-separator"
-        )
-        header = _select(tr("Has a header"), [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
+        encoding = _select("Encoding", [_FOUND, *api.ENCODINGS], 0, term, key=f"{key}-encoding")
+        separator = _select("Separator", [_FOUND, *api.SEPARATORS], 0, term, key=f"{key}-separator")
+        header = _select("Has a header", [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
         skip = st.number_input(
             tr("Title lines"), 0, 100, None, key=f"{key}-skip", placeholder=tr(_FOUND),
             persist_state="session",
@@ -56,8 +58,7 @@ def _choose_columns(
             )
             options = names if role in required else [*names, ""]
             start = guessed.get(role, None if role in required else "")
-            chosen[role] = _select(
-                tr(label), options, None if start is None else options.index(start),
+            chosen[role] = _select(label, options, None if start is None else options.index(start),
                 lambda name: name or term("(none)"), key=f"{key}-{role}-{names}-{required}",
             )  # fmt: skip
     if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
@@ -115,12 +116,14 @@ def upload_table(
     # Before the chosen sheet is read, so that the box stays when that one is empty.
     if content[:2] in (b"PK", b"\xd0\xcf") and len((first := read(api.Reading())).sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
-        sheet = _select(tr("Sheet"), first.sheets, at, key=f"{key}-sheet")
+        sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.
             reading = reading.model_copy(update={"sheet": sheet})
     table = read(reading)
     with details:
-        show_table(table.frame.head(8), "The file's first rows", as_given=True, hide_index=False)
+        show_table(
+            table.frame.head(8), "The file's first rows", as_given=table.frame, hide_index=False
+        )
     aside(f"{table.described} A link to this page does not hold the file.")
     if table.notes:
         notice(" ".join(table.notes))
@@ -155,8 +158,7 @@ def only_rows(upload: api.Input, key: str) -> api.Input:
     if not kinds:
         return upload
     with st.container(horizontal=True):
-        column = _select(
-            tr("Use only the rows where (optional)"), kinds, None, key=f"{key}-where",
+        column = _select("Use only the rows where (optional)", kinds, None, key=f"{key}-where",
             placeholder=tr("All rows"),
         )  # fmt: skip
         if column is None:

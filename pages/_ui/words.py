@@ -68,7 +68,9 @@ def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
     )  # fmt: skip
 
 
-def word_table(table: pd.DataFrame, description: str, first: Sequence[str] = LEADING) -> None:
+def word_table(
+    table: pd.DataFrame, description: str, first: Sequence[str] = LEADING, own: Sequence[str] = ()
+) -> None:
     """Each heading explains itself on hover."""
     config = {
         name: st.column_config.Column(help=api.CODEBOOK[name])
@@ -84,6 +86,7 @@ def word_table(table: pd.DataFrame, description: str, first: Sequence[str] = LEA
         height=min(360, 38 + 35 * len(shown)),
         columns=config,
         column_order=order,
+        as_given=own,
     )
 
 

@@ -64,7 +64,7 @@ def lesson(network: Network, texts: Sequence[str]) -> Lesson:
         if not encoder.read(text := "".join(encoder.read(whole)[:LONGEST])):
             raise InputError(f"Headline {number} has nothing that the model can draw.")
         is_cut = len(encoder.read(whole)) > LONGEST
-        note = f"only the first {LONGEST} characters are shown" if is_cut else encoder.note(text)
+        note = f"only the first {LONGEST} characters are read" if is_cut else encoder.note(text)
         headlines.append(
             {"units": encoder.read(text), "trials": _trials(network, text), "note": note}
         )

@@ -97,7 +97,10 @@ def _decimals(cells: "pd.Series[Any]") -> int | None:
 
 def check_for_excel(frame: pd.DataFrame) -> None:
     texts = frame.select_dtypes(exclude="number").items()
-    lengths = (cells.astype("str").str.len().max() for _, cells in texts)
+    lengths = (
+        (cells.str.len() if cells.dtype == "str" else cells.map(lambda c: len(str(c)))).max()
+        for _, cells in texts
+    )
     longest = int(max(filter(pd.notna, lengths), default=0))
     sizes = {"rows": len(frame) + 1, "columns": frame.shape[1], "characters in a cell": longest}
     for (what, size), most in zip(sizes.items(), EXCEL_LIMITS, strict=True):

@@ -28,6 +28,10 @@ class Input:
     def cells(self, role: str) -> list[str]:
         return self.table.frame[self.columns[role]].tolist()
 
+    def own_columns(self, table: pd.DataFrame) -> list[str]:
+        """Of a table from `beside`: the user's, apart from those that play a role."""
+        return [str(n) for n in table.columns[: self.given.shape[1]] if n not in self.columns]
+
     def beside(self, results: pd.DataFrame) -> pd.DataFrame:
         return beside_input(self.given, results)
 

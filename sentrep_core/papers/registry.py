@@ -1,11 +1,20 @@
 """The experiments that `sentrep reproduce` knows."""
 
 from sentrep_core.errors import InputError
-from sentrep_core.papers import gate, paper_a, paper_b, people, reaction_times, shipped, similarity
+from sentrep_core.papers import (
+    gate,
+    paper_a,
+    paper_b,
+    people,
+    reaction_times,
+    shipped,
+    similarity,
+    todays_news,
+)
 from sentrep_core.papers.cells import Experiment
 
 SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
-SHIPPED += [shipped.ACROSS_SCRIPTS, shipped.FAITHFULNESS]
+SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
 SHIPPED += [reaction_times.REACTION_TIMES, shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from sentrep_core.papers import gate, people, shipped, similarity
+from sentrep_core.papers import gate, people, shipped, similarity, todays_news
 from sentrep_core.papers.cells import Claim, Experiment
 from sentrep_core.papers.registry import PAPERS, SHIPPED
 from sentrep_core.papers.verdicts import LEAST_GAP
-from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
 
 THE_PAPERS = (
     "Wang, Zhang and Zong describe the mixed character-word model, and Liu, Wang and Yin 3D-ConvLM."
@@ -80,6 +80,7 @@ def section(experiment: Experiment, cells: pd.DataFrame) -> str:
 def summary() -> str:
     pairs = similarity.SIMILARITY.stored().set_index(["data", "score", "model"])
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")["Simplified"]
+    week = todays_news.LAST_WEEK.stored().set_index("model")["accuracy"]
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
     ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
     sts = pairs["spearman"]["stsb-zh"]
@@ -90,8 +91,9 @@ def summary() -> str:
         f"On Chinese STS-B, the predicted rating scores {sts['predicted_rating', MIXED_MODEL]:.2f} "
         f"after training on its training split. The far larger MiniLM scores "
         f"{sts['cosine', similarity.MINILM]:.2f}.",
-        f"glyph-news gets {topics['glyph-news']:.1%} of the test headlines right, and a linear SVM "
-        f"{topics['TF-IDF, linear SVM']:.1%}.",
+        f"{GLYPH_MODEL} gets {topics[GLYPH_MODEL]:.1%} of THUCNews's test headlines right, and a "
+        f"linear SVM {topics['TF-IDF, linear SVM']:.1%}. On a week of Taiwanese headlines it gets "
+        f"{week[GLYPH_MODEL]:.1%}, and the better SVM {week[list(todays_news.SVMS)].max():.1%}.",
     ]
     for authors, letter in (("Wang et al.", "a"), ("Liu et al.", "b")):
         tables = [table for table in PAPERS if table.name[0] == letter]

@@ -19,7 +19,7 @@ from sentrep_core.runs.model import as_model, network_of
 
 SCRIPTS = {"Simplified": "as-typed", "Traditional": "taiwan"}
 ONE_SCRIPT = {"Simplified": "glyph-news-simplified", "Traditional": "glyph-news-traditional"}
-GLYPH_MODELS = (GLYPH_MODEL, *ONE_SCRIPT.values(), "glyph-news-pixels")
+GLYPH_MODELS = (GLYPH_MODEL, "glyph-news", *ONE_SCRIPT.values(), "glyph-news-pixels")
 _PEERS = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
 
 

@@ -17,7 +17,6 @@ from sentrep_core.metrics import Floats, cosines, spearman
 from sentrep_core.papers import peers
 from sentrep_core.papers.cells import Cell, Options, Result, described
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
-from sentrep_core.recipes.teacher import TEACHER, sentence_encoder
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import as_model
 
@@ -38,6 +37,8 @@ def _pairs(data: str, split: str) -> pd.DataFrame:
 @cache
 def _encoder(model: str) -> peers.Encode:
     if model == MINILM:
+        from sentrep_core.recipes.teacher import TEACHER, sentence_encoder  # It loads torch.
+
         encode = sentence_encoder(TEACHER, no_progress)
         return lambda texts: encode(list(texts))
     return partial(as_model(model).encode, report=lambda note: None)

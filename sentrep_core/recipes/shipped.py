@@ -1,16 +1,18 @@
 """From the public data to a shipped model's folder. The teachers' work is done once, and cached."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sentrep_core.analysis.predictions import Progress
-from sentrep_core.config import preset_config
+from sentrep_core.config import PRESETS, GlyphConfig, preset_config, validated
 from sentrep_core.data.catalogue import data_set
+from sentrep_core.data.corpus import corpus_files
 from sentrep_core.data.datasets import load_examples
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_whole
 from sentrep_core.lexicon.glosses import ENCODER
-from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL, home
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL, home
+from sentrep_core.recipes import news
 from sentrep_core.recipes.glossed_vectors import write_glossed
 from sentrep_core.recipes.maps import store_map
 from sentrep_core.recipes.teacher import TEACHER, sentence_encoder, teach
@@ -19,7 +21,9 @@ from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model
 from sentrep_core.runs.scale import calibrate
 from sentrep_core.runs.training import train
+from sentrep_core.runs.weights import TEACHER_OUTPUTS
 from sentrep_core.runs.words import Measures
+from sentrep_core.training.distillation import CREDIT, read_teacher_outputs
 
 Report = Callable[[str], None]
 RATED = ["wang-similarity", "stsb-zh", str(Path(__file__).with_name("model-labelled-pairs.tsv"))]
@@ -30,11 +34,22 @@ _GUIDED = {
 }  # fmt: skip
 
 
-def _guided(out: Path, corpus: Path | None, report: Report, progress: Progress) -> Run:
-    sources = ["stsb-zh", "wang-similarity", "ocnli"]
+_NEWS = {
+    "also_validate": news.NEW, "glyph_layers": (768, 160), "made_up": 6.0, "other_script": 0.35,
+    "epochs": 10, "compact": True, "threads": 1,
+}  # fmt: skip
+
+
+def _teachers_folder(sources: Sequence[str]) -> Path:
     for name in sources:
         data_set(name).require()
     (cache := home() / "cache" / "teachers").mkdir(parents=True, exist_ok=True)
+    return cache
+
+
+def _guided(out: Path, corpus: Path | None, report: Report, progress: Progress) -> Run:
+    sources = ["stsb-zh", "wang-similarity", "ocnli"]
+    cache = _teachers_folder(sources)
     vectors, teacher = cache / "glossed", cache / f"minilm{'' if corpus else '-public'}.safetensors"
     if not vectors.exists():
         report("Encoding the glosses")
@@ -56,7 +71,23 @@ def _guided(out: Path, corpus: Path | None, report: Report, progress: Progress) 
     return model.run
 
 
-RECIPES = {MIXED_MODEL: _guided}
+def _news(out: Path, corpus: Path | None, report: Report, progress: Progress) -> Run:
+    cache, examples = _teachers_folder(news.SOURCES), news.labelled()
+    config = validated(GlyphConfig, PRESETS["glyph"] | _NEWS)
+    if not (file := cache / f"headlines{'' if corpus else '-public'}.safetensors").exists():
+        weights = cache / "topics.safetensors"
+        outputs = news.teacher_outputs(config, examples, corpus, weights, report, progress)
+        write_whole(file, outputs.as_bytes())
+    examples.credits += read_teacher_outputs(file).credits
+    run = create_run(config, examples, "glyph", GLYPH_MODEL, out)
+    credits = [credit for credit in run.record.credits if credit != CREDIT]
+    run.write_record(run.record.model_copy(update={"credits": credits, "recipe": GLYPH_MODEL}))
+    write_whole(run.path(TEACHER_OUTPUTS), file.read_bytes())
+    train(resume=run.folder, report=report, progress=progress)
+    return Run(run.folder)
+
+
+RECIPES = {MIXED_MODEL: _guided, GLYPH_MODEL: _news}
 
 
 def rebuild(name: str, out: Path, corpus: Path | None, report: Report, progress: Progress) -> None:
@@ -65,6 +96,7 @@ def rebuild(name: str, out: Path, corpus: Path | None, report: Report, progress:
             f"{name} has no recipe of its own. There are: {', '.join(RECIPES)}. Any other model's "
             "card gives its command."
         )
+    corpus_files([corpus] if corpus else [])
     run = RECIPES[name](out, corpus, report, progress)
     report("Drawing the map")
     store_map(Model(run, "cpu"))

@@ -58,6 +58,8 @@ def train_command(config: TrainConfig, preset: str) -> str:
 
 
 def repeating_command(run: Run) -> str:
+    if run.record.recipe:
+        return quoted(["sentrep", "rebuild", run.record.recipe, "--out", "DIR"])
     if not run.is_corpus:
         return train_command(run.config, run.record.preset)
     changed = validated(PretrainConfig, run.record.corpus or {}).model_dump(exclude_defaults=True)
@@ -175,7 +177,7 @@ def _departures(config: TrainConfig) -> list[str]:
         "only pixels.": has("glyph_vectors"),
         "The classifier is linear, so the n-grams' contributions add up.": has("sizes")
         and not config.hidden,
-        "It also learns a linear teacher's labels for made-up texts.": has("made_up"),
+        "It also learns a teacher's labels for made-up texts.": has("made_up"),
         "Some of those are in the other script.": has("made_up") and has("other_script"),
     }
     return [change for change, does in applies.items() if does]
@@ -211,7 +213,7 @@ def model_card(run: Run, status: Status) -> str:
         f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "
         f"{_TASKS[record.task]}.",
         *([f"Its classes: {', '.join(map(_as_code, record.labels))}."] if record.labels else []),
-        "", indent(train_command(config, record.preset), "    "), "",
+        "", indent(repeating_command(run), "    "), "",
     ]  # fmt: skip
     if status.scores:
         lines += [

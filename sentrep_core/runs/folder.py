@@ -49,6 +49,8 @@ class Record(BaseModel):
     versions: dict[str, str]
     corpus: dict[str, Any] | None = None
     """The pretraining settings of a run that is only a corpus's vectors."""
+    recipe: str = ""
+    """What `sentrep rebuild` calls it, where its settings alone would not make it again."""
 
 
 def corpus_record(name: str, config: PretrainConfig | None, credit: str) -> Record:

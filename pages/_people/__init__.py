@@ -1,0 +1,1 @@
+"""The parts of the Check against people page."""

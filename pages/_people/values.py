@@ -1,0 +1,65 @@
+"""People's ratings or times: from a public set, or from a file in one of three layouts."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages._ui import controls
+from pages._ui.text import example
+from pages._ui.translation import tr
+from pages._ui.upload import at_hand, only_rows, upload_table
+from sentrep_core import api
+from sentrep_core.api import InputError
+
+LAYOUTS: dict[Any, str] = {
+    "means": "One value a word",
+    "wide": "A column a rater",
+    "long": "A row a judgement",
+}
+KINDS = ("Higher is more transparent", "Reaction times, or higher is more opaque")
+
+
+def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
+    table, word, numeric = upload.table, upload.columns["word"], upload.numeric_columns
+    kind, values, rater, is_time = api.likely_layout(upload)
+
+    def ask(widget: Any, label: str, options: Sequence[str], *start: Any, **looks: Any) -> Any:
+        key = f"_{table.sha256[:12]}-{label}-{options}"
+        return controls.of_a_file(widget, label, key, options, *start, **looks)
+
+    kind = ask(
+        st.segmented_control, "Layout", list(LAYOUTS), default=kind, required=True,
+        format_func=lambda code: tr(LAYOUTS[code]),
+    )  # fmt: skip
+    with st.container(horizontal=True):
+        if kind == "wide":
+            values = ask(
+                st.multiselect, "The raters' columns", numeric, values if values[1:] else None
+            )
+        else:
+            values = [ask(st.selectbox, "Column of the values", numeric, numeric.index(values[0]))]
+        others = [str(column) for column in table.frame if column not in (word, *values)]
+        if kind == "long":
+            at = others.index(rater) if rater in others else None
+            rater = ask(st.selectbox, "Column of the rater", others, at)
+        rising = ask(st.selectbox, "What the values mean", KINDS, int(is_time), tr) == KINDS[0]
+    if not values or (kind == "long" and rater is None):
+        raise InputError("Choose the raters' column or columns.")
+    return api.by_rater(upload, api.RatingLayout(kind, values, rater, not rising)), rising
+
+
+def peoples_values() -> tuple[pd.DataFrame, bool] | None:
+    """A column a rater, and whether higher is more transparent."""
+    sources = {"file": "My own file"} | {
+        name: f"{name}: {tr(what)}" for name, what in api.RATING_SETS.items()
+    }
+    if (source := controls.select("People's data", "data", sources, width=520)) != "file":
+        return (api.rating_set(source), source != "meld-sch") if at_hand(source) else None
+    if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
+        return judgements(only_rows(upload, "ratings"))
+    example(
+        "word,rating\nword,rater1,rater2,rater3\nword,rater,rating", "Any of these layouts will do:"
+    )
+    return None
