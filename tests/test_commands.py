@@ -75,7 +75,7 @@ def test_classify_reads_long_articles_and_reports_what_it_cuts(write):
     table = sentrep(
         "classify", write(f"text,label\n考研复试分数线下周公布,x\n{article},y\n😀,z\n")
     ).table
-    assert list(table) == ["text", "label", "predicted", "confidence", "note"]
+    assert list(table) == ["text", "label", "predicted", "confidence", "note", "doubt"]
     assert table["predicted"].tolist() == ["education", "sports", ""]
     assert table["confidence"][2] == "" and "only the first 3000 of 3900" in table["note"][1]
 

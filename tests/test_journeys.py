@@ -67,8 +67,8 @@ def ready(page, name):
 
 def by_menu(page, name):
     menu = page.get_by_test_id("stSidebar")
-    if menu.get_attribute("aria-expanded") == "false":  # As the lesson leaves it.
-        page.get_by_test_id("stExpandSidebarButton").click()
+    if (opener := page.get_by_test_id("stExpandSidebarButton")).count():  # The lesson folds it.
+        opener.click()
     for folded in menu.locator("details:not([open]) summary", has_text=PAGES[name].group).all():
         folded.click()
     menu.get_by_role("link", name=PAGES[name].title).click()

@@ -43,7 +43,7 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     expect(page).to_have_url(re.compile("seed=1"))
     page.get_by_text("Fillers, pseudowords and lists").click()
     enter(page, "Pseudowords", "40")
-    expect(page.get_by_text("40 pseudowords:")).to_be_visible()
+    expect(page.get_by_text("Pseudowords (40):")).to_be_visible()
     final = stimuli(page)
     assert (
         final["word"][:2].tolist() == [choice, first["word"][1]]

@@ -57,7 +57,9 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         if family.empty:
             notice(f"No longer word in the vocabulary contains {character}.")
             return
-        glosses = family["word"].map(api.dictionary.short_gloss).str[:22]
+        glosses = family["word"].map(api.dictionary.short_gloss)
+        # A long one would leave half a page no room for the bars.
+        glosses = glosses.where(glosses.str.len() <= 24 // len(models), "")
         labels = (glosses + " " + family["word"] if chosen() == "en" else family["word"]).tolist()
         chart = charts.bars(
             labels, family["gate_weight"].tolist(), "Gate weight", colour=charts.STRENGTH

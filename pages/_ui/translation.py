@@ -83,7 +83,7 @@ class Catalogue:
         self.translate, self.term = map(lru_cache(4000), (self._translate, self._term))
 
     def _term(self, code: str) -> Outcome:
-        """Of a code, a message, or a list of either, with or without counts."""
+        """Of a code, a message, or a list of either, with or without figures."""
         if code in self.terms:
             return Outcome(len(code), self.terms[code])
         options = [self.translate(code)]
@@ -94,6 +94,8 @@ class Catalogue:
         if counted := re.fullmatch(r"([\d,]+) (.+)", code):
             rest = self.term(counted[2])
             options.append(Outcome(rest.known, f"{rest.text} {counted[1]}"))
+        if (measured := re.fullmatch(r"(.+?)((?: <)? [\d.]+)", code)) and measured[1] in self.terms:
+            options.append(Outcome(len(code), self.terms[measured[1]] + measured[2]))
         return max(options, key=_KNOWN)
 
     def _filled(self, template: Template, text: str) -> Outcome:

@@ -46,6 +46,8 @@ _HEADLINE = re.compile(r"[\u4e00-\u9fff][^。；，【]{11,33}[\u4e00-\u9fff]")
 _BEFORE_THE_TEST = 15_500
 """The unlabelled headlines have no dates, but are in order. The later ones are of the last week."""
 _MADE_UP = 130_000
+_CHEAP = 450_000
+"""More made-up texts, which only the linear teacher labels: it is a hundred times as fast."""
 _WEIGHTS = 0.4, 0.9  # Of the transformer's logits and the linear teacher's, by validation.
 
 
@@ -138,6 +140,9 @@ def teacher_outputs(
     for taiwanese, wanted in ((recent, softmax(logits(recent), 1)), (new["train"]["text"], known)):
         texts += [*taiwanese, *taiwanese, *map(to_simplified, taiwanese)]
         answers += [wanted] * 3
+    for chunk in made_up(words, vectors, _CHEAP, 1):
+        texts += in_scripts(list(map("".join, chunk)), config, is_traditional=False)
+        answers.append(softmax(linear(chunk), axis=1))
     credits = [
         f"teacher: {TEACHER}, under its own terms, fine-tuned on those headlines. With linear "
         "classifiers, it labels the other headlines and the made-up texts.",
