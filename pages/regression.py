@@ -59,7 +59,7 @@ def worked_example() -> None:
     cells = REACTION_TIMES.stored()
     section("Does transparency predict reaction times, beyond frequency and strokes?")
     for claim in REACTION_TIMES.claims(cells):
-        verbatim(f"{tr(claim.claim)} {tr(claim.verdict)}. {tr(claim.evidence)}")
+        verbatim(f"{tr(claim.verdict)} · {tr(claim.claim)} {tr(claim.evidence)}")
     show_table(table := REACTION_TIMES.summarise(cells), "The effects", decimals=3)
     aside(f"{REACTION_TIMES.method}\nTo rerun: sentrep reproduce reaction-times")
     download_csv(table, "reaction-times")

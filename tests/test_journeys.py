@@ -67,6 +67,7 @@ def ready(page, name):
 
 def by_menu(page, name):
     menu = page.get_by_test_id("stSidebar")
+    menu.locator("summary").last.wait_for(state="attached")
     if (opener := page.get_by_test_id("stExpandSidebarButton")).count():  # The lesson folds it.
         opener.click()
     for folded in menu.locator("details:not([open]) summary", has_text=PAGES[name].group).all():

@@ -230,3 +230,11 @@ def test_gate_weights_and_contributions_follow_their_definitions(tiny_vectors):
     ratios = gates.contributions(encoder, ["出租车", "雨车"])["contribution_ratio"]
     assert ratios[0] == pytest.approx(composed / (atomic + composed), rel=1e-5)
     assert np.isnan(ratios[1]), "an unknown word has no atomic vector"
+
+
+def test_starting_rows_are_those_of_the_whole_centred_table(tiny_vectors):
+    encoder = scrambled(tiny_vectors, vector_length=2.0)
+    whole = tiny_vectors.codes * tiny_vectors.scales.astype(float)
+    whole -= whole.mean(axis=0)
+    whole *= 2 / np.linalg.norm(whole, axis=1, keepdims=True)
+    np.testing.assert_allclose(encoder.initial[[5, 0, 5]], whole[[5, 0, 5]], atol=1e-5)

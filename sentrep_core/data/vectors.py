@@ -88,7 +88,7 @@ class WordVectors:
         return WordVectors(vocabulary, self.codes[rows], self.scales[rows], self.source)
 
     @cached_property
-    def _centre(self) -> Floats:
+    def centre(self) -> Floats:
         sums = np.zeros(self.codes.shape[1])
         for rows in self._parts(len(self.codes)):
             part = np.multiply(self.codes[rows], self.scales[rows], dtype=np.float32)
@@ -102,7 +102,7 @@ class WordVectors:
 
     def _centred(self, rows: Any) -> tuple[Floats, Floats]:
         table: Floats = np.multiply(self.codes[rows], self.scales[rows], dtype=np.float32)
-        table -= self._centre
+        table -= self.centre
         return table, np.maximum(np.sqrt(np.einsum("wd,wd->w", table, table)), 1e-12)
 
     def centred(self, length: float = 1.0, rows: Any = slice(None)) -> Floats:
@@ -112,15 +112,15 @@ class WordVectors:
         return table
 
     @cached_property
-    def _norms(self) -> Floats:
+    def norms(self) -> Floats:
         return np.concatenate([self._centred(rows)[1] for rows in self._parts(len(self.codes))])
 
     def cosines(self, direction: Floats, most: int) -> Floats:
         """Of the first rows of the centred table, with a vector of length one."""
         direction = direction.astype(np.float32)
         dots = np.concatenate([self.codes[rows] @ direction for rows in self._parts(most)])
-        centred = dots * self.scales[:most, 0] - self._centre @ direction
-        cosines: Floats = centred / self._norms[:most]
+        centred = dots * self.scales[:most, 0] - self.centre @ direction
+        cosines: Floats = centred / self.norms[:most]
         return cosines
 
 

@@ -176,7 +176,7 @@ class MixedEncoder(WordTables):
         assert isinstance(composition, Pooled)
         characters = [word for word in self.vocabulary.words if len(word) == 1]
         words = characters if is_by_character else self.vocabulary.words
-        table = self.initial.new_empty(len(words), self.width)
+        table = self.emphasis.new_empty(len(words), self.width)
         for at in range(0, len(words), 1024):
             part = to_device(self.index_words(words[at : at + 1024]), self.device)
             table[at : at + 1024] = composition.fold(self._weighted(part))

@@ -42,6 +42,32 @@ def indices(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
 
 
+class StartingTable(nn.Module):
+    """`WordVectors.centred`, for the rows asked for. Whole, it would be four times the size."""
+
+    codes: Tensor
+    scales: Tensor
+    centre: Tensor
+    factors: Tensor
+
+    def __init__(self, vectors: WordVectors, length: float) -> None:
+        super().__init__()
+        parts = {"codes": vectors.codes, "scales": vectors.scales, "centre": vectors.centre}
+        for name, values in (parts | {"factors": length / vectors.norms[:, None]}).items():
+            self.register_buffer(name, torch.tensor(values), persistent=False)
+
+    def __getitem__(self, rows: Tensor | Sequence[int] | int) -> Tensor:
+        if not isinstance(rows, Tensor):
+            rows = torch.tensor(rows, dtype=torch.long, device=self.codes.device)
+        table = F.embedding(rows, self.codes) * F.embedding(rows, self.scales)
+        return table.sub_(self.centre).mul_(F.embedding(rows, self.factors))
+
+    def extend(self, vectors: Tensor) -> None:
+        ones = torch.ones(len(vectors), 1)
+        self.codes = torch.cat([self.codes, vectors + self.centre])
+        self.scales, self.factors = torch.cat([self.scales, ones]), torch.cat([self.factors, ones])
+
+
 class Changes(nn.Module):
     """How far training has moved the rows that it met. Slot 0 is for all others and stays zero."""
 
@@ -54,10 +80,10 @@ class Changes(nn.Module):
         slots = indices(self.slots.get(row, 0) for row in rows)
         return Rows(indices(rows).clamp(min=0), slots)
 
-    def forward(self, initial: Tensor, at: Rows) -> Tensor:
+    def forward(self, initial: StartingTable, at: Rows) -> Tensor:
         # An accelerator fills a dense gradient faster than it sorts a sparse one.
         changes = F.embedding(at.slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
-        return F.embedding(at.rows, initial) + changes
+        return initial[at.rows] + changes
 
 
 def build_assets(
@@ -78,7 +104,6 @@ def build_assets(
 
 class WordTables(Encoder):
     config: MixedConfig
-    initial: Tensor
     emphasis: Tensor
     assets_file = "pretrained.safetensors"
     has_words = True
@@ -101,9 +126,9 @@ class WordTables(Encoder):
         self.has_gate = config.word_layer in ("gate", "mixed")
         self.has_both_parts = config.word_layer not in ("character", "word")
         self.sense_rows: dict[tuple[str, str], int] = {}
-        initial = torch.from_numpy(pretrained.centred(config.vector_length))
-        self.register_buffer("initial", self._with_senses(initial, senses), persistent=False)
-        self.width = width = initial.shape[1]
+        self.initial = StartingTable(pretrained, config.vector_length)
+        self._add_senses(senses)
+        self.width = width = pretrained.codes.shape[1]
         rows = self.vocabulary.rows
         self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
         # Without senses, a character has one row in every word.
@@ -119,15 +144,16 @@ class WordTables(Encoder):
             return torch.ones(len(self.vocabulary.words), 1)
         return damping / (damping + torch.tensor(counts)[:, None] / sum(counts))
 
-    def _with_senses(self, table: Tensor, senses: Senses) -> Tensor:
+    def _add_senses(self, senses: Senses) -> None:
         """Section 4.5: a row a sense, starting between the character and that sense's words."""
-        rows, added = self.vocabulary.rows, list[Tensor]()
+        rows, table, added = self.vocabulary.rows, self.initial, list[Tensor]()
         for character, groups in senses.items():
             for words in groups:
-                self.sense_rows |= {(word, character): len(table) + len(added) for word in words}
+                self.sense_rows |= {(w, character): len(table.codes) + len(added) for w in words}
                 centre = table[rows[character]] + table[[rows[word] for word in words]].mean(dim=0)
                 added.append(F.normalize(centre, dim=0) * self.config.vector_length)
-        return torch.cat([table, torch.stack(added)]) if added else table
+        if added:
+            table.extend(torch.stack(added))
 
     def spelling(self, word: str) -> list[int]:
         """The rows of the word's characters, or of their senses in this word."""

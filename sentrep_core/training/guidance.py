@@ -122,7 +122,7 @@ def fit_gate(
 def word_loss(encoder: MixedEncoder) -> Loss:
     """Words keep their starting cosines with their neighbours, and with their look-alikes."""
     words, families = encoder.vocabulary.words, encoder.vocabulary.families
-    starting = F.normalize(encoder.initial[: len(words)].cpu())
+    starting = F.normalize(encoder.initial[range(len(words))].cpu())
 
     def draw(own: list[int], rng: np.random.Generator) -> Term:
         # Squared, so that common words are drawn more often.
