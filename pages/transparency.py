@@ -24,7 +24,7 @@ SHOWN = {
     "gloss": "Gloss agreement", "cosine": "Cosine with the constituents",
     "caoss": "Learned composition (CAOSS)",
 }  # fmt: skip
-MAX_DOTS = 1000
+MAX_DOTS = 600
 
 
 def follow_click(table: pd.DataFrame) -> None:

@@ -58,7 +58,9 @@ def on_screen(
     borders = [COLOURS.get(column, charts.STRONGEST) for column in named["variable"]]
     charts.call_outs(figure, both[by].map(np.log10), both["value"], named["word"], borders)
     return figure.update_xaxes(type="log", dtick=1).update_layout(
-        showlegend=True, legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+        showlegend=True,
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        margin={"l": 70, "t": 60, "b": 60},
     )
 
 

@@ -49,9 +49,10 @@ def plain(text: object) -> str:
 
 
 def plot(figure: go.Figure, description: str, height: int = 420, **options: Any) -> Any:
+    """A figure whose labels outgrow its margins is drawn twice, so a heavy one sets its own."""
     figure.update_layout(
         height=height,
-        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+        margin=dict.fromkeys("lrtb", 10) | figure.layout.margin.to_plotly_json(),
         font_family=FONT,
         hoverlabel_font_family=FONT,
     )

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import pandas as pd
-
 from pages._ui.download import download_csv
 from pages._ui.models import pick_second_model, side_by_side
 from pages._ui.tables import show_table
@@ -53,8 +51,12 @@ def gate_tables(models: list[Model], words: list[str]) -> None:
         "ratio means that more of the word's vector comes from its characters.",
     )
 
+    found = api.words(words, model=models[0])
+    splits = found["form"].tolist(), found["c1"].str.len().tolist()
+
     def show(model: Model, side: int) -> None:
-        table: pd.DataFrame = api.words(words, model=model)[_COLUMNS]
+        gates = api.measures_of(model)(*splits, words) if side > 1 else found
+        table = gates.assign(word=found["word"])[_COLUMNS]
         show_table(table, "Gate weights and ratios", height=min(320, 38 + 35 * len(table)))
         download_csv(table, f"gates-{side}")
 
