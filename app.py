@@ -36,7 +36,7 @@ def study_words() -> None:
 
 def demonstrate_detectors() -> None:
     text = controls.text(
-        "Type a headline", "text", "央行宣布调降利率", max_chars=api.LONGEST_HEADLINE
+        "Type a headline", "text", "女排逆转夺得冠军", max_chars=api.LONGEST_HEADLINE
     )
     explanation = api.explain_text(usual_model(api.GLYPH_MODEL), text)
     glyphs.highlighted(explanation, large=len(text) < 7)

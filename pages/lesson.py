@@ -10,7 +10,7 @@ from pages._ui.text import caption
 from pages._ui.translation import chosen
 from sentrep_core import api
 
-HEADLINES = """退役球星考上大学攻读硕士
+HEADLINES = """国足门将退役后考研成功
 楼市下半场谁能拿到冠军
 立法院三读通过总预算案
 新款手机搭载自研芯片

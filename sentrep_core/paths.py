@@ -8,7 +8,7 @@ import platformdirs
 MIXED_MODEL = "mixed-zh-guided"
 PAPERS_MODEL = "mixed-zh"
 """With the gate that Wang et al. describe, and the skip-gram vectors that the others start from."""
-GLYPH_MODEL = "glyph-news"
+GLYPH_MODEL = "glyph-news-2026"
 CLASSROOM, DEVICE, MIRROR = "SENTREP_CLASSROOM", "SENTREP_DEVICE", "SENTREP_MIRROR"
 
 

@@ -16,7 +16,7 @@ from sentrep_core import cli
 from sentrep_core.config import PRESET_NOTES, parse_assignments, preset_config
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.lexicon.formula import GLOSS_WEIGHT
-from sentrep_core.papers import gate, people, shipped, similarity
+from sentrep_core.papers import gate, people, shipped, similarity, todays_news
 from tests.conftest import ROOT, sentrep
 
 DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -78,7 +78,8 @@ def test_the_readmes_figures_are_the_stored_ones():
     figures = [
         *pairs.loc["wang-similarity", "pearson"],
         *pairs.loc["stsb-zh", "spearman"],
-        *topics.loc["glyph-news"],
+        *topics.loc["glyph-news-2026"],
+        *todays_news.LAST_WEEK.stored()["accuracy"],
         topics.loc["TF-IDF, linear SVM", "Simplified"],
         ratings["own", "transparency"],
         *gate.GATE.stored().query("words == 'all'")["ratio_spearman"],

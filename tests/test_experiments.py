@@ -105,7 +105,7 @@ def test_stored_results_come_out_again(real_data, tmp_path, experiment):
 
 
 def test_the_shipped_glyph_model_scores_as_stored(real_data):
-    stored = shipped.ACROSS_SCRIPTS.stored().set_index("model").loc["glyph-news"]
+    stored = shipped.ACROSS_SCRIPTS.stored().set_index("model").loc["glyph-news-2026"]
     for name, script in shipped.SCRIPTS.items():
         found = sentrep("evaluate", "thucnews-titles", "--script", script).table["accuracy"][0]
         assert float(found) == pytest.approx(stored[name], abs=0.002)

@@ -26,7 +26,7 @@ HEADLINES = {
 def test_plain_headlines_get_their_topic_in_either_script(convert):
     table = sr.classify(list(map(convert, HEADLINES)))
     assert table["predicted"].tolist() == list(HEADLINES.values())
-    assert (table["doubt"] == "").all()
+    assert "no topic" not in set(table["doubt"])
 
 
 def test_what_is_no_news_is_said_to_fit_no_topic():

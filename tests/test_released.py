@@ -40,10 +40,11 @@ def stored(release, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("release", "line"), each(lambda release: RELEASES[release]["outputs"]))
 def test_a_command_gives_what_it_gave(release, line, monkeypatch):
     monkeypatch.chdir(FOLDER / "inputs")
-    # The default model has changed, and this flag gives the earlier numbers.
-    is_mixed = line.startswith(("words", "similarity", "evaluate")) and "--model" not in line
-    is_mixed &= "glyph" not in RELEASES[release]["outputs"][line]
-    outcome = sentrep(*shlex.split(line), *["--model", "mixed-zh"] * is_mixed)
+    # The default models have changed, and this flag gives the earlier numbers.
+    has_default = line.startswith(("words", "similarity", "evaluate", "classify", "ngrams"))
+    is_glyph = line.startswith(("classify", "ngrams", "evaluate texts"))
+    flag = ["--model", "glyph-news" if is_glyph else "mixed-zh"]
+    outcome = sentrep(*shlex.split(line), *flag * (has_default and "--model" not in line))
     assert outcome.status == 0, outcome.err
     before, now = (
         pd.read_csv(io.StringIO(t)) for t in (RELEASES[release]["outputs"][line], outcome.out)

@@ -177,6 +177,7 @@ def test_the_shipped_runs_are_whole_and_small():
         "mixed-zh",
         "mixed-zh-guided",
         "glyph-news",
+        "glyph-news-2026",
         "glyph-news-simplified",
         "glyph-news-traditional",
         "glyph-news-pixels",

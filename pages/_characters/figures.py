@@ -29,7 +29,7 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         is_signed = model.run.record.settings["gate"] == "printed"
         figure = charts.heatmap(values, rows, columns, "gate", 0 if is_signed else None, room=10)
         figure.update_xaxes(tickvals=None, ticktext=None, nticks=4)
-        figure.update_layout(margin={"l": 90, "r": 70, "t": 30})
+        figure.update_layout(margin={"l": 100, "r": 76, "t": 36})
         charts.plot(
             figure if is_signed else figure.update_traces(zmin=0, zmax=2),
             "Gate values by character and dimension", min(80 + 26 * len(rows), 1400),

@@ -1,6 +1,6 @@
 // Draws the model and steps through it. Headlines go in as text nodes, never as markup.
 
-const ROWS = 8, PAUSE = 650;
+const ROWS = 8, FOR_THE_RIVAL = 3, PAUSE = 650;
 const state = {line: 0, trial: null, guess: null, step: 0, timer: null, open: null, row: 0};
 let units, windows, verdict, shown;
 
@@ -33,12 +33,16 @@ function picture(unit) {
   return canvas;
 }
 
-// The rows are the detectors that do most for the headline's own topic, also during a trial.
+// The rows are the detectors that do most for the headline's two likeliest topics, also during a trial.
 function load(newUnits, step) {
   const own = judge(slide(headline().units));
   const mean = d => sum(DATA.topics.map((_, t) => weightOf(t, d))) / DATA.topics.length;
-  const effects = own.maxima.map((m, d) => m * (weightOf(own.topic, d) - mean(d)));
-  shown = effects.map((_, d) => d).sort((a, b) => effects[b] - effects[a]).slice(0, ROWS);
+  const ranked = topic => {
+    const effects = own.maxima.map((m, d) => m * (weightOf(topic, d) - mean(d)));
+    return effects.map((_, d) => d).sort((a, b) => effects[b] - effects[a]);
+  };
+  const rival = largest(own.scores.map((score, t) => t === own.topic ? -Infinity : score));
+  shown = [...new Set([...ranked(own.topic).slice(0, ROWS - FOR_THE_RIVAL), ...ranked(rival)])].slice(0, ROWS);
   [verdict, units, windows] = [own, newUnits, slide(newUnits)];
   Object.assign(state, {open: null, step: Math.min(step, lastStep())});
 }

@@ -60,7 +60,7 @@ def on_screen(
     return figure.update_xaxes(type="log", dtick=1).update_layout(
         showlegend=True,
         legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
-        margin={"l": 70, "t": 60, "b": 60},
+        margin={"l": 76, "t": 84 if shades else 40, "b": 66},
     )
 
 

@@ -57,14 +57,12 @@ def _report(model: Model, explanation: TextExplanation, units: list[str]) -> Non
     before, after = explanation.probabilities, api.probabilities(model, units)
     glyphs.strip(model, units[:MAX_SHOWN], zoom=1)
     topic, now = explanation.topic, after.idxmax()
-    notice(
-        f"{topic} goes from {before[topic]:.1%} to {after[topic]:.1%}. "
-        + (
-            f"The model still says {now}."
-            if now == before.idxmax()
-            else f"The model now says {now}."
-        )
+    answer = (
+        f"The model still says {now}." if now == before.idxmax() else f"The model now says {now}."
     )
+    if api.doubts(after.max(), len(after)) == api.NO_TOPIC:
+        answer = "What is left fits none of the topics."
+    notice(f"{topic} goes from {before[topic]:.1%} to {after[topic]:.1%}. " + answer)
 
 
 def _what_if(model: Model, explanation: TextExplanation) -> None:

@@ -35,8 +35,8 @@ _GUIDED = {
 
 
 _NEWS = {
-    "also_validate": news.NEW, "glyph_layers": (768, 160), "made_up": 6.0, "other_script": 0.35,
-    "epochs": 10, "compact": True, "threads": 1,
+    "also_validate": news.NEW, "glyph_layers": (768, 160), "kernels": 100, "made_up": 16.0,
+    "other_script": 0.35, "epochs": 8, "compact": True, "threads": 1,
 }  # fmt: skip
 
 
