@@ -71,5 +71,6 @@ with frame():
         "is model-written."
     )
     # Never shown. The browser takes seconds to load its chart library, so it starts now.
+    charts.after_the_rest()
     with st.container(key="preload"):
         st.plotly_chart({"data": [{"type": "scatter", "x": [0], "y": [0]}]})

@@ -76,6 +76,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         explanation.alignment, rows, columns, "cosine", numbers=".2f" * (len(columns) < room),
         room=room,
     )  # fmt: skip
+    charts.after_the_rest()
     charts.plot(
         figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
     )

@@ -114,7 +114,13 @@ from sentrep_core.text.glyphs import PACKAGED_FACE, cut_font, packaged_face_byte
 from sentrep_core.text.script import Standard, is_traditional, to_traditional
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
 from sentrep_core.umap_worker import coordinates as umap_coordinates
-from sentrep_core.warm_up import in_background, load_torch, release_memory, spare_memory
+from sentrep_core.warm_up import (
+    in_background,
+    let_the_browser_draw,
+    load_torch,
+    release_memory,
+    spare_memory,
+)
 
 if TYPE_CHECKING:
     from sentrep_core.runs.corpus import create_corpus
@@ -219,7 +225,9 @@ def _load_the_rest() -> None:
 
 
 def warm_up(with_torch: bool) -> None:
+    """After a page has been sent."""
     in_background(spare_memory)
+    in_background(let_the_browser_draw)
     in_background(_load_words)
     if with_torch:
         in_background(_load_the_rest)

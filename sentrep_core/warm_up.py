@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -29,6 +30,11 @@ def spare_memory() -> None:
     os.environ.setdefault("PYPINYIN_NO_DICT_COPY", "1")
     arrow = import_module("pyarrow")
     arrow.set_memory_pool(arrow.system_memory_pool())
+
+
+def let_the_browser_draw() -> None:
+    """It is still loading its chart libraries, and a laptop has few cores."""
+    time.sleep(2)
 
 
 def load_torch() -> None:

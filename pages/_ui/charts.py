@@ -1,5 +1,6 @@
 """Colours, each with one meaning on every page, and the charts that several pages draw."""
 
+import time
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, Final
@@ -48,8 +49,16 @@ def plain(text: object) -> str:
     return escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
+def after_the_rest() -> None:
+    """Loading Plotly freezes a browser for a second, so let it first draw the answers above."""
+    if st.context.url and "_has_plotly" not in st.session_state:
+        st.session_state["_has_plotly"] = True
+        time.sleep(1.2)
+
+
 def plot(figure: go.Figure, description: str, height: int = 420, **options: Any) -> Any:
     """A figure whose labels outgrow its margins is drawn twice, so a heavy one sets its own."""
+    st.session_state["_has_plotly"] = True
     figure.update_layout(
         height=height,
         margin=dict.fromkeys("lrtb", 10) | figure.layout.margin.to_plotly_json(),

@@ -10,12 +10,13 @@ from sentrep_core import api
 from sentrep_core.api import InputError
 from sentrep_core.cli import apply, learn, manage
 from sentrep_core.cli.common import say
+from sentrep_core.launch import serve
 
 app = typer.Typer(
     help="Train and explain two small Chinese sentence encoders.", add_completion=False,
     pretty_exceptions_enable=False, rich_markup_mode=None,
 )  # fmt: skip
-app.command("app")(manage.serve)
+app.command("app")(serve)
 _LEARNING = (
     learn.train,
     learn.pretrain,

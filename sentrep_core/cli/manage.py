@@ -1,6 +1,5 @@
-"""Commands for the app, the data sets and the runs."""
+"""Commands for the data sets and the runs."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -14,37 +13,6 @@ from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
-
-
-def serve(
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
-    classroom: Annotated[
-        bool, typer.Option("--classroom", help="Serve your network, with runs read-only.")
-    ] = False,
-    host: Annotated[
-        list[str] | None,
-        typer.Option(help="In a classroom, answer only to these names or addresses."),
-    ] = None,
-    device: Annotated[str, typer.Option(help="Default: cuda if there is one, or else cpu.")] = "",
-) -> None:
-    """Open the app in a browser."""
-    from streamlit.web.cli import main
-
-    flags = [f"--server.port={port}"] if port else []
-    if device:
-        os.environ[api.DEVICE] = device
-    if host and not classroom:
-        raise InputError("--host goes with --classroom.")
-    if classroom:
-        os.environ[api.CLASSROOM] = "1"
-        flags += ["--server.address=0.0.0.0", "--server.maxUploadSize=20"]
-        flags += [
-            f"--server.allowedHosts={name}" for name in (["localhost", *host] if host else "*")
-        ]
-        say("Anyone on this network can open the app, at this computer's address and this port.")
-    api.warm_up(with_torch=False)
-    sys.argv = ["streamlit", "run", str(api.app_folder() / "app.py")]
-    main([*sys.argv[1:], *flags], prog_name="streamlit")
 
 
 def data(
