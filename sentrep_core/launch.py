@@ -52,6 +52,7 @@ def serve(
             f"--server.allowedHosts={name}" for name in (["localhost", *host] if host else "*")
         ]
         print(_OPEN_TO_ALL, file=sys.stderr)
+    sys.setswitchinterval(5e-4)  # Or a working page keeps the browser waiting for its files.
     in_background(_load_once_listening)
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py")]
     main([*sys.argv[1:], *flags], prog_name="streamlit")
