@@ -1,3 +1,4 @@
+import pandas as pd
 import streamlit as st
 
 from pages._stimuli.balance import balance
@@ -13,7 +14,7 @@ from sentrep_core import api
 from sentrep_core.api import Model, materials
 
 
-def experiment(model: Model, built: api.Stimuli) -> None:
+def experiment(model: Model, built: api.Stimuli, balance_table: pd.DataFrame) -> None:
     section(
         "Take it to the experiment",
         "The zip has each counterbalanced list as a CSV for PsychoPy or jsPsych, a rating sheet "
@@ -28,7 +29,7 @@ def experiment(model: Model, built: api.Stimuli) -> None:
         download_csv(lists, "lists", f"{lists['list_id'].nunique()} lists in one table (CSV)")
         download_csv(materials.rating_sheet(built), "rating-sheet", "The rating sheet (CSV)")
         download("Save the design", lambda: materials.design_file(built), "design.json")
-    more = {"balance": api.balance(built.items, built.design.reported)}
+    more = {"balance": balance_table}
     take_away(model, built.everything, "stimuli", more, materials.methods(built, scores))
     link("regression", "Once you have responses: fit a regression", view="own")
 
@@ -53,5 +54,6 @@ with frame("stimuli"):
             )
     if built.sets:
         vetting(built)
-        balance(built)
-        experiment(chosen, built)
+        table = api.balance(built.items, built.design.reported)
+        balance(built, table)
+        experiment(chosen, built, table)

@@ -1,5 +1,6 @@
 """Load what the app will need, while its visitor reads."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -10,6 +11,7 @@ from functools import cache
 from importlib import import_module
 
 _WORKER = ThreadPoolExecutor(1)
+_M_ARENA_MAX = -8
 
 
 def _load(work: Callable[[], object]) -> None:
@@ -28,6 +30,8 @@ def _load(work: Callable[[], object]) -> None:
 def spare_memory() -> None:
     """Arrow's own allocator keeps what it has freed, and pypinyin would copy its dictionaries."""
     os.environ.setdefault("PYPINYIN_NO_DICT_COPY", "1")
+    if sys.platform == "linux":  # Each click has a new thread, which would get a heap of its own.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     arrow = import_module("pyarrow")
     arrow.set_memory_pool(arrow.system_memory_pool())
 

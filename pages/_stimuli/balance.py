@@ -68,7 +68,7 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     return chart
 
 
-def balance(built: api.Stimuli) -> None:
+def balance(built: api.Stimuli, table: pd.DataFrame) -> None:
     section(
         "Balance",
         "Each dot is a word and each bar a mean. The conditions should differ in the factors and "
@@ -85,7 +85,6 @@ def balance(built: api.Stimuli) -> None:
         figures.append(_shares(named, kinds))
     for figure in figures:
         charts.draw(figure, "Each variable in each condition", width="content")
-    table = api.balance(items, columns)
     order = sorted(
         table.columns, key=lambda name: name not in ("variable", "cohens_d", "cramers_v")
     )

@@ -114,7 +114,7 @@ def look_up(forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
         new = unlisted_facts(rows["form"][is_new].tolist(), shipped())
         rows.loc[is_new, FACTS] = new.set_axis(rows.index[is_new])
     unsplit = np.flatnonzero((usual == 0) & (asked == CHOOSE)).tolist()
-    counts = _counts([forms[at] for at in unsplit])
+    counts = _counts([forms[at] for at in unsplit]) if unsplit else {}
     places[unsplit] = [likely_boundary(forms[at], counts) for at in unsplit]
     splits = list(zip(forms, places.tolist(), strict=True))
     rows["c1"] = pd.Series([form[:at] for form, at in splits], dtype="str")
