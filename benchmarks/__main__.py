@@ -46,7 +46,7 @@ def measure(name: str, device: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
-        description="Needs wang-similarity, thucnews-titles and the extra called peers.",
+        description="Needs wang-similarity, stsb-zh, thucnews-titles and the extra called peers.",
     )
     parser.add_argument(
         "names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)}; default: all"
