@@ -88,7 +88,10 @@ class Recurrent(nn.Module):
         return Padded(padded, torch.arange(len(padded)) * padded.shape[1] + lengths - 1)
 
     def forward(self, words: Tensor, sentences: Padded) -> Tensor:
-        states: Tensor = self.cell(F.embedding(sentences.tokens, words))[0]  # [B, L, D]
+        inputs = F.embedding(sentences.tokens, words).to(next(self.cell.parameters()).dtype)
+        # A CPU with only AVX2 has no LSTM in bfloat16.
+        with torch.autocast("cpu", enabled=False):
+            states: Tensor = self.cell(inputs)[0]  # [B, L, D]
         return states.flatten(0, 1).index_select(0, sentences.last)
 
 
