@@ -226,7 +226,8 @@ def test_home_offers_two_live_jobs_and_carries_what_was_typed(page, app):
     expect(links).to_have_count(9)
     enter(page, "Type a word", "雨衣")
     expect(page.get_by_text("雨衣 is transparent")).to_be_visible()
-    enter(page, "Type a headline", "主队加时赛绝杀对手")
-    expect(page.get_by_text("Predicted: sports")).to_be_visible()
+    enter(page, "Type a headline", "这款手机的芯片性能翻倍")
+    # Not the example's topic, so this waits for the new answer and its link.
+    expect(page.get_by_text("Predicted: science")).to_be_visible()
     page.get_by_role("link", name="Give the ten-minute lesson").click()
-    expect(page.frame_locator("iframe").locator("option")).to_have_text(["主队加时赛绝杀对手"])
+    expect(page.frame_locator("iframe").locator("option")).to_have_text(["这款手机的芯片性能翻倍"])
