@@ -86,6 +86,10 @@ def _open(page: Page, url: str) -> None:
     _await_result(page)
 
 
+def _type(page: Page, label: str, text: str) -> None:
+    page.get_by_label(label).and_(page.locator("input, textarea")).first.fill(text)
+
+
 def _await_result(page: Page) -> None:
     page.wait_for_selector("[data-testid=stDownloadButton]", state="attached")
     page.wait_for_selector("[data-test-script-state=notRunning]")
@@ -172,7 +176,7 @@ def app(device: str) -> Iterator[str]:
             _open(page, f"{url}/{name}")
             opened, waits = time.perf_counter() - began, []
             for text in texts:
-                page.get_by_label(label).and_(page.locator("input, textarea")).first.fill(text)
+                _type(page, label, text)
                 page.wait_for_timeout(1000)
                 page.evaluate(_RUN_ENDS)
                 page.keyboard.press("Control+Enter" if "line" in label else "Enter")
@@ -232,7 +236,7 @@ def load(device: str) -> Iterator[str]:
                 for at, (page, name, label) in enumerate(visitors):
                     texts = words if name in _OF_WORDS else headlines
                     asked.append(texts[(at + 11 * round_) % len(texts)])
-                    page.get_by_test_id("stMain").get_by_label(label).first.fill(asked[-1])
+                    _type(page, label, asked[-1])
                 answers = [
                     _expected(name, text)
                     for (_, name, _), text in zip(visitors, asked, strict=True)
@@ -241,7 +245,7 @@ def load(device: str) -> Iterator[str]:
                 for page, _, _ in visitors:
                     page.keyboard.press("Enter")
                 for (page, _, _), answer in zip(visitors, answers, strict=True):
-                    page.get_by_text(answer).first.wait_for()
+                    page.get_by_test_id("stMain").get_by_text(answer).first.wait_for()
                     page.wait_for_selector("[data-test-script-state=notRunning]")
                     assert not page.locator("[data-testid=stException], .sr-error").count()
                 assert job.poll() is None
