@@ -6,6 +6,7 @@ import pytest
 import torch
 from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
+from threadpoolctl import threadpool_limits
 
 import sentrep_core as sr
 from sentrep_core import api
@@ -18,7 +19,7 @@ from sentrep_core.recipes.glossed_vectors import glossed
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.guide import guide_groups
 from sentrep_core.runs.training import train_run
-from sentrep_core.runs.words import measures_of
+from sentrep_core.runs.words import _stored_measures, measures_of
 from tests.conftest import ROOT, sentrep
 from tests.test_mixed import scrambled
 
@@ -188,6 +189,10 @@ def test_opening_the_tigers_gate_brings_the_tiger_back(guided):
 
 def test_only_the_gates_measures_differ_between_the_two_shipped_models(guided):
     words = ["花生", "出租|车", "出|租车", "猫碗", "NBA", *shipped().index[::3000]]
+    _stored_measures.cache_clear()
+    for threads, name in enumerate(("mixed-zh-guided", "mixed-zh"), start=1):
+        with threadpool_limits(threads):  # Which changes the last digits of a fit.
+            sr.words(["出|租车"], model=name)
     ours, papers = (sr.words(words, model=name) for name in ("mixed-zh-guided", "mixed-zh"))
     differing = {name for name in ours if not ours[name].equals(papers[name])}
     assert differing - {"note"} == {

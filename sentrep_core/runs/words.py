@@ -83,11 +83,12 @@ class Measures:
         with self.model.run.parsing("vocab.json"):
             return str(json.loads(self.model.run.read("vocab.json")).get("skip_gram", ""))
 
+    def _base(self) -> "Measures":
+        return measures_of(as_model(self.skip_gram, "cpu")) if self.skip_gram else self
+
     @cached_property
     def space(self) -> WordSpace:
-        if self.skip_gram:
-            return measures_of(as_model(self.skip_gram, "cpu")).space
-        return WordSpace(vectors_in(self.model.run))
+        return self._base().space if self.skip_gram else WordSpace(vectors_in(self.model.run))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -100,8 +101,9 @@ class Measures:
         return Scorer(self.space)
 
     def computed(self, forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
-        with self._lock:  # Or visitors who come together would each build a scorer, of 100 MB.
-            scorer = self._scorer
+        base = self._base()  # One scorer for one set of vectors, so that its scores are the same.
+        with base._lock:  # Or visitors who come together would each build a scorer, of 100 MB.
+            scorer = base._scorer
         return model_measures(network_of(self.model).mixed, scorer, forms, boundaries)
 
     def _unknown(
@@ -145,7 +147,7 @@ class Measures:
         """For every word that the model or the lexicon knows."""
         met = network_of(self.model).mixed.training_counts
         forms = list(dict.fromkeys([*self.space.vocabulary.words, *lexicon.shipped().index, *met]))
-        base = measures_of(as_model(self.skip_gram, "cpu")).stored if self.skip_gram else None
+        base = self._base().stored if self.skip_gram else None
         forms = forms if base is None else base.index.tolist()
         places = lexicon.look_up(forms, lexicon.usual_boundaries(forms))["boundary"].tolist()
         parts = [self.computed(forms[rows], places[rows]) for rows in chunks(len(forms), progress)]
