@@ -115,6 +115,7 @@ from sentrep_core.text.script import Standard, is_traditional, to_traditional
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
 from sentrep_core.umap_worker import coordinates as umap_coordinates
 from sentrep_core.warm_up import (
+    guard_torch_import,
     in_background,
     let_the_browser_draw,
     load_torch,

@@ -9,6 +9,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
 
 _WORKER = ThreadPoolExecutor(1)
 _M_ARENA_MAX = -8
@@ -39,6 +42,27 @@ def spare_memory() -> None:
 def let_the_browser_draw() -> None:
     """It is still loading its chart libraries, and a laptop has few cores."""
     time.sleep(2)
+
+
+def _await_tensor(name: str) -> Any:
+    if name == "Tensor" and name in vars(torch := import_module("torch")):
+        return torch.Tensor
+    raise AttributeError(name)
+
+
+class _TorchFinder:
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        spec: Any = PathFinder.find_spec(name) if name == "torch" else None
+        if spec:
+            vars(module := ModuleType(name))["__getattr__"] = _await_tensor  # Until torch's own.
+            spec.loader.create_module = lambda _: module
+        return spec or None
+
+
+def guard_torch_import() -> None:
+    """SciPy and scikit-learn read `sys.modules["torch"].Tensor`, even while another thread is
+    importing torch. This makes them wait for it."""
+    sys.meta_path.insert(0, _TorchFinder())
 
 
 def load_torch() -> None:

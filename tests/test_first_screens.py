@@ -48,3 +48,17 @@ def test_no_first_screen_loads_torch():
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-2000:]
+
+
+def test_scipy_can_ask_for_torchs_tensor_while_another_thread_imports_it():
+    code = """
+import sys, threading, time
+import pages._ui.frame
+assert "torch" not in sys.modules
+threading.Thread(target=__import__, args=["torch"]).start()
+while "torch" not in sys.modules:
+    time.sleep(0.001)
+print(sys.modules["torch"].Tensor.__name__)
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout.strip() == "Tensor", done.stderr

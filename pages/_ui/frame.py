@@ -26,6 +26,7 @@ class Page(NamedTuple):
 _LISTED = tomllib.loads(Path(__file__).with_name("pages.toml").read_text(encoding="utf-8"))
 PAGES = {name: Page(*fields) for name, fields in _LISTED.items()}
 _FOLDED = ("Run a study", "Models and results")
+api.guard_torch_import()
 
 
 def offered_pages() -> dict[str, Page]:
