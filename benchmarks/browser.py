@@ -60,8 +60,10 @@ VISITS = [
 ROUNDS = 40
 # With no graphics card, Chromium would emulate one on the server's cores, for every frame.
 _FLAGS = [
-    "--disable-background-networking", "--disable-gpu-compositing", "--enable-unsafe-swiftshader",
-]  # fmt: skip
+    "--disable-background-networking",
+    "--disable-gpu-compositing",
+    "--enable-unsafe-swiftshader",
+]
 _GLANCE = 3000
 _model = cache(sentrep_core.load)
 _RUN_ENDS = """() => { window.answer = new Promise(done => {

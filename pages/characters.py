@@ -24,9 +24,11 @@ EXAMPLES = {
 
 def weights(models: list[Model]) -> None:
     text = controls.text(
-        "A sentence, or words with spaces between them", "text", next(iter(EXAMPLES.values())),
+        "A sentence, or words with spaces between them",
+        "text",
+        next(iter(EXAMPLES.values())),
         resets=["character"],
-    )  # fmt: skip
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         as_spaced = controls.spacing_switch()
         for label, example in EXAMPLES.items():

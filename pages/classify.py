@@ -20,9 +20,10 @@ with frame("classify"):
     model = pick_model("classes")
     given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", "to-classify", ["label"])
     classified = remembered(
-        ("classify", given.key, model.run.stamp), "Classifying",
+        ("classify", given.key, model.run.stamp),
+        "Classifying",
         lambda progress: given.beside(api.classes_of(model, given.cells("text"), progress)),
-    )  # fmt: skip
+    )
     if unread := int(classified["confidence"].isna().sum()):
         notice(
             f"{unread:,} of {len(classified):,} texts have no class. The note column says why.",

@@ -100,9 +100,10 @@ def compare() -> None:
         least = controls.number("Least count", "least", 20, 1, 10**6, width=140)
     typed = controls.text("Only these words (optional)", "only").split()
     table = remembered(
-        (first.run.stamp, second.run.stamp, least, *typed), "Comparing",
+        (first.run.stamp, second.run.stamp, least, *typed),
+        "Comparing",
         lambda _: api.compare_corpora(first, second=second, only=typed or None, least=least),
-    )  # fmt: skip
+    )
     caption(
         "Each dot is a word. Its score in a corpus is how well its characters' vectors there "
         "predict its own, beyond what its count would give, in standard deviations. A word below "
@@ -119,8 +120,9 @@ def compare() -> None:
     base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
     chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
         x=alt.X("first_score:Q", title=tr("Score in the first corpus")),
-        y=alt.Y("second_score:Q", title=tr("Score in the second")), tooltip=charts.tips("word:N"),
-    )  # fmt: skip
+        y=alt.Y("second_score:Q", title=tr("Score in the second")),
+        tooltip=charts.tips("word:N"),
+    )
     chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
     charts.draw(chart, "Each word's score in the two corpora")
     ends = table if len(table) <= 200 else table.iloc[[*range(100), *range(-100, 0)]]

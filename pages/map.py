@@ -168,10 +168,13 @@ with frame("map"):
     left, right = st.columns([2, 1])
     with left:
         charts.plot(
-            map_figure(placed, colour_by, hits, is_linked), f"{method} map", 600,
-            key=address.key("chart"), on_select=lambda: follow_click(placed),
+            map_figure(placed, colour_by, hits, is_linked),
+            f"{method} map",
+            600,
+            key=address.key("chart"),
+            on_select=lambda: follow_click(placed),
             selection_mode="points",
-        )  # fmt: skip
+        )
     with right, messages():
         neighbours(chosen, mapped, wanted, hits)
     download_csv(placed.assign(method=method), "map", "Coordinates (CSV)")

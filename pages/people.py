@@ -121,9 +121,10 @@ def own() -> None:
     scored = measured(model, words)
     same, measures = switches()
     table = remembered(
-        ("agreement", *key, hash(tuple(values)), same, *measures), "Resampling",
+        ("agreement", *key, hash(tuple(values)), same, *measures),
+        "Resampling",
         lambda update: api.correlations(scored, values, measures, same, update),
-    )  # fmt: skip
+    )
     if not rising:
         notice(
             "With these values, agreement shows as a correlation below zero. Reaction times "

@@ -92,23 +92,34 @@ def question(upload: api.Input) -> api.Question:
         numeric = [name for name in others if name in upload.numeric_columns]
         tested = ask(st.multiselect, "Measures", list(dict.fromkeys([*ours, *numeric])), ours[:1])
         held = ask(
-            st.multiselect, "Controls", list(dict.fromkeys([*OUR_CONTROLS, *others])),
+            st.multiselect,
+            "Controls",
+            list(dict.fromkeys([*OUR_CONTROLS, *others])),
             OUR_CONTROLS[:2],
             help="log_frequency is from the model's corpus. Your own columns come after ours.",
-        )  # fmt: skip
+        )
     with st.container(horizontal=True):
         interaction = ask(
-            st.selectbox, "Interaction with", held, None, placeholder="None", width=220,
+            st.selectbox,
+            "Interaction with",
+            held,
+            None,
+            placeholder="None",
+            width=220,
             help="Does the effect differ between rare and frequent words?",
-        )  # fmt: skip
+        )
         logged = ask(
             st.multiselect, "Take the log of", [outcome, *held], None, placeholder="Nothing"
         )
         repeated = api.repeated_units(upload)
         random = ask(
-            st.multiselect, "Random intercepts by", repeated, repeated, placeholder="None",
+            st.multiselect,
+            "Random intercepts by",
+            repeated,
+            repeated,
+            placeholder="None",
             disabled=not repeated,
-        )  # fmt: skip
+        )
     return api.Question(outcome, tested, held, interaction or "", logged, random)
 
 
@@ -123,9 +134,10 @@ def own_data() -> None:
     asked = question(upload := only_rows(whole, "responses"))
     scored, unselected = measured(model, upload.cells("word")), len(whole.given) - len(upload.given)
     found = remembered(
-        (upload.key, model.run.stamp, repr(asked)), "Fitting",
+        (upload.key, model.run.stamp, repr(asked)),
+        "Fitting",
         lambda update: api.regression(upload, scored, asked, unselected, update),
-    )  # fmt: skip
+    )
     section(
         "The coefficients",
         "An estimate is the change in the outcome for one unit of the term, or in its log odds for "

@@ -73,9 +73,13 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
     rows, columns = (explanation.used(sentence)["word"].tolist() for sentence in (1, 2))
     room = 14 if "second" in address.current().values else 24
     figure = charts.heatmap(
-        explanation.alignment, rows, columns, "cosine", numbers=".2f" * (len(columns) < room),
+        explanation.alignment,
+        rows,
+        columns,
+        "cosine",
+        numbers=".2f" * (len(columns) < room),
         room=room,
-    )  # fmt: skip
+    )
     charts.after_the_rest()
     charts.plot(
         figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
@@ -96,9 +100,13 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         )
         if not model.run.lack("both parts"):
             link(
-                "characters", "Open or close a gate in this pair", view="switch", s1=first,
-                s2=second, model=model.run.name,
-            )  # fmt: skip
+                "characters",
+                "Open or close a gate in this pair",
+                view="switch",
+                s1=first,
+                s2=second,
+                model=model.run.name,
+            )
 
 
 def spell_out(model: Model, texts: dict[str, str], as_spaced: bool) -> None:

@@ -18,12 +18,16 @@ from sentrep_core import api
 from sentrep_core.api import InputError, Model
 
 SHOWN = {
-    "transparency": "Recommended transparency", "c1_transparency": "The first constituent's",
-    "c2_transparency": "The second constituent's", "contributions": "The paper's two contributions",
-    "contribution_ratio": "The paper's ratio", "dictionary_transparency": "The dictionary formula",
-    "gloss": "Gloss agreement", "cosine": "Cosine with the constituents",
+    "transparency": "Recommended transparency",
+    "c1_transparency": "The first constituent's",
+    "c2_transparency": "The second constituent's",
+    "contributions": "The paper's two contributions",
+    "contribution_ratio": "The paper's ratio",
+    "dictionary_transparency": "The dictionary formula",
+    "gloss": "Gloss agreement",
+    "cosine": "Cosine with the constituents",
     "caoss": "Learned composition (CAOSS)",
-}  # fmt: skip
+}
 MAX_DOTS = 600
 
 
@@ -99,9 +103,13 @@ def vocabulary(models: list[Model]) -> None:
     figure.update_xaxes(title=term(title))
     figure.update_yaxes(title=term("Cosine with the final vector" if columns[1:] else columns[0]))
     charts.plot(
-        figure, "The measure against word frequency", 480, key=address.key("chart"),
-        on_select=lambda: follow_click(table), selection_mode="points",
-    )  # fmt: skip
+        figure,
+        "The measure against word frequency",
+        480,
+        key=address.key("chart"),
+        on_select=lambda: follow_click(table),
+        selection_mode="points",
+    )
     figures = "; ".join(f"{name_of(c).replace('_', ' ')} {r:+.2f}" for c, r in correlations.items())
     aside(f"Spearman with frequency: {figures}.")
     if shown.startswith("contribution"):

@@ -16,9 +16,11 @@ from sentrep_core import api
 from sentrep_core.api import InputError, Model
 
 MEASURES = {
-    "dictionary_transparency": "The dictionary formula", "gloss": "Gloss agreement",
-    "cosine": "Cosine", "caoss": "Learned composition (CAOSS)",
-}  # fmt: skip
+    "dictionary_transparency": "The dictionary formula",
+    "gloss": "Gloss agreement",
+    "cosine": "Cosine",
+    "caoss": "Learned composition (CAOSS)",
+}
 PARTS = {"": "The whole word", "c1_": "First constituent", "c2_": "Second constituent"}
 
 
@@ -64,10 +66,12 @@ def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
             verbatim(api.dictionary.gloss(text, 4), "sr-quiet")
     strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     facts = {
-        "Structure": STRUCTURES.get(row["word_structure"]), "Part of speech": row["part_of_speech"],
+        "Structure": STRUCTURES.get(row["word_structure"]),
+        "Part of speech": row["part_of_speech"],
         "Strokes": pd.notna(row["strokes"]) and strokes,
-        "Radicals": row["radicals"], "Traditional": row["traditional"],
-    }  # fmt: skip
+        "Radicals": row["radicals"],
+        "Traditional": row["traditional"],
+    }
     verbatim(" · ".join(f"{tr(name)}: {name_of(value)}" for name, value in facts.items() if value))
     rows = [(label, *(row[f"{part}{name}"] for part in PARTS)) for name, label in MEASURES.items()]
     rows.append(
@@ -125,9 +129,12 @@ with frame("word"):
         with st.container(horizontal=True):
             link("people", "How far to trust it")
             link(
-                "map", "Its three vectors on a map", view="vectors", word=word_row["form"],
+                "map",
+                "Its three vectors on a map",
+                view="vectors",
+                word=word_row["form"],
                 model=model.run.name,
-            )  # fmt: skip
+            )
         neighbours(model, word_row)
     family(model, word_row)
     take_away(model, measured, "word")

@@ -13,9 +13,23 @@ if TYPE_CHECKING:
     from sentrep_core.studies import compare_corpora, regress, stimuli
 
 __all__ = [
-    "InputError", "agreement", "classify", "compare_corpora", "evaluate", "gates", "load", "ngrams",
-    "pretrain", "read_table", "regress", "similarity", "stimuli", "train", "whole_lexicon", "words",
-]  # fmt: skip
+    "InputError",
+    "agreement",
+    "classify",
+    "compare_corpora",
+    "evaluate",
+    "gates",
+    "load",
+    "ngrams",
+    "pretrain",
+    "read_table",
+    "regress",
+    "similarity",
+    "stimuli",
+    "train",
+    "whole_lexicon",
+    "words",
+]
 _HOMES = {"train": "runs.training", "pretrain": "runs.pretraining"}
 _HOMES |= dict.fromkeys(["stimuli", "regress", "compare_corpora"], "studies")
 __version__ = "0.1.0"

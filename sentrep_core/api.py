@@ -15,18 +15,30 @@ import pandas as pd
 from sentrep_core.analysis import alignment, highlights, maps, predictions, rating, scripts
 from sentrep_core.analysis import gates as gating, words as measuring
 from sentrep_core.analysis.agreement import (
-    agreement as correlations, disagreements, rater_agreement,
-)  # fmt: skip
+    agreement as correlations,
+    disagreements,
+    rater_agreement,
+)
 from sentrep_core.analysis.alignment import place_among_rated
 from sentrep_core.analysis.evaluation import scores as score_answers, worst_errors
 from sentrep_core.analysis.highlights import TextExplanation, blanked
 from sentrep_core.analysis.lesson import LONGEST as LONGEST_HEADLINE, lesson as lesson_of
 from sentrep_core.analysis.maps import (
-    COLUMNS as MAP_COLUMNS, MAX_POINTS, MIN_UMAP_POINTS, Points, pca, stored_coordinates,
-)  # fmt: skip
+    COLUMNS as MAP_COLUMNS,
+    MAX_POINTS,
+    MIN_UMAP_POINTS,
+    Points,
+    pca,
+    stored_coordinates,
+)
 from sentrep_core.analysis.ngrams import (
-    NgramTables, Ranking, STORED_TOP, in_context, ngram_gloss, top_ngrams,
-)  # fmt: skip
+    NgramTables,
+    Ranking,
+    STORED_TOP,
+    in_context,
+    ngram_gloss,
+    top_ngrams,
+)
 from sentrep_core.analysis.paraphrases import paraphrase_pairs
 from sentrep_core.analysis.predictions import NO_TOPIC, UNSURE, Progress, doubt_limits, doubts
 from sentrep_core.analysis.scripts import both_scripts
@@ -36,19 +48,44 @@ from sentrep_core.study.balance import balance
 from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Layout, Lock
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.regression import (
-    Question, likely_outcome, regress as regression, repeated_units,
-)  # fmt: skip
+    Question,
+    likely_outcome,
+    regress as regression,
+    repeated_units,
+)
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.studies import (
-    compare_corpora, draw_stimuli, regress, saved_pool, stimuli, stimulus_pool,
-)  # fmt: skip
+    compare_corpora,
+    draw_stimuli,
+    regress,
+    saved_pool,
+    stimuli,
+    stimulus_pool,
+)
 from sentrep_core.analysis.words import (
-    FLAGS, RARE_BELOW, binned_trend, explanation, frequency_finding, select_words, word_form,
-)  # fmt: skip
+    FLAGS,
+    RARE_BELOW,
+    binned_trend,
+    explanation,
+    frequency_finding,
+    select_words,
+    word_form,
+)
 from sentrep_core.config import (
-    PRESETS, PRESET_NOTES, PretrainConfig, Reading, Settings, Task, TrainConfig, as_toml, as_typed,
-    explained, parse_assignments, preset_config, validated,
-)  # fmt: skip
+    PRESETS,
+    PRESET_NOTES,
+    PretrainConfig,
+    Reading,
+    Settings,
+    Task,
+    TrainConfig,
+    as_toml,
+    as_typed,
+    explained,
+    parse_assignments,
+    preset_config,
+    validated,
+)
 from sentrep_core.data import vectors
 from sentrep_core.data.catalogue import catalogue, data_set
 from sentrep_core.data.columns import find_columns
@@ -64,20 +101,37 @@ from sentrep_core.data.export import (
     zip_bytes,
 )
 from sentrep_core.data.ratings import (
-    Layout as RatingLayout, RATING_SETS, by_rater, likely_layout, rating_set,
-)  # fmt: skip
+    Layout as RatingLayout,
+    RATING_SETS,
+    by_rater,
+    likely_layout,
+    rating_set,
+)
 from sentrep_core.data.rows import SEPARATORS
 from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import check_writable, read_cached, read_input, write_cached, write_output
 from sentrep_core.functions import (
-    Call, agreement, classify, evaluate, gates, load, ngram_tables, ngrams, read_table, similarity,
+    Call,
+    agreement,
+    classify,
+    evaluate,
+    gates,
+    load,
+    ngram_tables,
+    ngrams,
+    read_table,
+    similarity,
     words,
-)  # fmt: skip
+)
 from sentrep_core.lexicon.codebook import (
-    CODEBOOK, MEASURES, SIDE_MEASURES, codebook, methods_paragraph,
-)  # fmt: skip
+    CODEBOOK,
+    MEASURES,
+    SIDE_MEASURES,
+    codebook,
+    methods_paragraph,
+)
 from sentrep_core.lexicon.glosses import ENCODER as GLOSS_ENCODER
 from sentrep_core.lexicon.table import STRUCTURES, about as about_lexicon
 from sentrep_core.functions import whole_lexicon
@@ -96,14 +150,26 @@ from sentrep_core.paths import (
     is_classroom,
 )
 from sentrep_core.runs.describe import (
-    caveats, comparison, model_card, quoted, repeating_command, run_table, score_table,
-)  # fmt: skip
+    caveats,
+    comparison,
+    model_card,
+    quoted,
+    repeating_command,
+    run_table,
+    score_table,
+)
 from sentrep_core.runs import first_answers
 from sentrep_core.runs.folder import Need, Run
 from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop
 from sentrep_core.runs.listing import (
-    Listed, delete_run, find_listed, find_run, link_run, list_runs, rename_run,
-)  # fmt: skip
+    Listed,
+    delete_run,
+    find_listed,
+    find_run,
+    link_run,
+    list_runs,
+    rename_run,
+)
 from sentrep_core.runs.model import Model, as_model, network_of
 from sentrep_core.runs.guide import guide_groups, guide_summary, own_guide
 from sentrep_core.lexicon.guide import LEXICON, TAUGHT

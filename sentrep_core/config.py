@@ -13,7 +13,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sentrep_core.errors import InputError
-from sentrep_core.presets import PRESET_NOTES as PRESET_NOTES, PRESETS as PRESETS
+from sentrep_core.presets import PRESET_NOTES as PRESET_NOTES
+from sentrep_core.presets import PRESETS as PRESETS
 
 Task = Literal["paraphrase", "rated", "classify", "pair-classify"]
 WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
@@ -97,9 +98,11 @@ class TrainConfig(Reading):
     remove_spaces: bool = Field(False, description="Undo the data's own word segmentation.")
     epochs: int = Field(3, ge=1, le=1000, description="Passes over the training rows.")
     batch_size: int = Field(
-        100, ge=2, le=4096,
+        100,
+        ge=2,
+        le=4096,
         description="Rows in each step. Small data gets smaller batches, for 16 steps an epoch.",
-    )  # fmt: skip
+    )
     learning_rate: float = Field(2e-4, gt=0, le=1e6, description="Adam's step size for the layers.")
     decay: bool = Field(False, description="Lower the step size steadily to zero.")
     clip: float = Field(
@@ -166,9 +169,11 @@ class MixedConfig(TrainConfig):
         0.55, ge=0, le=1, description="Character overlap's share in the teacher's cosines."
     )
     fit_width: int = Field(
-        0, ge=0, le=4096,
+        0,
+        ge=0,
+        le=4096,
         description="Units that judge how a character fits its word. 0 is the paper's gate.",
-    )  # fmt: skip
+    )
     shorten: float = Field(
         0.0, ge=0, lt=1, description="How much shorter characters are beside an atomic vector."
     )
@@ -248,9 +253,18 @@ class GlyphConfig(TrainConfig):
 MODELS: dict[str, type[TrainConfig]] = {"mixed": MixedConfig, "glyph": GlyphConfig}
 
 _ONCE_UNBOUNDED = (
-    "max_rows", "learning_rate", "clip", "l2", "max_words", "vector_length", "table_learning_rate",
-    "pull", "also_train_weight", "teacher_weight", "glyph_rate",
-)  # fmt: skip
+    "max_rows",
+    "learning_rate",
+    "clip",
+    "l2",
+    "max_words",
+    "vector_length",
+    "table_learning_rate",
+    "pull",
+    "also_train_weight",
+    "teacher_weight",
+    "glyph_rate",
+)
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 

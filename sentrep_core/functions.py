@@ -9,7 +9,8 @@ from typing import Any, TypedDict, Unpack
 import pandas as pd
 
 from sentrep_core import config
-from sentrep_core.analysis import evaluation, ngrams as counting, predictions
+from sentrep_core.analysis import evaluation, predictions
+from sentrep_core.analysis import ngrams as counting
 from sentrep_core.analysis.agreement import agreement as correlations
 from sentrep_core.analysis.gates import gate_table
 from sentrep_core.analysis.rating import scored_pairs
@@ -123,9 +124,12 @@ def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:
 
 
 def similarity(
-    pairs: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
+    pairs: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    as_spaced: bool = False,
     **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """Each pair's cosine and predicted rating, and what they overlook (sentence1, sentence2)."""
     call = Call(options)
     model, given = as_model(model, call.device), call.read(pairs, datasets.PAIR)
@@ -147,9 +151,14 @@ def classify(
 
 
 def ngrams(
-    texts: Source | None = None, *, n: int = 2, top: int = 5, by: counting.Ranking = "count",
-    model: ModelLike = GLYPH_MODEL, **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+    texts: Source | None = None,
+    *,
+    n: int = 2,
+    top: int = 5,
+    by: counting.Ranking = "count",
+    model: ModelLike = GLYPH_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
     """Each topic's top n-grams, in these texts or else in the model's training texts."""
     call = Call(options)
     if texts is None and top > counting.STORED_TOP:
@@ -164,9 +173,12 @@ def ngrams(
 
 
 def gates(
-    texts: Source, *, model: ModelLike = MIXED_MODEL, as_spaced: bool = False,
+    texts: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    as_spaced: bool = False,
     **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """A row for each character of each word of the texts: its gate weight, and its word's parts."""
     call = Call(options)
     model, cells = as_model(model, call.device), call.read(texts, ["text"]).cells("text")
@@ -175,9 +187,13 @@ def gates(
 
 
 def agreement(
-    judgements: Source, *, model: ModelLike = MIXED_MODEL, same: bool = True, sides: bool = False,
+    judgements: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    same: bool = True,
+    sides: bool = False,
     **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """Each measure's Spearman correlation with people's ratings or times, or with a named set's.
 
     With `same`, every measure has the same words. `sides` adds the constituents' measures.
@@ -201,9 +217,14 @@ def agreement(
 
 
 def evaluate(
-    data: Source, *, split: str = "test", model: ModelLike = "", remove_spaces: bool = False,
-    script: str = "as-typed", **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+    data: Source,
+    *,
+    split: str = "test",
+    model: ModelLike = "",
+    remove_spaces: bool = False,
+    script: str = "as-typed",
+    **options: Unpack[Options],
+) -> pd.DataFrame:
     """A model's scores on a data set's split, or on rated pairs, paraphrases or labelled texts."""
     call = Call(options)
     table = None if isinstance(data, str | os.PathLike) else sources.table_of(data, call.reading)

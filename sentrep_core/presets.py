@@ -3,40 +3,77 @@
 from typing import Any
 
 _PUBLISHED = {
-    "model": "glyph", "pooling": "printed", "length": 32, "epochs": 6, "batch_size": 128,
+    "model": "glyph",
+    "pooling": "printed",
+    "length": 32,
+    "epochs": 6,
+    "batch_size": 128,
     "learning_rate": 1e-3,  # The paper's 1e-5 needs far more epochs.
-}  # fmt: skip
+}
 _PIXELS = {
-    "model": "glyph", "hidden": (), "whiten": True, "epochs": 8, "batch_size": 128, "decay": True,
-    "learning_rate": 2e-3, "dropout": 0.3, "blanking": 0.1,
-}  # fmt: skip
+    "model": "glyph",
+    "hidden": (),
+    "whiten": True,
+    "epochs": 8,
+    "batch_size": 128,
+    "decay": True,
+    "learning_rate": 2e-3,
+    "dropout": 0.3,
+    "blanking": 0.1,
+}
 
 _PAIRS = {
-    "model": "glyph", "data": "ocnli", "pair_head": True, "whiten": True, "epochs": 8,
-    "batch_size": 64, "decay": True, "learning_rate": 1e-3, "dropout": 0.1,
-}  # fmt: skip
+    "model": "glyph",
+    "data": "ocnli",
+    "pair_head": True,
+    "whiten": True,
+    "epochs": 8,
+    "batch_size": 64,
+    "decay": True,
+    "learning_rate": 1e-3,
+    "dropout": 0.1,
+}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "mixed": {"model": "mixed"},
     "mixed-guided": {
-        "model": "mixed", "vectors": "mixed-zh-guided", "fit_width": 256, "shorten": 0.5,
-        "guide": "lexicon", "guide_epochs": 12, "word_weight": 100.0, "damping": 0.002,
-        "decay": True, "learning_rate": 1e-3, "table_learning_rate": 7e-3, "l2": 0.0,
-        "margin": 0.6, "overlap_share": 0.35, "teacher_weight": 150.0, "teacher_texts": 3.0,
+        "model": "mixed",
+        "vectors": "mixed-zh-guided",
+        "fit_width": 256,
+        "shorten": 0.5,
+        "guide": "lexicon",
+        "guide_epochs": 12,
+        "word_weight": 100.0,
+        "damping": 0.002,
+        "decay": True,
+        "learning_rate": 1e-3,
+        "table_learning_rate": 7e-3,
+        "l2": 0.0,
+        "margin": 0.6,
+        "overlap_share": 0.35,
+        "teacher_weight": 150.0,
+        "teacher_texts": 3.0,
     },
     "glyph": _PIXELS
     | {
-        "glyph_layers": (512, 128), "glyph_vectors": "mixed-zh", "epochs": 8, "batch_size": 256,
-        "learning_rate": 4e-3, "dropout": 0.05, "blanking": 0.0, "made_up": 3.0,
+        "glyph_layers": (512, 128),
+        "glyph_vectors": "mixed-zh",
+        "epochs": 8,
+        "batch_size": 256,
+        "learning_rate": 4e-3,
+        "dropout": 0.05,
+        "blanking": 0.0,
+        "made_up": 3.0,
         "other_script": 0.3,
     },
-    "glyph-pixels": _PIXELS, "glyph-published": _PUBLISHED,
+    "glyph-pixels": _PIXELS,
+    "glyph-published": _PUBLISHED,
     "glyph-published-trigram": _PUBLISHED | {"sizes": (3,)},
     "glyph-published-two-layer": _PUBLISHED
     | {"sizes": (3,), "directions": "forward", "second_layer": True},
     "glyph-pairs": _PAIRS,
     "glyph-pairs-english": _PAIRS | {"unit": "word", "data": "sick-entailment"},
-}  # fmt: skip
+}
 
 PRESET_NOTES = {
     "mixed": "Words and characters, mixed through a gate. It starts from the shipped word vectors.",

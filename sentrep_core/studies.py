@@ -66,17 +66,36 @@ def draw_stimuli(model: Model, pool: Pool, design: Design) -> Stimuli:
 
 
 def stimuli(
-    candidates: Source | None = None, *, sets: int = 40, seed: int = 0,
-    design: Layout = "two-way", cuts: tuple[int, int] | None = None, factor: Sequence[str] = (),
-    match: Mapping[str, float | None] | None = None, length: Sequence[int] = (2,),
-    pos: Sequence[str] = (), flags: Sequence[str] = USUAL_FLAGS, exclude: Sequence[str] = (),
-    lock: Sequence[str] = (), both: bool = True, repeat: bool = False,
-    where: Mapping[str, str] | None = None, norms: Source | None = None,
-    structure: Sequence[str] = (), source: Sequence[str] = ("rated",), fillers: int = 0,
-    pseudowords: int = 0, lists: int = 0, rotate: bool = True, table: materials.Shown = "stimuli",
-    save: PathLike | None = None, load: PathLike | None = None, export: PathLike | None = None,
-    model: ModelLike = MIXED_MODEL, **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+    candidates: Source | None = None,
+    *,
+    sets: int = 40,
+    seed: int = 0,
+    design: Layout = "two-way",
+    cuts: tuple[int, int] | None = None,
+    factor: Sequence[str] = (),
+    match: Mapping[str, float | None] | None = None,
+    length: Sequence[int] = (2,),
+    pos: Sequence[str] = (),
+    flags: Sequence[str] = USUAL_FLAGS,
+    exclude: Sequence[str] = (),
+    lock: Sequence[str] = (),
+    both: bool = True,
+    repeat: bool = False,
+    where: Mapping[str, str] | None = None,
+    norms: Source | None = None,
+    structure: Sequence[str] = (),
+    source: Sequence[str] = ("rated",),
+    fillers: int = 0,
+    pseudowords: int = 0,
+    lists: int = 0,
+    rotate: bool = True,
+    table: materials.Shown = "stimuli",
+    save: PathLike | None = None,
+    load: PathLike | None = None,
+    export: PathLike | None = None,
+    model: ModelLike = MIXED_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
     """Words matched item by item across conditions, from the candidates or the vocabulary.
 
     `match` gives each column's tolerance, or None for the usual one. docs/study.md has the rest.
@@ -100,14 +119,26 @@ def stimuli(
         pool = stimulus_pool(model, given, more, call.progress)
     excluded = exclude.split() if isinstance(exclude, str) else list(exclude)
     asked = {
-        "sets": sets, "seed": seed, "layout": design, "factors": _listed(factor),
-        "cuts": cuts or USUAL_CUTS.get(design, (1, 2)), "lengths": length,
-        "tolerances": pool.tolerances(match, _listed(factor)), "parts_of_speech": _listed(pos),
-        "excluded_flags": _listed(flags), "excluded": excluded, "locked": _listed(lock),
-        "both_kinds": both, "repeat_characters": repeat, "structures": _listed(structure),
-        "sources": _listed(source), "fillers": fillers, "pseudowords": pseudowords,
-        "lists": lists, "rotate": rotate,
-    }  # fmt: skip
+        "sets": sets,
+        "seed": seed,
+        "layout": design,
+        "factors": _listed(factor),
+        "cuts": cuts or USUAL_CUTS.get(design, (1, 2)),
+        "lengths": length,
+        "tolerances": pool.tolerances(match, _listed(factor)),
+        "parts_of_speech": _listed(pos),
+        "excluded_flags": _listed(flags),
+        "excluded": excluded,
+        "locked": _listed(lock),
+        "both_kinds": both,
+        "repeat_characters": repeat,
+        "structures": _listed(structure),
+        "sources": _listed(source),
+        "fillers": fillers,
+        "pseudowords": pseudowords,
+        "lists": lists,
+        "rotate": rotate,
+    }
     if saved:
         call.tell(["The saved design's settings are used. Only exclude and lock add to them."])
         asked = saved.vetted(excluded, _listed(lock)).model_dump()
@@ -123,12 +154,19 @@ def stimuli(
 
 
 def regress(
-    responses: Source, *, outcome: str, control: Sequence[str] = (),
-    measure: Sequence[str] = ("transparency",), interaction: str = "", log: Sequence[str] = (),
-    random: Sequence[str] | None = None, where: Mapping[str, str] | None = None,
-    table: Literal["terms", "partial", "left-out"] = "terms", model: ModelLike = MIXED_MODEL,
+    responses: Source,
+    *,
+    outcome: str,
+    control: Sequence[str] = (),
+    measure: Sequence[str] = ("transparency",),
+    interaction: str = "",
+    log: Sequence[str] = (),
+    random: Sequence[str] | None = None,
+    where: Mapping[str, str] | None = None,
+    table: Literal["terms", "partial", "left-out"] = "terms",
+    model: ModelLike = MIXED_MODEL,
     **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """Regress times or accuracy on our measures of the words (column word, and perhaps subject)."""
     call = Call(options)
     if table not in ("terms", "partial", "left-out"):
@@ -151,9 +189,14 @@ def regress(
 
 
 def compare_corpora(
-    first: ModelLike, *, second: ModelLike = PAPERS_MODEL, only: Source | None = None,
-    measure: corpora.Measure = "caoss", least: int = 20, **options: Unpack[Options],
-) -> pd.DataFrame:  # fmt: skip
+    first: ModelLike,
+    *,
+    second: ModelLike = PAPERS_MODEL,
+    only: Source | None = None,
+    measure: corpora.Measure = "caoss",
+    least: int = 20,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
     """Word by word: how much more transparent each is by one corpus's vectors than by another's."""
     call = Call(options)
     asked = None if only is None else call.read(only, ["word"]).cells("word")

@@ -77,9 +77,13 @@ def _project(vectors: Floats) -> Floats:
     distances, rows = NearestNeighbors(n_neighbors=count).fit(vectors).kneighbors(vectors)
     # PCA as the start: the spectral one fails on a graph in pieces.
     umap = UMAP(
-        count, precomputed_knn=(rows, distances**2 / 2), init="pca", random_state=0, n_jobs=1,
+        count,
+        precomputed_knn=(rows, distances**2 / 2),
+        init="pca",
+        random_state=0,
+        n_jobs=1,
         force_approximation_algorithm=True,
-    )  # fmt: skip
+    )
     projected: Floats = umap.fit_transform(vectors)
     return projected
 

@@ -13,10 +13,14 @@ from sentrep_core.training.objectives import max_margin, ranking, tokenize
 from tests.conftest import sentrep
 
 MODELS = [
-    ("mixed", {}), ("mixed", {"word_layer": "averaged", "composition": "matrix"}),
-    ("mixed", {"composition": "rnn"}), ("mixed", {"composition": "lstm"}),
-    ("glyph", {}), ("glyph-published", {}), ("glyph-published-two-layer", {}),
-]  # fmt: skip
+    ("mixed", {}),
+    ("mixed", {"word_layer": "averaged", "composition": "matrix"}),
+    ("mixed", {"composition": "rnn"}),
+    ("mixed", {"composition": "lstm"}),
+    ("glyph", {}),
+    ("glyph-published", {}),
+    ("glyph-published-two-layer", {}),
+]
 
 
 class WithoutDeviceGuard(TorchFunctionMode):

@@ -1,5 +1,6 @@
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import sentrep_core as sr
 from sentrep_core.analysis.differences import differences, value
@@ -34,10 +35,16 @@ def test_what_differs_is_named_and_nothing_else():
 @pytest.mark.parametrize(
     ("numeral", "number"),
     [
-        ("十二", 12), ("一百零五", 105), ("两千五", 2500), ("二〇二四", 2024), ("一万二", 12_000),
-        ("0.25万", 2500), ("一亿三千万", 130_000_000), ("361，400", 361_400),
+        ("十二", 12),
+        ("一百零五", 105),
+        ("两千五", 2500),
+        ("二〇二四", 2024),
+        ("一万二", 12_000),
+        ("0.25万", 2500),
+        ("一亿三千万", 130_000_000),
+        ("361，400", 361_400),
     ],
-)  # fmt: skip
+)
 def test_a_numeral_has_its_value(numeral, number):
     assert value(numeral) == number
 

@@ -37,13 +37,15 @@ def ods(rows):
         + "</table:table-row>"
         for row in rows
     )
-    return zip_bytes({
-        "mimetype": b"application/vnd.oasis.opendocument.spreadsheet",
-        "META-INF/manifest.xml": b"<manifest:manifest></manifest:manifest>",
-        "content.xml": '<office:document-content><office:body><office:spreadsheet><table:table '
-        f'table:name="a">{table}</table:table></office:spreadsheet></office:body>'
-        "</office:document-content>".encode(),
-    })  # fmt: skip
+    return zip_bytes(
+        {
+            "mimetype": b"application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": b"<manifest:manifest></manifest:manifest>",
+            "content.xml": "<office:document-content><office:body><office:spreadsheet><table:table "
+            f'table:name="a">{table}</table:table></office:spreadsheet></office:body>'
+            "</office:document-content>".encode(),
+        }
+    )
 
 
 FRAME = pd.DataFrame(TOPICS, columns=["text", "label"])
@@ -189,9 +191,11 @@ def test_units_and_totals_are_set_aside_with_a_note(units, totals):
 
 def test_a_column_is_chosen_by_content_too_and_the_choice_is_always_told(write):
     for text, column in {
-        "stimulus,词汇\n7,花朵\n9,马虎": "词汇", "word,中文,n\nflower,花朵,5\nrain,雨水,3": "中文",
-        "甲,乙,n\n機場,机场,1\n飛機,飞机,2": "甲", "word\n花朵": "word",
-    }.items():  # fmt: skip
+        "stimulus,词汇\n7,花朵\n9,马虎": "词汇",
+        "word,中文,n\nflower,花朵,5\nrain,雨水,3": "中文",
+        "甲,乙,n\n機場,机场,1\n飛機,飞机,2": "甲",
+        "word\n花朵": "word",
+    }.items():
         assert f"word: {column}." in sentrep("words", write(text)).err
     unclear = sentrep("words", write("n,甲,乙\n7,花朵,火车\n9,马虎,书店"))
     unclear.refuses("more than one could be word: 甲, 乙")

@@ -65,8 +65,12 @@ def literal(encoder, units):
     return torch.cat(pooled)
 
 
-VARIANTS = [{}, {"pooling": "printed", "length": 15}, {"second_layer": True, "sizes": (3,)},
-            {"second_layer": True, "sizes": (3,), "pooling": "printed", "length": 15}]  # fmt: skip
+VARIANTS = [
+    {},
+    {"pooling": "printed", "length": 15},
+    {"second_layer": True, "sizes": (3,)},
+    {"second_layer": True, "sizes": (3,), "pooling": "printed", "length": 15},
+]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_limits
 
@@ -113,8 +114,10 @@ def test_a_users_ratings_guide_a_run_and_the_kept_out_ones_reach_nothing(ratings
     assert f"| kept out | {out.sum()} |" in card and "no independent evidence" in card
     words = [*ratings["word"][out][:1], *ratings["word"][~out][:1], "出租车"]
     assert sr.gates(words, model="一").drop_duplicates("word")["guide"].tolist() == [
-        "kept out", "guided", "no rating",
-    ]  # fmt: skip
+        "kept out",
+        "guided",
+        "no rating",
+    ]
 
 
 def test_the_command_takes_a_guide_and_refuses_a_bad_one(ratings, write, tiny_folder):
@@ -168,10 +171,11 @@ def test_the_shipped_gate_closes_on_the_character_that_lends_nothing(guided):
 @pytest.mark.parametrize(
     ("text", "same", "lookalike"),
     [
-        ("他很马虎", "他很粗心", "他像老虎"), ("我买了土豆", "我买了马铃薯", "我买了土地"),
+        ("他很马虎", "他很粗心", "他像老虎"),
+        ("我买了土豆", "我买了马铃薯", "我买了土地"),
         ("她很开心", "她很高兴", "她很小心"),
     ],
-)  # fmt: skip
+)
 def test_the_shipped_model_goes_by_meaning(text, same, lookalike):
     scores = sr.similarity([(text, same), (text, lookalike)])
     assert (scores[["similarity", "predicted_rating"]].diff().iloc[1] < 0).all()
@@ -196,9 +200,12 @@ def test_only_the_gates_measures_differ_between_the_two_shipped_models(guided):
     ours, papers = (sr.words(words, model=name) for name in ("mixed-zh-guided", "mixed-zh"))
     differing = {name for name in ours if not ours[name].equals(papers[name])}
     assert differing - {"note"} == {
-        "contribution_ratio", "atomic_contribution", "compositional_contribution", "c1_gate",
+        "contribution_ratio",
+        "atomic_contribution",
+        "compositional_contribution",
+        "c1_gate",
         "c2_gate",
-    }  # fmt: skip
+    }
     forms, places = ours["form"].tolist(), ours["c1"].str.len().tolist()
     computed = measures_of(guided).computed(forms, places)
     for name in differing - {"note"}:

@@ -104,9 +104,13 @@ def test_after_any_page_was_used_the_others_show_what_a_cold_link_shows(page, ap
     names = list(PAGES)
     # Each is followed by the page that shares most with it. test_pages tries every pair.
     following = dict(zip(names, names[1:] + names[:1], strict=True)) | {
-        "transparency": "stimuli", "ngrams": "similarity", "scripts": "similarity",
-        "similarity": "scripts", "classify": "ngrams", "map": "transparency",
-    }  # fmt: skip
+        "transparency": "stimuli",
+        "ngrams": "similarity",
+        "scripts": "similarity",
+        "similarity": "scripts",
+        "classify": "ngrams",
+        "map": "transparency",
+    }
     for name, after in following.items():
         page.goto(f"{app}/{name}?{USES[name]}")
         ready(page, name)
@@ -201,11 +205,17 @@ def test_a_run_that_another_tab_deleted_or_renamed_is_never_replaced_by_its_neig
 def test_no_labels_overprint_on_a_projector(page, app):
     page.set_viewport_size({"width": 1024, "height": 768})
     more = [
-        "map?view=list&method=pca", "map?view=vectors", "map?view=family&method=pca&search=花",
-        "map?search=国", "ngrams?view=top", "ngrams?view=detector", "word?word=电脑",
-        "transparency?search=黄瓜+西瓜+南瓜+冬瓜", "similarity?second=glyph-news",
+        "map?view=list&method=pca",
+        "map?view=vectors",
+        "map?view=family&method=pca&search=花",
+        "map?search=国",
+        "ngrams?view=top",
+        "ngrams?view=detector",
+        "word?word=电脑",
+        "transparency?search=黄瓜+西瓜+南瓜+冬瓜",
+        "similarity?second=glyph-news",
         "runs?view=compare",
-    ]  # fmt: skip
+    ]
     overprints = {}
     for path in [*PAGES, *more]:
         page.goto(f"{app}/{path}")

@@ -146,15 +146,25 @@ def test_loans_and_single_morphemes_are_flagged_and_in_neither_end_of_a_list():
 @pytest.mark.parametrize(
     ("word", "pinyin", "meaning"),
     [
-        ("故事", "gù shi", "story"), ("告诉", "gào su", "to tell"), ("妻子", "qī zi", "wife"),
-        ("生意", "shēng yi", "business"), ("本事", "běn shi", "ability"),
+        ("故事", "gù shi", "story"),
+        ("告诉", "gào su", "to tell"),
+        ("妻子", "qī zi", "wife"),
+        ("生意", "shēng yi", "business"),
+        ("本事", "běn shi", "ability"),
         ("所长", "suǒ zhǎng", "head of"),
-        ("年", "nián", "year"), ("雨", "yǔ", "rain"), ("体检", "tǐ jiǎn", "examination"),
-        ("雨棚", "yǔ péng", ""), ("睡衣裤", "shuì yī kù", ""), ("童衣", "tóng yī", ""),
-        ("银行卡号", "yín háng kǎ hào", ""), ("大桥", "dà qiáo", "bridge"),
-        ("花儿", "huā r", "flower"), ("一个", "yī gè", ""), ("期货", "qī huò", "for 期货合约"),
+        ("年", "nián", "year"),
+        ("雨", "yǔ", "rain"),
+        ("体检", "tǐ jiǎn", "examination"),
+        ("雨棚", "yǔ péng", ""),
+        ("睡衣裤", "shuì yī kù", ""),
+        ("童衣", "tóng yī", ""),
+        ("银行卡号", "yín háng kǎ hào", ""),
+        ("大桥", "dà qiáo", "bridge"),
+        ("花儿", "huā r", "flower"),
+        ("一个", "yī gè", ""),
+        ("期货", "qī huò", "for 期货合约"),
     ],
-)  # fmt: skip
+)
 def test_the_common_reading_and_sense_are_shown(word, pinyin, meaning):
     row = by_word(word).iloc[0]
     assert row["pinyin"] == pinyin and meaning in row["english"]

@@ -16,10 +16,13 @@ from tests.test_pages import text_of, visit
 
 # Model-written and model-labelled.
 HEADLINES = {
-    "立法院三讀通過總預算案 朝野協商破局": "politics", "中職／味全龍再見安打逆轉兄弟": "sports",
-    "金曲歌后小巨蛋開唱 粉絲淚崩": "entertainment", "酒駕男闖紅燈撞傷騎士 遭警逮捕": "society",
-    "北市預售屋房價再創新高": "realty", "考研複試分數線下週公布": "education",
-}  # fmt: skip
+    "立法院三讀通過總預算案 朝野協商破局": "politics",
+    "中職／味全龍再見安打逆轉兄弟": "sports",
+    "金曲歌后小巨蛋開唱 粉絲淚崩": "entertainment",
+    "酒駕男闖紅燈撞傷騎士 遭警逮捕": "society",
+    "北市預售屋房價再創新高": "realty",
+    "考研複試分數線下週公布": "education",
+}
 
 
 @pytest.mark.parametrize("convert", [str, to_simplified])
@@ -37,8 +40,12 @@ def test_what_is_no_news_is_said_to_fit_no_topic():
 
 def test_a_doubt_goes_by_the_top_probability_and_the_number_of_classes():
     assert doubts(np.array([0.34, 0.35, 0.59, 0.6, np.nan]), 10).tolist() == [
-        "no topic", "unsure", "unsure", "", "",
-    ]  # fmt: skip
+        "no topic",
+        "unsure",
+        "unsure",
+        "",
+        "",
+    ]
     assert doubts(np.array([0.5, 0.9]), 2).tolist() == ["unsure", ""]
     assert doubts(np.array([0.03, 0.3]), 100).tolist() == ["no topic", "unsure"]
 

@@ -5,7 +5,8 @@ from math import sqrt
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 import sentrep_core as sr
 from sentrep_core import api
@@ -21,9 +22,11 @@ from tests.test_mixed import scrambled
 
 TEXT = st.text("我们們出租车機场谢雨不， A1😀\n\x1e", max_size=9)
 PAIRS = [
-    ("我们搭乘出租车到虹桥机场", "我们打车去了上海的飞机场"), ("今天开门", "今天不开门"),
-    ("他在看书", "他在看书"), ("他在看书", "股市今天大跌"),
-]  # fmt: skip
+    ("我们搭乘出租车到虹桥机场", "我们打车去了上海的飞机场"),
+    ("今天开门", "今天不开门"),
+    ("他在看书", "他在看书"),
+    ("他在看书", "股市今天大跌"),
+]
 
 
 @given(st.lists(TEXT, max_size=4), st.booleans())

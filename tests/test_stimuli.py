@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 import sentrep_core as sr
@@ -53,9 +54,14 @@ def changed_sets(one, other):
 @given(st.integers(0, 99), st.sampled_from(["two-way", "four-way"]), st.sampled_from([0.05, 0.2]))
 def test_stimuli_keep_every_constraint(draw, seed, layout, limit):
     built = draw(
-        sets=6, layout=layout, cuts=(20, 40), tolerances={"log_frequency": limit, "length": 0},
-        excluded=["大", "人"], excluded_flags=["name"], seed=seed,
-    )  # fmt: skip
+        sets=6,
+        layout=layout,
+        cuts=(20, 40),
+        tolerances={"log_frequency": limit, "length": 0},
+        excluded=["大", "人"],
+        excluded_flags=["name"],
+        seed=seed,
+    )
     check(built)
     items = built.items
     assert built.sets == 6 and not items["form"].str.contains("[大人]").any()

@@ -6,7 +6,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sentrep_core import InputError
 from sentrep_core.config import Reading
@@ -154,11 +155,13 @@ def test_a_text_file_with_labels_is_still_a_table(labels):
 @pytest.mark.parametrize(
     ("words", "encoding"),
     [
-        ("電腦 書店 馬虎 花生 東西 機場 老師 蝴蝶 葡萄 玻璃", "big5"), ("café māo", "utf-8"),
-        ("螳螂 蜻蜓 蟋蟀 蝴蝶 踌躇 忐忑 徘徊 窈窕 葡萄 玻璃", "gb18030"), ("школа", "utf-8"),
+        ("電腦 書店 馬虎 花生 東西 機場 老師 蝴蝶 葡萄 玻璃", "big5"),
+        ("café māo", "utf-8"),
+        ("螳螂 蜻蜓 蟋蟀 蝴蝶 踌躇 忐忑 徘徊 窈窕 葡萄 玻璃", "gb18030"),
+        ("школа", "utf-8"),
         ("今天 下雨", "utf-16-le"),
     ],
-)  # fmt: skip
+)
 def test_a_list_of_ten_words_keeps_its_characters(words, encoding):
     table = parse("\n".join(["word", *words.split()]).encode(encoding))
     assert table.frame["word"].tolist() == words.split()

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sentrep_core.analysis.scripts import both_scripts
 from sentrep_core.runs.model import network_of
@@ -81,12 +82,27 @@ def test_every_traditional_sentence_of_sib200_is_its_own_row(real_data):
 @pytest.mark.parametrize(
     "pair",
     [
-        "著急 着急", "接著 接着", "瞭解 了解", "甚麼 什么", "答覆 答复", "衞生 卫生", "編著 编著",
-        "明瞭 明了", "瞭望 瞭望", "覆蓋 覆盖", "藉口 借口", "狼藉 狼藉", "計畫 计划", "櫃枱 柜台",
-        "他背著書包 他背着书包", "那裡有著名的土著 那里有著名的土著", "大家配合著做 大家配合着做",
-        "妳看著我 你看着我", "鲁迅著 鲁迅著",
+        "著急 着急",
+        "接著 接着",
+        "瞭解 了解",
+        "甚麼 什么",
+        "答覆 答复",
+        "衞生 卫生",
+        "編著 编著",
+        "明瞭 明了",
+        "瞭望 瞭望",
+        "覆蓋 覆盖",
+        "藉口 借口",
+        "狼藉 狼藉",
+        "計畫 计划",
+        "櫃枱 柜台",
+        "他背著書包 他背着书包",
+        "那裡有著名的土著 那里有著名的土著",
+        "大家配合著做 大家配合着做",
+        "妳看著我 你看着我",
+        "鲁迅著 鲁迅著",
     ],
-)  # fmt: skip
+)
 def test_taiwans_and_hong_kongs_spellings_become_the_mainlands(pair):
     typed, simplified = pair.split()
     assert to_simplified(typed) == simplified

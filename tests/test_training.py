@@ -170,11 +170,18 @@ def test_a_kill_around_any_write_resumes_to_the_same_weights(new_run, preset):
     whole = new_run(preset)
     train_run(whole)
     moments = [
-        ("status.json", 1, "after"), ("weights.safetensors", 1, "before"), ("current", 1, "before"),
-        ("weights.safetensors", 3, "after"), ("optimiser.safetensors", 4, "before"),
-        ("progress.json", 5, "after"), ("current", 5, "before"), ("current", 6, "after"),
-        ("metrics.jsonl", 2, "after"), ("errors.parquet", 1, "before"), ("README.md", 1, "after"),
-    ]  # fmt: skip
+        ("status.json", 1, "after"),
+        ("weights.safetensors", 1, "before"),
+        ("current", 1, "before"),
+        ("weights.safetensors", 3, "after"),
+        ("optimiser.safetensors", 4, "before"),
+        ("progress.json", 5, "after"),
+        ("current", 5, "before"),
+        ("current", 6, "after"),
+        ("metrics.jsonl", 2, "after"),
+        ("errors.parquet", 1, "before"),
+        ("README.md", 1, "after"),
+    ]
     moments = moments[:: 3 if preset == "glyph" else 1]  # It makes the same writes, more slowly.
     runs = [new_run(preset) for _ in moments]
     orders = "".join(

@@ -32,12 +32,37 @@ NOT_OURS = {
     "nearest_words",
 }
 LATIN = {
-    "English", "SVG", "cpu", "cuda", "mps", "relu", "sigmoid", "dan", "lstm", "rnn", "Char-CNN",
-    "Charagram", "Skip-Thought", "SICK-E", "SICK-R", "sentence-transformers",
+    "English",
+    "SVG",
+    "cpu",
+    "cuda",
+    "mps",
+    "relu",
+    "sigmoid",
+    "dan",
+    "lstm",
+    "rnn",
+    "Char-CNN",
+    "Charagram",
+    "Skip-Thought",
+    "SICK-E",
+    "SICK-R",
+    "sentence-transformers",
     # The samples' own headings and classes.
-    "sentence1", "sentence2", "word", "rating", "text", "correct", "education", "finance", "sports",
-    "technology", "related", "same", "unrelated",
-}  # fmt: skip
+    "sentence1",
+    "sentence2",
+    "word",
+    "rating",
+    "text",
+    "correct",
+    "education",
+    "finance",
+    "sports",
+    "technology",
+    "related",
+    "same",
+    "unrelated",
+}
 
 
 @pytest.mark.parametrize("name", ["zh_Hans", "zh_Hant"])
@@ -84,9 +109,18 @@ def test_each_catalogue_keeps_to_its_script_and_its_regions_terms():
 
 @pytest.mark.parametrize(
     ("tag", "language"),
-    [("en-GB", "en"), ("ja", "en"), ("zh", "zh-Hans"), ("zh-CN", "zh-Hans"), ("zh-TW", "zh-Hant"),
-     ("zh_HK", "zh-Hant"), ("zh-Hans-HK", "zh-Hans"), ("zh-Hant", "zh-Hant"), ("", "en")],
-)  # fmt: skip
+    [
+        ("en-GB", "en"),
+        ("ja", "en"),
+        ("zh", "zh-Hans"),
+        ("zh-CN", "zh-Hans"),
+        ("zh-TW", "zh-Hant"),
+        ("zh_HK", "zh-Hant"),
+        ("zh-Hans-HK", "zh-Hans"),
+        ("zh-Hant", "zh-Hant"),
+        ("", "en"),
+    ],
+)
 def test_a_browsers_tag_picks_the_nearest_language(tag, language):
     assert nearest(tag) == language
 

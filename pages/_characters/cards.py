@@ -12,9 +12,10 @@ from sentrep_core import api
 from sentrep_core.api import Model
 
 GUIDE = {
-    "guided": "Its rating guided the gate.", "kept out": "Its rating was kept out of the guide.",
+    "guided": "Its rating guided the gate.",
+    "kept out": "Its rating was kept out of the guide.",
     "no rating": "It has no rating.",
-}  # fmt: skip
+}
 
 
 def share_bar(ratio: float) -> str:

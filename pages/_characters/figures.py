@@ -32,9 +32,10 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         figure.update_layout(margin={"l": 100, "r": 76, "t": 36})
         charts.plot(
             figure if is_signed else figure.update_traces(zmin=0, zmax=2),
-            "Gate values by character and dimension", min(80 + 26 * len(rows), 1400),
+            "Gate values by character and dimension",
+            min(80 + 26 * len(rows), 1400),
             key=f"gate-values-{side}",
-        )  # fmt: skip
+        )
         table = weights[["word", "position", "character"]].join(
             pd.DataFrame(values).add_prefix("d")
         )

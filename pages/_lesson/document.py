@@ -14,13 +14,23 @@ from sentrep_core import api
 
 _FOLDER = Path(__file__).parent
 TEXTS = {
-    "play": "Play", "pause": "Pause", "back": "Back", "step": "Step", "restart": "Restart",
+    "play": "Play",
+    "pause": "Pause",
+    "back": "Back",
+    "step": "Step",
+    "restart": "Restart",
     "keys": "Space plays, ← and → step, 1 to 4 ask the class",
-    "glyphs": "Images", "windows": "Detectors", "pooling": "Maximum", "scores": "Topics",
-    "headline": "Headline", "fullScreen": "Full screen",
+    "glyphs": "Images",
+    "windows": "Detectors",
+    "pooling": "Maximum",
+    "scores": "Topics",
+    "headline": "Headline",
+    "fullScreen": "Full screen",
     api.UNSURE: "It is unsure, since no topic is far ahead.",
     api.NO_TOPIC: "With odds this even, the text fits none of its topics.",
-    "detector": "{n}-gram #{k}", "others": "and {count} more", "blankName": "blank",
+    "detector": "{n}-gram #{k}",
+    "others": "and {count} more",
+    "blankName": "blank",
     "atStart": "The model sees only these images. Press Play, or click anything.",
     "atWindow": "The window is at {ngram}. Each detector fires if it likes what it sees.",
     "atPooling": "Each detector keeps only its strongest firing, wherever that was.",
@@ -34,21 +44,28 @@ TEXTS = {
     "ofSoftmax": "Its probability is exp({score}) over the sum for all topics: {chance}.",
     "ofDetector": "{detector} counts most for {topic}. In the training headlines, it fired "
     "hardest on:",
-    "bias": "bias", "ask": "Ask the class",
-    "blank": "Blank it", "swap": "Swap two", "script": "Switch script", "lookalike": "A look-alike",
+    "bias": "bias",
+    "ask": "Ask the class",
+    "blank": "Blank it",
+    "swap": "Swap two",
+    "script": "Switch script",
+    "lookalike": "A look-alike",
     "askBlank": "{old} does most for {topic}. If we blank it, is the topic still {topic}?",
     "askSwap": "If {old} becomes {new}, is the topic still {topic}?",
     "askScript": "In the other script, this is {new}. Is the topic still {topic}?",
     "askLookalike": "{new} looks like {old}, but means something else. With it, is the topic "
     "still {topic}?",
-    "yes": "Yes (Y)", "no": "No (N)", "right": "The class was right.", "wrong": "A surprise.",
+    "yes": "Yes (Y)",
+    "no": "No (N)",
+    "right": "The class was right.",
+    "wrong": "A surprise.",
     "outcome": "{topic} goes from {before} to {after}, and the model now says {now}.",
     "whyBlank": "Other n-grams still count, so a topic often has more than one clue.",
     "whySwap": "A detector has a place for each image, so order matters inside its window.",
     "whyScript": "Many characters look the same in both scripts. The rest have to be learned.",
     "whyLookalike": "The model sees only pixels, and has to learn which small differences matter.",
     "original": "Back to the headline",
-}  # fmt: skip
+}
 
 
 def _packed(values: ArrayLike, kind: str = "<f4") -> str:
@@ -64,20 +81,26 @@ def _numbers(model: api.Model, texts: list[str]) -> dict[str, Any]:
     kernels = []
     for at, n in enumerate(model.run.record.settings["sizes"]):
         slices, biases = (weights[f"encoder.by_size.{at}.{part}"] for part in ("weight", "bias"))
-        kernels.append({
-            "n": n, "weights": _packed(slices), "biases": _packed(biases),
-            "favourites": [liked.get((n, k), []) for k in range(len(biases))],
-        })  # fmt: skip
+        kernels.append(
+            {
+                "n": n,
+                "weights": _packed(slices),
+                "biases": _packed(biases),
+                "favourites": [liked.get((n, k), []) for k in range(len(biases))],
+            }
+        )
     topics = model.run.record.labels
     return {
         "texts": {key: term(text) for key, text in TEXTS.items()},
         "headlines": [line | {"note": tr(line["note"])} for line in lesson.headlines],
-        "units": lesson.units, "topics": list(map(name_of, topics)),
+        "units": lesson.units,
+        "topics": list(map(name_of, topics)),
         "doubts": list(api.doubt_limits(len(topics)).items()),
-        "bitmaps": _packed(lesson.bitmaps, "u1"), "features": _packed(lesson.features),
+        "bitmaps": _packed(lesson.bitmaps, "u1"),
+        "features": _packed(lesson.features),
         "head": [_packed(weights[f"head.1.{part}"]) for part in ("weight", "bias")],
         "kernels": kernels,
-    }  # fmt: skip
+    }
 
 
 def document(model: api.Model, texts: list[str]) -> str:

@@ -12,9 +12,13 @@ from pages._ui.translation import name_of, term, tr
 from sentrep_core import api
 
 HEADINGS = {
-    "spearman": "Spearman", "low": "95% from", "high": "to", "n": "N",
-    "partial": "partial Spearman", "partial_n": "its N",
-}  # fmt: skip
+    "spearman": "Spearman",
+    "low": "95% from",
+    "high": "to",
+    "n": "N",
+    "partial": "partial Spearman",
+    "partial_n": "its N",
+}
 
 
 def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:

@@ -30,9 +30,13 @@ def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
         return controls.of_a_file(widget, label, key, options, *start, **looks)
 
     kind = ask(
-        st.segmented_control, "Layout", list(LAYOUTS), default=kind, required=True,
+        st.segmented_control,
+        "Layout",
+        list(LAYOUTS),
+        default=kind,
+        required=True,
         format_func=lambda code: tr(LAYOUTS[code]),
-    )  # fmt: skip
+    )
     with st.container(horizontal=True):
         if kind == "wide":
             values = ask(

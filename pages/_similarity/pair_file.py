@@ -43,10 +43,13 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
             x=alt.X("rating:Q", title=tr("People's rating"), scale=alt.Scale(zero=False)),
             y=alt.Y("similarity:Q", title=term(score), scale=alt.Scale(zero=False)),
             tooltip=charts.tips(
-                "sentence1:N", "sentence2:N", "rating:Q", "similarity:Q",
+                "sentence1:N",
+                "sentence2:N",
+                "rating:Q",
+                "similarity:Q",
             ),
         )
-    )  # fmt: skip
+    )
     charts.draw(scatter, "Similarity against rating")
     with st.container(horizontal=True):
         download_figure(lambda: scatter, f"similarity-{side}")
@@ -81,10 +84,14 @@ def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> N
         notice(note, "warning")
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
-        scored.head(5000), "The scored pairs", as_given=upload.own_columns(scored),
+        scored.head(5000),
+        "The scored pairs",
+        as_given=upload.own_columns(scored),
         column_order=list(dict.fromkeys([*_LEADING, *scored.columns])),
-        decimals=3, hide_index=False, height=min(250, 38 + 35 * len(scored)),
-    )  # fmt: skip
+        decimals=3,
+        hide_index=False,
+        height=min(250, 38 + 35 * len(scored)),
+    )
     download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
     if "rating" in upload.columns:
         ratings = upload.numbers(upload.columns["rating"])

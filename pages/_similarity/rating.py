@@ -11,12 +11,16 @@ from sentrep_core import api
 from sentrep_core.api import Model
 
 PARTS = {
-    "start": "A usual pair", "cosine": "The cosine", "words": "How well the words match",
+    "start": "A usual pair",
+    "cosine": "The cosine",
+    "words": "How well the words match",
     "characters": "Shared characters",
-    "length": "The sentences' length", "number": "A different number",
-    "limit": "Kept from 0 to 5", "reversal": "A denial or a reversal",
+    "length": "The sentences' length",
+    "number": "A different number",
+    "limit": "Kept from 0 to 5",
+    "reversal": "A denial or a reversal",
     "sameness": "The very same words",
-}  # fmt: skip
+}
 
 
 def _among_rated(model: Model, similarity: float) -> None:

@@ -58,10 +58,15 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
         items[["condition"]].assign(variable=name_of(c), value=items[c].map(name_of))
         for c in columns
     )
-    bars = alt.Chart(long, width=260).mark_bar().encode(
-        x=alt.X("count()", title=tr("Words")), y=alt.Y("condition:N", title=None),
-        color=alt.Color("value:N", title=None, scale=alt.Scale(range=charts.CATEGORIES)),
-    )  # fmt: skip
+    bars = (
+        alt.Chart(long, width=260)
+        .mark_bar()
+        .encode(
+            x=alt.X("count()", title=tr("Words")),
+            y=alt.Y("condition:N", title=None),
+            color=alt.Color("value:N", title=None, scale=alt.Scale(range=charts.CATEGORIES)),
+        )
+    )
     chart: alt.FacetChart = bars.facet(
         alt.Facet("variable:N", title=None), columns=1
     ).resolve_scale(color="independent")

@@ -78,9 +78,12 @@ def _tolerances(row: DeltaGenerator, pool: api.Pool, factors: list[str]) -> dict
     )
     with row:
         columns = controls.several(
-            "Match on", "match", controls.coded(options), start,
+            "Match on",
+            "match",
+            controls.coded(options),
+            start,
             help="log_frequency is log10 of the count in the pretraining corpus.",
-        )  # fmt: skip
+        )
     limits = {}
     with st.container(horizontal=True):
         for column in columns:
@@ -91,17 +94,22 @@ def _tolerances(row: DeltaGenerator, pool: api.Pool, factors: list[str]) -> dict
                 aside(f"{column}, within")
                 start_at = pool.tolerances({column: None})[column]
                 limits[column] = controls.number(
-                    "Tolerance", f"within-{column}", start_at, 0.0,
-                    step=0.05 if start_at % 1 else 1.0, label_visibility="collapsed",
-                )  # fmt: skip
+                    "Tolerance",
+                    f"within-{column}",
+                    start_at,
+                    0.0,
+                    step=0.05 if start_at % 1 else 1.0,
+                    label_visibility="collapsed",
+                )
     return limits
 
 
 def _excluded() -> list[str]:
     controls.text(
         "Words to replace, characters that no word may contain, or swaps such as 马虎=粗心",
-        "exclude", height=90,
-    )  # fmt: skip
+        "exclude",
+        height=90,
+    )
     return exclusions()
 
 

@@ -98,10 +98,12 @@ def _one_word(built: api.Stimuli) -> None:
         for form in forms:
             # A word with a score is Chinese characters, which Markdown leaves alone.
             st.button(
-                re.sub(r"\W", "", form), f"_swap-{form}", on_click=_exclude,
+                re.sub(r"\W", "", form),
+                f"_swap-{form}",
+                on_click=_exclude,
                 args=(f"{row['form']}={form}",),
                 help=re.sub(r"[^\w ;,]", " ", glosses[form]),
-            )  # fmt: skip
+            )
 
 
 def vetting(built: api.Stimuli) -> None:

@@ -28,9 +28,13 @@ def verdict(words: pd.DataFrame, by: str) -> None:
 def contribution_plots(models: list[Model]) -> None:
     with st.container(horizontal=True):
         by = controls.select(
-            "Against frequency in", "frequency", COUNTS, "training_count", width=260,
+            "Against frequency in",
+            "frequency",
+            COUNTS,
+            "training_count",
+            width=260,
             help="The training texts are closest to the paper's choice.",
-        )  # fmt: skip
+        )
         search = controls.text("Find words", "search", "东西 咖啡 机场", width=260).split()[:20]
     with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
         tables = [api.ratios_by_frequency(model, by, update) for model in models]

@@ -21,9 +21,13 @@ def sampled(words: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
 
 
 def on_screen(
-    dots: pd.DataFrame, trend: pd.DataFrame, marked: pd.DataFrame, by: str, columns: list[str],
+    dots: pd.DataFrame,
+    trend: pd.DataFrame,
+    marked: pd.DataFrame,
+    by: str,
+    columns: list[str],
     shades: dict[str, str],
-) -> go.Figure:  # fmt: skip
+) -> go.Figure:
     """With `shades`, a dot has the colour of its `category`."""
     figure, kind = go.Figure(), charts.scatter_kind(len(dots) * len(columns))
     groups = [
@@ -35,23 +39,32 @@ def on_screen(
         opacity = 0.75 if shades else 0.35
         figure.add_trace(
             kind(
-                x=rows[by], y=rows[column], customdata=rows.index.tolist(), name=name,
-                text=rows["word"].map(charts.plain), mode="markers", showlegend=bool(name),
+                x=rows[by],
+                y=rows[column],
+                customdata=rows.index.tolist(),
+                name=name,
+                text=rows["word"].map(charts.plain),
+                mode="markers",
+                showlegend=bool(name),
                 marker={"size": 6, "color": shade, "opacity": opacity},
                 unselected={"marker": {"opacity": opacity}},
                 hovertemplate="%{text}: %{y:.2f}<extra></extra>",
             )
-        )  # fmt: skip
+        )
     for column in columns:
         line, colour = trend[trend["measure"] == column], COLOURS.get(column, charts.STRONGEST)
         marker = {"size": 9, "line": {"width": 1.5, "color": "white"}}
         figure.add_trace(
             kind(
-                x=line["count"], y=line["mean"], name=tr(f"mean {column}").replace("_", " "),
-                mode="lines+markers", line={"color": colour, "width": 4}, marker=marker,
+                x=line["count"],
+                y=line["mean"],
+                name=tr(f"mean {column}").replace("_", " "),
+                mode="lines+markers",
+                line={"color": colour, "width": 4},
+                marker=marker,
                 hoverinfo="y",
             )
-        )  # fmt: skip
+        )
     both = pd.concat([marked, dots]).melt(["word", by], columns, ignore_index=False).dropna()
     both = both.reset_index(names="row").drop_duplicates(["row", "variable"])
     named = both[both["row"].isin(marked.index)]

@@ -43,8 +43,12 @@ def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
 
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _selected(
-    _table: pd.DataFrame, stamp: str, flags: list[str], names: str, latin: str,
+    _table: pd.DataFrame,
+    stamp: str,
+    flags: list[str],
+    names: str,
+    latin: str,
     allowed: dict[str, Any],
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     table = _table[~api.flagged(_table, flags)] if flags else _table
     return api.select_words(table, names, latin, **allowed)

@@ -21,10 +21,17 @@ ATOMIC, COMPOSITIONAL = "#0072B2", "#E69F00"
 RAISES, LOWERS = "#009E73", "#D55E00"
 STRENGTH, STRONGEST, NEUTRAL = "#CC79A7", "#B5478A", "#8C8C8C"
 CATEGORIES = [
-    "#56B4E9", "#AA4499", "#999933", "#117733", "#882255", "#44AA99", "#DDCC77", "#6655CC",
+    "#56B4E9",
+    "#AA4499",
+    "#999933",
+    "#117733",
+    "#882255",
+    "#44AA99",
+    "#DDCC77",
+    "#6655CC",
     "#CC6677",
     "#8C8C8C",
-]  # fmt: skip
+]
 TRANSPARENCY_SCHEME: Final = "viridis"
 TRANSPARENCY_RANGE = (-3.0, 1.0)
 FONT = "Source Sans, sentrep-han, sans-serif"
@@ -79,9 +86,13 @@ def _pixels(label: str) -> int:
 
 
 def apart(
-    x: "pd.Series[float]", y: "pd.Series[float]", labels: Iterable[str], width: int, height: int,
+    x: "pd.Series[float]",
+    y: "pd.Series[float]",
+    labels: Iterable[str],
+    width: int,
+    height: int,
     most: int = 150,
-) -> list[bool]:  # fmt: skip
+) -> list[bool]:
     """Which labels to print, the earlier first, so that none meet in a plot of this size."""
     across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, width), (y, height)))
     boxes, printed = list[tuple[float, float, float]](), []
@@ -96,9 +107,12 @@ def apart(
 
 
 def call_outs(
-    figure: go.Figure, x: "pd.Series[float]", y: "pd.Series[float]", labels: "pd.Series[str]",
+    figure: go.Figure,
+    x: "pd.Series[float]",
+    y: "pd.Series[float]",
+    labels: "pd.Series[str]",
     borders: Sequence[str] = (),
-) -> None:  # fmt: skip
+) -> None:
     """Boxes with arrows for the points that have a label. A box rises until it is clear."""
     across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, 300), (y, 380)))
     boxes: list[tuple[float, float, float]] = []
@@ -111,10 +125,17 @@ def call_outs(
             lift += 16
         boxes.append((across[row], up[row] + way * lift, half))
         figure.add_annotation(
-            x=x[row], y=y[row], text=plain(label), ax=0, ay=-way * lift, arrowhead=6,
-            arrowcolor=NEUTRAL, bordercolor=borders[at] if borders else NEUTRAL, bgcolor="white",
+            x=x[row],
+            y=y[row],
+            text=plain(label),
+            ax=0,
+            ay=-way * lift,
+            arrowhead=6,
+            arrowcolor=NEUTRAL,
+            bordercolor=borders[at] if borders else NEUTRAL,
+            bgcolor="white",
             font={"size": 16, "color": "black"},
-        )  # fmt: skip
+        )
 
 
 def draw(chart: Any, description: str, **options: Any) -> Any:
@@ -143,10 +164,16 @@ def heatmap(
     for labels, most in zip(ticks, (55, room), strict=True):
         step = len(labels) // most + 1
         positions = list(range(0, len(labels), step if step < 4 else 5 * (step // 5 + 1)))
-        axes.append({
-            "tickvals": positions, "ticktext": [labels[at] for at in positions],
-            "tickfont": {"size": 14}, "showgrid": False, "zeroline": False, "automargin": True,
-        })  # fmt: skip
+        axes.append(
+            {
+                "tickvals": positions,
+                "ticktext": [labels[at] for at in positions],
+                "tickfont": {"size": 14},
+                "showgrid": False,
+                "zeroline": False,
+                "automargin": True,
+            }
+        )
     return go.Figure(
         go.Heatmap(
             z=values,

@@ -76,9 +76,14 @@ def _within(text: str, low: Number | None, high: Number | None, kind: type[Numbe
 
 
 def text(
-    label: str, name: str, default: str = "", height: int = 0, resets: Sequence[str] = (),
-    then: Callable[[str, str], None] | None = None, **looks: Any,
-) -> str:  # fmt: skip
+    label: str,
+    name: str,
+    default: str = "",
+    height: int = 0,
+    resets: Sequence[str] = (),
+    then: Callable[[str, str], None] | None = None,
+    **looks: Any,
+) -> str:
     default = in_script(default)
     widget = partial(st.text_area, height=height) if height else st.text_input
     return _control(
@@ -114,9 +119,14 @@ def slider(label: str, name: str, default: T, low: int, high: int, **looks: Any)
 
 
 def select(
-    label: str, name: str, options: Options[T], default: Any = ..., resets: Sequence[str] = (),
-    as_buttons: bool = False, **looks: Any,
-) -> T:  # fmt: skip
+    label: str,
+    name: str,
+    options: Options[T],
+    default: Any = ...,
+    resets: Sequence[str] = (),
+    as_buttons: bool = False,
+    **looks: Any,
+) -> T:
     """It starts on the first option, unless `default` is given. With None, it can be cleared."""
     labels, codes = _labelled(options)
     offered: list[Any] = list(labels)
@@ -136,9 +146,13 @@ def select(
 
 
 def several(
-    label: str, name: str, options: Options[T], default: Sequence[T] = (),
-    as_buttons: bool = False, **looks: Any,
-) -> list[T]:  # fmt: skip
+    label: str,
+    name: str,
+    options: Options[T],
+    default: Sequence[T] = (),
+    as_buttons: bool = False,
+    **looks: Any,
+) -> list[T]:
     labels, codes = _labelled(options)
     kind: Any = partial(st.pills, selection_mode="multi") if as_buttons else st.multiselect
     looks = _worded(looks if as_buttons else {"placeholder": "Choose options"} | looks)

@@ -20,9 +20,13 @@ _FIGURE_FONT = f"{api.PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
 
 def download(label: str, content: Callable[[], bytes | str], file_name: str) -> None:
     st.download_button(
-        tr(label), in_language(content), file_name, key=f"download-{file_name}", on_click="ignore",
+        tr(label),
+        in_language(content),
+        file_name,
+        key=f"download-{file_name}",
+        on_click="ignore",
         icon=":material/download:",
-    )  # fmt: skip
+    )
 
 
 def download_csv(frame: pd.DataFrame, name: str, label: str = "These numbers (CSV)") -> None:

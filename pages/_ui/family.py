@@ -31,9 +31,11 @@ def _chart(words: pd.DataFrame, title: str, shades: dict[str, str]) -> alt.Layer
     scale = alt.Scale(domain=list(shades), range=list(shades.values()))
     legend = alt.Legend(orient="bottom", title=None, columns=2)
     bars = alt.Chart(mark="bar").encode(
-        x=x, y=y, tooltip=charts.tips("word:N", "english:N", "sense:N", "rating:Q"),
+        x=x,
+        y=y,
+        tooltip=charts.tips("word:N", "english:N", "sense:N", "rating:Q"),
         color=alt.Color("category:N", scale=scale, legend=legend),
-    )  # fmt: skip
+    )
     text = alt.MarkDef("text", align="left", dx=5, limit=100, color=charts.NEUTRAL)
     labels = alt.Chart(mark=text).encode(x=x, y=y, text="sense:N")
     shown = words[["word", "rating", "english", "sense", "category"]]

@@ -41,9 +41,11 @@ def _kept() -> dict[str, str]:
 def link(name: str, label: str = "", **query: str) -> None:
     page = PAGES[name]
     st.page_link(
-        f"pages/{name}.py", label=tr(label or page.title), icon=f":material/{page.icon}:",
+        f"pages/{name}.py",
+        label=tr(label or page.title),
+        icon=f":material/{page.icon}:",
         query_params=query | _kept(),
-    )  # fmt: skip
+    )
 
 
 def _menu(current: str) -> None:
@@ -62,10 +64,14 @@ def _menu(current: str) -> None:
 def _language_switch() -> None:
     st.session_state["_switch"] = chosen()
     st.segmented_control(
-        tr("Language"), list(LANGUAGES), required=True, format_func=LANGUAGES.__getitem__,
-        key="_switch", on_change=lambda: address.put(lang=st.session_state["_switch"]),
+        tr("Language"),
+        list(LANGUAGES),
+        required=True,
+        format_func=LANGUAGES.__getitem__,
+        key="_switch",
+        on_change=lambda: address.put(lang=st.session_state["_switch"]),
         label_visibility="collapsed",
-    )  # fmt: skip
+    )
 
 
 def _streamlits_words() -> str:
@@ -104,9 +110,10 @@ def frame(name: str = "") -> Iterator[None]:
     st.session_state["_language"] = nearest(asked)
     title = tr(PAGES[name].title) if name else "sentrep"
     st.set_page_config(
-        f"{title} · sentrep" if name else title, layout="wide",
+        f"{title} · sentrep" if name else title,
+        layout="wide",
         initial_sidebar_state="collapsed" if name == "lesson" else 260,
-    )  # fmt: skip
+    )
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
     st.html(f"<style>{(faces := font_face_css())}{style}{_streamlits_words()}</style>")
     # The browser goes by this for the characters' regional shapes, and for reading aloud.

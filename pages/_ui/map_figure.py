@@ -88,10 +88,15 @@ def _three_stars(table: pd.DataFrame) -> go.Scatter:
     """From the atomic vector, through the final one, to the composed one."""
     path = table.iloc[[0, 2, 1]]
     return go.Scatter(
-        x=path["x"], y=path["y"], customdata=path.index.tolist(), mode="lines+markers",
+        x=path["x"],
+        y=path["y"],
+        customdata=path.index.tolist(),
+        mode="lines+markers",
         marker={"size": 20, "symbol": "star", "color": path["nearest_to"].map(KIND_COLOURS)},
-        line_color=charts.NEUTRAL, hoverinfo="none", showlegend=False,
-    )  # fmt: skip
+        line_color=charts.NEUTRAL,
+        hoverinfo="none",
+        showlegend=False,
+    )
 
 
 def map_figure(table: pd.DataFrame, colour: str | None, hits: list[int], linked: bool) -> go.Figure:

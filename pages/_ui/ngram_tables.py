@@ -50,9 +50,10 @@ def _tables(model: Model) -> tuple[api.NgramTables, pd.DataFrame | None]:
             ["label"],
         )
     tables = remembered(
-        ("ngrams", upload and upload.key, model.run.stamp), "Running the detectors",
+        ("ngrams", upload and upload.key, model.run.stamp),
+        "Running the detectors",
         lambda progress: api.ngram_tables(model, upload, progress),
-    )  # fmt: skip
+    )
     if upload is None:
         return tables, None
     own = pd.DataFrame({role: upload.cells(role) for role in upload.columns})
@@ -185,9 +186,14 @@ def one_detector(model: Model) -> None:
         n = controls.choice("n", "n", spans, resets=["ngram", "window"])
         directions = explanation.directions[n]
         number = controls.number(
-            "Detector", "detector", None, 1, len(directions), placeholder="The most decisive",
+            "Detector",
+            "detector",
+            None,
+            1,
+            len(directions),
+            placeholder="The most decisive",
             width=220,
-        )  # fmt: skip
+        )
     number = number or int(explanation.contributions[n].sum(axis=0).argmax()) + 1
     favourites = _tables(model)[0].by_detector
     favourites = favourites[(favourites["n"] == n) & (favourites["detector"] == number)]

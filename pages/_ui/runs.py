@@ -18,8 +18,11 @@ from sentrep_core.api import InputError, Run
 ACTIVE = ("queued", "running")
 _STATES = {"stopped": "Stopped.", "failed": "Failed.", "interrupted": "Interrupted."}
 _SCORES = {
-    "classify": "accuracy", "rated": "Pearson", "paraphrase": "score", "pair-classify": "accuracy",
-}  # fmt: skip
+    "classify": "accuracy",
+    "rated": "Pearson",
+    "paraphrase": "score",
+    "pair-classify": "accuracy",
+}
 
 
 def duration(seconds: float | None) -> str:
@@ -79,12 +82,15 @@ def curves(runs: Sequence[Run], key: str) -> None:
             .encode(
                 x=alt.X("epoch:Q", title=tr("Epoch"), scale=span, axis=alt.Axis(tickMinStep=1)),
                 y=alt.Y(
-                    f"{field}:Q", title=term(title), scale=alt.Scale(zero=False),
+                    f"{field}:Q",
+                    title=term(title),
+                    scale=alt.Scale(zero=False),
                     axis=alt.Axis(format=".4~f"),
                 ),
-                color=colour, tooltip=charts.tips("run:N", "epoch:Q", f"{field}:Q"),
+                color=colour,
+                tooltip=charts.tips("run:N", "epoch:Q", f"{field}:Q"),
             )
-        )  # fmt: skip
+        )
         with column:
             charts.draw(chart, title)
     download_csv(history, f"curves-{key}")
@@ -93,10 +99,14 @@ def curves(runs: Sequence[Run], key: str) -> None:
 def _use_links(run: Run) -> None:
     is_mixed, has_classes = run.config.model == "mixed", run.record.task == "classify"
     suits = {
-        "similarity": is_mixed or not has_classes, "characters": not run.lack("both parts"),
-        "word": is_mixed, "transparency": is_mixed,
-        "ngrams": has_classes and not is_mixed, "classify": has_classes, "map": True,
-    }  # fmt: skip
+        "similarity": is_mixed or not has_classes,
+        "characters": not run.lack("both parts"),
+        "word": is_mixed,
+        "transparency": is_mixed,
+        "ngrams": has_classes and not is_mixed,
+        "classify": has_classes,
+        "map": True,
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(tr("Use it in:"), width="content")
         for page in filter(suits.get, suits):
@@ -126,9 +136,12 @@ def _panel(run: Run, with_curves: bool) -> None:
                 )
         if not api.is_classroom():
             st.button(
-                tr("Stop"), f"stop-{key}", on_click=acting(api.request_stop, run),
-                icon=":material/pause:", disabled=stopping and status.state == "running",
-            )  # fmt: skip
+                tr("Stop"),
+                f"stop-{key}",
+                on_click=acting(api.request_stop, run),
+                icon=":material/pause:",
+                disabled=stopping and status.state == "running",
+            )
     elif status.state == "finished" and run.is_corpus:
         notice(f"Finished in {duration(status.seconds)}. {status.message}")
         _use_links(run)
@@ -152,9 +165,12 @@ def _panel(run: Run, with_curves: bool) -> None:
         )
         if not api.is_classroom():
             st.button(
-                tr("Resume"), f"resume-{key}", on_click=acting(api.enqueue, run),
-                icon=":material/play_arrow:", type="primary",
-            )  # fmt: skip
+                tr("Resume"),
+                f"resume-{key}",
+                on_click=acting(api.enqueue, run),
+                icon=":material/play_arrow:",
+                type="primary",
+            )
     for note in run.record.notes:
         aside(note)
     if with_curves:

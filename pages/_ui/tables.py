@@ -9,10 +9,27 @@ import streamlit as st
 from pages._ui.translation import chosen, name_of, term, tr
 
 _CODED = {
-    "word_structure", "score_source", "flags", "part_of_speech", "note", "evidence", "differences",
-    "doubt", "state", "origin", "task", "score", "split", "measure", "position", "verdict",
-    "constraint", "without", "kind", "condition",
-}  # fmt: skip
+    "word_structure",
+    "score_source",
+    "flags",
+    "part_of_speech",
+    "note",
+    "evidence",
+    "differences",
+    "doubt",
+    "state",
+    "origin",
+    "task",
+    "score",
+    "split",
+    "measure",
+    "position",
+    "verdict",
+    "constraint",
+    "without",
+    "kind",
+    "condition",
+}
 _NAMED = {"predicted", "label", "variable", "term", "topic"}
 
 

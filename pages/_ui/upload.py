@@ -32,9 +32,14 @@ def _overrule(key: str) -> api.Reading:
         separator = _select("Separator", [_FOUND, *api.SEPARATORS], 0, term, key=f"{key}-separator")
         header = _select("Has a header", [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
         skip = st.number_input(
-            tr("Title lines"), 0, 100, None, key=f"{key}-skip", placeholder=tr(_FOUND),
+            tr("Title lines"),
+            0,
+            100,
+            None,
+            key=f"{key}-skip",
+            placeholder=tr(_FOUND),
             persist_state="session",
-        )  # fmt: skip
+        )
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
     return api.validated(
         api.Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)}
@@ -58,9 +63,13 @@ def _choose_columns(
             )
             options = names if role in required else [*names, ""]
             start = guessed.get(role, None if role in required else "")
-            chosen[role] = _select(label, options, None if start is None else options.index(start),
-                lambda name: name or term("(none)"), key=f"{key}-{role}-{names}-{required}",
-            )  # fmt: skip
+            chosen[role] = _select(
+                label,
+                options,
+                None if start is None else options.index(start),
+                lambda name: name or term("(none)"),
+                key=f"{key}-{role}-{names}-{required}",
+            )
     if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
         advice = (
             "Choose it above."
@@ -158,9 +167,13 @@ def only_rows(upload: api.Input, key: str) -> api.Input:
     if not kinds:
         return upload
     with st.container(horizontal=True):
-        column = _select("Use only the rows where (optional)", kinds, None, key=f"{key}-where",
+        column = _select(
+            "Use only the rows where (optional)",
+            kinds,
+            None,
+            key=f"{key}-where",
             placeholder=tr("All rows"),
-        )  # fmt: skip
+        )
         if column is None:
             return upload
         values = sorted(frame[column].unique())[:100]

@@ -22,13 +22,24 @@ ABOUT_THE_SCORE = (
 )
 STRUCTURES = {code: f"{code} {chinese}" for code, chinese in api.STRUCTURES.items()}
 COLOURINGS = {
-    "word_structure": "Structure", "score_source": "Rated or estimated",
-    "kind": "Loan, name or figure", "part_of_speech": "Part of speech",
-}  # fmt: skip
+    "word_structure": "Structure",
+    "score_source": "Rated or estimated",
+    "kind": "Loan, name or figure",
+    "part_of_speech": "Part of speech",
+}
 LEADING = [
-    "word", "pinyin", "english", "transparency", "predictability", "c1_rating", "c2_rating",
-    "word_structure", "score_source", "flags", "strokes",
-]  # fmt: skip
+    "word",
+    "pinyin",
+    "english",
+    "transparency",
+    "predictability",
+    "c1_rating",
+    "c2_rating",
+    "word_structure",
+    "score_source",
+    "flags",
+    "strokes",
+]
 
 
 def structure_filter(**looks: Any) -> list[str]:
@@ -63,9 +74,10 @@ def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str
 def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
     key = words.key if isinstance(words, api.Input) else hash(tuple(words))
     return remembered(
-        ("words", key, model.run.stamp), "Measuring the words",
+        ("words", key, model.run.stamp),
+        "Measuring the words",
         lambda progress: api.words(words, model=model, progress=progress),
-    )  # fmt: skip
+    )
 
 
 def word_table(

@@ -52,17 +52,25 @@ def spearman_interval(x: Floats, y: Floats, seed: int = 0) -> tuple[float, float
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # A resample of few items may have one value only.
         resampled = stats.bootstrap(
-            (x, y), statistic, n_resamples=RESAMPLES, batch=100, paired=True, method="percentile",
+            (x, y),
+            statistic,
+            n_resamples=RESAMPLES,
+            batch=100,
+            paired=True,
+            method="percentile",
             rng=seed,
-        )  # fmt: skip
+        )
         low, high = np.nanquantile(resampled.bootstrap_distribution, [0.025, 0.975])
     return float(low), float(high)
 
 
 def agreement(
-    measured: pd.DataFrame, people: Sequence[float], measures: Sequence[str],
-    same_items: bool = True, progress: Progress = no_progress,
-) -> pd.DataFrame:  # fmt: skip
+    measured: pd.DataFrame,
+    people: Sequence[float],
+    measures: Sequence[str],
+    same_items: bool = True,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
     """A row a measure. `coverage` is the share of all the words that the measure can score."""
     values = np.asarray(people, dtype=float)
     scored = measured[list(measures)].notna().mul(np.isfinite(values), axis=0)
@@ -84,16 +92,21 @@ def agreement(
     for done, measure in enumerate(measures, start=1):
         used = (shared if same_items else scored[measure]).to_numpy()
         row: dict[str, object] = {
-            "measure": measure, "n": 0, "coverage": measured[measure].notna().mean(),
-        }  # fmt: skip
+            "measure": measure,
+            "n": 0,
+            "coverage": measured[measure].notna().mean(),
+        }
         if used.sum() >= MIN_ITEMS and scored[measure][used].all():
             x, y = measured[measure].to_numpy(float)[used], values[used]
             low, high = spearman_interval(x, y)
             row |= {
-                "spearman": spearman(x, y), "low": low, "high": high, "n": int(used.sum()),
+                "spearman": spearman(x, y),
+                "low": low,
+                "high": high,
+                "n": int(used.sum()),
                 "partial": partial_spearman(x, y, controls.to_numpy(float)[used]),
                 "partial_n": int(controls[used].notna().all(axis=1).sum()),
-            }  # fmt: skip
+            }
         rows.append(row)
         progress(done, len(measures))
     return pd.DataFrame(

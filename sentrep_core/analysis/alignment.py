@@ -66,9 +66,11 @@ def explain_pair(
             frame.loc[frame["status"] != SKIPPED, "part"] = parts
     left, right = (unit(encoder.unit_vectors(side)) for side in sides)
     return PairExplanation(
-        similarity, pd.concat(frames, ignore_index=True), left @ right.T,
+        similarity,
+        pd.concat(frames, ignore_index=True),
+        left @ right.T,
         [encoder.note(text, as_spaced) for text in (first, second)],
-    )  # fmt: skip
+    )
 
 
 def place_among_rated(

@@ -106,10 +106,11 @@ def _negation(one: _Sentence, other: _Sentence) -> list[list[str]]:
     for own, theirs, found in ((one, other, places[0]), (other, one, places[1])):
         # With as many in each, one may still have moved: the other says its phrase without it.
         dropped = [
-            at for at in found
+            at
+            for at in found
             if own.text[max(at - 1, 0) : at + 4] not in theirs.text
             and own.text[max(at - 1, 0) : at] + own.text[at + 1 : at + 4] in theirs.text
-        ]  # fmt: skip
+        ]
         is_extra = own is more and len(places[0]) != len(places[1]) and not implied
         named.append([own.word_at(at) for at in dropped or found * is_extra])
     return named

@@ -93,8 +93,11 @@ def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
         np.arange(len(ordered)) * int(np.clip(len(ordered) // 20, 2, 12)) // max(len(ordered), 1)
     )
     return ordered.groupby(bands).agg(
-        pairs=("rating", "size"), lowest=("similarity", "min"), similarity=("similarity", "median"),
-        highest=("similarity", "max"), rating=("rating", "mean"),
+        pairs=("rating", "size"),
+        lowest=("similarity", "min"),
+        similarity=("similarity", "median"),
+        highest=("similarity", "max"),
+        rating=("rating", "mean"),
         rating_low=("rating", lambda ratings: ratings.quantile(0.25)),
         rating_high=("rating", lambda ratings: ratings.quantile(0.75)),
-    )  # fmt: skip
+    )

@@ -114,7 +114,8 @@ def with_gate(
         near = pd.Series(table @ unit(word), words).drop(form, errors="ignore").nlargest(10)
         scores.append(float(cosines(*pair)))
         neighbours.append(
-            near.rename_axis("word").reset_index(name="cosine")
+            near.rename_axis("word")
+            .reset_index(name="cosine")
             .assign(english=[dictionary.short_gloss(other) for other in near.index])
-        )  # fmt: skip
+        )
     return scores, neighbours

@@ -81,11 +81,16 @@ def explain_text(network: Network, text: str, topic: str | None = None) -> TextE
     ]
     windows = pd.DataFrame(rows, columns=["start", "end", "ngram", "contribution"])
     return TextExplanation(
-        units, pd.Series(traced.probabilities[0], network.labels), network.labels[traced.topics[0]],
-        activations, contributions,
+        units,
+        pd.Series(traced.probabilities[0], network.labels),
+        network.labels[traced.topics[0]],
+        activations,
+        contributions,
         windows.sort_values("contribution", ascending=False, ignore_index=True),
-        directions, encoder.joined(["", ""]), encoder.note(text),
-    )  # fmt: skip
+        directions,
+        encoder.joined(["", ""]),
+        encoder.note(text),
+    )
 
 
 def blanked(units: Sequence[str], spans: Iterable[tuple[int, int]]) -> list[str]:

@@ -11,9 +11,14 @@ from sentrep_core.models import MixedEncoder
 from sentrep_core.text.vocabulary import Vocabulary
 
 OF_THE_GATE = [
-    "contribution_ratio", "atomic_contribution", "compositional_contribution", "training_count",
-    "c1_gate", "c2_gate", "unknown_gate",
-]  # fmt: skip
+    "contribution_ratio",
+    "atomic_contribution",
+    "compositional_contribution",
+    "training_count",
+    "c1_gate",
+    "c2_gate",
+    "unknown_gate",
+]
 """The other measures depend only on the skip-gram vectors."""
 _UNKNOWN = "\0"  # No word has it, so a character beside it is in an unknown word.
 
@@ -54,9 +59,12 @@ def model_measures(
         gates.character_weights(encoder, w if encoder.has_gate else []) for w in (forms, alone)
     )
     parts = [
-        measures, scorer.scores(measures), gates.contributions(encoder, forms),
-        side_gates(weights, boundaries), family_sizes(vocabulary, forms, boundaries),
-    ]  # fmt: skip
+        measures,
+        scorer.scores(measures),
+        gates.contributions(encoder, forms),
+        side_gates(weights, boundaries),
+        family_sizes(vocabulary, forms, boundaries),
+    ]
     return pd.concat(parts, axis=1).assign(
         corpus_count=np.array([vocabulary.count(form) for form in forms], float),
         has_vector=[form in vocabulary.rows for form in forms],

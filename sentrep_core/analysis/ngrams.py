@@ -48,20 +48,32 @@ def _tally(
         # A detector that stays silent has no winner.
         np.add.at(wins, (strongest.nonzero()[0], winners[strongest > 0]), 1)
         texts, starts = ((wins > 0) | (contribution != 0)).nonzero()
-        by_topic.append(pd.DataFrame({
-            "topic": [topics[text] for text in texts.tolist()], "n": group.span,
-            "ngram": ngrams(texts, starts), "count": wins[texts, starts],
-            "contribution": contribution[texts, starts].astype(float), "occurrences": 1,
-        }))  # fmt: skip
+        by_topic.append(
+            pd.DataFrame(
+                {
+                    "topic": [topics[text] for text in texts.tolist()],
+                    "n": group.span,
+                    "ngram": ngrams(texts, starts),
+                    "count": wins[texts, starts],
+                    "contribution": contribution[texts, starts].astype(float),
+                    "occurrences": 1,
+                }
+            )
+        )
         rows, detectors = (
             (-strongest).argsort(axis=0)[:_FAVOURITES],
             np.arange(activations.shape[2]),
         )
-        by_detector.append(pd.DataFrame({
-            "n": group.span, "detector": np.tile(detectors + 1, len(rows)),
-            "ngram": ngrams(rows, winners[rows, detectors]),
-            "activation": strongest[rows, detectors].ravel(),
-        }))  # fmt: skip
+        by_detector.append(
+            pd.DataFrame(
+                {
+                    "n": group.span,
+                    "detector": np.tile(detectors + 1, len(rows)),
+                    "ngram": ngrams(rows, winners[rows, detectors]),
+                    "activation": strongest[rows, detectors].ravel(),
+                }
+            )
+        )
     return by_topic, by_detector
 
 
@@ -86,9 +98,12 @@ def _leaders(table: pd.DataFrame, top: int) -> pd.DataFrame:
 
 
 def count_ngrams(
-    network: Network, texts: Sequence[str], labels: Sequence[str] | None = None,
-    progress: Progress = no_progress, top: int = STORED_TOP,
-) -> NgramTables:  # fmt: skip
+    network: Network,
+    texts: Sequence[str],
+    labels: Sequence[str] | None = None,
+    progress: Progress = no_progress,
+    top: int = STORED_TOP,
+) -> NgramTables:
     """For each text and each detector, count the n-gram that excites it most.
 
     A text's topic is its label, or else the prediction. Where the label is not one of the model's
@@ -161,8 +176,11 @@ def in_context(examples: pd.DataFrame, ngram: str, most: int = 12, reach: int = 
     """Keyword in context: the first texts that contain the n-gram."""
     matches = examples[examples["text"].str.contains(ngram, regex=False)].head(most)
     parts = [text.partition(ngram) for text in matches["text"]]
-    return pd.DataFrame({
-        "label": matches["label"].to_numpy() if "label" in matches else "",
-        "before": [before[-reach:] for before, _, _ in parts], "ngram": ngram,
-        "after": [after[:reach] for _, _, after in parts],
-    })  # fmt: skip
+    return pd.DataFrame(
+        {
+            "label": matches["label"].to_numpy() if "label" in matches else "",
+            "before": [before[-reach:] for before, _, _ in parts],
+            "ngram": ngram,
+            "after": [after[:reach] for _, _, after in parts],
+        }
+    )

@@ -61,9 +61,12 @@ def _likeliest(probabilities: Floats, labels: Sequence[str]) -> pd.DataFrame:
 
 
 def similarities(
-    network: Network, first: Sequence[str], second: Sequence[str], as_spaced: bool = False,
+    network: Network,
+    first: Sequence[str],
+    second: Sequence[str],
+    as_spaced: bool = False,
     progress: Progress = no_progress,
-) -> pd.DataFrame:  # fmt: skip
+) -> pd.DataFrame:
     """The cosine, and for a model with layers over pairs, also what those predict."""
     encoder, scores, notes, judged = network.encoder, np.empty(len(first)), [], []
     for rows in chunks(len(first), progress):

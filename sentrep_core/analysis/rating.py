@@ -141,15 +141,22 @@ def _features(
         np.interp(size, _SHORT, (1, 0)),
         *(_overlap(sides, rarity, n) for n in (1, 2)),
     )
-    return pd.DataFrame({
-        "cosine": cosines, "cosine: in short texts": cosines * short,
-        "words": _alignment(encoder, sides), "characters": characters * (1 - short),
-        "characters: runs": runs * (1 - short),
-        "length": np.log(size.clip(*_USUAL_LENGTHS)), "length: short": short,
-        "number": numbers * 15 / size.clip(min=15),  # One number matters less in a long sentence.
-        "reversal": np.array(list(map(_is_reversed, *sides, found)), bool),
-        "sameness": np.array(list(map(operator.eq, *sides)), bool),
-    })  # fmt: skip
+    return pd.DataFrame(
+        {
+            "cosine": cosines,
+            "cosine: in short texts": cosines * short,
+            "words": _alignment(encoder, sides),
+            "characters": characters * (1 - short),
+            "characters: runs": runs * (1 - short),
+            "length": np.log(size.clip(*_USUAL_LENGTHS)),
+            "length: short": short,
+            "number": numbers
+            * 15
+            / size.clip(min=15),  # One number matters less in a long sentence.
+            "reversal": np.array(list(map(_is_reversed, *sides, found)), bool),
+            "sameness": np.array(list(map(operator.eq, *sides)), bool),
+        }
+    )
 
 
 def pair_features(
@@ -194,9 +201,13 @@ def fit_scale(network: Network, rated: Mapping[str, pd.DataFrame]) -> Scale | No
 
 
 def scored_pairs(
-    network: Network, scale: Scale | None, first: Sequence[str], second: Sequence[str],
-    as_spaced: bool, progress: Progress,
-) -> pd.DataFrame:  # fmt: skip
+    network: Network,
+    scale: Scale | None,
+    first: Sequence[str],
+    second: Sequence[str],
+    as_spaced: bool,
+    progress: Progress,
+) -> pd.DataFrame:
     """The model's own answers, then the rating and the differences."""
     tables = []
     for rows in chunks(len(first) or 1, progress):

@@ -21,12 +21,16 @@ def compare_glyphs(encoder: GlyphEncoder, simplified: str, traditional: str) -> 
     for one, other in zip(encoder.read(simplified), encoder.read(traditional), strict=True):
         first, second = encoder.image(one).astype(int), encoder.image(other).astype(int)
         forms = traditional_forms(one)
-        rows.append({
-            "simplified": one, "traditional": other,
-            "simplified_ink": first.mean() / 255, "traditional_ink": second.mean() / 255,
-            "differing_pixels": int(np.sum(abs(first - second) >= _VISIBLE)),
-            "merges": " ".join(forms) if len(forms) > 1 else "",
-        })  # fmt: skip
+        rows.append(
+            {
+                "simplified": one,
+                "traditional": other,
+                "simplified_ink": first.mean() / 255,
+                "traditional_ink": second.mean() / 255,
+                "differing_pixels": int(np.sum(abs(first - second) >= _VISIBLE)),
+                "merges": " ".join(forms) if len(forms) > 1 else "",
+            }
+        )
     table = pd.DataFrame(rows)
     table.attrs["face"] = encoder.assets.vocab["face"]
     return table

@@ -19,9 +19,16 @@ from sentrep_core.text.segment import normalise, visible
 
 ModelMeasures = Callable[[Sequence[str], Sequence[int], Sequence[str]], pd.DataFrame]
 FLAGS = (
-    "name", "several senses", "rare", "merged form", "merged word", "loanword", "single morpheme",
-    "abbreviation", "figurative",
-)  # fmt: skip
+    "name",
+    "several senses",
+    "rare",
+    "merged form",
+    "merged word",
+    "loanword",
+    "single morpheme",
+    "abbreviation",
+    "figurative",
+)
 RARE_BELOW = 30
 MAX_LENGTH = 20
 _LEVELS = {
@@ -121,11 +128,14 @@ def word_table(
             == "rough",
         }
     )
-    on_model = first_of({
-        "the model has no composed vector for it": has_no_ratio & table["has_vector"].astype(bool),
-        "no vector of its own, so no cosines or contribution ratio": has_no_ratio & has_form,
-        "no skip-gram vector, so no cosines": ~table["has_vector"].astype(bool) & has_form,
-    })  # fmt: skip
+    on_model = first_of(
+        {
+            "the model has no composed vector for it": has_no_ratio
+            & table["has_vector"].astype(bool),
+            "no vector of its own, so no cosines or contribution ratio": has_no_ratio & has_form,
+            "no skip-gram vector, so no cosines": ~table["has_vector"].astype(bool) & has_form,
+        }
+    )
     table["note"] = _joined(on_score, on_model)
     table["flags"] = _joined(table["flags"], first_of({"rare": table["corpus_count"] < RARE_BELOW}))
     return table[list(CODEBOOK)]

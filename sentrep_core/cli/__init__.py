@@ -13,9 +13,11 @@ from sentrep_core.cli.common import say
 from sentrep_core.launch import serve
 
 app = typer.Typer(
-    help="Train and explain two small Chinese sentence encoders.", add_completion=False,
-    pretty_exceptions_enable=False, rich_markup_mode=None,
-)  # fmt: skip
+    help="Train and explain two small Chinese sentence encoders.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 app.command("app")(serve)
 _LEARNING = (
     learn.train,

@@ -17,10 +17,12 @@ from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 _PAIRS = ("column", "match", "where")
 _FLAGS: dict[str, tuple[Any, str]] = {
     "as_spaced": (bool, "Take the spaces as the whole segmentation."),
-    "n": (int, "The length of the n-grams."), "top": (int, "How many for each topic."),
+    "n": (int, "The length of the n-grams."),
+    "top": (int, "How many for each topic."),
     "by": (Literal["count", "contribution"], "The paper's count, or the effect on the score."),
     "same": (bool, "The same words for every measure."),
-    "sides": (bool, "The constituents' measures too."), "sets": (int, "How many matched sets."),
+    "sides": (bool, "The constituents' measures too."),
+    "sets": (int, "How many matched sets."),
     "seed": (int, "One seed gives one list."),
     "design": (Literal["two-way", "four-way"], "By the whole word, or by each constituent."),
     "cuts": (tuple[int, int] | None, "Opaque up to one percentile, transparent from another."),
@@ -37,13 +39,15 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "norms": (Path | None, "A table with more to match on."),
     "factor": (list[str], "Cross a column: COLUMN, COLUMN:LOW:HIGH (percentiles) or COLUMN=A|B."),
     "lock": (list[str], "Keep an approved set, written as 3:书店+马虎."),
-    "fillers": (int, "How many real words to add."), "pseudowords": (int, "How many to make up."),
+    "fillers": (int, "How many real words to add."),
+    "pseudowords": (int, "How many to make up."),
     "lists": (int, "How many counterbalanced lists. Default: one for each condition."),
     "rotate": (bool, "A list has one word of each set, in a Latin square. Or else it has all."),
     "save": (Path | None, "Save the design to this file."),
     "load": (Path | None, "A saved design, which gives its lists again."),
     "export": (Path | None, "A folder for the lists, rating sheet, balance, methods and design."),
-    "table": (None, "Which table to print."), "outcome": (str, "The column of times or accuracy."),
+    "table": (None, "Which table to print."),
+    "outcome": (str, "The column of times or accuracy."),
     "control": (list[str], "A column of yours, or a measure of ours such as log_frequency."),
     "measure": (None, "The measure to test."),
     "interaction": (str, "A frequency's column, by which each measure's effect may vary."),
@@ -56,7 +60,8 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "remove_spaces": (bool, "Undo the data's own segmentation."),
     "script": (str, "Convert first: simplified, taiwan or hong-kong."),
     "column": (
-        list[str] | None, "ROLE=COLUMN: choose a column by heading or number, as in word=2.",
+        list[str] | None,
+        "ROLE=COLUMN: choose a column by heading or number, as in word=2.",
     ),
     "encoding": (str, "Such as utf-8, utf-16, gb18030 or big5."),
     "separator": (str, "tab, comma, semicolon, space, bars, bang, markdown, fasttext or none."),
@@ -65,7 +70,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "skip_lines": (int | None, "Title lines to pass over."),
     "device": (str, "auto, cpu, cuda or mps."),
     "out": (Path | None, "Write this file, and print nothing. A table goes to .csv or .xlsx."),
-}  # fmt: skip
+}
 _SHARED = dict.fromkeys(["column", "header", "skip_lines", "out"]) | {"device": "auto"}
 _SHARED |= dict.fromkeys(["encoding", "separator", "sheet"], "")
 

@@ -57,9 +57,15 @@ def train(
         raise InputError("--show takes a preset or a TOML file, and no --resume.")
     with _resumable("train") as progress:
         scores = sentrep_core.train(
-            preset, data or None, out=out, name=name, resume=resume, set=changes, report=say,
+            preset,
+            data or None,
+            out=out,
+            name=name,
+            resume=resume,
+            set=changes,
+            report=say,
             progress=progress,
-        )  # fmt: skip
+        )
     say("The run {name} is finished, in {folder}".format_map(scores.attrs))
     emit(scores)
 

@@ -30,11 +30,22 @@ def data(
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
         source.download(mirror)
-    emit(pd.DataFrame([
-        {"name": s.name, "task": s.task, "at_hand": s.is_at_hand, "what": s.title, "terms": s.terms,
-         "citation": s.citation, "folder": path.parent if (path := s.find(s.files[0])) else ""}
-        for s in chosen or api.catalogue().values()
-    ]))  # fmt: skip
+    emit(
+        pd.DataFrame(
+            [
+                {
+                    "name": s.name,
+                    "task": s.task,
+                    "at_hand": s.is_at_hand,
+                    "what": s.title,
+                    "terms": s.terms,
+                    "citation": s.citation,
+                    "folder": path.parent if (path := s.find(s.files[0])) else "",
+                }
+                for s in chosen or api.catalogue().values()
+            ]
+        )
+    )
 
 
 def export(

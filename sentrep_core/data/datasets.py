@@ -24,18 +24,29 @@ from sentrep_core.text.script import to_script
 
 PAIR = ("sentence1", "sentence2")
 ROLES: dict[Task, tuple[str, ...]] = {
-    "paraphrase": PAIR, "rated": (*PAIR, "rating"), "classify": ("text", "label"),
+    "paraphrase": PAIR,
+    "rated": (*PAIR, "rating"),
+    "classify": ("text", "label"),
     "pair-classify": (*PAIR, "label"),
-}  # fmt: skip
+}
 SAMPLES: dict[str, Task] = {
-    "sample-paraphrases": "paraphrase", "sample-rated": "rated", "sample-topics": "classify",
+    "sample-paraphrases": "paraphrase",
+    "sample-rated": "rated",
+    "sample-topics": "classify",
     "sample-labelled-pairs": "pair-classify",
-}  # fmt: skip
+}
 MIN_ROWS = 20
 MAX_CLASSES = 500
 _SEGMENTING_SPACE = re.compile(r"(?<![A-Za-z])\s+|\s+(?![A-Za-z])")
-_SPLIT_NAMES = {"train": "train", "training": "train", "valid": "valid", "validation": "valid",
-                "val": "valid", "dev": "valid", "test": "test"}  # fmt: skip
+_SPLIT_NAMES = {
+    "train": "train",
+    "training": "train",
+    "valid": "valid",
+    "validation": "valid",
+    "val": "valid",
+    "dev": "valid",
+    "test": "test",
+}
 
 
 @dataclass(eq=False)

@@ -16,11 +16,23 @@ from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
 
 ADDED_LATER = [
-    "score_source", "word_structure", "predictability", "zhuyin", "traditional", "radicals",
-    *(f"{part}{name}" for part in ("", "c1_", "c2_")
-      for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")),
-    "c1_rating", "c2_rating", "differences", "predicted_rating", "doubt",
-]  # fmt: skip
+    "score_source",
+    "word_structure",
+    "predictability",
+    "zhuyin",
+    "traditional",
+    "radicals",
+    *(
+        f"{part}{name}"
+        for part in ("", "c1_", "c2_")
+        for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")
+    ),
+    "c1_rating",
+    "c2_rating",
+    "differences",
+    "predicted_rating",
+    "doubt",
+]
 EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"[=+\-@\t\r]")

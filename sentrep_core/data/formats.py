@@ -45,9 +45,10 @@ _UNREAD = {
     rb"(\xef\xbb\xbf)?<\?xml": "an XML file",
 }
 _UNREAD_ZIPS = {
-    "word/document.xml": "a Word document", "ppt/presentation.xml": "a PowerPoint file",
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint file",
     "Index/Document.iwa": "a Numbers or Pages file",
-}  # fmt: skip
+}
 _SPLITS = {"train", "training", "valid", "validation", "dev", "val", "test"}
 
 

@@ -16,9 +16,16 @@ MAX_ROWS = 2_000_000
 MAX_CELL = 100_000
 
 SEPARATORS = {
-    "tab": "\t", "bars": "|||", "bang": "_!_", "semicolon": ";", "comma": ",", "space": " ",
-    "markdown": "|", "fasttext": "__label__", "none": "",
-}  # fmt: skip
+    "tab": "\t",
+    "bars": "|||",
+    "bang": "_!_",
+    "semicolon": ";",
+    "comma": ",",
+    "space": " ",
+    "markdown": "|",
+    "fasttext": "__label__",
+    "none": "",
+}
 LABEL = re.compile(r"__label__([^\s,]+)")
 _TOUTIAO = ["id", "code", "label", "text", "keywords"]
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")

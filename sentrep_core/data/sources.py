@@ -100,9 +100,11 @@ def table_of(source: Any, reading: Reading | None = None, required: Sequence[str
 
 
 def open_input(
-    source: Source, required: Sequence[str], optional: Sequence[str] = (),
+    source: Source,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
     reading: Reading | None = None,
-) -> Input:  # fmt: skip
+) -> Input:
     if isinstance(source, Input):
         return source
     table = table_of(source, reading, required)

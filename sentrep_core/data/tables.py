@@ -92,9 +92,11 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
         cells[width:] = []
         cells += [""] * (width - len(cells))
     frame = pd.DataFrame(
-        [cells for _, cells in body], index=pd.Index([line for line, _ in body], name="line"),
-        columns=column_names(header, width), dtype=object,
-    )  # fmt: skip
+        [cells for _, cells in body],
+        index=pd.Index([line for line, _ in body], name="line"),
+        columns=column_names(header, width),
+        dtype=object,
+    )
     used = [bool(header and header[at]) or frame.iloc[:, at].any() for at in range(width)]
     return frame.loc[:, used] if any(used) else frame
 

@@ -43,10 +43,14 @@ def _listed(form: str, kind: str) -> tuple[str, ...]:
         "merged word": len(spellings) > 1,
     }
     return (
-        dictionary.pinyin(form), dictionary.zhuyin(form), dictionary.gloss(form), kind,
-        "; ".join(flag for flag, applies in flags.items() if applies), " ".join(spellings),
+        dictionary.pinyin(form),
+        dictionary.zhuyin(form),
+        dictionary.gloss(form),
+        kind,
+        "; ".join(flag for flag, applies in flags.items() if applies),
+        " ".join(spellings),
         _radicals(form),
-    )  # fmt: skip
+    )
 
 
 def listed_facts(forms: list[str]) -> pd.DataFrame:

@@ -85,9 +85,13 @@ class WordSpace:
         first, as_first = self._constituents([word[:at] for word, at in splits], self.caoss[0])
         second, as_second = self._constituents([word[at:] for word, at in splits], self.caoss[1])
         compared = {
-            "cosine": first + second, "c1_cosine": first, "c2_cosine": second,
-            "caoss": as_first + as_second, "c1_caoss": as_first, "c2_caoss": as_second,
-        }  # fmt: skip
+            "cosine": first + second,
+            "c1_cosine": first,
+            "c2_cosine": second,
+            "caoss": as_first + as_second,
+            "c1_caoss": as_first,
+            "c2_caoss": as_second,
+        }
         return pd.DataFrame(
             {name: cosines(own, other) for name, other in compared.items()}, dtype=float
         )

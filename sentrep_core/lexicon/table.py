@@ -17,10 +17,18 @@ from sentrep_core.lexicon.rough import Rough
 from sentrep_core.text.script import has_han
 
 STRUCTURES = {
-    "modifier-head": "定中", "adverbial": "状中", "coordinate": "联合", "verb-object": "述宾",
-    "verb-complement": "述补", "subject-predicate": "主谓", "serial-verb": "连谓",
-    "affixed": "附加", "reduplicated": "重叠", "single-morpheme": "单纯词", "other": "其他",
-}  # fmt: skip
+    "modifier-head": "定中",
+    "adverbial": "状中",
+    "coordinate": "联合",
+    "verb-object": "述宾",
+    "verb-complement": "述补",
+    "subject-predicate": "主谓",
+    "serial-verb": "连谓",
+    "affixed": "附加",
+    "reduplicated": "重叠",
+    "single-morpheme": "单纯词",
+    "other": "其他",
+}
 SCORES = ["score", "c1_score", "c2_score"]
 RATINGS = ["predictability", "c1_rating", "c2_rating"]
 PARTS = ("", "c1_", "c2_")

@@ -29,8 +29,10 @@ class Assets(NamedTuple):
 def pick_device(name: str) -> torch.device:
     """The first of several that this computer has, such as cuda,cpu. Or auto, or one by name."""
     available = {
-        "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True,
-    }  # fmt: skip
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
     wanted = list(available) if name == "auto" else name.split(",")
     name = next((kind for kind in wanted if available.get(kind)), name)
     if not available.get(name.partition(":")[0]):

@@ -31,9 +31,13 @@ class Detectors(nn.Module):
     """The K kernels of one n: the forward ones, then the backward ones."""
 
     def __init__(
-        self, n: int, features: int, kernels: int, ways: Sequence[str] = ("forward",),
+        self,
+        n: int,
+        features: int,
+        kernels: int,
+        ways: Sequence[str] = ("forward",),
         second_layer: bool = False,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__()
         self.n, self.ways = n, ways
         self.directions = [way for way in ways for _ in range(kernels)]

@@ -53,9 +53,11 @@ def build_assets(config: GlyphConfig, texts: Iterable[str]) -> Assets:
     units = [BLANK, *sorted(unit for unit in seen - {BLANK} if any(map(font.has, unit)))]
     tensors["bitmaps"] = torch.from_numpy(np.stack([font.draw(u, config.unit) for u in units]))
     vocab = {
-        "font": Path(config.font).name or "noto-cjk-sans-otc", "face": font.face, "units": units,
+        "font": Path(config.font).name or "noto-cjk-sans-otc",
+        "face": font.face,
+        "units": units,
         "lacking": sorted({c for unit in seen - {BLANK} for c in unit if not font.has(c)}),
-    }  # fmt: skip
+    }
     return Assets(vocab, tensors)
 
 

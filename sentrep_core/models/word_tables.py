@@ -90,11 +90,14 @@ def build_assets(
     pretrained: WordVectors, training_counts: Mapping[str, int], senses: Senses | None = None
 ) -> Assets:
     vocab = {
-        "source": pretrained.source, "words": pretrained.vocabulary.words,
-        "counts": pretrained.vocabulary.counts, "training_counts": dict(training_counts),
-        "senses": senses or {}, "skip_gram": pretrained.skip_gram,
+        "source": pretrained.source,
+        "words": pretrained.vocabulary.words,
+        "counts": pretrained.vocabulary.counts,
+        "training_counts": dict(training_counts),
+        "senses": senses or {},
+        "skip_gram": pretrained.skip_gram,
         "keeps_script": pretrained.keeps_script,
-    }  # fmt: skip
+    }
     tensors = {
         "codes": torch.tensor(packed(pretrained.codes)),
         "scales": torch.tensor(pretrained.scales),
@@ -219,11 +222,14 @@ class WordTables(Encoder):
             repeats = indices(count for own in counts for _, count in own)[:, None].float()
         distinct, place_character = indices(chain(*spellings)).unique(return_inverse=True)
         return Words(
-            words=self.word_changes.locate(word_rows), known=(indices(word_rows) >= 0)[:, None],
+            words=self.word_changes.locate(word_rows),
+            known=(indices(word_rows) >= 0)[:, None],
             characters=self.character_changes.locate(distinct.tolist()),
-            place_word=torch.repeat_interleave(places), place_character=place_character,
-            sizes=sizes.clamp(min=1)[:, None], repeats=repeats,
-        )  # fmt: skip
+            place_word=torch.repeat_interleave(places),
+            place_character=place_character,
+            sizes=sizes.clamp(min=1)[:, None],
+            repeats=repeats,
+        )
 
     def size(self, sentence: Sentence) -> int:
         return max(len(sentence), len("".join(sentence)) // 2)

@@ -173,8 +173,11 @@ class Charagram(Baseline):
 
 
 KINDS: dict[str, Callable[[BaselineConfig, Assets], Baseline]] = {
-    "cnn": ShallowCnn, "one-hot-cnn": OneHotCnn, "deep-cnn": DeepCnn, "charagram": Charagram,
-}  # fmt: skip
+    "cnn": ShallowCnn,
+    "one-hot-cnn": OneHotCnn,
+    "deep-cnn": DeepCnn,
+    "charagram": Charagram,
+}
 
 
 # The library's loop and run format then serve them too.

@@ -35,11 +35,13 @@ def _against_people(model: str, group: str) -> Result:
     labelled = _measured(model, group, shipped().query("basis != ''").index.tolist())
     sides = labelled[["c1_transparency", "c2_transparency"]].to_numpy().ravel()
     return on_characters(gates.to_numpy(), lending.loc[gates.index].to_numpy()) | {
-        "pku_words": len(gates), "sememe_words": len(ratios),
-        "ratio_spearman": spearman(ratios, ratings[ratios.index]), "lexicon_words": len(labelled),
+        "pku_words": len(gates),
+        "sememe_words": len(ratios),
+        "ratio_spearman": spearman(ratios, ratings[ratios.index]),
+        "lexicon_words": len(labelled),
         "gate_with_lexicon": spearman(labelled[_GATES].to_numpy().ravel(), sides),
         "ratio_with_lexicon": spearman(labelled["contribution_ratio"], labelled["transparency"]),
-    }  # fmt: skip
+    }
 
 
 def _cells(options: Options) -> Iterator[Cell]:

@@ -125,10 +125,12 @@ EXPERIMENTS = [
     described("a-figure3", runs.figure_3_cells, _BY_SENSES, _figure_3_claims),
     *(
         described(
-            f"a-table{n}", partial(runs.task_cells, t), _table(t, _BY_TASK),
+            f"a-table{n}",
+            partial(runs.task_cells, t),
+            _table(t, _BY_TASK),
             partial(_task_claims, t),
         )
         for n, t in enumerate(runs.TASKS, start=3)
     ),
     described("a-table6", partial(runs.measured_cells, "words"), _BY_WORDS, _table_6_claims),
-]  # fmt: skip
+]

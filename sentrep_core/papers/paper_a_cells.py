@@ -31,9 +31,11 @@ from sentrep_core.runs.words import starting_vectors
 from sentrep_core.text.segment import cut, normalise
 
 GROUPS = {
-    "G2: characters": "character", "G3: words": "word", "G4: averaged": "averaged",
+    "G2: characters": "character",
+    "G3: words": "word",
+    "G4: averaged": "averaged",
     "G5: mixed": "mixed",
-}  # fmt: skip
+}
 COMPOSITIONS = {name: name.lower() for name in ("Average", "Matrix", "DAN", "RNN", "LSTM")}
 ABLATIONS = {
     "gate only": {"word_layer": "gate"},
@@ -46,15 +48,21 @@ TASKS = {"sentences": "fudan-titles", "questions": "hit-questions", "entailment"
 TASK_ROWS = 8000
 SEARCH_ROWS = 8000
 PARAPHRASES = {
-    "data": "wang-similarity", "also_validate": "stsb-zh", "remove_spaces": True, "threads": 1,
-}  # fmt: skip
+    "data": "wang-similarity",
+    "also_validate": "stsb-zh",
+    "remove_spaces": True,
+    "threads": 1,
+}
 NEURAL_BASELINES: dict[str, dict[str, Any]] = {
     "Char-CNN": {
-        "kind": "cnn", "sizes": (1, 2, 3, 4, 5, 6), "kernels": (25, 50, 75, 100, 125, 150),
-        "output": 300, "epochs": 2,
+        "kind": "cnn",
+        "sizes": (1, 2, 3, 4, 5, 6),
+        "kernels": (25, 50, 75, 100, 125, 150),
+        "output": 300,
+        "epochs": 2,
     },
     "Charagram": {"kind": "charagram", "sizes": (1, 2, 3), "max_units": 40_000, "epochs": 2},
-}  # fmt: skip
+}
 
 
 def _is_slow(column: str) -> bool:
@@ -142,10 +150,12 @@ def group_cells(options: Options, rows: Sequence[str] = tuple(GROUPS)) -> Iterat
     for column in COMPOSITIONS:
         for row in rows:
             yield from seeded_cells(
-                {"row": row, "column": column}, _mixed(column, word_layer=GROUPS[row]),
-                options.slow_seeds if _is_slow(column) else options.seeds, _search(row, column),
+                {"row": row, "column": column},
+                _mixed(column, word_layer=GROUPS[row]),
+                options.slow_seeds if _is_slow(column) else options.seeds,
+                _search(row, column),
                 _every_measure,
-            )  # fmt: skip
+            )
 
 
 @cache
@@ -229,8 +239,10 @@ def figure_3_cells(options: Options) -> Iterator[Cell]:
             yield from seeded_cells(
                 {"row": sense_row(method, senses), "column": column},
                 _mixed(column, word_layer="averaged", senses=senses, sense_method=method),
-                options.seeds, _search("G4: averaged", column), _similarity,
-            )  # fmt: skip
+                options.seeds,
+                _search("G4: averaged", column),
+                _similarity,
+            )
 
 
 def _accuracy_as(task: str, model: Model) -> Result:
@@ -244,9 +256,14 @@ def measured_cells(measure: str, options: Options) -> Iterator[Cell]:
 def task_cells(task: str, options: Options) -> Iterator[Cell]:
     yield from measured_cells(task, options)
     direct = _task(task) | {
-        "word_layer": "word", "table_learning_rate": 0, "hidden": (300,), "l2": 1e-6,
-        "head_activation": "sigmoid", "epochs": 4, "batch_size": 50,
-    }  # fmt: skip
+        "word_layer": "word",
+        "table_learning_rate": 0,
+        "hidden": (300,),
+        "l2": 1e-6,
+        "head_activation": "sigmoid",
+        "epochs": 4,
+        "batch_size": 50,
+    }
     for column, composition in COMPOSITIONS.items():
         key = {"row": STANDARD, "column": column, "task": task}
         config = config_from(direct | {"composition": composition})

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from sentrep_core.metrics import mean_interval
-from sentrep_core.papers import paper_b_cells as runs, verdicts
+from sentrep_core.papers import paper_b_cells as runs
+from sentrep_core.papers import verdicts
 from sentrep_core.papers.cells import Claim, described
 from sentrep_core.papers.verdicts import HOLDS, UNTESTED, grid, means, rows_ahead
 

@@ -40,9 +40,12 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     "char-CNN": {"kind": "deep-cnn", "sizes": (3, 3, 3), "kernels": (96, 96, 96), "hidden": (256,)},
     "one-hot CNN": {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
     "word2vec CNN": {
-        "unit": "word", "vectors": PAPERS_MODEL, "table_learning_rate": 0, "kernels": (64, 64, 64),
+        "unit": "word",
+        "vectors": PAPERS_MODEL,
+        "table_learning_rate": 0,
+        "kernels": (64, 64, 64),
     },
-}  # fmt: skip
+}
 _BASELINE = {"learning_rate": 2e-3, "table_learning_rate": 5e-3, "dropout": 0.3}
 LIBRARIES = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
 CORPORA: dict[str, dict[str, Any]] = {
@@ -106,9 +109,11 @@ def table_4_cells(options: Options) -> Iterator[Cell]:
         for script, changes in (("Simplified", {}), ("Traditional", other)):
             row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
             yield from seeded_cells(
-                {"row": row, "column": column}, _config(FULL, corpus | changes),
-                options.slow_seeds if is_slow else options.seeds, _search(FULL, column),
-            )  # fmt: skip
+                {"row": row, "column": column},
+                _config(FULL, corpus | changes),
+                options.slow_seeds if is_slow else options.seeds,
+                _search(FULL, column),
+            )
 
 
 AS_PUBLISHED, OURS = "3D-ConvLM, as published", "3D-ConvLM, glyph-pairs-english"
@@ -117,15 +122,23 @@ PAIR_TASKS = {"SICK-E": "sick-entailment", "SICK-R": "sick-relatedness", "STS14"
 PAIR_MODELS: dict[str, dict[str, Any]] = {
     AS_PUBLISHED: PRESETS["glyph-published"]
     | {
-        "unit": "word", "length": 24, "pair_head": True, "epochs": 4, "batch_size": 128,
+        "unit": "word",
+        "length": 24,
+        "pair_head": True,
+        "epochs": 4,
+        "batch_size": 128,
         "decay": True,
     },
     OURS: PRESETS["glyph-pairs-english"],
-}  # fmt: skip
+}
 # Phrases, and layers fitted to some sources, carry to other sources less well than single words.
 _ACROSS_SOURCES = {
-    "pair_head": False, "sizes": (1,), "kernels": 1000, "lower_case": True, "epochs": 4,
-}  # fmt: skip
+    "pair_head": False,
+    "sizes": (1,),
+    "kernels": 1000,
+    "lower_case": True,
+    "epochs": 4,
+}
 
 
 def _by_subset(predict: Callable[[Any], Floats]) -> Result:

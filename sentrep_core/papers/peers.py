@@ -96,9 +96,16 @@ def fast_sent(
         if words and len(sentences) > 1
     ]
     model = Doc2Vec(
-        vector_size=start.codes.shape[1], window=0, shrink_windows=False, alpha=rate, min_count=1,
-        sample=1e-4, epochs=1, seed=seed, workers=1,
-    )  # fmt: skip
+        vector_size=start.codes.shape[1],
+        window=0,
+        shrink_windows=False,
+        alpha=rate,
+        min_count=1,
+        sample=1e-4,
+        epochs=1,
+        seed=seed,
+        workers=1,
+    )
     model.build_vocab(documents)
     rows, table = start.vocabulary.rows, less_the_mean_text(start)
     _start_from(model.dv, rows, table)
@@ -163,9 +170,16 @@ def train_fasttext(
             "".join(lines[at] for at in order), "utf-8"
         )
         model = fasttext.train_supervised(
-            str(path), lr=rate, epoch=int(np.clip(200_000 // len(train), 8, 60)), dim=50,
-            wordNgrams=2, bucket=500_000, thread=1, seed=seed, verbose=0,
-        )  # fmt: skip
+            str(path),
+            lr=rate,
+            epoch=int(np.clip(200_000 // len(train), 8, 60)),
+            dim=50,
+            wordNgrams=2,
+            bucket=500_000,
+            thread=1,
+            seed=seed,
+            verbose=0,
+        )
 
     def predict(texts: list[str]) -> list[str]:
         said = model.predict([spaced(text) for text in texts])[0]
@@ -197,9 +211,12 @@ def probe(encode: Encode, splits: Splits, seed: int) -> float:
     best_score, best = -1.0, None
     for rate in _RATES:
         classifier = MLPClassifier(
-            (300,), "logistic", batch_size=min(100, len(y["train"]) // 8), learning_rate_init=rate,
+            (300,),
+            "logistic",
+            batch_size=min(100, len(y["train"]) // 8),
+            learning_rate_init=rate,
             random_state=np.random.RandomState(seed),
-        )  # fmt: skip
+        )
         scores: list[float] = []
         while len(scores) < _EPOCHS and len(scores) - np.argmax(scores or [0]) <= _PATIENCE:
             classifier.partial_fit(x["train"], y["train"], classes=np.unique(y["train"]))

@@ -73,10 +73,13 @@ def on_characters(scores: np.ndarray, lends: np.ndarray) -> dict[str, float]:
     hits, count = int((scores[one][~lends[one]] < scores[one][lends[one]]).sum()), int(one.sum())
     low, high = share_interval(hits, count) if count else (np.nan, np.nan)
     return {
-        "one_opaque_words": count, "opaque_side_found": hits / (count or np.nan), "low": low,
-        "high": high, "always_second": float(lends[one, 0].sum() / (count or np.nan)),
+        "one_opaque_words": count,
+        "opaque_side_found": hits / (count or np.nan),
+        "low": low,
+        "high": high,
+        "always_second": float(lends[one, 0].sum() / (count or np.nan)),
         "character_auc": _auc(lends, scores),
-    }  # fmt: skip
+    }
 
 
 def _on_pku(measure: str) -> dict[str, float]:
@@ -101,9 +104,10 @@ def _on_structure(source: str) -> dict[str, float]:
     ours = words(theirs.index.tolist()).set_axis(theirs.index)
     kept = (ours["score_source"] == source) | (source == "all")
     return {
-        "words": int(kept.sum()), "accuracy": (ours["word_structure"] == theirs)[kept].mean(),
+        "words": int(kept.sum()),
+        "accuracy": (ours["word_structure"] == theirs)[kept].mean(),
         "commonest_class": theirs[kept].value_counts(normalize=True).iloc[0],
-    }  # fmt: skip
+    }
 
 
 def _on_senses(method: Method) -> dict[str, float]:

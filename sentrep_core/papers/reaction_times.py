@@ -48,10 +48,15 @@ def _effect(label: str) -> Result:
         pd.qcut(values, _BINS, duplicates="drop")
     )
     return {
-        "per_sd": term["per_sd"], "low": term["low"] * scale, "high": term["high"] * scale,
-        "p": term["p"], "controls_r2": term["controls_r2"], "added_percent": 100 * term["added_r2"],
-        "n": len(given.given), "partial": bins.mean().round(4).to_dict("list"),
-    }  # fmt: skip
+        "per_sd": term["per_sd"],
+        "low": term["low"] * scale,
+        "high": term["high"] * scale,
+        "p": term["p"],
+        "controls_r2": term["controls_r2"],
+        "added_percent": 100 * term["added_r2"],
+        "n": len(given.given),
+        "partial": bins.mean().round(4).to_dict("list"),
+    }
 
 
 def _cells(options: Options) -> Iterator[Cell]:

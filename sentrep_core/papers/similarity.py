@@ -25,9 +25,19 @@ MINILM = "multilingual MiniLM"
 _SETS = ("wang-similarity", "stsb-zh")
 _OURS = (MIXED_MODEL, PAPERS_MODEL)
 _AFFIRMED = {
-    "不": "", "没": "", "未": "", "没有": "有", "不是": "是", "不能": "能", "不会": "会",
-    "不要": "要", "无法": "能", "并不": "", "从未": "曾", "从不": "总",
-}  # fmt: skip
+    "不": "",
+    "没": "",
+    "未": "",
+    "没有": "有",
+    "不是": "是",
+    "不能": "能",
+    "不会": "会",
+    "不要": "要",
+    "无法": "能",
+    "并不": "",
+    "从未": "曾",
+    "从不": "总",
+}
 
 
 def _pairs(data: str, split: str) -> pd.DataFrame:
@@ -80,8 +90,9 @@ def _on_words(model: str) -> Result:
     found = pd.Series(against(first, second))
     return {
         "synonym_is_closer": float((against(word, synonym) > against(word, lookalike)).mean()),
-        "wordsim_297": spearman(found, list(map(float, ratings))), "pairs": int(found.count()),
-    }  # fmt: skip
+        "wordsim_297": spearman(found, list(map(float, ratings))),
+        "pairs": int(found.count()),
+    }
 
 
 def _word_cells(options: Options) -> Iterator[Cell]:

@@ -111,9 +111,12 @@ def _trial(config: TrainConfig, measure: Callable[[Model], Result], searched: Re
 
 
 def seeded_cells(
-    key: Mapping[str, str], config: TrainConfig, seeds: int, search: Cell,
+    key: Mapping[str, str],
+    config: TrainConfig,
+    seeds: int,
+    search: Cell,
     measure: Callable[[Model], Result] = final_scores,
-) -> Iterator[Cell]:  # fmt: skip
+) -> Iterator[Cell]:
     for seed in range(seeds):
         seeded = config.model_copy(update={"seed": seed})
         yield Cell({**key, "seed": seed}, seeded, partial(_trial, seeded, measure), search)

@@ -57,9 +57,12 @@ def bert_states(words: Sequence[str], cache: Path, progress: Progress) -> dict[s
 
 def _fit(features: Tensor, scores: Tensor, classes: Tensor, sizes: Sequence[int]) -> nn.Module:
     network = nn.Sequential(
-        nn.Dropout(0.15), nn.Linear(features.shape[1], _HIDDEN), nn.GELU(), nn.Dropout(0.2),
+        nn.Dropout(0.15),
+        nn.Linear(features.shape[1], _HIDDEN),
+        nn.GELU(),
+        nn.Dropout(0.2),
         nn.Linear(_HIDDEN, scores.shape[1] + sum(sizes)),
-    )  # fmt: skip
+    )
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     steps = _EPOCHS * -(-len(features) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps, pct_start=0.1)

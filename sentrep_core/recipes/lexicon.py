@@ -72,11 +72,16 @@ def _features(
     measured = pd.concat(
         measures.computed(forms[r], places[r]) for r in chunks(len(forms), progress)
     )
-    measured = measured.filter(regex="cosine|caoss|gloss|dictionary").assign(
-        count=np.log1p(measured["corpus_count"]), length=[min(len(form), 5) for form in forms],
-        is_name=[kind == "name" for kind in dictionary.parts_of_speech(forms)],
-        is_loan=["loanword" in dictionary.gloss(form, 9) for form in forms],
-    ).astype(float)  # fmt: skip
+    measured = (
+        measured.filter(regex="cosine|caoss|gloss|dictionary")
+        .assign(
+            count=np.log1p(measured["corpus_count"]),
+            length=[min(len(form), 5) for form in forms],
+            is_name=[kind == "name" for kind in dictionary.parts_of_speech(forms)],
+            is_loan=["loanword" in dictionary.gloss(form, 9) for form in forms],
+        )
+        .astype(float)
+    )
     scaled = ((measured - measured.mean()) / measured.std()).fillna(0).clip(-4, 4)
     features -= features.mean(axis=0)
     features /= features.std(axis=0)

@@ -22,7 +22,7 @@ from sentrep_core.data.datasets import (
     open_examples,
     read_data_file,
     without_held_out,
-)  # fmt: skip
+)
 from sentrep_core.files import write_whole
 from sentrep_core.metrics import Floats
 from sentrep_core.recipes.teacher import TEACHER, sample
@@ -37,11 +37,18 @@ OLD, NEW = "thucnews-titles", "taiwan-headlines"
 SOURCES = (OLD, NEW, "toutiao", "ocnli", "waimai_10k")
 OFF_TOPIC = ("news_travel", "news_culture", "news_car", "news_agriculture")
 _CHANNELS = {
-    "news_edu": "education", "news_entertainment": "entertainment", "news_finance": "finance",
-    "news_game": "game", "news_world": "politics", "news_military": "politics",
-    "news_house": "realty", "news_tech": "science", "news_story": "society",
-    "news_sports": "sports", "news_stock": "stocks",
-}  # fmt: skip
+    "news_edu": "education",
+    "news_entertainment": "entertainment",
+    "news_finance": "finance",
+    "news_game": "game",
+    "news_world": "politics",
+    "news_military": "politics",
+    "news_house": "realty",
+    "news_tech": "science",
+    "news_story": "society",
+    "news_sports": "sports",
+    "news_stock": "stocks",
+}
 _HEADLINE = re.compile(r"[\u4e00-\u9fff][^。；，【]{11,33}[\u4e00-\u9fff]")
 _BEFORE_THE_TEST = 15_500
 """The unlabelled headlines have no dates, but are in order. The later ones are of the last week."""
@@ -56,9 +63,11 @@ def labelled() -> Examples:
     old, new = (load_examples(TrainConfig(model="", data=name)) for name in (OLD, NEW))
     train = pd.concat([old.splits["train"], new.splits["train"]], ignore_index=True)
     return replace(
-        old, splits=old.splits | {"train": train, "also_valid": new.splits["valid"]},
-        hashes=old.hashes | new.hashes, credits=old.credits + new.credits,
-    )  # fmt: skip
+        old,
+        splits=old.splits | {"train": train, "also_valid": new.splits["valid"]},
+        hashes=old.hashes | new.hashes,
+        credits=old.credits + new.credits,
+    )
 
 
 def toutiao(split: str) -> pd.DataFrame:
@@ -97,14 +106,19 @@ def _of_no_topic(channels: pd.DataFrame) -> list[str]:
     personal = talk["sentence2"][talk["sentence2"].str.contains("[我你他她]")]
     return [
         *sample(channels["text"][channels["label"].isin(OFF_TOPIC)], 10_000),
-        *sample(personal.unique(), 10_000), *sample(reviews["text"], 2500),
-    ]  # fmt: skip
+        *sample(personal.unique(), 10_000),
+        *sample(reviews["text"], 2500),
+    ]
 
 
 def teacher_outputs(
-    config: GlyphConfig, examples: Examples, corpus: Path | None, cache: Path, report: Report,
+    config: GlyphConfig,
+    examples: Examples,
+    corpus: Path | None,
+    cache: Path,
+    report: Report,
     progress: Progress,
-) -> TeacherOutputs:  # fmt: skip
+) -> TeacherOutputs:
     new, vectors = open_examples(NEW).splits, starting_vectors(config.glyph_vectors)
     # The newer set is a tenth of the rows, so the teachers see it twice.
     train = pd.concat([examples.splits["train"], new["train"].drop_duplicates()])

@@ -15,9 +15,17 @@ _RARER_FROM = "101"
 """Batches from this one on sample rarer words than those before."""
 _STRUCTURES = dict(zip("定状联宾补主连缀叠单他", STRUCTURES, strict=True))
 _PARTS_OF_SPEECH = {
-    "n": "noun", "v": "verb", "a": "adjective", "d": "adverb", "r": "pronoun", "m": "numeral",
-    "q": "classifier", "f": "function word", "i": "idiom", "o": "other",
-}  # fmt: skip
+    "n": "noun",
+    "v": "verb",
+    "a": "adjective",
+    "d": "adverb",
+    "r": "pronoun",
+    "m": "numeral",
+    "q": "classifier",
+    "f": "function word",
+    "i": "idiom",
+    "o": "other",
+}
 
 
 def read_labels(second: bool = False) -> pd.DataFrame:
@@ -27,11 +35,19 @@ def read_labels(second: bool = False) -> pd.DataFrame:
         for line in filter(str.strip, file.read_text(encoding="utf-8").splitlines()):
             word, digits, structure, kind, *marks = line.split()
             first, last, whole = map(int, digits)
-            rows.append((
-                word.replace("|", ""), max(word.find("|"), 1), file.stem, whole, first, last,
-                _STRUCTURES[structure], _PARTS_OF_SPEECH[kind],
-                *(mark in "".join(marks) for mark in MARKS),
-            ))  # fmt: skip
+            rows.append(
+                (
+                    word.replace("|", ""),
+                    max(word.find("|"), 1),
+                    file.stem,
+                    whole,
+                    first,
+                    last,
+                    _STRUCTURES[structure],
+                    _PARTS_OF_SPEECH[kind],
+                    *(mark in "".join(marks) for mark in MARKS),
+                )
+            )
     return pd.DataFrame(rows, columns=["form", "boundary", "batch", *RATINGS, *CLASSES]).set_index(
         "form"
     )

@@ -29,15 +29,26 @@ Report = Callable[[str], None]
 RATED = ["wang-similarity", "stsb-zh", str(Path(__file__).with_name("model-labelled-pairs.tsv"))]
 """The public sets have few short texts, so the last is of everyday ones, which a model wrote."""
 _GUIDED = {
-    "also_validate": "stsb-zh", "also_train": "stsb-zh", "also_train_weight": 0.07,
-    "remove_spaces": True, "epochs": 7, "compact": True, "threads": 1,
-}  # fmt: skip
+    "also_validate": "stsb-zh",
+    "also_train": "stsb-zh",
+    "also_train_weight": 0.07,
+    "remove_spaces": True,
+    "epochs": 7,
+    "compact": True,
+    "threads": 1,
+}
 
 
 _NEWS = {
-    "also_validate": news.NEW, "glyph_layers": (768, 160), "kernels": 100, "made_up": 16.0,
-    "other_script": 0.35, "epochs": 8, "compact": True, "threads": 1,
-}  # fmt: skip
+    "also_validate": news.NEW,
+    "glyph_layers": (768, 160),
+    "kernels": 100,
+    "made_up": 16.0,
+    "other_script": 0.35,
+    "epochs": 8,
+    "compact": True,
+    "threads": 1,
+}
 
 
 def _teachers_folder(sources: Sequence[str]) -> Path:

@@ -33,9 +33,12 @@ class _StopError(Exception):
 
 
 def create_corpus(
-    sources: Sequence[Path] | Mapping[str, bytes], config: PretrainConfig, name: str = "",
-    out: Path | None = None, credit: str = "",
-) -> Run:  # fmt: skip
+    sources: Sequence[Path] | Mapping[str, bytes],
+    config: PretrainConfig,
+    name: str = "",
+    out: Path | None = None,
+    credit: str = "",
+) -> Run:
     """From files, which stay where they are, or from uploads by name, which are copied in."""
     files = [] if isinstance(sources, Mapping) else corpus_files(sources)
     if not (names := [file.name for file in files] or list(map(str, sources))):

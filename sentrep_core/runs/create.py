@@ -163,8 +163,12 @@ def create_run(
         write_assets(run, encoder.assets_file, assets)
         run.write_record(
             Record(
-                name=name, created=datetime.now(UTC).isoformat(timespec="seconds"), preset=preset,
-                settings=config.model_dump(mode="json"), task=examples.task, labels=examples.labels,
+                name=name,
+                created=datetime.now(UTC).isoformat(timespec="seconds"),
+                preset=preset,
+                settings=config.model_dump(mode="json"),
+                task=examples.task,
+                labels=examples.labels,
                 threads=config.threads or _spare_threads(),
                 rows={split: len(rows) for split, rows in splits.items()},
                 data_hashes=examples.hashes,
@@ -173,11 +177,12 @@ def create_run(
                     for split, rows in splits.items()
                     if split != "train"
                 },
-                credits=examples.credits + credits, notes=notes,
+                credits=examples.credits + credits,
+                notes=notes,
                 versions={"sentrep": sentrep_core.__version__}
                 | {p: version(p) for p in _LIBRARIES},
             )
-        )  # fmt: skip
+        )
         write_whole(run.path("metrics.jsonl"), "")
         run.write_status(Status())
     return Run(folder)

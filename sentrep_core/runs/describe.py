@@ -34,9 +34,11 @@ _OF_THE_SHIPPED = (
     f"people. `sentrep rebuild {MIXED_MODEL}` makes this model, with its inputs, again."
 )
 _TASKS = {
-    "paraphrase": "paraphrase pairs", "rated": "rated pairs", "classify": "labelled texts",
+    "paraphrase": "paraphrase pairs",
+    "rated": "rated pairs",
+    "classify": "labelled texts",
     "pair-classify": "labelled pairs",
-}  # fmt: skip
+}
 
 
 def quoted(words: Sequence[str]) -> str:
@@ -84,23 +86,34 @@ def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
             run, status = item.run, item.run.status()
             main = {split: next(iter(named.values())) for split, named in status.scores.items()}
             row |= {
-                "state": status.state, "model": "corpus" if run.is_corpus else run.config.model,
- "task": "" if run.is_corpus else run.record.task,
-                "data": run.config.data, "score": next(iter(status.scores.get("valid", {})), ""),
-                "validation": main.get("valid"), "test": main.get("test"),
-                "created": run.record.created, "note": status.message, "device": status.device,
-            }  # fmt: skip
+                "state": status.state,
+                "model": "corpus" if run.is_corpus else run.config.model,
+                "task": "" if run.is_corpus else run.record.task,
+                "data": run.config.data,
+                "score": next(iter(status.scores.get("valid", {})), ""),
+                "validation": main.get("valid"),
+                "test": main.get("test"),
+                "created": run.record.created,
+                "note": status.message,
+                "device": status.device,
+            }
         rows.append(row | {"origin": item.origin, "folder": str(item.run.folder)})
     return pd.DataFrame(rows, columns=_LIST_COLUMNS.split())
 
 
 def comparison(runs: Sequence[Run]) -> pd.DataFrame:
     """A column a run: every score, then the settings that differ."""
-    scores = pd.DataFrame([
-        {f"{split} {key}": f"{value:.4f}" for split, split_scores in run.status().scores.items()
-         for key, value in split_scores.items() if value is not None}
-        for run in runs
-    ])  # fmt: skip
+    scores = pd.DataFrame(
+        [
+            {
+                f"{split} {key}": f"{value:.4f}"
+                for split, split_scores in run.status().scores.items()
+                for key, value in split_scores.items()
+                if value is not None
+            }
+            for run in runs
+        ]
+    )
     settings = pd.DataFrame(
         [{k: as_typed(v) for k, v in run.config.model_dump().items()} for run in runs]
     )
@@ -188,16 +201,23 @@ def _guide_lines(run: Run) -> list[str]:
         return []
     is_ours = run.record.settings["guide"] == LEXICON
     return [
-        "", "## The gate", "",
-        TAUGHT if is_ours else "This gate was taught from the ratings in the file named below, so "
+        "",
+        "## The gate",
+        "",
+        TAUGHT
+        if is_ours
+        else "This gate was taught from the ratings in the file named below, so "
         "it is no independent evidence for them.",
         "A tenth of the words were kept out. These are Spearman correlations with the ratings:",
-
-        "", "| Words | How many | Gate weight | Contribution ratio |", "|---|---|---|---|",
-        *(f"| {group} | {count:,} | {gate:.3f} | {ratio:.3f} |".replace("nan", "too few")
-          for group, count, gate, ratio in report.to_numpy()),
+        "",
+        "| Words | How many | Gate weight | Contribution ratio |",
+        "|---|---|---|---|",
+        *(
+            f"| {group} | {count:,} | {gate:.3f} | {ratio:.3f} |".replace("nan", "too few")
+            for group, count, gate, ratio in report.to_numpy()
+        ),
         *["", _OF_THE_SHIPPED] * (run.record.name == MIXED_MODEL),
-    ]  # fmt: skip
+    ]
 
 
 def model_card(run: Run, status: Status) -> str:
@@ -209,19 +229,24 @@ def model_card(run: Run, status: Status) -> str:
             f"## What it learned from\n\n{_escaped(record.credits[0])}\n"
         )
     lines = [
-        f"# {_escaped(run.name)}", "",
+        f"# {_escaped(run.name)}",
+        "",
         f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "
         f"{_TASKS[record.task]}.",
         *([f"Its classes: {', '.join(map(_as_code, record.labels))}."] if record.labels else []),
-        "", indent(repeating_command(run), "    "), "",
-    ]  # fmt: skip
+        "",
+        indent(repeating_command(run), "    "),
+        "",
+    ]
     if status.scores:
         lines += [
             f"Training took {status.seconds:.0f} s (device: {status.device}; threads: "
             f"{record.threads}; sentrep {record.versions['sentrep']}). The weights are from epoch "
             f"{status.best_epoch} of {config.epochs}, chosen on validation data.",
-            "", "| Split | Rows | Scores |", "|---|---|---|",
-        ]  # fmt: skip
+            "",
+            "| Split | Rows | Scores |",
+            "|---|---|---|",
+        ]
         for _, (split, rows, *values) in (table := score_table(run, status)).iterrows():
             named = zip(table.columns[2:], values, strict=True)
             figures = ", ".join(f"{key} {value:.4f}" for key, value in named if pd.notna(value))
@@ -232,10 +257,12 @@ def model_card(run: Run, status: Status) -> str:
         *_guide_lines(run),
         *["", "## How it departs from the paper", ""] * bool(changes := _departures(config)),
         *(f"- {change}" for change in changes),
-        "", "## What it learned from", "",
+        "",
+        "## What it learned from",
+        "",
         *(f"- {_escaped(line)}" for credit in record.credits for line in credit.splitlines()),
         "",
         "These sources' terms apply to the weights, and sentrep's licence does not. The model",
         "reflects the period, genres and biases of this material.",
-    ]  # fmt: skip
+    ]
     return "\n".join(lines) + "\n"

@@ -61,9 +61,12 @@ def _store_ngrams(run: Run, network: Network) -> None:
 
 
 def finish(
-    run: Run, status: Status, network: Network,
-    splits: Mapping[str, pd.DataFrame], with_ngrams: bool,
-) -> None:  # fmt: skip
+    run: Run,
+    status: Status,
+    network: Network,
+    splits: Mapping[str, pd.DataFrame],
+    with_ngrams: bool,
+) -> None:
     packed = pack_weights(network.state_dict(), run.config.compact, network.encoder.table_bits)
     write_whole(run.path(WEIGHTS), packed)
     network.load_state_dict(unpack_weights(packed))  # Score what was stored, rounding and all.

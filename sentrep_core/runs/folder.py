@@ -56,12 +56,20 @@ class Record(BaseModel):
 def corpus_record(name: str, config: PretrainConfig | None, credit: str) -> Record:
     averaging = MixedConfig(data="", word_layer="word", composition="average", damping=0.002)
     return Record(
-        name=name, created=datetime.now(UTC).isoformat(timespec="seconds") if config else "",
-        preset="corpus", settings=averaging.model_dump(mode="json"), task="paraphrase", labels=[],
-        threads=config.threads if config else 0, rows={}, data_hashes={}, credits=[credit],
-        notes=[], versions={"sentrep": sentrep_core.__version__},
+        name=name,
+        created=datetime.now(UTC).isoformat(timespec="seconds") if config else "",
+        preset="corpus",
+        settings=averaging.model_dump(mode="json"),
+        task="paraphrase",
+        labels=[],
+        threads=config.threads if config else 0,
+        rows={},
+        data_hashes={},
+        credits=[credit],
+        notes=[],
+        versions={"sentrep": sentrep_core.__version__},
         corpus=config.model_dump() if config else {},
-    )  # fmt: skip
+    )
 
 
 class Status(BaseModel):

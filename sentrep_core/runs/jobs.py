@@ -30,11 +30,15 @@ def _start_detached(module: str) -> "subprocess.Popen[bytes]":
     home().mkdir(parents=True, exist_ok=True)
     with (home() / "background.log").open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module], stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-            start_new_session=True, creationflags=flags,
+            [sys.executable, "-P", "-m", module],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            creationflags=flags,
             cwd=Path.home(),  # Windows cannot delete a folder that a process is in.
             env=os.environ | {"SENTREP_HOME": str(home()), "PYTHONPATH": search, "PYTHONUTF8": "1"},
-        )  # fmt: skip
+        )
     threading.Thread(target=process.wait, daemon=True).start()  # Or it would stay as a zombie.
     return process
 

@@ -19,10 +19,15 @@ PathLike = str | os.PathLike[str]
 
 
 def pretrain(
-    corpus: PathLike | Sequence[PathLike] = (), *, out: PathLike | None = None, name: str = "",
-    resume: PathLike = "", credit: str = "",
-    progress: Callable[[int, int], None] = lambda done, total: None, **settings: Any,
-) -> pd.DataFrame:  # fmt: skip
+    corpus: PathLike | Sequence[PathLike] = (),
+    *,
+    out: PathLike | None = None,
+    name: str = "",
+    resume: PathLike = "",
+    credit: str = "",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    **settings: Any,
+) -> pd.DataFrame:
     """Learn word and character vectors from text files or folders, and return each word's count.
 
     The result's attrs have the run's `name` and `folder`, either of which serves as a `model`.

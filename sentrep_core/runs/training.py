@@ -41,12 +41,18 @@ _RESERVE = bytes(64 * 1024)  # Room for the message about a full disk.
 
 
 def train(
-    preset: str = "", data: Source | None = None, *, out: str | os.PathLike[str] | None = None,
-    name: str = "", resume: str | os.PathLike[str] = "", guide: Source | None = None,
+    preset: str = "",
+    data: Source | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    name: str = "",
+    resume: str | os.PathLike[str] = "",
+    guide: Source | None = None,
     set: Mapping[str, Any] | None = None,
     report: Callable[[str], None] = lambda message: None,
-    progress: Callable[[int, int], None] = lambda done, total: None, **settings: Any,
-) -> pd.DataFrame:  # fmt: skip
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    **settings: Any,
+) -> pd.DataFrame:
     """Train a preset, or go on with a run, and return its scores, a row a held-out split.
 
     `data` may also name a data set. Settings go in as keywords, such as epochs=3, or in `set`.

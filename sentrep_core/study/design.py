@@ -15,9 +15,10 @@ USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
 USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
 MOST_SETS = 2000
 _OF_THE_LEXICON = {
-    "transparency": USUAL_CUTS["two-way"], "c1_transparency": USUAL_CUTS["four-way"],
+    "transparency": USUAL_CUTS["two-way"],
+    "c1_transparency": USUAL_CUTS["four-way"],
     "c2_transparency": USUAL_CUTS["four-way"],
-}  # fmt: skip
+}
 
 
 class Factor(NamedTuple):

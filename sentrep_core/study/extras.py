@@ -64,9 +64,13 @@ def _slots(words: pd.DataFrame, drawn: pd.DataFrame, design: Design, known: set[
 
 
 def draw_extras(
-    words: pd.DataFrame, drawn: pd.DataFrame, final: Iterable[str], barred: set[str],
-    design: Design, known: set[str],
-) -> list[tuple[str, str]]:  # fmt: skip
+    words: pd.DataFrame,
+    drawn: pd.DataFrame,
+    final: Iterable[str],
+    barred: set[str],
+    design: Design,
+    known: set[str],
+) -> list[tuple[str, str]]:
     """Kinds and forms. Drawn beside the first stimuli, then mended where the `final` ones clash."""
 
     def units(forms: Iterable[str]) -> set[str]:

@@ -44,9 +44,13 @@ def _terms(
     errors, spread = np.sqrt(np.diag(covariance)), stats.t(freedom)
     reach, statistics = spread.ppf(0.975) * errors, estimates / errors
     columns = {
-        "estimate": estimates, "se": errors, "low": estimates - reach, "high": estimates + reach,
-        "statistic": statistics, "p": 2 * spread.sf(np.abs(statistics)),
-    }  # fmt: skip
+        "estimate": estimates,
+        "se": errors,
+        "low": estimates - reach,
+        "high": estimates + reach,
+        "statistic": statistics,
+        "p": 2 * spread.sf(np.abs(statistics)),
+    }
     return pd.DataFrame(columns, x.columns)
 
 
@@ -64,9 +68,14 @@ def _plain(y: Floats, x: pd.DataFrame, is_binary: bool) -> Fit:
         return Fit("linear", terms, found.cov_params(), found.rsquared, found.resid, {})
     found = Logit(y, x.to_numpy()).fit(disp=False)
     return Fit(
-        "logistic", _terms(x, found.params, found.cov_params()), found.cov_params(),
-        found.prsquared, _working(y, found.fittedvalues), {}, found.mle_retvals["converged"],
-    )  # fmt: skip
+        "logistic",
+        _terms(x, found.params, found.cov_params()),
+        found.cov_params(),
+        found.prsquared,
+        _working(y, found.fittedvalues),
+        {},
+        found.mle_retvals["converged"],
+    )
 
 
 def _marginal(fixed: Floats, variances: float) -> float:
@@ -90,10 +99,14 @@ def _mixed(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
         found.cov_params()[: x.shape[1], : x.shape[1]],
     )
     return Fit(
-        "linear mixed (REML)", _terms(x, found.fe_params, covariance), covariance,
-        _marginal(fixed, variances.sum() + found.scale), y - fixed,
-        dict(zip(groups, np.sqrt(variances), strict=True)), found.converged,
-    )  # fmt: skip
+        "linear mixed (REML)",
+        _terms(x, found.fe_params, covariance),
+        covariance,
+        _marginal(fixed, variances.sum() + found.scale),
+        y - fixed,
+        dict(zip(groups, np.sqrt(variances), strict=True)),
+        found.converged,
+    )
 
 
 def _mixed_logistic(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
@@ -117,11 +130,14 @@ def _mixed_logistic(y: Floats, x: pd.DataFrame, groups: Groups) -> Fit:
     covariance = back @ np.linalg.inv(curvature)[: len(means), : len(means)] @ back.T
     fixed = x.to_numpy() @ (estimates := back @ found.fe_mean)
     return Fit(
-        "logistic mixed (variational Bayes, Laplace intervals)", _terms(x, estimates, covariance),
-        covariance, _marginal(fixed, np.square(deviations).sum() + np.pi**2 / 3),
-        _working(y, fixed), dict(zip(groups, deviations, strict=True)),
+        "logistic mixed (variational Bayes, Laplace intervals)",
+        _terms(x, estimates, covariance),
+        covariance,
+        _marginal(fixed, np.square(deviations).sum() + np.pi**2 / 3),
+        _working(y, fixed),
+        dict(zip(groups, deviations, strict=True)),
         found.optim_retvals["success"],
-    )  # fmt: skip
+    )
 
 
 def fit(y: Floats, x: pd.DataFrame, groups: Groups, is_binary: bool) -> Fit:

@@ -20,10 +20,11 @@ class Matcher:
         self.design, rng = design, np.random.default_rng([design.seed, attempt])
         words = pd.concat([group.iloc[rng.permutation(len(group))] for group in groups])
         columns = [
-            words[name] / (limit + 1e-9) if is_numeric_dtype(words[name])
+            words[name] / (limit + 1e-9)
+            if is_numeric_dtype(words[name])
             else 2 * words[name].factorize()[0]
             for name, limit in design.tolerances.items()
-        ]  # fmt: skip
+        ]
         # In tolerances, so that a set is matched when it spans at most 1 in every column.
         values = np.column_stack([*columns, np.zeros(len(words))]).astype(float)
         self.forms: list[str] = words["form"].tolist()

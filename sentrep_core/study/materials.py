@@ -45,12 +45,18 @@ def lists(built: Stimuli) -> pd.DataFrame:
         rows = rows.iloc[order[::-1] if number % 2 and not design.rotate else order]
         is_word = (rows["condition"] != "pseudoword") | rows["set"].notna()
         parts.append(
-            pd.DataFrame({
-                "list_id": number + 1, "trial_no": np.arange(len(rows)) + 1, "word": rows["word"],
-                "set_id": rows["set"].fillna(0).astype(int), "condition": rows["condition"],
-                "is_word": is_word.astype(int), "correct_key": np.where(is_word, "j", "f"),
-            })
-        )  # fmt: skip
+            pd.DataFrame(
+                {
+                    "list_id": number + 1,
+                    "trial_no": np.arange(len(rows)) + 1,
+                    "word": rows["word"],
+                    "set_id": rows["set"].fillna(0).astype(int),
+                    "condition": rows["condition"],
+                    "is_word": is_word.astype(int),
+                    "correct_key": np.where(is_word, "j", "f"),
+                }
+            )
+        )
     return pd.concat(parts, ignore_index=True)
 
 
@@ -71,10 +77,12 @@ def _size(built: Stimuli) -> int:
 
 def _filters(design: Design) -> str:
     kept = {
-        "lengths": design.lengths, "parts of speech": design.parts_of_speech,
-        "structures": design.structures, "scores": design.sources,
+        "lengths": design.lengths,
+        "parts of speech": design.parts_of_speech,
+        "structures": design.structures,
+        "scores": design.sources,
         "evidence": ["a vector and a gloss"] * design.both_kinds,
-    }  # fmt: skip
+    }
     named = [f"{name}: {', '.join(map(str, values))}" for name, values in kept.items() if values]
     flags = [f"no flag of {', '.join(design.excluded_flags)}"] * any(design.excluded_flags)
     return "; ".join(named + flags) or "none"
@@ -139,12 +147,17 @@ def design_file(built: Stimuli) -> bytes:
         raise InputError("No set could be matched, so there is no design to save.")
     words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
     saved = {
-        "format": _FORMAT, "sentrep": sentrep_core.__version__, "pool": built.pool.origin,
-        "size": _size(built), "design": built.design.model_dump(),
+        "format": _FORMAT,
+        "sentrep": sentrep_core.__version__,
+        "pool": built.pool.origin,
+        "size": _size(built),
+        "design": built.design.model_dump(),
         "sets": built.matcher.sets,
-        "extras": built.places, "by_hand": built.unmatched, "model": built.pool.model,
+        "extras": built.places,
+        "by_hand": built.unmatched,
+        "model": built.pool.model,
         "words": json.loads(words.to_json(orient="records", double_precision=15)),
-    }  # fmt: skip
+    }
     return json.dumps(saved, ensure_ascii=False, indent=1).encode()
 
 
@@ -159,10 +172,12 @@ class Saved(NamedTuple):
 
     def vetted(self, excluded: Sequence[str], locked: Sequence[str]) -> Design:
         """With more of the user's steps."""
-        return self.design.model_copy(update={
-            "excluded": (*self.design.excluded, *excluded),
-            "locked": tuple(locked),
-        })  # fmt: skip
+        return self.design.model_copy(
+            update={
+                "excluded": (*self.design.excluded, *excluded),
+                "locked": tuple(locked),
+            }
+        )
 
 
 def read_design(content: bytes, name: str) -> Saved:

@@ -18,9 +18,15 @@ from sentrep_core.errors import InputError
 from sentrep_core.study.design import Design, Factor
 
 TOLERANCES = {
-    "log_frequency": 0.15, "length": 0.0, "log_family_size": 0.15, "c1_family": 15.0,
-    "c2_family": 15.0, "strokes": 2.0, "word_structure": 0.0, "part_of_speech": 0.0,
-}  # fmt: skip
+    "log_frequency": 0.15,
+    "length": 0.0,
+    "log_family_size": 0.15,
+    "c1_family": 15.0,
+    "c2_family": 15.0,
+    "strokes": 2.0,
+    "word_structure": 0.0,
+    "part_of_speech": 0.0,
+}
 _MOST_LEVELS, _MOST_CONDITIONS = 6, 16
 
 
@@ -124,9 +130,11 @@ class Pool:
         self.require(design.tolerances, "match on")
         self.require([factor.column for factor in design.crossed], "cross")
         allowed: dict[str, Any] = {
-            "length": design.lengths, "part_of_speech": design.parts_of_speech,
-            "word_structure": design.structures, "score_source": design.sources,
-        }  # fmt: skip
+            "length": design.lengths,
+            "part_of_speech": design.parts_of_speech,
+            "word_structure": design.structures,
+            "score_source": design.sources,
+        }
         needed = ["form", "evidence", "flags", "percentile", "c1_percentile", "c2_percentile"]
         columns = [*needed, *allowed, "log_frequency", "strokes", *design.reported]
         words = self.words[list(dict.fromkeys(columns))]

@@ -155,9 +155,12 @@ def _partial(x: pd.DataFrame, found: Any, measure: str, words: "pd.Series[str]")
 
 
 def regress(
-    given: Input, measured: pd.DataFrame, asked: Question, unselected: int = 0,
+    given: Input,
+    measured: pd.DataFrame,
+    asked: Question,
+    unselected: int = 0,
     progress: Progress = no_progress,
-) -> Regression:  # fmt: skip
+) -> Regression:
     """`measured` has a row for each of `given`. `unselected` rows were taken out before."""
     from sentrep_core.study.fitting import fit
 
@@ -193,11 +196,15 @@ def regress(
     whole, controls = fits[tuple(x)], fits[tuple(base)].explained
     added = pd.Series({m: fits[(*base, *names)].explained for m, names in own.items()})
     terms = whole.terms.assign(
-        per_sd=whole.terms["estimate"] * x.std().iloc[1:], vif=inflation,
+        per_sd=whole.terms["estimate"] * x.std().iloc[1:],
+        vif=inflation,
         added_r2=added - controls,
-        controls_r2=controls, model_r2=whole.explained, n=len(x), model=whole.kind,
+        controls_r2=controls,
+        model_r2=whole.explained,
+        n=len(x),
+        model=whole.kind,
         random_intercepts="; ".join(groups),
-    )  # fmt: skip
+    )
 
     if len(high := inflation[inflation > _HIGH_VIF]):
         named = ", ".join(f"{name} ({factor:.1f})" for name, factor in high.items())

@@ -215,6 +215,15 @@ def build_stimuli(
     if len(relaxed):
         warnings.insert(0, _shortfall(len(matcher.sets), design, candidates, relaxed))
     return Stimuli(
-        design, pool, items, extras, [form for _, form in found], unmatched, candidates, filtered,
-        warnings, relaxed, matcher,
-    )  # fmt: skip
+        design,
+        pool,
+        items,
+        extras,
+        [form for _, form in found],
+        unmatched,
+        candidates,
+        filtered,
+        warnings,
+        relaxed,
+        matcher,
+    )

@@ -37,12 +37,30 @@ _NO_SANDHI = {"一yi2": "yi1", "一yi4": "yi1", "不bu2": "bu4"}  # As dictionar
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
 _TONES = " \u0304\u0301\u030c\u0300"
 _PARTS_OF_SPEECH = {
-    "nr": "name", "ns": "name", "nt": "name", "nz": "name", "n": "noun", "v": "verb",
-    "a": "adjective", "b": "adjective", "z": "adjective", "d": "adverb", "i": "idiom",
-    "l": "idiom", "j": "abbreviation", "m": "numeral", "q": "classifier", "t": "noun",
-    "s": "noun", "f": "noun", "r": "pronoun", "p": "function word", "c": "function word",
-    "u": "function word", "y": "function word",
-}  # fmt: skip
+    "nr": "name",
+    "ns": "name",
+    "nt": "name",
+    "nz": "name",
+    "n": "noun",
+    "v": "verb",
+    "a": "adjective",
+    "b": "adjective",
+    "z": "adjective",
+    "d": "adverb",
+    "i": "idiom",
+    "l": "idiom",
+    "j": "abbreviation",
+    "m": "numeral",
+    "q": "classifier",
+    "t": "noun",
+    "s": "noun",
+    "f": "noun",
+    "r": "pronoun",
+    "p": "function word",
+    "c": "function word",
+    "u": "function word",
+    "y": "function word",
+}
 
 
 @dataclass(frozen=True)

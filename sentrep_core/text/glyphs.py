@@ -68,9 +68,12 @@ class Font:
         left, anchor = (WIDTHS[unit] // 2, "ms") if unit == "character" else (0, "ls")
         with self._lock:
             ImageDraw.Draw(image).text(
-                (left, _SIZE_AND_BASELINE[unit][1]), self._drawable(text), 255, self._sized[unit],
+                (left, _SIZE_AND_BASELINE[unit][1]),
+                self._drawable(text),
+                255,
+                self._sized[unit],
                 anchor,
-            )  # fmt: skip
+            )
         return np.asarray(image)
 
 

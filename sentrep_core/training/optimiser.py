@@ -51,10 +51,21 @@ class Optimiser:
         whole = [parameter, state["mean"], state["square"]]
         used = whole if rows is None else [tensor.index_select(0, rows) for tensor in whole]
         adam(
-            [used[0]], [gradient.contiguous()], [used[1]], [used[2]], [], [state["step"]],
-            fused=True, amsgrad=False, beta1=0.9, beta2=0.999, eps=1e-8,
-            lr=self.rates[parameter] * pace, weight_decay=self.decays[parameter], maximize=False,
-        )  # fmt: skip
+            [used[0]],
+            [gradient.contiguous()],
+            [used[1]],
+            [used[2]],
+            [],
+            [state["step"]],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            lr=self.rates[parameter] * pace,
+            weight_decay=self.decays[parameter],
+            maximize=False,
+        )
         if rows is not None:
             for tensor, part in zip(whole, used, strict=True):
                 tensor.index_copy_(0, rows, part)

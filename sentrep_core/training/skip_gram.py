@@ -44,10 +44,15 @@ def new_model(written: Mapping[str, int], config: PretrainConfig) -> Word2Vec:
             f"{config.min_count} times. Give more text or lower min_count."
         )
     model = Word2Vec(
-        sg=1, vector_size=config.dimensions, window=config.window, min_count=config.min_count,
-        sample=config.subsample, negative=config.negatives, seed=config.seed,
+        sg=1,
+        vector_size=config.dimensions,
+        window=config.window,
+        min_count=config.min_count,
+        sample=config.subsample,
+        negative=config.negatives,
+        seed=config.seed,
         workers=config.threads,
-    )  # fmt: skip
+    )
     model.build_vocab_from_freq(dict(written))
     return model
 
@@ -64,7 +69,10 @@ def steps(
         if words := len(shard.read_bytes().split()):
             with shard.open(encoding="utf-8") as lines:
                 model.train(
-                    [line.split() for line in lines], total_words=words, epochs=1,
-                    start_alpha=rates[step], end_alpha=rates[step + 1],
-                )  # fmt: skip
+                    [line.split() for line in lines],
+                    total_words=words,
+                    epochs=1,
+                    start_alpha=rates[step],
+                    end_alpha=rates[step + 1],
+                )
         yield step + 1
