@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from sentrep_core.functions import read_table, similarity, whole_lexicon, words
     from sentrep_core.runs.pretraining import pretrain
     from sentrep_core.runs.training import train
-    from sentrep_core.studies import compare_corpora, regress, stimuli
+    from sentrep_core.responses import regress
+    from sentrep_core.studies import compare_corpora, stimuli
 
 __all__ = [
     "InputError",
@@ -31,7 +32,8 @@ __all__ = [
     "words",
 ]
 _HOMES = {"train": "runs.training", "pretrain": "runs.pretraining"}
-_HOMES |= dict.fromkeys(["stimuli", "regress", "compare_corpora"], "studies")
+_HOMES |= dict.fromkeys(["stimuli", "compare_corpora"], "studies")
+_HOMES["regress"] = "responses"
 __version__ = "0.1.0"
 
 

@@ -57,7 +57,6 @@ from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.studies import (
     compare_corpora,
     draw_stimuli,
-    regress,
     saved_pool,
     stimuli,
     stimulus_pool,
@@ -112,8 +111,9 @@ from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import check_writable, read_cached, read_input, write_cached, write_output
+from sentrep_core.call import Call
+from sentrep_core.responses import regress
 from sentrep_core.functions import (
-    Call,
     agreement,
     classify,
     evaluate,

@@ -1,10 +1,7 @@
 """The public functions. A list, a DataFrame or a path goes in, and a command's table comes out."""
 
 import os
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Unpack
 
 import pandas as pd
 
@@ -15,79 +12,18 @@ from sentrep_core.analysis.agreement import agreement as correlations
 from sentrep_core.analysis.gates import gate_table
 from sentrep_core.analysis.rating import scored_pairs
 from sentrep_core.analysis.words import measure_words
-from sentrep_core.data import datasets, export, ratings, sources
+from sentrep_core.call import Call, Options
+from sentrep_core.data import datasets, ratings, sources
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
-from sentrep_core.files import check_writable
 from sentrep_core.lexicon.codebook import CODEBOOK, MEASURES, SIDE_MEASURES
 from sentrep_core.lexicon.table import look_up, shipped
-from sentrep_core.models import Network
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.runs.folder import Need
 from sentrep_core.runs.guide import guide_groups
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
 from sentrep_core.runs.scale import scale_of
 from sentrep_core.runs.words import measures_of
-
-
-class Options(TypedDict, total=False):
-    """What every function takes, as every command does."""
-
-    column: Mapping[str, str]
-    """Columns by heading or number, such as {"word": "词语"}."""
-    encoding: str
-    separator: str
-    header: bool | None
-    sheet: str
-    skip_lines: int | None
-    device: str
-    out: str | os.PathLike[str] | None
-    """Also write the table, as a CSV for Excel or as an xlsx."""
-    report: Callable[[str], None]
-    """Takes the notes that a command prints. By default they are warnings."""
-    progress: predictions.Progress
-
-
-class Call:
-    """One call's options, applied."""
-
-    def __init__(self, options: Mapping[str, Any]) -> None:
-        rest: dict[str, Any] = dict(options)
-        self.device, self.out = rest.pop("device", "auto"), rest.pop("out", None)
-        self._tells_all = "report" in rest  # A plain file is no cause for a warning.
-        self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
-        self.progress = rest.pop("progress", predictions.no_progress)
-        columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
-        self.reading = config.validated(config.Reading, rest | {"columns": columns})
-        if self.out:
-            check_writable(Path(self.out))
-
-    def read(self, source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> Input:
-        is_file = sources.is_path(source)
-        if self.out and is_file and Path(str(source)).resolve() == Path(self.out).resolve():
-            raise InputError(f"{self.out} is the input file. Choose another name for the output.")
-        given = sources.open_input(source, required, optional, self.reading)
-        table, how = given.table, given.table.reading
-        is_guessed = len(table.frame.columns) > len(given.columns) and not how.header
-        is_guessed |= not self.reading.encoding and how.encoding in ("gb18030", "big5")
-        if is_file and (is_guessed or self._tells_all):
-            roles = "".join(f" {role}: {column}." for role, column in given.columns.items())
-            self.report(f"Read {table.name} as {table.described}{roles}")
-        self.tell(table.notes if is_file else [])
-        return given
-
-    def tell(self, notes: Sequence[str]) -> None:
-        for note in notes:
-            self.report(note)
-
-    def network(self, model: ModelLike, need: Need = "any") -> Network:
-        return network_of(as_model(model, self.device), need)
-
-    def result(self, table: pd.DataFrame) -> pd.DataFrame:
-        if self.out:
-            export.write_table(Path(self.out), table)
-        return table
 
 
 def load(model: str | os.PathLike[str], device: str = "auto") -> Model:

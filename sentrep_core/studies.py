@@ -4,23 +4,24 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Unpack
 
 import pandas as pd
 
 from sentrep_core.analysis import corpora
 from sentrep_core.analysis.predictions import Progress
+from sentrep_core.call import Call, Options
 from sentrep_core.config import validated
 from sentrep_core.data.columns import column_named
 from sentrep_core.data.sources import Input, Source, open_input
 from sentrep_core.errors import InputError
 from sentrep_core.files import check_writable, read_input, write_folder, write_output
-from sentrep_core.functions import Call, Options, words
+from sentrep_core.functions import words
 from sentrep_core.lexicon.codebook import methods_paragraph
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.model import Model, ModelLike, as_model
 from sentrep_core.runs.words import measures_of
-from sentrep_core.study import materials, regression
+from sentrep_core.study import materials
 from sentrep_core.study.design import USUAL_CUTS, USUAL_FLAGS, Design, Layout
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.stimuli import Stimuli, build_stimuli
@@ -151,41 +152,6 @@ def stimuli(
     if export:
         write_folder(Path(export), materials.files(built, of_the_scores))
     return call.result(shown)
-
-
-def regress(
-    responses: Source,
-    *,
-    outcome: str,
-    control: Sequence[str] = (),
-    measure: Sequence[str] = ("transparency",),
-    interaction: str = "",
-    log: Sequence[str] = (),
-    random: Sequence[str] | None = None,
-    where: Mapping[str, str] | None = None,
-    table: Literal["terms", "partial", "left-out"] = "terms",
-    model: ModelLike = MIXED_MODEL,
-    **options: Unpack[Options],
-) -> pd.DataFrame:
-    """Regress times or accuracy on our measures of the words (column word, and perhaps subject)."""
-    call = Call(options)
-    if table not in ("terms", "partial", "left-out"):
-        raise InputError(f"There is no table called {table}. Choose terms, partial or left-out.")
-    given = _chosen_rows(whole := call.read(responses, ["word"], ["subject"]), where)
-    asked = regression.Question(
-        outcome,
-        _listed(measure),
-        _listed(control),
-        interaction,
-        _listed(log),
-        _listed(random) or None,
-    )
-    measured = words(given.cells("word"), model=model, device=call.device)
-    found = regression.regress(
-        given, measured, asked, len(whole.given) - len(given.given), call.progress
-    )
-    call.tell([found.described, *found.warnings])
-    return call.result(getattr(found, table.replace("-", "_")))
 
 
 def compare_corpora(
