@@ -40,6 +40,10 @@ def skip_outside_ci(reason):
     pytest.skip(reason)
 
 
+def needs_gensim():
+    pytest.importorskip("gensim", reason="gensim has no build for Python 3.14")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test sees the user's own runs or data."""

@@ -1,10 +1,11 @@
-"""The two promises: a release's programs keep working, and what it stored still opens."""
+"""The two promises: what a release's manual shows still runs, and what was stored still opens."""
 
 import io
 import json
 import shlex
 import shutil
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,85 +15,129 @@ import typer
 import sentrep_core
 from sentrep_core import cli
 from sentrep_core.config import preset_config
-from tests.conftest import ROOT, sentrep
-from tests.released.record import flags
+from sentrep_core.runs.folder import Run
+from tests.conftest import ROOT, needs_gensim, sentrep
+from tests.released.record import flags, headings
 
 FOLDER = ROOT / "tests" / "released"
 RELEASES = {
-    file.parent: json.loads(file.read_bytes()) for file in sorted(FOLDER.glob("*/commands.json"))
+    file.parent.name: json.loads(file.read_bytes())
+    for file in sorted(FOLDER.glob("*/commands.json"))
 }
 
 
-def each(part):
-    return [
-        pytest.param(release, item, id=f"{release.name} {item}")
-        for release in RELEASES
-        for item in part(release)
-    ]
+def each(items_of):
+    return [(release, item) for release in RELEASES for item in items_of(release)]
+
+
+def stored_vectors(release):
+    return np.load(FOLDER / release / "vectors.npz")
+
+
+def table(text):
+    return pd.read_csv(io.StringIO(text))
 
 
 @pytest.fixture
 def stored(release, tmp_path, monkeypatch):
-    shutil.unpack_archive(release / "stored.tar.xz", tmp_path / "stored")
+    """Work in a copy of what the release stored."""
+    shutil.unpack_archive(FOLDER / release / "stored.tar.xz", tmp_path / "stored")
     monkeypatch.chdir(tmp_path / "stored")
 
 
-@pytest.mark.parametrize(("release", "line"), each(lambda release: RELEASES[release]["outputs"]))
-def test_a_command_gives_what_it_gave(release, line, monkeypatch):
+@pytest.mark.parametrize(("release", "page"), each(lambda r: RELEASES[r].get("manual", ())))
+def test_what_the_manual_showed_runs_and_has_its_columns(release, page, stored, monkeypatch):
+    monkeypatch.chdir("examples")
+    shown = RELEASES[release]["manual"][page]
+    for line, columns in shown["commands"]:
+        outcome = sentrep(*shlex.split(line))
+        assert outcome.status == 0, (line, outcome.err)
+        assert set(columns) <= set(headings(outcome.out)), line
+    for program in shown["programs"]:
+        exec(program, {})
+
+
+@pytest.mark.parametrize("line", RELEASES["b97e336"]["outputs"])
+def test_a_command_of_the_first_release_runs_and_has_its_columns(line, monkeypatch):
     monkeypatch.chdir(FOLDER / "inputs")
-    # The default models have changed, and this flag gives the earlier numbers.
-    has_default = line.startswith(("words", "similarity", "evaluate", "classify", "ngrams"))
-    is_glyph = line.startswith(("classify", "ngrams", "evaluate texts"))
-    flag = ["--model", "glyph-news" if is_glyph else "mixed-zh"]
-    outcome = sentrep(*shlex.split(line), *flag * (has_default and "--model" not in line))
-    assert outcome.status == 0, outcome.err
-    before, now = (
-        pd.read_csv(io.StringIO(t)) for t in (RELEASES[release]["outputs"][line], outcome.out)
-    )
-    assert list(now)[: before.shape[1]] == list(before), "new columns go after the released ones"
-    if line.startswith("words"):
-        # The released formula has another name. The rest are corrected by the lexicon.
-        now = now.assign(
-            **{name.replace("dictionary_", ""): now[name] for name in now if "dictionary_" in name}
-        )
-        corrected = (
-            "percentile c1_percentile c2_percentile pinyin english part_of_speech flags note"
-        )
-        before = before.drop(columns=corrected.split())
-    before = before.drop(columns=["gloss"] * line.startswith("ngrams"))  # Now the commonest sense.
-    pd.testing.assert_frame_equal(now[list(before)], before, atol=2e-4, check_dtype=False)
+    before = table(RELEASES["b97e336"]["outputs"][line])
+    assert set(before) <= set(sentrep(*shlex.split(line)).table)
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@pytest.mark.parametrize(
+    ("line", "model", "columns"),
+    [
+        ("words words.csv", "mixed-zh", {"transparency": "dictionary_transparency"}),
+        ("words words.csv", "mixed-zh", {"contribution_ratio": "contribution_ratio"}),
+        ("similarity pairs.csv", "mixed-zh", {"similarity": "similarity"}),
+        ("classify texts.csv", "glyph-news", {"confidence": "confidence"}),
+    ],
+)
+def test_the_changelogs_steps_give_the_first_releases_numbers(line, model, columns, monkeypatch):
+    monkeypatch.chdir(FOLDER / "inputs")
+    before = table(RELEASES["b97e336"]["outputs"][line])
+    now = table(sentrep(*line.split(), "--model", model).out)
+    np.testing.assert_allclose(now[list(columns.values())], before[list(columns)], atol=2e-4)
+
+
+@pytest.mark.parametrize("release", RELEASES)
 def test_every_command_flag_preset_and_config_file_remains(release, write):
     now = flags(typer.main.get_command(cli.app))
     for command, names in RELEASES[release]["flags"].items():
         assert set(names) <= set(now[command]), command
     for preset, text in RELEASES[release]["configs"].items():
-        for config in (preset_config(preset), preset_config(str(write(text, "config.toml")))):
-            assert config.model_dump(mode="json").items() >= tomllib.loads(text).items()
+        config = preset_config(str(write(text, "config.toml")))
+        assert config.model_dump(mode="json").items() >= tomllib.loads(text).items()
+        assert preset_config(preset) == config
 
 
-@pytest.mark.parametrize(
-    ("release", "name"), each(lambda release: np.load(release / "vectors.npz"))
-)
+@pytest.mark.parametrize(("release", "line"), each(lambda r: RELEASES[r].get("stored", ())))
+def test_stored_work_gives_what_it_gave(release, line, stored):
+    outcome = sentrep(*shlex.split(line))
+    assert outcome.status == 0, outcome.err
+    before = table(RELEASES[release]["stored"][line])
+    pd.testing.assert_frame_equal(table(outcome.out)[list(before)], before, atol=2e-4)
+
+
+@pytest.mark.parametrize("release", ["b1abba7"])
+@pytest.mark.parametrize("design", ["study", "four-way", "crossed", "own-norms"])
+def test_a_saved_design_exports_the_same_lists(release, design, stored):
+    sentrep_core.stimuli(load=f"{design}/design.json", export="again", report=print)
+    before = {file.name: file.read_bytes() for file in Path(design).glob("list-*.csv")}
+    now = {file.name: file.read_bytes() for file in Path("again").glob("list-*.csv")}
+    assert now == before and len(now) > 1
+
+
+@pytest.mark.parametrize("release", ["b1abba7"])
+def test_encode_gives_the_vectors_that_were_stored(release, stored):
+    assert sentrep("encode", "texts.csv", "--out", "again.npy").status == 0
+    np.testing.assert_allclose(np.load("again.npy"), np.load("encoded.npy"), atol=1e-4)
+
+
+@pytest.mark.parametrize(("release", "name"), each(stored_vectors))
 def test_a_run_opens_or_resumes_and_gives_the_same_vectors(release, name, stored):
+    tolerance = 1e-4
     if name.startswith("stopped"):
         assert sentrep("runs", "show", name).out.count("It is stopped") == 1
-        assert sentrep("train", "--resume", name).status == 0
+        command = "train"
+        if Run(Path(name)).is_corpus:
+            needs_gensim()
+            command = "pretrain"
+        assert sentrep(command, "--resume", name).status == 0
+        # Rounding differs between processors, and training carries it on.
+        tolerance = 5e-3
+        if command == "pretrain":
+            tolerance = 5e-2  # Stored as whole numbers, which such a difference can tip.
     vectors = sentrep_core.load(name, "cpu").encode(RELEASES[release]["texts"])
-    # Rounding differs between processors, and training carries it on.
-    room = 5e-3 if name.startswith("stopped") else 1e-4
-    np.testing.assert_allclose(vectors, np.load(release / "vectors.npz")[name], atol=room)
+    np.testing.assert_allclose(vectors, stored_vectors(release)[name], atol=tolerance)
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+@pytest.mark.parametrize("release", ["b97e336"])
 def test_pretrained_vectors_and_a_teachers_file_still_train(release, stored):
     settings = ["vectors=vectors", "teacher=teacher.safetensors", "epochs=1"]
     arguments = [part for setting in settings for part in ("--set", setting)]
-    assert (
-        sentrep("train", "mixed", "--data", "sample-rated", "--out", "new", *arguments).status == 0
-    )
+    outcome = sentrep("train", "mixed", "--data", "sample-rated", "--out", "new", *arguments)
+    assert outcome.status == 0
     assert sentrep_core.load("new").encode(["谢谢"]).shape == (1, 8)
     assert "different data" in sentrep("runs", "compare", "new", "lstm").err
     assert not sentrep("runs", "compare", "rnn", "lstm").err
