@@ -2,13 +2,18 @@ import pytest
 import torch
 from torch._subclasses.fake_tensor import FakeTensorMode
 from torch.overrides import TorchFunctionMode
+from torch.torch_version import TorchVersion
 
 from sentrep_core import InputError
+from sentrep_core.config import preset_config
+from sentrep_core.models.composition import Padded, Recurrent
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.runs.finish import stored_splits
 from sentrep_core.runs.model import Model
+from sentrep_core.runs.state import restore_state, save_state
 from sentrep_core.runs.training import train_run
 from sentrep_core.runs.weights import build_network
+from sentrep_core.training.fit import State
 from sentrep_core.training.objectives import max_margin, ranking, tokenize
 from tests.conftest import sentrep
 
@@ -86,14 +91,54 @@ def test_half_precision_is_used_only_on_request_and_the_device_is_recorded(new_r
     assert set(sentrep("runs").table["device"]) == {"cpu"}
 
 
-def test_auto_prefers_cuda_then_mps(monkeypatch):
-    for cuda, mps, expected in ((True, True, "cuda"), (False, True, "mps"), (False, False, "cpu")):
-        monkeypatch.setattr(torch.cuda, "is_available", lambda cuda=cuda: cuda)
-        monkeypatch.setattr(torch.backends.mps, "is_available", lambda mps=mps: mps)
-        assert pick_device("auto").type == expected
-        assert pick_device("cuda,cpu").type == ("cuda" if cuda else "cpu")
+@pytest.mark.parametrize(("has_cuda", "expected"), [(True, "cuda"), (False, "cpu")])
+def test_auto_is_cuda_or_else_the_cpu_even_on_a_mac(has_cuda, expected, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert pick_device("auto").type == expected
+
+
+def test_a_device_that_cannot_run_the_models_is_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     with pytest.raises(InputError, match="no device called cuda"):
         pick_device("cuda")
+    monkeypatch.setattr(torch, "__version__", TorchVersion("2.9.1"))
+    with pytest.raises(InputError, match="needs PyTorch 2.10"):
+        pick_device("mps")
+
+
+def test_a_recurrent_cell_is_outside_cudas_autocast(monkeypatch):
+    composition = Recurrent(4, preset_config("mixed", {"composition": "lstm"}))
+    seen = []
+
+    def cell(inputs):
+        seen.append(torch.is_autocast_enabled("cuda"))
+        return (inputs,)
+
+    monkeypatch.setattr(composition.cell, "forward", cell)
+    torch.set_autocast_enabled("cuda", True)
+    try:
+        with FakeTensorMode(allow_non_fake_inputs=True):
+            tokens = torch.empty(1, 2, dtype=torch.long, device="cuda")
+            last = torch.empty(1, dtype=torch.long, device="cuda")
+            composition(torch.empty(3, 4, device="cuda"), Padded(tokens, last))
+    finally:
+        torch.set_autocast_enabled("cuda", False)
+    assert seen == [False]
+
+
+def test_resuming_restores_cudas_generator(new_run, monkeypatch):
+    run = new_run()
+    network = build_network(run)
+    state = State.initial(network)
+    restored = []
+    monkeypatch.setattr(type(network.encoder), "device", torch.device("cuda"))
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: torch.arange(16).byte())
+    monkeypatch.setattr(torch.cuda, "set_rng_state", lambda saved, device: restored.append(saved))
+    save_state(run, network, state, 0)
+    restore_state(run, network, state)
+    assert restored[0].tolist() == list(range(16))
 
 
 @pytest.mark.skipif(pick_device("auto").type == "cpu", reason="needs a GPU")

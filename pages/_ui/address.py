@@ -67,7 +67,8 @@ def follow(page: str) -> list[str]:
     remarks = []
     shown = {name: st.query_params.get_all(name) for name in st.query_params}
     address, context = st.session_state.get("_address"), get_script_run_ctx()
-    went_back = context is not None and context.is_history_navigation
+    # Private to Streamlit. Without it, Back only fails to restore the last click or two.
+    went_back = getattr(context, "is_history_navigation", False)
     if address is None or address.page != page or went_back or shown not in address.sent:
         values = dict(shown)
         if digest := values.pop(_LEFT_OUT, None):

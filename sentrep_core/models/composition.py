@@ -89,8 +89,9 @@ class Recurrent(nn.Module):
 
     def forward(self, words: Tensor, sentences: Padded) -> Tensor:
         inputs = F.embedding(sentences.tokens, words).to(next(self.cell.parameters()).dtype)
-        # A CPU with only AVX2 has no LSTM in bfloat16.
-        with torch.autocast("cpu", enabled=False):
+        # Always in float32. A CPU with only AVX2 has no LSTM in bfloat16, and CUDA's autocast
+        # turns cuDNN's cells to float16, whose gradients underflow without loss scaling.
+        with torch.autocast(inputs.device.type, enabled=False):
             states: Tensor = self.cell(inputs)[0]  # [B, L, D]
         return states.flatten(0, 1).index_select(0, sentences.last)
 

@@ -27,14 +27,16 @@ class Assets(NamedTuple):
 
 
 def pick_device(name: str) -> torch.device:
-    """The first of several that this computer has, such as cuda,cpu. Or auto, or one by name."""
+    """auto is CUDA or else the CPU. Before torch 2.10, Apple's GPU lacks embedding_bag."""
     available = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
         "cpu": True,
     }
-    wanted = list(available) if name == "auto" else name.split(",")
-    name = next((kind for kind in wanted if available.get(kind)), name)
+    if name == "auto":
+        name = "cuda" if available["cuda"] else "cpu"
+    if name == "mps" and available["mps"] and torch.__version__ < "2.10":
+        raise InputError("Apple's GPU needs PyTorch 2.10 or later. Upgrade it, or use the CPU.")
     if not available.get(name.partition(":")[0]):
         usable = ", ".join(kind for kind, present in available.items() if present)
         raise InputError(f"This computer has no device called {name}. Use auto or {usable}.")

@@ -29,7 +29,7 @@ class Model:
 
     def __init__(self, run: Run, device: str = "auto") -> None:
         run.require("any")
-        if device != "auto" and "cpu" not in device.split(","):  # These need no torch to check.
+        if device not in ("auto", "cpu"):  # These need no torch to check.
             from sentrep_core.models.encoder import pick_device
 
             pick_device(device)

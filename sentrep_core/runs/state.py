@@ -25,13 +25,27 @@ def _drop_unused_states(run: Run) -> None:
             shutil.rmtree(path, ignore_errors=True)
 
 
+def _generators(device: torch.device) -> dict[str, torch.Tensor]:
+    """Dropout on an accelerator draws from that device's own generator."""
+    states = {"generator": torch.get_rng_state()}
+    if device.type != "cpu":
+        states[device.type] = torch.get_device_module(device).get_rng_state(device)
+    return states
+
+
+def _restore_generators(states: dict[str, torch.Tensor], device: torch.device) -> None:
+    torch.set_rng_state(states["generator"])
+    if device.type in states:  # A run may go on elsewhere than it began.
+        torch.get_device_module(device).set_rng_state(states[device.type], device)
+
+
 def save_state(run: Run, network: Network, state: State, seconds: float) -> None:
     state.check_finite()
     groups = {
         "weights": network.state_dict(),
         "best": state.best_weights,
         "optimiser": state.optimiser.tensors(),
-        "random": {"generator": torch.get_rng_state(), "losses": state.recent_loss},
+        "random": _generators(network.encoder.device) | {"losses": state.recent_loss},
     }
     _drop_unused_states(run)
     folder = run.path("state/b" if saved_state(run) == "a" else "state/a")
@@ -59,7 +73,7 @@ def restore_state(run: Run, network: Network, state: State) -> float:
         for key, tensor in state.optimiser.tensors().items():
             tensor.copy_(moments[key])
         state.recent_loss.copy_(random["losses"])
-        torch.set_rng_state(random["generator"])
+        _restore_generators(random, network.encoder.device)
         progress = json.loads(run.read(f"{folder}/progress.json"))
         vars(state).update({key: progress[key] for key in _PROGRESS})
         return float(progress["seconds"])
