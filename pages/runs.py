@@ -5,13 +5,13 @@ import streamlit as st
 from pages._ui import address, charts, controls
 from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, messages
-from pages._ui.models import visible_runs
 from pages._ui.runs import acting, curves, run_panel, show_outcome
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, section
 from pages._ui.translation import name_of, tr
 from sentrep_core import api
 from sentrep_core.api import InputError, Model, Run
+from sentrep_core.runs.private import worst_errors_of
 
 
 def mistakes(run: Run) -> None:
@@ -34,10 +34,10 @@ def mistakes(run: Run) -> None:
         charts.plot(figure, "Confusion matrix", min(140 + 34 * len(labels), 900))
         download_csv(confusion, "confusion")
     section("The worst errors")
-    errors = run.table("analyses/errors")
+    errors = worst_errors_of(run)
     if errors is None or errors.empty:
         aside(
-            "This run keeps no example texts."
+            "Example texts stay on the computer that trained a run, and this run has none here."
             if errors is None
             else "It made no errors on the validation rows."
         )
@@ -103,7 +103,7 @@ def one_run(listed: dict[str, api.Listed]) -> None:
     run_panel(run)
     if api.is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
-    caption("This command repeats the run. For an uploaded file, run it in the file's folder.")
+    caption("This command repeats the run. If it names files, run it in their folder.")
     st.code(api.repeating_command(run), None, wrap_lines=True)
     aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
@@ -141,9 +141,7 @@ def compare(listed: dict[str, api.Listed]) -> None:
 
 
 def open_folder(listed: dict[str, api.Listed]) -> None:
-    caption(
-        "A run's folder is complete in itself. It stays where it is, and nothing in it is executed."
-    )
+    caption("The folder stays where it is, and nothing in it is executed.")
     st.text_input(tr("The path of a colleague's run folder"), key="runs/folder")
     st.button(tr("Open"), type="primary", on_click=acting(link_folder))
 
@@ -151,7 +149,7 @@ def open_folder(listed: dict[str, api.Listed]) -> None:
 VIEWS = {"run": "One run", "compare": "Compare", "folder": "Open a folder"}
 
 with frame("runs"):
-    listed = {item.name: item for item in visible_runs()}
+    listed = {item.name: item for item in api.list_runs()}
     if not listed:
         raise InputError("There are no runs yet. Start one on the Training page.")
     show_outcome()

@@ -12,6 +12,7 @@ from pages._ui.text import aside, notice, section
 from pages._ui.words import take_away
 from sentrep_core import api
 from sentrep_core.api import Model, materials
+from sentrep_core.study.saved_design import design_file
 
 
 def experiment(model: Model, built: api.Stimuli, balance_table: pd.DataFrame) -> None:
@@ -28,7 +29,7 @@ def experiment(model: Model, built: api.Stimuli, balance_table: pd.DataFrame) ->
         )
         download_csv(lists, "lists", f"{lists['list_id'].nunique()} lists in one table (CSV)")
         download_csv(materials.rating_sheet(built), "rating-sheet", "The rating sheet (CSV)")
-        download("Save the design", lambda: materials.design_file(built), "design.json")
+        download("Save the design", lambda: design_file(built), "design.json")
     more = {"balance": balance_table}
     take_away(model, built.everything, "stimuli", more, materials.methods(built, scores))
     link("regression", "Once you have responses: fit a regression", view="own")

@@ -11,12 +11,13 @@ import pandas as pd
 from sentrep_core import config
 from sentrep_core.analysis import predictions
 from sentrep_core.data import export, sources
+from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
-from sentrep_core.files import check_writable
+from sentrep_core.files import check_writable, would_replace
 from sentrep_core.models import Network
 from sentrep_core.runs.folder import Need
-from sentrep_core.runs.model import ModelLike, as_model, network_of
+from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
 
 
 class Options(TypedDict, total=False):
@@ -38,24 +39,55 @@ class Options(TypedDict, total=False):
 
 
 class Call:
-    """One call's options, applied."""
+    """One call's options, applied. What it is given to read, it will not write over."""
 
     def __init__(self, options: Mapping[str, Any]) -> None:
         rest: dict[str, Any] = dict(options)
-        self.device, self.out = rest.pop("device", "auto"), rest.pop("out", None)
+        self.device = rest.pop("device", "auto")
+        self.out = rest.pop("out", None)
         self._tells_all = "report" in rest  # A plain file is no cause for a warning.
         self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
         self.progress = rest.pop("progress", predictions.no_progress)
         columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
         self.reading = config.validated(config.Reading, rest | {"columns": columns})
+        self._outputs: list[Path] = []
         if self.out:
-            check_writable(Path(self.out))
+            self.will_write(Path(self.out))
 
-    def read(self, source: Source, required: Sequence[str], optional: Sequence[str] = ()) -> Input:
+    def will_write(self, output: Path) -> None:
+        check_writable(output)
+        if any(output.resolve() == other.resolve() for other in self._outputs):
+            raise InputError(f"{output} is named for two outputs. Give each a name of its own.")
+        self._outputs.append(output)
+
+    def protect(self, source: object) -> None:
+        """Refuse the call if an output would replace this file, folder or public data set."""
+        if not isinstance(source, str | os.PathLike):
+            return
+        inputs = [Path(source)]
+        if source in catalogue():
+            public = catalogue()[str(source)]
+            inputs += filter(None, map(public.find, public.files))
+        for output in self._outputs:
+            if any(would_replace(output, given) for given in inputs):
+                raise InputError(f"{output} is an input file. Choose another name for the output.")
+
+    def model(self, model: ModelLike) -> Model:
+        opened = as_model(model, self.device)
+        self.protect(opened.run.folder)
+        return opened
+
+    def read(
+        self,
+        source: Source,
+        required: Sequence[str],
+        optional: Sequence[str] = (),
+        reading: config.Reading | None = None,
+    ) -> Input:
         is_file = sources.is_path(source)
-        if self.out and is_file and Path(str(source)).resolve() == Path(self.out).resolve():
-            raise InputError(f"{self.out} is the input file. Choose another name for the output.")
-        given = sources.open_input(source, required, optional, self.reading)
+        if is_file:
+            self.protect(source)
+        given = sources.open_input(source, required, optional, reading or self.reading)
         table, how = given.table, given.table.reading
         is_guessed = len(table.frame.columns) > len(given.columns) and not how.header
         is_guessed |= not self.reading.encoding and how.encoding in ("gb18030", "big5")
@@ -70,7 +102,7 @@ class Call:
             self.report(note)
 
     def network(self, model: ModelLike, need: Need = "any") -> Network:
-        return network_of(as_model(model, self.device), need)
+        return network_of(self.model(model), need)
 
     def result(self, table: pd.DataFrame) -> pd.DataFrame:
         if self.out:

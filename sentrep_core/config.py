@@ -7,8 +7,8 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -122,6 +122,17 @@ class TrainConfig(Reading):
     half_precision: bool = Field(False, description="Compute in bfloat16, where the device has it.")
     compact: bool = Field(False, description="Store rounded weights and no example texts.")
 
+    path_settings: ClassVar[tuple[str, ...]] = ("data", "also_validate")
+    """Those that may name a file or a folder."""
+
+    def without_paths(self) -> Self:
+        """With only each file's name, since a path tells of its owner's computer."""
+        names = {}
+        for setting in self.path_settings:
+            path = getattr(self, setting)
+            names[setting] = PureWindowsPath(path).name or path  # It splits at / and at \\ alike.
+        return self.model_copy(update=names)
+
     @property
     def reading(self) -> Reading:
         return Reading(**self.model_dump(include=set(Reading.model_fields)))
@@ -129,6 +140,8 @@ class TrainConfig(Reading):
 
 class MixedConfig(TrainConfig):
     """The defaults follow Wang et al.'s code where it differs from their paper."""
+
+    path_settings = (*TrainConfig.path_settings, "vectors", "also_train", "teacher", "guide")
 
     model: Literal["mixed"] = "mixed"
     data: str = Field("wang-similarity", description="A data set's name, or a table file.")
@@ -196,6 +209,8 @@ class MixedConfig(TrainConfig):
 
 class GlyphConfig(TrainConfig):
     """3D-ConvLM. The defaults are the published architecture, apart from the pooling."""
+
+    path_settings = (*TrainConfig.path_settings, "font", "glyph_vectors")
 
     model: Literal["glyph"] = "glyph"
     data: str = Field("thucnews-titles", description="A data set's name, or a table file.")

@@ -1,15 +1,18 @@
 """Files that a crash leaves whole, old or new, and cached ones that count as absent if damaged."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
 import time
 import uuid
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
+
+import pandas as pd
 
 from sentrep_core.errors import InputError, disk_problem
 
@@ -76,13 +79,45 @@ def write_output(path: Path, content: bytes) -> None:
         raise InputError(disk_problem(error, path)) from None
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def check_new_folder(folder: Path) -> None:
+    """Before the work whose result goes there."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"{folder} exists and is not empty. Nothing is overwritten: choose another."
+        )
+    if folder.exists() and folder.samefile(Path.cwd()):
+        raise InputError(f"{folder} is the folder that you are in. Name a new one inside it.")
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Fill a hidden folder, which takes the place of `folder` only when it is whole."""
+    check_new_folder(folder)
+    draft = _beside(folder)
     try:
-        folder.mkdir(exist_ok=True)
+        draft.mkdir(parents=True)
+        yield draft
+        if folder.is_dir():
+            folder.rmdir()  # Fails if anything was put there meanwhile.
+        patiently(lambda: draft.rename(folder))
     except OSError as error:
         raise InputError(disk_problem(error, folder)) from None
-    for name, content in files.items():
-        write_output(folder / name, content)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    with new_folder(folder.resolve()) as draft:
+        for name, content in files.items():
+            write_whole(draft / name, content)
+
+
+def would_replace(output: Path, given: Path) -> bool:
+    """Whether writing `output` would replace the file `given`, or a file in that folder."""
+    if not output.is_file() or not given.exists():
+        return False
+    # By identity, since links and letter case give one file several names.
+    return any(place.samefile(given) for place in (output, *output.resolve().parents))
 
 
 def read_input(path: Path, most: int = -1) -> bytes:
@@ -91,6 +126,11 @@ def read_input(path: Path, most: int = -1) -> bytes:
             return file.read(most)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def parquet_table(content: bytes) -> pd.DataFrame:
+    # A thread of Arrow's that still holds these bytes would abort a command as it exits.
+    return pd.read_parquet(io.BytesIO(content), use_threads=False, pre_buffer=False)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -1,5 +1,6 @@
 """Where the app, the shipped models and the user's files are."""
 
+import json
 import os
 from pathlib import Path
 
@@ -9,7 +10,10 @@ MIXED_MODEL = "mixed-zh-guided"
 PAPERS_MODEL = "mixed-zh"
 """With the gate that Wang et al. describe, and the skip-gram vectors that the others start from."""
 GLYPH_MODEL = "glyph-news-2026"
-CLASSROOM, DEVICE, MIRROR = "SENTREP_CLASSROOM", "SENTREP_DEVICE", "SENTREP_MIRROR"
+CLASSROOM = "SENTREP_CLASSROOM"
+SHARED = "SENTREP_SHARED"
+DEVICE = "SENTREP_DEVICE"
+MIRROR = "SENTREP_MIRROR"
 
 
 def app_folder() -> Path:
@@ -26,6 +30,11 @@ def home() -> Path:
 def is_classroom() -> bool:
     """Whether the app is served to a network, where visitors may change nothing."""
     return os.environ.get(CLASSROOM, "").strip().lower() not in ("", "0", "false", "no")
+
+
+def shared_folders() -> list[Path]:
+    """The runs that a classroom may see, beside the shipped ones."""
+    return [Path(folder) for folder in json.loads(os.environ.get(SHARED, "[]"))]
 
 
 def data_folders() -> list[Path]:

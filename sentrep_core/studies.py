@@ -11,17 +11,23 @@ import pandas as pd
 from sentrep_core.analysis import corpora
 from sentrep_core.analysis.predictions import Progress
 from sentrep_core.call import Call, Options
-from sentrep_core.config import validated
+from sentrep_core.config import Reading, validated
 from sentrep_core.data.columns import column_named
 from sentrep_core.data.sources import Input, Source, open_input
 from sentrep_core.errors import InputError
-from sentrep_core.files import check_writable, read_input, write_folder, write_output
+from sentrep_core.files import (
+    check_new_folder,
+    check_writable,
+    read_input,
+    write_folder,
+    write_output,
+)
 from sentrep_core.functions import words
 from sentrep_core.lexicon.codebook import methods_paragraph
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
-from sentrep_core.runs.model import Model, ModelLike, as_model
+from sentrep_core.runs.model import Model, ModelLike
 from sentrep_core.runs.words import measures_of
-from sentrep_core.study import materials
+from sentrep_core.study import materials, saved_design
 from sentrep_core.study.design import USUAL_CUTS, USUAL_FLAGS, Design, Layout
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.stimuli import Stimuli, build_stimuli
@@ -51,7 +57,7 @@ def stimulus_pool(
     return Pool.joining(measured, filter(None, (candidates, norms)), origin, model.run.name)
 
 
-def saved_pool(model: Model, saved: materials.Saved, progress: Progress) -> Pool:
+def saved_pool(model: Model, saved: saved_design.Saved, progress: Progress) -> Pool:
     """Without the design's own files, its columns are known only for the words that it saved."""
     if saved.origin == f"the vocabulary of {model.run.name}" and saved.words.shape[1] == 1:
         return stimulus_pool(model, None, None, progress)
@@ -64,6 +70,14 @@ def saved_pool(model: Model, saved: materials.Saved, progress: Progress) -> Pool
 
 def draw_stimuli(model: Model, pool: Pool, design: Design) -> Stimuli:
     return build_stimuli(pool, design, lambda forms: words(forms, model=model))
+
+
+def _check_export(folder: Path, other_outputs: Sequence[PathLike | None]) -> None:
+    check_new_folder(folder)
+    check_writable(folder / "design.json" if folder.exists() else folder)
+    for output in filter(None, other_outputs):
+        if Path(output).resolve().is_relative_to(folder.resolve()):
+            raise InputError(f"{output} is where the export goes. Choose another place for it.")
 
 
 def stimuli(
@@ -103,17 +117,18 @@ def stimuli(
     """
     call = Call(options)
     if save:
-        check_writable(Path(save))
+        call.will_write(Path(save))
     if export:
-        check_writable(Path(export, "design.json") if os.path.lexists(export) else Path(export))
-    model = as_model(model, call.device)
+        _check_export(Path(export), [save, call.out])
+    call.protect(load)
+    model = call.model(model)
     if cuts and factor:
         raise InputError("With factors, give each its own percentiles, as in transparency:8:70.")
     if where and candidates is None:
         raise InputError("where picks rows of your own candidates, so give some.")
     given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)
-    more = None if norms is None else Call({"report": call.report}).read(norms, ["word"])
-    saved = materials.read_design(read_input(Path(load)), Path(load).name) if load else None
+    more = None if norms is None else call.read(norms, ["word"], reading=Reading())
+    saved = saved_design.read_design(read_input(Path(load)), Path(load).name) if load else None
     if saved and not given and not more:
         pool = saved_pool(model, saved, call.progress)
     else:
@@ -147,10 +162,10 @@ def stimuli(
     call.tell(pool.notes + built.warnings)
     of_the_scores = methods_paragraph(model.run.name, model.run.stamp)
     shown = materials.table(built, table, of_the_scores)
-    if save:
-        write_output(Path(save), materials.design_file(built))
     if export:
         write_folder(Path(export), materials.files(built, of_the_scores))
+    if save:
+        write_output(Path(save), saved_design.design_file(built))
     return call.result(shown)
 
 
@@ -166,5 +181,5 @@ def compare_corpora(
     """Word by word: how much more transparent each is by one corpus's vectors than by another's."""
     call = Call(options)
     asked = None if only is None else call.read(only, ["word"]).cells("word")
-    spaces = [measures_of(as_model(model, call.device)).space for model in (first, second)]
+    spaces = [measures_of(call.model(model)).space for model in (first, second)]
     return call.result(corpora.compare(spaces, asked, measure, least))

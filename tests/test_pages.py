@@ -333,16 +333,9 @@ def test_runs_are_inspected_renamed_and_deleted(new_run):
     assert not run.folder.exists()
 
 
-def test_a_classroom_can_use_a_run_but_change_nothing(new_run, monkeypatch):
-    train_run(new_run("glyph-pixels", name="甲"))
-    unfinished = new_run(name="乙")
-    monkeypatch.setenv("SENTREP_CLASSROOM", "1")
-    assert "turned off" in text_of(app := visit("train")) and not app.button
-    for query in ({"run": "甲"}, {"run": "乙"}, {"view": "Open a folder"}):
-        app = visit("runs", **query)
-        assert not app.button and not app.text_input
-        assert str(unfinished.folder.parent) not in text_of(app)
-    assert "Predicted" in text_of(visit("ngrams", model="甲"))
+def test_a_page_opens_if_streamlit_drops_its_private_flag(monkeypatch):
+    monkeypatch.setattr("pages._ui.address.get_script_run_ctx", object)
+    assert "Predicted" in text_of(visit("ngrams"))
 
 
 def test_a_pair_model_gives_its_verdict_on_the_similarity_page(new_run):

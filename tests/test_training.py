@@ -22,6 +22,7 @@ from sentrep_core.runs.describe import train_command
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model
+from sentrep_core.runs.private import worst_errors_of
 from sentrep_core.runs.training import train_run
 from sentrep_core.runs.weights import WEIGHTS
 from sentrep_core.training import fit as fitting
@@ -95,7 +96,7 @@ def test_the_best_epoch_is_saved_and_loads_back(new_run, monkeypatch, preset, co
     loaded = sentrep_core.load(run.folder).encode(texts)
     np.testing.assert_allclose(loaded, seen[1], atol=0.03 if compact else 1e-6)
     assert not np.allclose(seen[1], seen[2], atol=1e-4)
-    assert (run.table("analyses/errors") is None) == compact
+    assert (worst_errors_of(run) is None) == compact
     assert not {"data", "state"} & {path.name for path in run.folder.iterdir()}
 
 

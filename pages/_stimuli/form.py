@@ -15,6 +15,7 @@ from pages._ui.upload import has_upload, kept_file, only_rows, upload_table
 from pages._ui.words import source_filter, structure_filter
 from sentrep_core import api
 from sentrep_core.api import Design, Model
+from sentrep_core.study.saved_design import Saved, read_design
 
 LAYOUTS: dict[str, str] = {
     "two-way": "Transparent against opaque",
@@ -23,7 +24,7 @@ LAYOUTS: dict[str, str] = {
 }
 
 
-def _files() -> tuple[api.Input | None, api.Input | None, api.materials.Saved | None]:
+def _files() -> tuple[api.Input | None, api.Input | None, Saved | None]:
     is_used = any(map(has_upload, ("candidates", "norms", "design")))
     with st.expander(tr("Use your own word list, norms or saved design"), is_used):
         left, right = st.columns(2, gap="medium")
@@ -34,7 +35,7 @@ def _files() -> tuple[api.Input | None, api.Input | None, api.materials.Saved | 
             norms = upload_table("More to match on, such as SUBTLEX-CH", "norms", ["word"])
             norms = norms and only_rows(norms, "norms")
         file = kept_file("A saved design", "design", "The design.json that this page gave you.")
-    return words, norms, api.materials.read_design(file.getvalue(), file.name) if file else None
+    return words, norms, read_design(file.getvalue(), file.name) if file else None
 
 
 def _factors(pool: api.Pool) -> list[str]:

@@ -10,7 +10,9 @@ import streamlit as st
 from pages._ui import address
 from pages._ui.text import in_script, notice
 from pages._ui.translation import chosen, name_of, term, tr
+from sentrep_core import api
 
+_MOST_IN_A_CLASSROOM = 10_000
 T = TypeVar("T")
 Number = TypeVar("Number", int, float)
 Options = Mapping[T, str] | Iterable[T]
@@ -86,9 +88,14 @@ def text(
 ) -> str:
     default = in_script(default)
     widget = partial(st.text_area, height=height) if height else st.text_input
-    return _control(
+    typed = _control(
         partial(widget, tr(label), **_worded(looks)), name, default, lambda v: v[-1], resets, then
     )
+    if api.is_classroom() and len(typed) > _MOST_IN_A_CLASSROOM:
+        raise api.InputError(
+            f"A box takes {_MOST_IN_A_CLASSROOM:,} characters in a classroom. Shorten the text."
+        )
+    return typed
 
 
 def toggle(label: str, name: str, default: bool = False, **looks: Any) -> bool:

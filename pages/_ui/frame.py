@@ -99,7 +99,8 @@ def messages() -> Iterator[None]:
     except InputError as error:
         notice(str(error), "error")
     except OSError as error:
-        notice(api.disk_problem(error, error.filename or "a file"), "error")
+        place = error.filename if error.filename and not api.is_classroom() else "a file"
+        notice(api.disk_problem(error, place), "error")
 
 
 @contextmanager

@@ -24,8 +24,7 @@ DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "GPU (CUDA)", "mps": "GPU 
 @st.cache_resource(max_entries=6, show_spinner=False)
 def _opened(folder: Path, name: str, stamp: str, device: str) -> Model:
     """Every visitor gets this same object, so nothing may change it."""
-    # Apple's GPU only on request: a click's work is small, and that path is unmeasured.
-    automatic = os.environ.get(api.DEVICE) or "cuda,cpu"
+    automatic = os.environ.get(api.DEVICE) or "auto"
     return Model(Run(folder, name), automatic if device == "auto" else device)
 
 
@@ -33,15 +32,13 @@ def usual_model(name: str) -> Model:
     return _opened((run := api.find_run(name)).folder, name, run.stamp, "auto")
 
 
-def visible_runs() -> list[api.Listed]:
-    """A classroom is not told of damaged runs, whose messages name this computer's folders."""
-    return [item for item in api.list_runs() if not (item.problem and api.is_classroom())]
+visible_runs = api.list_runs
 
 
 def _choose(
     need: api.Need, label: str, key: str, default: str | None, resets: Sequence[str] = ()
 ) -> Model | None:
-    listed = {item.name: item for item in visible_runs()}
+    listed = {item.name: item for item in api.list_runs()}
     reasons = {name: item.problem or item.run.lack(need) for name, item in listed.items()}
     suited = [name for name, reason in reasons.items() if not reason]
     if not suited:

@@ -171,8 +171,9 @@ def _panel(run: Run, with_curves: bool) -> None:
                 icon=":material/play_arrow:",
                 type="primary",
             )
-    for note in run.record.notes:
-        aside(note)
+    if not api.is_classroom():  # They may quote the data's first lines.
+        for note in run.record.notes:
+            aside(note)
     if with_curves:
         curves([run], run.folder.name)
 

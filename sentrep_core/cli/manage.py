@@ -10,6 +10,7 @@ import typer
 from sentrep_core import api
 from sentrep_core.api import InputError
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
+from sentrep_core.runs.private import worst_errors_of
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -57,8 +58,8 @@ def export(
 ) -> None:
     """Write a mixed model's word vectors in word2vec format."""
 
-    api.check_writable(out)
-    api.write_output(out, api.word2vec_bytes(api.load(model, "cpu"), part, out.suffix == ".bin"))
+    opened = api.Call({"out": out, "device": "cpu"}).model(model)
+    api.write_output(out, api.word2vec_bytes(opened, part, out.suffix == ".bin"))
 
 
 @runs.callback(invoke_without_command=True)
@@ -81,12 +82,16 @@ def show(
         )
     if table == "card":
         print(api.model_card(run, run.status()), end="")
-    elif (
-        stored := run.history() if table == "history" else run.table(f"analyses/{table}")
-    ) is None:
-        raise InputError(f"The run {run.name} stores no {table} table.")
+        return
+    if table == "history":
+        stored: pd.DataFrame | None = run.history()
+    elif table == "errors":
+        stored = worst_errors_of(run)
     else:
-        emit(stored)
+        stored = run.table("analyses/confusion")
+    if stored is None:
+        raise InputError(f"The run {run.name} has no {table} table on this computer.")
+    emit(stored)
 
 
 @runs.command()

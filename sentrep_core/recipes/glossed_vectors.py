@@ -11,12 +11,12 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 from sentrep_core.data.vectors import WordVectors, quantise
+from sentrep_core.files import new_folder
 from sentrep_core.lexicon.glosses import ENCODER
 from sentrep_core.lexicon.guide import lexicon_ratings
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.models.word_tables import WordTables, build_assets
 from sentrep_core.recipes.teacher import Embed
-from sentrep_core.runs.create import new_folder
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.weights import write_assets
 from sentrep_core.runs.words import starting_vectors

@@ -93,5 +93,7 @@ def teach(sources: Sequence[str], most: int, name: str, embed: Embed) -> bytes:
     texts = list(dict.fromkeys(text for some, _ in samples for text in some))
     if len(texts) < 2:
         raise InputError(f"These sources have no texts of up to {_LONGEST} characters.")
+    if Path(name).is_dir():
+        name = Path(name).name  # The credits go into runs, which are shared.
     credits = [f"teacher: {name}, under its own terms.", *(credit for _, credit in samples)]
     return TeacherOutputs(texts, unit(embed(texts)), credits).as_bytes()

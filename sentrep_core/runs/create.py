@@ -1,11 +1,9 @@
 """From settings and data to a run's folder, ready to train. Bad input leaves nothing behind."""
 
 import os
-import shutil
-import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -17,8 +15,8 @@ from sentrep_core.config import GlyphConfig, MixedConfig, TrainConfig
 from sentrep_core.data import datasets
 from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.data.sources import open_input
-from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import patiently, write_whole
+from sentrep_core.errors import InputError
+from sentrep_core.files import new_folder, write_whole
 from sentrep_core.lexicon.guide import CREDIT, LEXICON, as_guide, lexicon_ratings
 from sentrep_core.lexicon.senses import prototypes
 from sentrep_core.lexicon.space import WordSpace
@@ -98,26 +96,6 @@ ASSETS: dict[str, Callable[[Run, Any, Examples], tuple[Assets, list[str]]]] = {
 """Each stores what else the run learns from, and gives what it reads with, and the credits."""
 
 
-@contextmanager
-def new_folder(folder: Path) -> Iterator[Path]:
-    """Fill a hidden folder, which takes the place of `folder` only when it is whole."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(
-            f"{folder} exists and is not empty. Nothing is overwritten: choose another."
-        )
-    draft = folder.with_name(f".{uuid.uuid4().hex[:12]}.partial")
-    try:
-        draft.mkdir(parents=True)
-        yield draft
-        if folder.is_dir():
-            folder.rmdir()
-        patiently(lambda: draft.rename(folder))
-    except OSError as error:
-        raise InputError(disk_problem(error, folder)) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-
-
 def _spare_threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(max((cores or 1) - 1, 1), 8)  # These models are too small to use more.
@@ -166,7 +144,7 @@ def create_run(
                 name=name,
                 created=datetime.now(UTC).isoformat(timespec="seconds"),
                 preset=preset,
-                settings=config.model_dump(mode="json"),
+                settings=config.without_paths().model_dump(mode="json"),
                 task=examples.task,
                 labels=examples.labels,
                 threads=config.threads or _spare_threads(),

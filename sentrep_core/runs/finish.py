@@ -16,6 +16,7 @@ from sentrep_core.models.network import Network
 from sentrep_core.runs.describe import model_card
 from sentrep_core.runs.folder import Run, Status, fingerprint
 from sentrep_core.runs.guide import GUIDE, store_report
+from sentrep_core.runs.private import store_worst_errors
 from sentrep_core.runs.scale import SCALE
 from sentrep_core.runs.weights import WEIGHTS, pack_weights, unpack_weights
 
@@ -37,7 +38,7 @@ def _store_analyses(run: Run, network: Network, answers: Mapping[str, pd.DataFra
     if "label" in answers["valid"]:
         run.write_table("analyses/confusion", evaluation.confusion(answers["valid"]))
     if not config.compact:
-        run.write_table("analyses/errors", evaluation.worst_errors(answers["valid"]))
+        store_worst_errors(run, evaluation.worst_errors(answers["valid"]))
     rated = {
         Path(source).name: answers[split]
         for split, source in (("valid", config.data), ("also_valid", config.also_validate))

@@ -1,7 +1,6 @@
 """The run format: what a run's folder holds, and reading it without trusting it."""
 
 import hashlib
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -19,7 +18,8 @@ from pydantic import BaseModel, ValidationError
 import sentrep_core
 from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, stored_config
 from sentrep_core.errors import InputError
-from sentrep_core.files import patiently, write_whole
+from sentrep_core.files import parquet_table, patiently, write_whole
+from sentrep_core.paths import is_classroom
 
 _FILE_NAME = re.compile(r"\w+\.\w+")
 FORMAT_VERSION = 1
@@ -97,6 +97,8 @@ class Run:
 
     def damaged(self, cause: str) -> InputError:
         name = self.alias or self.__dict__.get("name", self.folder.name)
+        if is_classroom():  # The cause may name a path.
+            return InputError(f"The run {name} is damaged.")
         return InputError(f"The run {name} is damaged: {cause}. Its folder is {self.folder}.")
 
     def path(self, name: str) -> Path:
@@ -181,9 +183,10 @@ class Run:
     def config(self) -> TrainConfig:
         settings = self.record.settings
         try:
-            return stored_config(settings)
+            config = stored_config(settings)
         except InputError as error:
             raise self.damaged(f"in config.json, {str(error).rstrip('.')}") from None
+        return config.without_paths() if is_classroom() else config
 
     @property
     def stamp(self) -> str:
@@ -275,7 +278,7 @@ class Run:
         if not self.path(file).exists():
             return None
         with self.parsing(file):
-            return pd.read_parquet(io.BytesIO(self.read(file)))
+            return parquet_table(self.read(file))
 
     def write_table(self, name: str, frame: pd.DataFrame) -> None:
         path = self.path(f"{name}.parquet")

@@ -16,8 +16,9 @@ import filelock
 
 from sentrep_core.errors import InputError
 from sentrep_core.files import patiently, write_json
-from sentrep_core.paths import app_folder, home
+from sentrep_core.paths import app_folder, home, is_classroom, shared_folders
 from sentrep_core.runs.folder import Run
+from sentrep_core.runs.private import forget_worst_errors
 from sentrep_core.text.segment import visible
 
 MAX_NAME = 80
@@ -60,10 +61,18 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
     return Listed(run.name, run, origin, entry, state=run.status().state)
 
 
+def shipped_runs() -> list[Run]:
+    return [Run(folder) for folder in _entries(app_folder() / "checkpoints") if folder.is_dir()]
+
+
+def _is_shown_to_a_class(item: Listed) -> bool:
+    return item.is_usable and (item.origin == "shipped" or item.run.folder in shared_folders())
+
+
 def list_runs() -> list[Listed]:
     """Shipped first, then the user's, oldest first. One that cannot open says why."""
     entries = [
-        *(_listed(p, "shipped") for p in _entries(app_folder() / "checkpoints") if p.is_dir()),
+        *(_listed(run.folder, "shipped") for run in shipped_runs()),
         *(_listed(p, "yours") for p in _entries(home() / "runs") if p.is_dir()),
         *(_listed(p, "linked") for p in _entries(home() / "links")),
     ]
@@ -74,6 +83,8 @@ def list_runs() -> list[Listed]:
             name = f"{name} ({item.entry.name})"
         run = item.run if name == item.name else Run(item.run.folder, name)
         listed[name] = replace(item, name=name, run=run)
+    if is_classroom():
+        return list(filter(_is_shown_to_a_class, listed.values()))
     return list(listed.values())
 
 
@@ -177,4 +188,6 @@ def delete_run(item: Listed) -> None:
         return
     if item.state in ("running", "queued"):
         raise InputError(f"{item.name} is still {item.state}. Stop it first.")
+    if not item.problem:
+        forget_worst_errors(item.run)
     patiently(lambda: shutil.rmtree(item.entry))

@@ -1,7 +1,6 @@
 """A mixed run's word measures. A shipped run stores them, so that they need no torch."""
 
 import hashlib
-import io
 import json
 import threading
 from collections.abc import Sequence
@@ -18,13 +17,13 @@ from sentrep_core.analysis.predictions import Progress, chunks, no_progress
 from sentrep_core.analysis.words import as_written, word_table
 from sentrep_core.data.vectors import WordVectors, read_vector_file
 from sentrep_core.errors import InputError
-from sentrep_core.files import read_cached, write_cached
+from sentrep_core.files import parquet_table, read_cached, write_cached
 from sentrep_core.lexicon import table as lexicon
 from sentrep_core.lexicon.formula import Scorer
 from sentrep_core.lexicon.space import WordSpace
 from sentrep_core.paths import home
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.listing import find_run, shipped_runs
 from sentrep_core.runs.model import Model, as_model, network_of
 from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary
@@ -70,7 +69,7 @@ class Measures:
         if (stored := model.run.table(STORED)) is not None:
             fractions = stored.select_dtypes("Int32").astype(float) / _SCALE
             base, stored = stored.attrs.get("beside"), stored.assign(**fractions)
-            rest = measures_of(as_model(base, "cpu")).stored if base else None
+            rest = self._of_shipped(base).stored if base else None
             if rest is None:
                 stored = stored.set_index("form")
             else:
@@ -83,8 +82,15 @@ class Measures:
         with self.model.run.parsing("vocab.json"):
             return str(json.loads(self.model.run.read("vocab.json")).get("skip_gram", ""))
 
+    def _of_shipped(self, name: object) -> "Measures":
+        """A run may be anybody's, so the model that it names is only ever a shipped one."""
+        for run in shipped_runs():
+            if run.folder.name == name:
+                return measures_of(as_model(run.folder, "cpu"))
+        raise self.model.run.damaged("it builds on a model that does not come with sentrep")
+
     def _base(self) -> "Measures":
-        return measures_of(as_model(self.skip_gram, "cpu")) if self.skip_gram else self
+        return self._of_shipped(self.skip_gram) if self.skip_gram else self
 
     @cached_property
     def space(self) -> WordSpace:
@@ -179,7 +185,7 @@ class Measures:
             with self._lock:
                 is_cached = self.stored is None and not self._parts and self._whole is None
                 if is_cached and (content := read_cached(self._cache())):
-                    self._whole = pd.read_parquet(io.BytesIO(content))
+                    self._whole = parquet_table(content)
                 if self._whole is not None:
                     return self._whole
                 some = forms[(done := len(self._parts) * size) : done + size]

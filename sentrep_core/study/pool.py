@@ -91,6 +91,10 @@ class Pool:
             words = with_norms(words, file.cells("word"), values.dropna(axis=1, how="all"))
         return cls(words, list(words.columns[measured.shape[1] :]), notes, origin, model)
 
+    @property
+    def origin_size(self) -> int:
+        return self.size or len(self.words)
+
     @cached_property
     def columns(self) -> list[str]:
         """Those to cross or to match on."""

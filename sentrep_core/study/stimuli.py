@@ -9,6 +9,7 @@ import pandas as pd
 
 from sentrep_core.analysis.words import word_form
 from sentrep_core.data.export import ADDED_LATER
+from sentrep_core.errors import InputError
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.extras import described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
@@ -147,12 +148,22 @@ def _shortfall(sets: int, design: Design, candidates: dict[str, int], relaxed: p
     return f"{start} What binds most is {without}: without it there are at least {most}."
 
 
+def _check_saved_sets(design: Design, conditions: int) -> None:
+    for saved in map(Lock.parse, design.saved):
+        if len(saved.forms) != conditions:
+            raise InputError(
+                f"The saved design was edited or damaged: it has {conditions} conditions, and "
+                f"set {saved.number} does not have a word for each."
+            )
+
+
 def build_stimuli(
     pool: Pool, design: Design, measure: Callable[[list[str]], pd.DataFrame]
 ) -> Stimuli:
     """`measure` gives the columns of locked words that the pool lacks."""
     eligible, filtered = pool.eligible(design)
     groups = conditions(eligible, design)
+    _check_saved_sets(design, len(groups))
     matcher = _drawn(list(groups.values()), design)
     first = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
     drawn = eligible[eligible["form"].isin([form for forms in first for form in forms])]

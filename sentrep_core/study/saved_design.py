@@ -1,0 +1,122 @@
+"""design.json, format 1: writing it, and reading it without trusting it."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import pandas as pd
+from pydantic import BaseModel, Field, ValidationError
+
+import sentrep_core
+from sentrep_core.analysis.words import word_form
+from sentrep_core.errors import InputError
+from sentrep_core.study.design import MOST_SETS, Design, Lock
+from sentrep_core.study.stimuli import Stimuli
+
+_FORMAT = 1
+Word = Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class _Version(BaseModel):
+    format: int
+
+
+class _File(BaseModel):
+    pool: str
+    size: int = Field(ge=0)
+    model: str
+    design: Design
+    sets: dict[Annotated[int, Field(ge=1, le=9999)], list[Word]] = Field(
+        min_length=1, max_length=MOST_SETS
+    )
+    extras: list[Annotated[str, Field(max_length=100)]]
+    by_hand: list[int]
+    words: list[dict[str, str | float | None]]
+
+
+class Saved(NamedTuple):
+    design: Design
+    """With its words, so that it gives the same lists."""
+    words: pd.DataFrame
+    """With the user's own columns."""
+    origin: str
+    size: int
+    model: str
+
+    def vetted(self, excluded: Sequence[str], locked: Sequence[str]) -> Design:
+        """With more of the user's steps."""
+        steps = {"excluded": (*self.design.excluded, *excluded), "locked": tuple(locked)}
+        return self.design.model_copy(update=steps)
+
+
+def design_file(built: Stimuli) -> bytes:
+    """With the words too, since a later lexicon, or a lost file of norms, would draw others."""
+    if not built.sets:
+        raise InputError("No set could be matched, so there is no design to save.")
+    words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
+    saved = {
+        "format": _FORMAT,
+        "sentrep": sentrep_core.__version__,
+        "pool": built.pool.origin,
+        "size": built.pool.origin_size,
+        "design": built.design.model_dump(),
+        "sets": built.matcher.sets,
+        "extras": built.places,
+        "by_hand": built.unmatched,
+        "model": built.pool.model,
+        "words": json.loads(words.to_json(orient="records", double_precision=15)),
+    }
+    return json.dumps(saved, ensure_ascii=False, indent=1).encode()
+
+
+def _parsed(content: bytes, name: str) -> _File:
+    content = content.removeprefix(b"\xef\xbb\xbf")  # Notepad adds this mark.
+    try:
+        version = _Version.model_validate_json(content).format
+    except ValidationError:
+        raise InputError(f"{name} is not a design that sentrep saved.") from None
+    if version > _FORMAT:
+        raise InputError(f"{name} is from a later sentrep. Upgrade to open it.")
+    try:
+        return _File.model_validate_json(content)
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise InputError(f"{name} was edited or damaged: it has no valid {place}.") from None
+
+
+def _check_words(file: _File, name: str) -> None:
+    """The file names each word twice, so an edit of one place shows."""
+    typed = [row.get("word") for row in file.words]
+    forms = {word_form(word) for word in typed if isinstance(word, str)}
+    fillers = filter(None, file.extras[: file.design.fillers])
+    wanted = file.design.fillers + file.design.pseudowords
+    if file.extras and len(file.extras) != wanted:
+        found = len(file.extras)
+        raise InputError(
+            f"The words of {name} no longer meet its design: it asks for {wanted} fillers and "
+            f"pseudowords, and has {found}. Draw it again with the new numbers."
+        )
+    chosen = [word for words in file.sets.values() for word in words]
+    for word in [*chosen, *fillers]:
+        if word not in forms:
+            raise InputError(
+                f"The words of {name} no longer meet its design: {word} was not drawn for its "
+                "place. Undo the edit, load the design, and swap the word there."
+            )
+
+
+def read_design(content: bytes, name: str) -> Saved:
+    file = _parsed(content, name)
+    _check_words(file, name)
+    steps_so_far = len(file.design.excluded)
+    sets = [str(Lock(number, words, steps_so_far)) for number, words in file.sets.items()]
+    design = file.design.model_copy(
+        update={
+            "saved": tuple(sets),
+            "locked": (),
+            "extras": tuple(file.extras),
+            "by_hand": tuple(file.by_hand),
+        }
+    )
+    words = pd.DataFrame(file.words).astype({"word": str})
+    return Saved(design, words, file.pool, file.size, file.model)
