@@ -34,11 +34,15 @@ def choose_text() -> dict[str, bytes] | list[Path]:
     source = controls.choice("Text", "source", SOURCES)
     if source == "file":
         files = st.file_uploader(
-            tr("Plain text, a paragraph a line. It may be gz, bz2 or xz."),
+            tr("Plain or tagged text, CoNLL-U or subtitles. It may be gz, bz2 or xz."),
             accept_multiple_files=True,
             key="_corpus",
         )
-        return {f"{at}-" * bool(at) + file.name: file.getvalue() for at, file in enumerate(files)}
+        uploads: dict[str, bytes] = {}
+        for number, file in enumerate(files, start=1):
+            name = f"{number}-{file.name}" if file.name in uploads else file.name
+            uploads[name] = file.getvalue()
+        return uploads
     if source == "path":
         path = st.text_input(
             tr("The path of a text file, or of a folder of them"), key="corpus/path"

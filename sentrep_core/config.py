@@ -63,7 +63,7 @@ class PretrainConfig(Settings):
         False, description="Take the corpus's spaces as its whole segmentation."
     )
     keep_script: bool = Field(False, description="Keep Traditional text, so 髮 and 發 stay apart.")
-    encoding: str = Field("utf-8", description="The files' encoding, such as gb18030 or big5.")
+    encoding: str = Field("", description="The files' encoding, such as big5. Found if left empty.")
 
 
 class Reading(Settings):

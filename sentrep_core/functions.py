@@ -138,17 +138,16 @@ def agreement(
     if isinstance(judgements, str) and judgements in ratings.RATING_SETS:
         people = ratings.rating_set(judgements)
     else:
-        given = call.read(
-            judgements, ["word"], [r for r in ("rating", "rater") if r in call.reading.columns]
-        )
+        chosen = [role for role in ("rating", "rater") if role in call.reading.columns]
+        given = call.read(judgements, ["word"], chosen)
         layout = ratings.likely_layout(given)
-        call.tell(
-            [f"Took people's values from {', '.join(layout.values)}."]
-            * bool(given.numeric_columns[1:])
-        )
+        if len(given.numeric_columns) > 1:
+            listed = ", ".join(layout.values)
+            call.tell([f"Took people's values from {listed}."])
         people = ratings.by_rater(given, layout)
     measured = words(people.index.tolist(), model=model, device=call.device, progress=call.progress)
-    values, measures = people.mean(axis=1).tolist(), [*MEASURES, *SIDE_MEASURES * sides]
+    values = people.mean(axis=1).tolist()
+    measures = [*MEASURES, *SIDE_MEASURES] if sides else list(MEASURES)
     return call.result(correlations(measured, values, measures, same, call.progress))
 
 

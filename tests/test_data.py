@@ -216,8 +216,9 @@ def test_pretraining_puts_characters_beside_their_words_and_starts_a_run(tmp_pat
 
 
 def test_pretraining_refuses_what_it_cannot_read(write, tmp_path):
-    sentrep("pretrain", write("你好".encode("gbk"), "a.txt"), "--out", tmp_path / "o").refuses(
-        "not UTF-8"
+    legacy = write("你好".encode("gbk"), "a.txt")
+    sentrep("pretrain", legacy, "--out", tmp_path / "o", "--set", "encoding=utf-8").refuses(
+        "not utf-8 text"
     )
     sentrep("pretrain", write(b"junk", "a.xz"), "--out", tmp_path / "o").refuses("Cannot read")
     sentrep("pretrain", write("你好", "b.txt"), "--out", tmp_path / "o").refuses("Give more text")

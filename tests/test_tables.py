@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from sentrep_core import InputError
 from sentrep_core.config import Reading
-from sentrep_core.data import export, tables
+from sentrep_core.data import export, limits
 from sentrep_core.data.columns import find_columns, numbers
 from sentrep_core.data.datasets import guess_task
 from sentrep_core.data.tables import parse_table, read_table
@@ -273,10 +274,10 @@ def test_full_width_digits_are_numbers():
 
 
 def test_limits_refuse_before_reading(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    monkeypatch.setattr(limits, "OWN", replace(limits.OWN, rows=3))
     with pytest.raises(InputError, match="over 3 lines"):
         parse("一\n" * 9)
-    monkeypatch.setattr(tables, "MAX_BYTES", 5)
+    monkeypatch.setattr(limits, "OWN", replace(limits.OWN, file_bytes=5))
     with pytest.raises(InputError, match="is larger than"):
         parse("一二三")
 

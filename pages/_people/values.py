@@ -1,4 +1,4 @@
-"""People's ratings or times: from a public set, or from a file in one of three layouts."""
+"""People's ratings or times: from a public set, or from a file in one of several layouts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,8 +22,16 @@ KINDS = ("Higher is more transparent", "Reaction times, or higher is more opaque
 
 
 def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
-    table, word, numeric = upload.table, upload.columns["word"], upload.numeric_columns
-    kind, values, rater, is_time = api.likely_layout(upload)
+    table = upload.table
+    word = upload.columns["word"]
+    numeric = upload.numeric_columns
+    try:
+        kind, values, rater, is_time = api.likely_layout(upload)
+    except InputError:
+        if not numeric:
+            raise
+        # Several columns fit, so the user chooses below.
+        kind, values, rater, is_time = api.RatingLayout("means", [], None, False)
 
     def ask(widget: Any, label: str, options: Sequence[str], *start: Any, **looks: Any) -> Any:
         key = f"_{table.sha256[:12]}-{label}-{options}"
@@ -43,7 +51,12 @@ def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
                 st.multiselect, "The raters' columns", numeric, values if values[1:] else None
             )
         else:
-            values = [ask(st.selectbox, "Column of the values", numeric, numeric.index(values[0]))]
+            start = numeric.index(values[0]) if values else None
+            chosen = ask(st.selectbox, "Column of the values", numeric, start)
+            if chosen is None:
+                listed = ", ".join(numeric)
+                raise InputError(f"Choose the column of people's values. It could be: {listed}.")
+            values = [chosen]
         others = [str(column) for column in table.frame if column not in (word, *values)]
         if kind == "long":
             at = others.index(rater) if rater in others else None
@@ -64,6 +77,7 @@ def peoples_values() -> tuple[pd.DataFrame, bool] | None:
     if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
         return judgements(only_rows(upload, "ratings"))
     example(
-        "word,rating\nword,rater1,rater2,rater3\nword,rater,rating", "Any of these layouts will do:"
+        "word,rating\nword,rater1,rater2,rater3\nword,rater,rating\n序号,1、书店,2、马虎,3、花生,…",
+        "Any of these layouts will do:",
     )
     return None

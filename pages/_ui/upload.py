@@ -13,8 +13,10 @@ from pages._ui.text import aside, notice
 from pages._ui.translation import term, tr
 from sentrep_core import api
 from sentrep_core.api import InputError
+from sentrep_core.data import parse_tables, rival_notes, turned_survey
 
 _FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
+_SEVERAL = "One table, or one for each participant: choose them all at once, or give a zip."
 _FOUND = "as found"
 _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
 
@@ -70,7 +72,11 @@ def _choose_columns(
                 lambda name: name or term("(none)"),
                 key=f"{key}-{role}-{names}-{required}",
             )
-    if missing := [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]:
+    if all(chosen[role] == column for role, column in guessed.items()):
+        for note in rival_notes(table, guessed):
+            notice(note)
+    missing = [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]
+    if missing:
         advice = (
             "Choose it above."
             if len(names) >= len(required)
@@ -85,45 +91,67 @@ def _choose_columns(
 
 
 def has_upload(key: str) -> bool:
-    return st.session_state.get(f"_kept-{key}") is not None
+    return bool(st.session_state.get(f"_kept-{key}"))
 
 
-def kept_file(label: str, key: str, formats: str = _FORMATS) -> UploadedFile | None:
+def _as_list(uploaded: UploadedFile | list[UploadedFile] | None) -> list[UploadedFile]:
+    if uploaded is None:
+        return []
+    return uploaded if isinstance(uploaded, list) else [uploaded]
+
+
+def _kept_files(label: str, key: str, formats: str, several: bool) -> list[UploadedFile]:
     """Streamlit drops an upload when its view is left, so the latest is kept until removed."""
     kept = f"_kept-{key}"
-    file = st.file_uploader(
+    uploaded = st.file_uploader(
         tr(label),
         key=key,
         help=tr(formats),
+        accept_multiple_files=several,
         on_change=lambda: st.session_state.update({kept: st.session_state[key]}),
     )
-    if file is None and has_upload(key):
-        earlier: UploadedFile = st.session_state[kept]
-        with st.container(horizontal=True, vertical_alignment="center"):
-            aside(f"Still using {earlier.name}.")
-            st.button(tr("Remove it"), f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
-        return earlier
-    return file
+    files = _as_list(uploaded)
+    if files or not has_upload(key):
+        return files
+    earlier = _as_list(st.session_state[kept])
+    names = ", ".join(file.name for file in earlier)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        aside(f"Still using {names}.")
+        st.button(tr("Remove it"), f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
+    return earlier
+
+
+def kept_file(label: str, key: str, formats: str = _FORMATS) -> UploadedFile | None:
+    files = _kept_files(label, key, formats, several=False)
+    return files[0] if files else None
 
 
 def upload_table(
     label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
 ) -> api.Input | None:
-    if (file := kept_file(label, key)) is None:
+    """Where a subject is asked for, it takes a file for each participant too."""
+    several = "subject" in (*required, *optional)
+    files = _kept_files(label, key, _SEVERAL if several else _FORMATS, several)
+    if not files:
         return None
-    key, content, name = f"{key}-{file.file_id}", file.getvalue(), file.name
+    key = "-".join([key, *(file.file_id for file in files)])
+    uploads = [(file.name, file.getvalue()) for file in files]
+
+    def parse(how: api.Reading) -> api.Table:
+        table = parse_tables(uploads, how, required)
+        survey = turned_survey(table) if "word" in required else None
+        return survey or table
 
     def read(how: api.Reading) -> api.Table:
-        return remembered(
-            (key, repr(how)),
-            "Reading the file",
-            lambda _: api.parse_table(content, name, how, required),
-        )
+        return remembered((key, repr(how)), "Reading the file", lambda _: parse(how))
 
-    with (details := st.expander(tr("How the file was read, and a preview"))):
+    details = st.expander(tr("How the file was read, and a preview"))
+    with details:
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
-    if content[:2] in (b"PK", b"\xd0\xcf") and len((first := read(api.Reading())).sheets) > 1:
+    could_be_workbook = len(uploads) == 1 and uploads[0][1].startswith((b"PK", b"\xd0\xcf"))
+    first = read(api.Reading()) if could_be_workbook else None
+    if first and len(first.sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
         sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.

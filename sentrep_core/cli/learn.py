@@ -74,7 +74,7 @@ def pretrain(
     corpus: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PATH...", help="Text files, compressed or not, or folders of them."
+            metavar="PATH...", help="Texts, treebanks or subtitles, or folders of them."
         ),
     ] = None,
     out: Annotated[
@@ -107,6 +107,7 @@ def pretrain(
             name=name,
             resume=resume,
             credit=sources,
+            report=say,
             progress=progress,
             **changes,
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, role_headed
+from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, heading_parts, role_headed
 from sentrep_core.data.rows import MISSING, NUMBER
 from sentrep_core.data.tables import Table
 from sentrep_core.errors import InputError
@@ -14,11 +14,21 @@ from sentrep_core.text.script import has_han, to_simplified
 
 _ALSO_CALLED = {"subject": "rater"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_BRACKETED = re.compile(r"\[\s*([^\s,\[\]]*)\s*\]")
+_FEW_VALUES = 12
+
+
+def _unbracketed(cell: str) -> str:
+    """PsychoPy writes a trial's one time as the list [0.596], and no answer as []."""
+    bracketed = _BRACKETED.fullmatch(cell)
+    return bracketed[1] if bracketed else cell
 
 
 def _sample(table: Table, column: str) -> list[str]:
-    cells = table.frame[column]
-    spread = cells.iloc[:: max(1, len(cells) // 1000)]
+    """Of the filled cells, since an experiment's file may fill a column in every third row."""
+    cells = table.frame[column].to_numpy()
+    filled = cells[cells != ""]
+    spread = map(_unbracketed, filled[:: max(1, len(filled) // 1000)])
     return [cell for cell in spread if cell.casefold() not in MISSING]
 
 
@@ -27,29 +37,32 @@ def is_numeric(table: Table, column: str) -> bool:
     return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
 
 
+def _marks_thousands(cells: Sequence[str]) -> bool:
+    """1,250 is a large count beside 340, and a small rating beside 4."""
+    are_grouped = all(_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell)
+    return are_grouped and any(re.fullmatch(r"\d\d+|.*\..*|.*,.*,.*", cell) for cell in cells)
+
+
 def numbers(table: Table, column: str, strict: bool = True) -> "pd.Series[float]":
     """A column as numbers, with NaN for a cell that is empty or says NA.
 
     Any other text is refused, or else comes as infinity.
     """
-    cells = table.frame[column].str.normalize("NFKC")  # A Chinese keyboard types ４．６.
-    with_comma = [cell for cell in cells if "," in cell]
-    # 1,250 is a large count beside 340, and a small rating beside 4.
-    thousands = (
-        all(map(_THOUSANDS.fullmatch, with_comma)) and table.reading.separator != "semicolon"
-    )
-    thousands = thousands and any(re.fullmatch(r"\d\d+|.*\..*|.*,.*,.*", cell) for cell in cells)
+    narrow = table.frame[column].str.normalize("NFKC")  # A Chinese keyboard types ４．６.
+    cells = [_unbracketed(cell) for cell in narrow]
+    has_thousands = table.reading.separator != "semicolon" and _marks_thousands(cells)
     values = []
-    for line, cell in cells.items():
+    for row, cell in zip(narrow.index, cells, strict=True):
         try:
             missing = cell.casefold() in MISSING
-            value = np.nan if missing else float(cell.replace(",", "" if thousands else "."))
+            value = np.nan if missing else float(cell.replace(",", "" if has_thousands else "."))
         except ValueError:
             value = np.inf
         if strict and np.isinf(value):
-            raise InputError(f"{table.name}, line {line}: {cell[:30]} in {column} is not a number.")
+            name, line = table.origin(row)
+            raise InputError(f"{name}, line {line}: {cell[:30]} in {column} is not a number.")
         values.append(np.inf if np.isinf(value) else value)
-    return pd.Series(values, index=cells.index, dtype=float)
+    return pd.Series(values, index=narrow.index, dtype=float)
 
 
 def column_named(table: Table, name: str) -> str:
@@ -65,12 +78,18 @@ def column_named(table: Table, name: str) -> str:
     raise InputError(f"{table.name} has no column {name}. It has: {', '.join(columns[:30])}.")
 
 
+def all_by_heading(columns: Sequence[str], role: str) -> list[str]:
+    """The likeliest first."""
+    keys = ROLES.get(_ALSO_CALLED.get(role, role), role).split()
+    found = [column for column in columns if heading_key(column) in keys]
+    if role == "time" and not found:  # E-Prime's Probe.RT, and PsychoPy's answer.rt.
+        return [column for column in columns if "rt" in heading_parts(column)]
+    return sorted(found, key=lambda column: keys.index(heading_key(column)))
+
+
 def by_heading(columns: Sequence[str], role: str) -> str | None:
-    keys = {heading_key(column): column for column in reversed(columns)}
-    return next(
-        (keys[key] for key in ROLES.get(_ALSO_CALLED.get(role, role), role).split() if key in keys),
-        None,
-    )
+    found = all_by_heading(columns, role)
+    return found[0] if found else None
 
 
 def is_row_number(table: Table, column: str) -> bool:
@@ -85,6 +104,11 @@ def is_row_number(table: Table, column: str) -> bool:
 def _repeats(table: Table, column: str) -> bool:
     cells = _sample(table, column)
     return len(set(cells)) <= len(cells) / 2
+
+
+def _holds_kinds(table: Table, column: str) -> bool:
+    """A few values over and over. An experiment's words repeat too, but are many."""
+    return _repeats(table, column) and len(set(_sample(table, column))) <= _FEW_VALUES
 
 
 def _mean_length(table: Table, column: str) -> float:
@@ -109,7 +133,8 @@ def _text_columns(table: Table, free: list[str], count: int, short: bool) -> lis
     for keep in (
         lambda column: any(map(has_han, _sample(table, column))),
         lambda column: _mean_length(table, column) <= 5 if short else True,
-        lambda column: not _repeats(table, column),
+        lambda column: not short or role_headed(column) != "prime",
+        lambda column: not (_holds_kinds if short else _repeats)(table, column),
         lambda column: short or _mean_length(table, column) > longest / 2,
     ):
         if len(kept := list(filter(keep, candidates))) >= count:
@@ -141,7 +166,11 @@ def _could_hold(table: Table, role: str, free: list[str]) -> list[str]:
         return free
     texts = [column for column in free if not is_numeric(table, column)]
     chinese = [column for column in texts if any(map(has_han, _sample(table, column)))]
-    rivals = [c for c in chinese if role_headed(c) in (None, role) and not _repeats(table, c)]
+    rivals = [
+        column
+        for column in chinese
+        if role_headed(column) == role or not (role_headed(column) or _repeats(table, column))
+    ]
     return chinese if rivals and role in ("word", "text") else texts or free
 
 
@@ -196,3 +225,19 @@ def find_columns(
         elif role in required:
             raise _unclear(table, role, candidates, required)
     return assigned
+
+
+def rival_notes(table: Table, columns: dict[str, str]) -> list[str]:
+    """Where a column was taken by its heading, and another's heading and cells fit as well."""
+    notes = []
+    free = [column for column in table.frame.columns if column not in columns.values()]
+    for role, taken in columns.items():
+        rivals = all_by_heading(free, role)
+        if role in table.reading.columns or not rivals:
+            continue
+        spelling = list(map(to_simplified, _sample(table, taken)))
+        for rival in _could_hold(table, role, [taken, *rivals]):
+            cells = list(map(to_simplified, _sample(table, rival)))
+            if cells and cells != spelling:
+                notes.append(f"Both {taken} and {rival} could be the {role}. Took {taken}.")
+    return notes

@@ -5,6 +5,7 @@ import chardet
 from sentrep_core.errors import InputError
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5")
+_EXAMPLES = ", ".join(ENCODINGS)
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp950")
 _SUPERSETS = {"big5": "cp950", "gbk": "gb18030", "gb2312": "gb18030"}
 
@@ -19,20 +20,38 @@ def likely_encoding(content: bytes) -> str:
     return (found["encoding"] or "utf-8").lower()
 
 
+def codec_for(encoding: str) -> str:
+    codec = _SUPERSETS.get(encoding.lower(), encoding)
+    try:
+        "".encode(codec)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"There is no encoding called {encoding}. Name one such as {_EXAMPLES}."
+        ) from None
+    return codec
+
+
+def not_text(name: str, encoding: str) -> InputError:
+    return InputError(
+        f"{name} is not {encoding} text throughout. It may be damaged, or mix two encodings. "
+        f"Save it as UTF-8, or name its encoding, such as {_EXAMPLES}."
+    )
+
+
 def decode(content: bytes, name: str, encoding: str = "") -> tuple[str, str]:
     """The text, and the encoding that was used."""
     encoding = encoding or likely_encoding(content)
-    advice = f"Save it as UTF-8 or xlsx, or name its encoding, such as {', '.join(ENCODINGS)}."
     try:
-        text = content.decode(_SUPERSETS.get(encoding.lower(), encoding))
-    except LookupError:
-        raise InputError(f"There is no encoding called {encoding}. {advice}") from None
+        text = content.decode(codec_for(encoding))
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
             f"{name}, line {line}: these bytes are not {encoding} text. It may be damaged, or mix "
-            f"two encodings. {advice}"
+            f"two encodings. Save it as UTF-8 or xlsx, or name its encoding, such as {_EXAMPLES}."
         ) from None
     if "\0" in text:
-        raise InputError(f"{name} has NUL bytes, so it is not {encoding} text. {advice}")
+        raise InputError(
+            f"{name} has NUL bytes, so it is not {encoding} text. Save it as UTF-8 or xlsx, or "
+            f"name its encoding, such as {_EXAMPLES}."
+        )
     return text.removeprefix("\ufeff"), encoding

@@ -5,7 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sentrep_core.config import Reading
-from sentrep_core.data.headings import TEXT_ROLES, is_heading, role_headed, roles_headed
+from sentrep_core.data.headings import (
+    FEWEST_ASKED,
+    TEXT_ROLES,
+    asked_words,
+    is_heading,
+    role_headed,
+    roles_headed,
+)
 from sentrep_core.data.rows import MISSING, NUMBER, Row
 from sentrep_core.text.script import has_han
 
@@ -25,7 +32,12 @@ def column_kinds(body: list[list[str]], width: int) -> list[str]:
     for at in range(width):
         counts = Counter(filter(None, (kind_of(row[at]) for row in body if at < len(row))))
         is_numeric = counts["number"] >= 0.75 * max(counts.total(), 1)
-        kinds.append("number" if is_numeric else "han" if counts["han"] else "other" * bool(counts))
+        if is_numeric:
+            kinds.append("number")
+        elif counts["han"]:
+            kinds.append("han")
+        else:
+            kinds.append("other" if counts else "")
     return kinds
 
 
@@ -45,6 +57,8 @@ def _is_header(
     """A row that could be data is a header only if it names a column that is needed."""
     if not pinned.isdisjoint(cells):
         return True
+    if roles_headed(cells) > 1:  # Files that were pasted together repeat their header.
+        body = [row for row in body if row != cells]
     kinds = column_kinds(body, len(cells))
     columns = [
         (cell, kinds[at], ["".join(row[at : at + 1]) for row in body])
@@ -76,19 +90,49 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _is_surely_header(cells: list[str], body: list[list[str]]) -> bool:
-    """Whatever stands above it: it has a heading that we know, and differs from its columns."""
-    roles = set(map(role_headed, cells)) - {None}
+def _known_headings(cells: list[str], body: list[list[str]]) -> int:
+    """How many columns a line names, if it differs from them. A heading is not in its column."""
+    kinds = column_kinds(body, len(cells))
+    over_numbers = [cell for cell, kind in zip(cells, kinds, strict=True) if kind == "number"]
+    asked = len(set(asked_words(over_numbers).values()))
+    if asked >= FEWEST_ASKED:
+        return asked
+    headings = [
+        cell for at, cell in enumerate(cells) if not any(row[at : at + 1] == [cell] for row in body)
+    ]
+    roles = set(map(role_headed, headings)) - {None}
     differs = any(
         (kind_of(cell), kind) == ("other", "han") or (kind == "number" and bool(_NAME.match(cell)))
-        for cell, kind in zip(cells, column_kinds(body, len(cells)), strict=True)
+        for cell, kind in zip(cells, kinds, strict=True)
         if kind_of(cell)
     )
     if _filled(cells) == 1:
-        return (
-            differs and all(_filled(row) <= 1 for row in body) and not roles.isdisjoint(TEXT_ROLES)
-        )
-    return (differs and bool(roles)) or {"sentence1", "sentence2"} <= roles
+        heads_a_list = all(_filled(row) <= 1 for row in body) and not roles.isdisjoint(TEXT_ROLES)
+        return int(differs and heads_a_list)
+    return len(roles) if differs or {"sentence1", "sentence2"} <= roles else 0
+
+
+def _lower_header(top: list[list[str]]) -> int:
+    """Of the next few lines, the one that names most columns, or 0. It is never a line of data."""
+    has_rival = _filled(top[0]) > 1 and _is_header(top[0], top[1:], set(), ())
+    best = 0
+    most = _known_headings(top[0], top[1:])
+    for at, cells in enumerate(top[1:6], start=1):
+        is_full_rival = has_rival and _filled(top[0]) >= _filled(cells)
+        if is_full_rival and "number" in map(kind_of, cells):
+            continue
+        # Enough lines that one of labels or units does not hide what the columns hold.
+        body = [row for row in top[at + 1 : at + 21] if not is_import_line(row)]
+        known = _known_headings(cells, body)
+        if known > most:
+            best = at
+            most = known
+    return best
+
+
+def is_import_line(cells: list[str]) -> bool:
+    """Qualtrics writes its own codes for the columns under their headings."""
+    return cells[0].startswith('{"ImportId"')
 
 
 def find_start(rows: list[Row], reading: Reading, roles: Sequence[str] = ()) -> tuple[int, bool]:
@@ -98,9 +142,9 @@ def find_start(rows: list[Row], reading: Reading, roles: Sequence[str] = ()) -> 
     pinned = {name for name in reading.columns.values() if name and not name.isdigit()}
     is_open = reading.skip_lines is None and reading.header is not False
     if is_open and roles_headed(top[0]) == 0 and pinned.isdisjoint(top[0]):
-        for at, cells in enumerate(top[1:6], start=1):
-            if _is_surely_header(cells, top[at + 1 : at + 6]):
-                return at, True
+        lower = _lower_header(top)
+        if lower:
+            return lower, True
     for at, cells in enumerate(top[: 1 if reading.skip_lines is not None else 20]):
         is_narrow = _filled(cells) == 1 < usual and (len(cells) == 1 or bool(cells[0]) or usual > 2)
         if not is_narrow and _is_header(cells, top[at + 1 :], pinned, roles):

@@ -1,7 +1,8 @@
 """The headings that people give to the columns that we need."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from sentrep_core.text.script import to_simplified
 
@@ -17,21 +18,28 @@ ROLES = {
     ),
     "c1_rating": "c1rating c1transparency c1st stc1 rating1 首字透明度 首字评分",
     "c2_rating": "c2rating c2transparency c2st stc2 rating2 尾字透明度 尾字评分",
-    "word": "word words compound item stimulus stimuli term character char simplified traditional "
-    "词 词语 单词 词汇 词条 复合词 目标词 词项 汉字 生词 简体 繁体",
+    "word": "word words compound target targetword item stimulus stimuli term character char "
+    "simplified traditional 词 词语 单词 词汇 词条 复合词 目标词 词项 汉字 生词 简体 繁体",
+    "prime": "prime primeword 启动词",
     "text": "text texts sentence sentences title headline content review comment question "
     "文本 句子 标题 内容 正文 评论 新闻标题 评论内容 语料",
     "label": "label labeldesc class category topic sentiment entailmentjudgment goldlabel "
     "标签 类别 分类 类型 主题 情感",
     "rater": "rater raterid subject sub subj pp workerid subjectid participant participantid "
-    "annotator 被试 被试编号 受试者 评分者 评分人",
-    "time": "zrt rt meanrt reactiontime latency 反应时",
+    "annotator subjectnr subjectno subjectnumber subjid subid participantnr participantno "
+    "participantnumber participantcode prolificpid "
+    "被试 被试编号 被试号 被试id 参与者 受试者 评分者 评分人",
+    "time": "zrt rt meanrt reactiontime responsetime latency 反应时 反应时间",
     "norm": "sd std stdev length strokes frequency freq 标准差 词长 笔画数 词频",
     "split": "split 划分",
     "id": "id index idx no indexid pairid line source year chapter page 编号 序号 年份",
 }
 TEXT_ROLES = ("word", "text", "sentence1", "sentence2")
 _KNOWN = {key: role for role, keys in ROLES.items() for key in keys.split()}
+_HAN_RUN = re.compile("[〇\u3400-\u9fff\U00020000-\U000323af]+")
+_LONGEST_ASKED = 6
+FEWEST_ASKED = 5
+"""With fewer words in its headings, a table is not taken for a survey."""
 
 
 def heading_key(heading: str) -> str:
@@ -49,3 +57,25 @@ def role_headed(cell: str) -> str | None:
 def roles_headed(cells: Iterable[str]) -> int:
     """How many different roles these cells name. 句子 and sentence name one."""
     return len({_KNOWN[heading_key(cell)] for cell in cells if is_heading(cell)})
+
+
+def heading_parts(heading: str) -> list[str]:
+    """Of mean_clarity, MeanClarity or Probe.RT."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", to_simplified(heading))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def asked_words(headings: Sequence[str]) -> dict[str, str]:
+    """The word that each of a survey's headings asks about, as in 3、书店 or 透明吗 - 书店.
+
+    It is the heading's last stretch of Chinese that most other headings do not share.
+    """
+    runs = {heading: _HAN_RUN.findall(heading) for heading in headings if not is_heading(heading)}
+    counts = Counter(run for found in runs.values() for run in set(found))
+    most_shared = max(2, sum(map(bool, runs.values())) / 3)
+    words = {}
+    for heading, found in runs.items():
+        own = [run for run in found if counts[run] <= most_shared]
+        if own and len(own[-1]) <= _LONGEST_ASKED:
+            words[heading] = own[-1]
+    return words

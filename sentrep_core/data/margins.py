@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from math import isclose
 
-from sentrep_core.data.header import column_kinds, kind_of
+from sentrep_core.data.header import column_kinds, is_import_line, kind_of
 from sentrep_core.data.rows import Row
 
 _UNIT = re.compile(
@@ -82,10 +83,21 @@ def _is_total(cells: Cells, body: list[Cells]) -> bool:
     )
 
 
-def set_aside(body: list[Row], has_header: bool) -> dict[str, list[int]]:
+def _under_header(cells: Cells, header: Cells) -> Cells:
+    """A heading that is merged over two lines stands in both, and is no item."""
+    return ["" if header[at : at + 1] == [cell] else cell for at, cell in enumerate(cells)]
+
+
+def set_aside(body: list[Row], header: Cells) -> dict[str, list[int]]:
     """Takes them out of the rows, and gives their lines by kind."""
-    lines: dict[str, list[int]] = {"units": [], "totals": [], "a footnote": []}
-    if has_header and body[1:] and _is_units(body[0][1], [cells for _, cells in body[1:50]]):
+    lines: dict[str, list[int]] = {"headings": [], "units": [], "totals": [], "a footnote": []}
+    # Files that were pasted together repeat their header.
+    is_heading = [is_import_line(cells) or (cells[1:] and cells == header) for _, cells in body]
+    if not all(is_heading):
+        lines["headings"] = [line for line, _ in compress(body, is_heading)]
+        body[:] = [row for row, is_left in zip(body, is_heading, strict=True) if not is_left]
+    below = [cells for _, cells in body[1:50]]
+    if header and below and _is_units(_under_header(body[0][1], header), below):
         lines["units"].append(body.pop(0)[0])
     while (
         body[1:] and body[0][1][1:] and not any(body[-1][1][1:]) and _FOOTNOTE.match(body[-1][1][0])
@@ -96,6 +108,7 @@ def set_aside(body: list[Row], has_header: bool) -> dict[str, list[int]]:
         end -= 1
     for at in range(end, len(body)):
         if _is_total(body[at][1], [cells for _, cells in body[:at]]):
-            lines["totals"], body[at:] = [line for line, _ in body[at:]], []
+            lines["totals"] = [line for line, _ in body[at:]]
+            del body[at:]
             break
     return {kind: found for kind, found in lines.items() if found}

@@ -8,8 +8,8 @@ import pandas as pd
 
 from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
-from sentrep_core.data.columns import by_heading, is_row_number
-from sentrep_core.data.headings import role_headed
+from sentrep_core.data.columns import all_by_heading, by_heading, is_row_number, numbers
+from sentrep_core.data.headings import heading_parts, role_headed
 from sentrep_core.data.sources import Input
 from sentrep_core.data.tables import parse_table
 from sentrep_core.errors import InputError
@@ -19,6 +19,15 @@ RATING_SETS = {
     "pku-morphology": "How many of a word's two characters lend it meaning",
     "meld-sch": "Lexical decision times of real words, as z scores",
 }
+_DESCRIBING = {
+    *("n", "count", "sd", "std", "se", "sem", "var", "min", "max", "人数", "标准差"),
+    *("block", "list", "condition", "group", "set", "trial", "order", "session", "item"),
+    *("条件", "组别", "区组", "顺序"),
+}
+"""In a heading, these tell of the ratings or of the design. Such a column is no one's values."""
+_MEAN = re.compile(
+    r"\b(mean|avg|average|m|rating|score|transparency)\b|平均|均值|均分|透明度|评分$"
+)
 
 
 class Layout(NamedTuple):
@@ -29,39 +38,89 @@ class Layout(NamedTuple):
     is_time: bool
 
 
-def _raters(values: pd.DataFrame, rating: str | None) -> list[str]:
-    """Columns named alike, such as r1 and r2, or else named freely but on one scale."""
-    stems = pd.Index([re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", str(name).lower()) for name in values])
-    if (alike := stems.duplicated(keep=False)).any() and (~alike).sum() <= 3:
-        return list(values.columns[alike])
-    for mean in values:
-        others = values.drop(columns=mean)
-        is_mean = np.allclose(others.mean(axis=1), values[mean], atol=0.051, equal_nan=True)
-        if others.shape[1] > 1 and is_mean:
-            return list(others.columns)
+def _is_mean_of(values: pd.DataFrame, column: str) -> bool:
+    others = values.drop(columns=column)
+    means = others.mean(axis=1)
+    return others.shape[1] > 1 and np.allclose(means, values[column], atol=0.051, equal_nan=True)
+
+
+def _is_on_the_scale(column: "pd.Series[float]", raters: pd.DataFrame) -> bool:
+    """It reaches about as high as they do, in whole numbers if theirs are."""
+    top = raters.max().max()
+    are_whole = (raters.fillna(0) % 1 == 0).all(axis=None)
+    is_whole = (column.dropna() % 1 == 0).all()
+    return bool(top / 2 <= column.max() <= 1.5 * top and is_whole == are_whole)
+
+
+def _raters(values: pd.DataFrame, means: list[str]) -> list[str]:
+    """Columns on one scale. Any that are named alike, such as r1 and r2, show which scale."""
+    columns = list(values.columns)
+    stems = pd.Index([re.sub(r"\d+$|(?<=[_ ])[a-z]$", "", name.lower()) for name in columns])
+    alike = list(values.columns[stems.duplicated(keep=False)])
+    if alike:
+        # A rater may have typed their name over rater1.
+        named = [
+            column
+            for column in columns
+            if column not in means and _is_on_the_scale(values[column], values[alike])
+        ]
+        if not means or len(columns) - len(alike) <= 3:
+            return [column for column in columns if column in alike or column in named]
+    for column in columns:
+        if _is_mean_of(values, column):
+            return [other for other in columns if other != column]
     tops = values.max()
     on_one_scale = len(tops) > 1 and tops.max() <= min(100, 2.5 * tops.min())
-    return list(values.columns) if on_one_scale and not rating else []
+    return columns if on_one_scale and not means else []
+
+
+def _candidates(given: Input, rater: str | None) -> list[str]:
+    """The columns that could hold people's values."""
+    if "rating" in given.columns:
+        return [given.columns["rating"]]
+    columns = given.numeric_columns
+    if not columns:
+        raise InputError(f"{given.table.name} has no column of numbers beside its words.")
+    columns = [c for c in columns if c != rater and not is_row_number(given.table, c)] or columns
+    plain = [
+        column
+        for column in columns
+        if role_headed(column) != "norm" and _DESCRIBING.isdisjoint(heading_parts(column))
+    ]
+    return plain or columns
+
+
+def _the_one(columns: list[str], name: str) -> str:
+    if len(columns) > 1:
+        listed = ", ".join(columns[:12])
+        first = columns[0]
+        raise InputError(
+            f"More than one column of {name} could hold people's values: {listed}. Choose one, "
+            f"as with --column rating={first}."
+        )
+    return columns[0]
 
 
 def likely_layout(given: Input) -> Layout:
-    table, word, rater = given.table, given.columns["word"], given.columns.get("rater")
-    numeric = [given.columns["rating"]] if "rating" in given.columns else given.numeric_columns
-    if not numeric:
-        raise InputError(f"{table.name} has no column of numbers beside its words.")
-    rater = rater or by_heading(
-        [column for column in table.frame.columns if column != word], "rater"
-    )
-    free = [c for c in numeric if c != rater and not is_row_number(table, c)] or numeric
-    free = [column for column in free if role_headed(column) != "norm"] or free
-    rating, time = by_heading(free, "rating"), by_heading(free, "time")
-    is_time = bool(time and not rating)
+    table = given.table
+    word = given.columns["word"]
+    others = [column for column in table.frame.columns if column != word]
+    rater = given.columns.get("rater") or by_heading(others, "rater")
+    free = _candidates(given, rater)
+    ratings = all_by_heading(free, "rating")[:1]
+    times = all_by_heading(free, "time")
+    is_time = bool(times and not ratings)
+    means = ratings or [c for c in free if _MEAN.search(" ".join(heading_parts(c)))]
+    if times and role_headed(times[0]):
+        times = times[:1]  # zRT and RT are the same times.
+    likeliest = ratings or times or means or free
     if rater and table.frame[word].duplicated().any():
-        return Layout("long", [rating or time or free[-1]], rater, is_time)
-    values = table.frame[free].apply(pd.to_numeric, errors="coerce")
-    if not time and (raters := _raters(values, rating)):
+        return Layout("long", [_the_one(likeliest, table.name)], rater, is_time)
+    values = pd.DataFrame({column: numbers(table, column, strict=False) for column in free})
+    raters = [] if times else _raters(values.replace(np.inf, np.nan), means)
+    if raters:
         return Layout("wide", raters, None, False)
-    return Layout("means", [rating or time or free[0]], None, is_time)
+    return Layout("means", [_the_one(likeliest, table.name)], None, is_time)
 
 
 def by_rater(given: Input, layout: Layout) -> pd.DataFrame:

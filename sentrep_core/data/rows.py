@@ -4,16 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from sentrep_core.data.headings import roles_headed
+from sentrep_core.data.limits import OWN
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 
 Row = tuple[int, list[str]]
-
-MAX_BYTES = 200 * 2**20
-MAX_ROWS = 2_000_000
-MAX_CELL = 100_000
 
 SEPARATORS = {
     "tab": "\t",
@@ -32,7 +30,10 @@ NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)*|\.\d+)([eE][-+]?\d+)?")
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."})
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"', re.DOTALL)
 
-csv.field_size_limit(MAX_BYTES)
+QUOTED_HEADINGS = re.compile(r'\s*"[^"\n]*"( "[^"\n]*")+ *\n')
+"""How R's write.table begins."""
+
+csv.field_size_limit(OWN.file_bytes)
 
 
 def unquote(cell: str) -> str:
@@ -64,12 +65,41 @@ def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
     return rows
 
 
+def _has_row_names(rows: Sequence[list[str]], are_quoted: bool) -> bool:
+    """R starts each row with a name, by default its number, and gives that column no heading."""
+    if len(rows) < 2:
+        return False
+    header, *body = rows
+    names = {cells[0] for cells in body}
+    return (
+        all(len(cells) == len(header) + 1 for cells in body)
+        and any(cells[-1] for cells in body)
+        and len(names) == len(body)
+        and (are_quoted or all(map(str.isdecimal, names)))
+    )
+
+
 def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -> list[Row]:
+    rows = _split(text, separator, name, is_csv)
+    filled = [cells for _, cells in rows if cells]
+    are_quoted = bool(re.match(r'\s*".*"\n"', text))
+    # An extra comma is more likely to be a sentence's own.
+    could_be_rs = are_quoted or separator in ("tab", "space")
+    if could_be_rs and _has_row_names(filled, are_quoted):
+        filled[0].insert(0, "index")
+    return rows
+
+
+def _split(text: str, separator: str, name: str, is_csv: bool) -> list[Row]:
     mark = SEPARATORS[separator]
-    if own := {"fasttext": _fasttext_rows, "space": _spaced_rows, "markdown": _piped_rows}.get(
-        separator
-    ):
-        return own(text)
+    if separator == "fasttext":
+        return _fasttext_rows(text)
+    if separator == "markdown":
+        return _piped_rows(text)
+    if separator == "space" and QUOTED_HEADINGS.match(text):
+        return _with_quoting(text, mark, name)
+    if separator == "space":
+        return _spaced_rows(text)
     if separator == "bang" and re.match(r"\s*\d+_!_\d+(_!_.*?){3}(\n|$)", text):
         rows = [
             (n, line.split(mark, 4) if line else []) for n, line in enumerate(text.split("\n"), 1)
@@ -104,11 +134,12 @@ def _fasttext_rows(text: str) -> list[Row]:
 
 def _spaced_rows(text: str) -> list[Row]:
     """Where lines have different numbers of spaces, one cell holds the rest of its line."""
-    lines, split = text.split("\n"), str.split
+    lines = text.split("\n")
+    split = str.split
     rows = [cells for line in lines[:500] if (cells := line.split())[1:]] or [[""]]
     width, share = Counter(map(len, rows)).most_common(1)[0]
     if roles_headed(rows[0]):
-        width = len(rows[0])
+        width = len(rows[1] if _has_row_names(rows, are_quoted=False) else rows[0])
     elif share < 0.9 * len(rows):
         starts = Counter(next((at for at, c in enumerate(row) if has_han(c)), 0) for row in rows)
         start = starts.most_common(1)[0][0]

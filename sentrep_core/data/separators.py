@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from sentrep_core.data.headings import is_heading, role_headed, roles_headed
-from sentrep_core.data.rows import LABEL, NUMBER, SEPARATORS, unquote
+from sentrep_core.data.rows import LABEL, NUMBER, QUOTED_HEADINGS, SEPARATORS, unquote
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han
 
@@ -97,6 +97,8 @@ def _is_spaced(lines: list[str], roles: Sequence[str]) -> bool:
 
 def find_separator(text: str, name: str, roles: Sequence[str], is_csv: bool) -> str:
     """The separator that gives most rows one width. A heading that we know settles it."""
+    if QUOTED_HEADINGS.match(text):
+        return "space"
     lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
     if 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines) and not _has_header(
         [re.split("[\t,]", line) for line in lines]

@@ -1,7 +1,9 @@
 """What a function is given, be it a list, a DataFrame or a path, as a table with its columns."""
 
 import hashlib
+import html
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +12,16 @@ from typing import Any
 import pandas as pd
 
 from sentrep_core.config import Reading
-from sentrep_core.data.columns import find_columns, is_numeric, numbers
+from sentrep_core.data.columns import find_columns, is_numeric, numbers, rival_notes
 from sentrep_core.data.export import beside_input
+from sentrep_core.data.surveys import turned_survey
 from sentrep_core.data.tables import Table, column_names, read_table
 from sentrep_core.errors import InputError
+from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
+
+_ELEMENT = re.compile(r"<\w[^<>]*>.*</\w+>", re.DOTALL)
+_TAG = re.compile(r"<[^<>]*>")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +106,14 @@ def table_of(source: Any, reading: Reading | None = None, required: Sequence[str
     return Table("the table", text, Reading(header=any(headings), columns=chosen), [], [], digest)
 
 
+def _shown_word(cell: str) -> str:
+    """jsPsych records a stimulus as the HTML that showed it."""
+    if not cell.startswith("<") or not _ELEMENT.fullmatch(cell):
+        return cell
+    text = html.unescape(_TAG.sub("", cell)).strip()
+    return text if has_han(text) else cell
+
+
 def open_input(
     source: Source,
     required: Sequence[str],
@@ -108,10 +123,17 @@ def open_input(
     if isinstance(source, Input):
         return source
     table = table_of(source, reading, required)
+    survey = turned_survey(table) if "word" in required else None
+    table = survey or table
     columns = find_columns(table, required, optional)
-    if isinstance(source, pd.DataFrame | pd.Series):
+    if isinstance(source, pd.DataFrame | pd.Series) and survey is None:
         given = pd.DataFrame(source).set_axis(table.frame.columns, axis=1)
     else:
         given = table.frame.reset_index(drop=True)
-    roles = {} if table.reading.header else {column: role for role, column in columns.items()}
-    return Input(table, columns, given.rename(columns=roles))
+    if not table.reading.header:
+        given = given.rename(columns={column: role for role, column in columns.items()})
+    frame = table.frame.copy(deep=False)
+    if "word" in columns:
+        frame[columns["word"]] = frame[columns["word"]].map(_shown_word).astype(object)
+    notes = table.notes + rival_notes(table, columns)
+    return Input(replace(table, frame=frame, notes=notes), columns, given)

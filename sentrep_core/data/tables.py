@@ -4,22 +4,24 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from statistics import median
 
 import pandas as pd
 
 from sentrep_core.config import Reading
-from sentrep_core.data import formats
+from sentrep_core.data import archives, folders, formats, packed
 from sentrep_core.data.decoding import decode
 from sentrep_core.data.header import find_start
 from sentrep_core.data.headings import role_headed, roles_headed
+from sentrep_core.data.limits import MAX_CELL, Limits, limits, limits_for, too_much_unpacked
 from sentrep_core.data.margins import set_aside
-from sentrep_core.data.rows import MAX_BYTES, MAX_CELL, MAX_ROWS, Row, delimited_rows
+from sentrep_core.data.rows import Row, delimited_rows
 from sentrep_core.data.separators import find_separator
+from sentrep_core.data.unpacker import CELL_BYTES
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
 from sentrep_core.text.script import has_han
@@ -32,6 +34,10 @@ _ABOUT = re.compile(
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
 
 
+class _NoRowsError(InputError):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -42,6 +48,11 @@ class Table:
     notes: list[str]
     sheets: list[str]
     sha256: str
+    origins: dict[int, tuple[str, int]] = field(default_factory=dict)
+    """Where several files were joined, the rows are counted through. Each one's file and line."""
+
+    def origin(self, line: int) -> tuple[str, int]:
+        return self.origins.get(line, (self.name, line))
 
     def choosing(self, columns: dict[str, str]) -> "Table":
         return replace(self, reading=self.reading.model_copy(update={"columns": columns}))
@@ -51,7 +62,7 @@ class Table:
         how = self.reading
         facts = [
             "1 row" if len(self.frame) == 1 else f"{len(self.frame):,} rows",
-            f"sheet {how.sheet}" * bool(self.sheets),
+            f"sheet {how.sheet}" if self.sheets else "",
             how.encoding,
             how.separator and f"separator: {how.separator}",
             "with header" if how.header else "no header",
@@ -67,13 +78,15 @@ def name_lines(lines: Sequence[int]) -> str:
 
 
 def column_names(header: list[str], width: int) -> list[str]:
-    names: list[str] = []
+    names: dict[str, None] = {}
     for at in range(width):
-        name = wanted = (header[at] if at < len(header) else "") or f"column{at + 1}"
+        name = (header[at] if at < len(header) else "") or f"column{at + 1}"
+        if name in names:
+            name = f"{name}_{at + 1}"
         while name in names:
-            name = f"{wanted}_{len(names) + 1}" if name == wanted else f"{name}_"
-        names.append(name)
-    return names
+            name += "_"
+        names[name] = None
+    return list(names)
 
 
 def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
@@ -97,7 +110,8 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
         columns=column_names(header, width),
         dtype=object,
     )
-    used = [bool(header and header[at]) or frame.iloc[:, at].any() for at in range(width)]
+    values = frame.to_numpy()
+    used = [bool(header and header[at]) or any(values[:, at]) for at in range(width)]
     return frame.loc[:, used] if any(used) else frame
 
 
@@ -113,51 +127,67 @@ def _text_rows(
     if skipped := reading.skip_lines:
         text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
     reading = reading.model_copy(update={"encoding": encoding})
-    if not reading.separator and (rows := formats.json_rows(text, name)) is not None:
+    rows = None if reading.separator else formats.json_rows(text, name)
+    if rows is not None:
         return rows, reading
-    if text.count("\n") > MAX_ROWS:
-        raise InputError(f"{name} has over {MAX_ROWS:,} lines. Split it.")
+    limits().check_shape(name, text.count("\n"), 1)
+    rows = None if reading.separator else formats.ibex_rows(text, name)
+    if rows is not None:
+        return rows, reading
     is_csv = name.lower().endswith(".csv")
     separator = reading.separator or find_separator(text, name, required, is_csv)
-    return delimited_rows(text, separator, name, is_csv), reading.model_copy(
-        update={"separator": separator}
-    )
+    reading = reading.model_copy(update={"separator": separator})
+    return delimited_rows(text, separator, name, is_csv), reading
+
+
+def _filled_rows(raw: list[Row], skip_lines: int) -> tuple[list[Row], list[int]]:
+    """With their cells trimmed, and the lines of the empty ones."""
+    rows = []
+    empty = []
+    is_list = all(len(cells) <= 1 for _, cells in raw)
+    for line, cells in raw:
+        if 0 < line <= skip_lines:
+            continue
+        cells[:] = [visible(cell).strip() for cell in cells]
+        if any(cells) or (cells and is_list):  # A lone "" is a cell that its writer meant.
+            rows.append((line, cells))
+        else:
+            empty.append(line)
+    return rows, empty
 
 
 def _table(
     raw: list[Row], name: str, reading: Reading, required: Sequence[str], digest: str
 ) -> Table:
-    rows, empty, is_list = [], [], all(len(cells) <= 1 for _, cells in raw)
-    for line, cells in raw:
-        cells = [visible(cell).strip() for cell in cells]
-        if 0 < line <= (reading.skip_lines or 0):
-            continue
-        if any(cells) or (cells and is_list):  # A lone "" is a cell that its writer meant.
-            rows.append((line, cells))
-        else:
-            empty.append(line)
+    widths = [len(cells) for _, cells in raw if cells]
+    limits().check_shape(name, len(widths) - 1, max(widths, default=0))
+    rows, empty = _filled_rows(raw, reading.skip_lines or 0)
     if not any(any(cells) for _, cells in rows):
-        raise InputError(f"{name} is empty.")
-    start, has_header = (0, True) if rows[0][0] == 0 else find_start(rows, reading, required)
-    header, body = rows[start][1] if has_header else [], rows[start + has_header :]
+        raise _NoRowsError(f"{name} is empty.")
+    names_its_columns = rows[0][0] == 0
+    start, has_header = (0, True) if names_its_columns else find_start(rows, reading, required)
+    header = rows[start][1] if has_header else []
+    body = rows[start + 1 :] if has_header else rows[start:]
+    headings = ", ".join(filter(None, header))[:80]
     if not body:
-        raise InputError(f"{name} has a header ({', '.join(header)[:80]}) and no rows under it.")
+        raise _NoRowsError(f"{name} has a header ({headings}) and no rows under it.")
     notes = []
     if start:
         notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
-    notes += [
-        f"Set aside as {kind}: {name_lines(at)}."
-        for kind, at in set_aside(body, has_header).items()
-    ]
-    if twice := [cell for cell, count in Counter(filter(role_headed, header)).items() if count > 1]:
+    for kind, lines in set_aside(body, header).items():
+        notes.append(f"Set aside as {kind}: {name_lines(lines)}.")
+    twice = [cell for cell, count in Counter(filter(role_headed, header)).items() if count > 1]
+    if twice:
         notes.append(f"Several columns are headed {twice[0]}. The later ones get a number.")
-    if inside := [line for line in empty if body[0][0] < line < body[-1][0]]:
+    inside = [line for line in empty if body[0][0] < line < body[-1][0]]
+    if inside:
         notes.append(f"Left out as empty: {name_lines(inside)}.")
-    is_doubtful = roles_headed(header) < 1 + (not "".join(header).isascii())
-    if header and is_doubtful and reading.header is None and rows[0][0]:
-        notes.append(f"Took {', '.join(filter(None, header))[:80]} as the header.")
-    if reading.separator and (long := [n for n, cells in body if "\n" in "".join(cells)]):
-        notes.append(f"A quoted cell runs on to the next line from {name_lines(long)}.")
+    is_doubtful = roles_headed(header) < (1 if "".join(header).isascii() else 2)
+    if header and is_doubtful and reading.header is None and not names_its_columns:
+        notes.append(f"Took {headings} as the header.")
+    running_on = [line for line, cells in body if "\n" in "".join(cells)]
+    if reading.separator and running_on:
+        notes.append(f"A quoted cell runs on to the next line from {name_lines(running_on)}.")
     skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
     reading = reading.model_copy(update={"header": has_header, "skip_lines": skipped})
     return Table(name, _frame(header, body, name), reading, notes, [], digest)
@@ -182,61 +212,191 @@ def _fit(table: Table, required: Sequence[str]) -> tuple[bool, ...]:
 
 
 def _best_sheet(
-    content: bytes, name: str, reading: Reading, required: Sequence[str], digest: str
+    sheets: Iterable[packed.Sheet],
+    name: str,
+    reading: Reading,
+    required: Sequence[str],
+    digest: str,
 ) -> Table:
-    tables, problems, names = [], [], list[str]()
-    for sheet, rows, names in formats.sheets(content, name, reading.sheet):
-        how = reading.model_copy(update={"sheet": sheet, "encoding": "", "separator": ""})
+    tables = []
+    problems = []
+    for sheet in sheets:
+        how = reading.model_copy(update={"sheet": sheet.name, "encoding": "", "separator": ""})
         try:
-            tables.append(replace(_table(rows, name, how, required, digest), sheets=names))
+            table = _table(sheet.rows, name, how, required, digest)
         except InputError as error:
             problems.append(error)
-        if tables and all(_fit(tables[-1], required)):
+            continue
+        if sheet.error_lines:
+            lines = name_lines(sheet.error_lines)
+            table.notes.append(f"Cells with an error such as #DIV/0! count as empty: {lines}.")
+        tables.append(replace(table, sheets=sheet.all_names))
+        if all(_fit(table, required)):
             break
     if not tables:
+        # An empty sheet says less than what was wrong with another.
+        problems.sort(key=lambda problem: isinstance(problem, _NoRowsError))
         raise problems[0] if problems else InputError(f"{name} has no sheet of cells.")
     best = max(tables, key=lambda table: _fit(table, required))
-    if names[1:]:
-        best.notes.append(f"Read the sheet {best.reading.sheet}, of {', '.join(names[:10])}.")
+    if best.sheets[1:]:
+        listed = ", ".join(best.sheets[:10])
+        best.notes.append(f"Read the sheet {best.reading.sheet}, of {listed}.")
     return best
 
 
-def _of_classes(files: Mapping[PurePosixPath, bytes], name: str, reading: Reading) -> Table:
-    rows, encoding, notes = formats.class_rows(files, name, reading.encoding)
+def _of_classes(files: archives.Files, name: str, reading: Reading) -> Table:
+    rows, encoding, notes = folders.class_rows(files, name, reading.encoding)
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()
     table = _table(rows, name, reading.model_copy(update={"encoding": encoding}), (), digest)
     return replace(table, notes=table.notes + notes)
+
+
+def _each_table(
+    files: archives.Files, name: str, reading: Reading, required: Sequence[str], allowed: Limits
+) -> dict[PurePosixPath, Table]:
+    """Of the files that hold one. The limits are for all of them together."""
+    paths = folders.table_paths(files)
+    if len(paths) > allowed.tables:
+        raise InputError(f"{name} holds over {allowed.tables:,} files. Split it.")
+    tables = {}
+    rows = 0
+    size = 0
+    columns: set[str] = set()
+    for path in paths:
+        try:
+            table = _parse(files[path], str(path), reading, required, allowed, is_inside=True)
+        except _NoRowsError:  # Pavlovia leaves such a file when a participant gives up.
+            continue
+        except InputError:
+            if path.stem.lower() == "readme":
+                continue
+            raise
+        if path.suffix.lower() in folders.TEXT_SUFFIXES and not table.reading.header:
+            continue
+        tables[path] = table
+        rows += len(table.frame)
+        columns.update(table.frame.columns)
+        allowed.check_shape(name, rows, len(columns))
+        size += sum(len(cell) + CELL_BYTES for cell in table.frame.to_numpy().flat)
+        if size > allowed.unpacked_bytes:
+            raise too_much_unpacked(name, allowed.unpacked_bytes)
+    return tables
+
+
+def _joined(
+    files: archives.Files, name: str, reading: Reading, required: Sequence[str], allowed: Limits
+) -> Table:
+    stems = {path.stem.lower() for path in folders.table_paths(files)}
+    if len(stems & formats.SPLITS) > 1:
+        raise InputError(
+            f"{name} holds a file for each split, and joining them would mix the splits. Give one "
+            "of the files, or one table with a column called split."
+        )
+    tables = _each_table(files, name, reading, required, allowed)
+    if not tables:
+        raise InputError(
+            f"{name} needs a table for each participant, or a subfolder for each class with a "
+            ".txt file for each text."
+        )
+    frames = folders.alike({path: table.frame for path, table in tables.items()})
+    frame, subject_notes = folders.stacked(frames)
+    count = len(frames)
+    notes = [f"Joined the rows of {count:,} files.", *subject_notes]
+    left_out = [path for path in files if path not in frames]
+    # Tables first, so that a participant's file is not lost among the logs.
+    left_out.sort(key=lambda path: path.suffix.lower() not in folders.TABLE_SUFFIXES)
+    if left_out:
+        listed = folders.name_files(left_out)
+        notes.append(f"Left out as empty, as a copy or as no table like the others: {listed}.")
+    paths_by_note = defaultdict(list)
+    for path in frames:
+        for note in tables[path].notes:
+            paths_by_note[note].append(path)
+    for note, paths in paths_by_note.items():
+        notes.append(f"{folders.name_files(paths, 3)}: {note}")
+    origins = [(str(path), line) for path in frames for line in frames[path].index]
+    digests = [(str(path), tables[path].sha256) for path in frames]
+    digest = hashlib.sha256(repr(digests).encode()).hexdigest()
+    found = {"header": all(tables[path].reading.header for path in frames)}
+    reading = reading.model_copy(update=found)
+    return Table(name, frame, reading, notes, [], digest, dict(enumerate(origins, start=1)))
+
+
+def _of_files(
+    files: archives.Files, name: str, reading: Reading, required: Sequence[str], allowed: Limits
+) -> Table:
+    """Texts in subfolders are classes, unless words are wanted or other tables outnumber them."""
+    texts = len(folders.class_places(files))
+    tables = sum(path.suffix.lower() in folders.TABLE_SUFFIXES for path in files)
+    if texts > tables and "word" not in required:
+        return _of_classes(files, name, reading)
+    return _joined(files, name, reading, required, allowed)
+
+
+def _parse(
+    content: bytes,
+    name: str,
+    reading: Reading,
+    required: Sequence[str],
+    allowed: Limits,
+    is_inside: bool = False,
+) -> Table:
+    formats.refuse_known_others(content, name)
+    digest = hashlib.sha256(content).hexdigest()
+    if content.startswith(formats.ZIP):
+        archive = archives.open_zip(content, name, allowed)
+        if not formats.holds_a_workbook(archive.namelist(), name):
+            if is_inside:
+                raise InputError(f"{name} is a zip among other files or in a zip. Unpack it first.")
+            files = archives.zip_files(archive, name, allowed)
+            if len(files) != 1:
+                return _of_files(files, name, reading, required, allowed)
+            [(path, inside)] = files.items()
+            table = _parse(inside, path.name, reading, required, allowed, is_inside=True)
+            return replace(table, name=name)
+    if content.startswith((formats.ZIP, formats.OLE)):
+        sheets = packed.sheets(content, name, reading.sheet, allowed)
+        return _best_sheet(sheets, name, reading, required, digest)
+    if content.startswith(formats.PARQUET):
+        rows = packed.parquet_rows(content, name, allowed)
+    else:
+        rows, reading = _text_rows(content, name, reading, required)
+    return _table(rows, name, reading, required, digest)
 
 
 def parse_table(
     content: bytes, name: str, reading: Reading | None = None, required: Sequence[str] = ()
 ) -> Table:
     """The `required` roles help to tell a header, a separator and a sheet."""
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
-    formats.refuse_known_others(content, name)
-    reading, digest = reading or Reading(), hashlib.sha256(content).hexdigest()
-    if formats.is_workbook(content, name):
-        return _best_sheet(content, name, reading, required, digest)
-    if formats.is_zip(content):
-        (path, inside), *others = (files := formats.zip_files(content, name)).items() or [
-            (None, b"")
-        ]
-        if (
-            others
-            or path is None
-            or (formats.is_zip(inside) and not formats.is_workbook(inside, name))
-        ):
-            return _of_classes(files, name, reading)
-        return replace(parse_table(inside, path.name, reading, required), name=name)
-    if content.startswith(b"PAR1"):
-        return _table(formats.parquet_rows(content, name), name, reading, required, digest)
-    rows, reading = _text_rows(content, name, reading, required)
-    return _table(rows, name, reading, required, digest)
+    return _parse(content, name, reading or Reading(), required, limits_for(len(content), name))
+
+
+def parse_tables(
+    uploads: Sequence[tuple[str, bytes]],
+    reading: Reading | None = None,
+    required: Sequence[str] = (),
+) -> Table:
+    """One table from files by their names, such as one for each participant."""
+    if len(uploads) == 1:
+        [(name, content)] = uploads
+        return parse_table(content, name, reading, required)
+    files = {}
+    for number, (name, content) in enumerate(uploads, start=1):
+        path = PurePosixPath(name)
+        if path in files:  # Each participant's folder may hold a data.csv.
+            path = path.with_stem(f"{path.stem} ({number})")
+        files[path] = content
+    name = "the upload"
+    allowed = limits_for(sum(map(len, files.values())), name)
+    return _joined(files, name, reading or Reading(), required, allowed)
 
 
 def read_table(path: Path, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
-    """A file, or a folder with a subfolder of texts for each class."""
-    if os.path.isdir(path):
-        return _of_classes(formats.folder_files(path), path.resolve().name, reading or Reading())
-    return parse_table(read_input(path, MAX_BYTES + 1), path.name, reading, required)
+    """A file, or a folder: of tables to join, or with a subfolder of texts for each class."""
+    if not os.path.isdir(path):
+        content = read_input(path, limits().file_bytes + 1)
+        return parse_table(content, path.name, reading, required)
+    name = path.resolve().name
+    files = archives.folder_files(path, folders.TABLE_SUFFIXES + folders.TEXT_SUFFIXES)
+    allowed = limits_for(sum(map(len, files.values())), name)
+    return _of_files(files, name, reading or Reading(), required, allowed)

@@ -1,5 +1,6 @@
 """Pretrained word vectors: our int8 table, and word2vec, GloVe and fastText files."""
 
+import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,8 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from sentrep_core.data.archives import is_compressed, open_unpacked
+from sentrep_core.data.limits import MB
 from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import normalise
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_MOST_DIMENSIONS = 10_000
 SCALES = ":scales"
 
 
@@ -132,14 +136,42 @@ def from_skip_gram(
     return WordVectors(vocabulary, *quantise(learned[words]), source)
 
 
+def _check_fasttext(file: io.BufferedReader, is_packed: bool) -> None:
+    """gensim looks for the end of a word for ever, if the file ends among its words."""
+    header = file.read(92)
+    for _ in range(int.from_bytes(header[64:68], "little")):
+        while (byte := file.read(1)) != b"\0":
+            if not byte:
+                raise ValueError("it ends among its words")
+        file.read(9)  # The word's count and kind.
+    while is_packed and file.read(MB):
+        pass
+
+
+def _check_rows(file: io.BufferedReader, count: int, dimensions: int) -> None:
+    """Go through what gensim will read, since it would hold a line of any length."""
+    if dimensions > _MOST_DIMENSIONS:
+        raise ValueError(f"it has over {_MOST_DIMENSIONS:,} dimensions")
+    lines = 0
+    size = 0
+    # A binary file's line ends fall anywhere, so its bytes are counted too.
+    while lines <= count or size < count * 4 * dimensions:
+        line = file.readline(MB)
+        if not line:
+            return
+        if len(line) == MB:
+            raise ValueError("it has a line with no end")
+        lines += 1
+        size += len(line)
+
+
 def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
-    import smart_open
     from gensim.models import KeyedVectors
     from gensim.models.fasttext import load_facebook_vectors
 
     name = str(path.resolve())
-    with smart_open.open(name, "rb") as file:
-        start = file.read(1 << 16)
+    with open_unpacked(path, path.name) as file:
+        start = file.read(MB)
     if start.startswith(b"\x80") and b"gensim" in start[:200]:
         raise InputError(
             f"{path.name} is in gensim's own format, a pickle, which could run code when opened. "
@@ -147,10 +179,15 @@ def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
             "'wv', model).save_word2vec_format('vectors.txt')."
         )
     if start.startswith(_FASTTEXT_MAGIC):
+        with open_unpacked(path, path.name) as file:
+            _check_fasttext(file, is_compressed(path))
         return load_facebook_vectors(name)
     first, _, rest = start.partition(b"\n")
     has_header = len(first.split()) == 2 and all(part.isdigit() for part in first.split())
-    after_word = rest.partition(b" ")[2][: int(first.split()[1])] if has_header else b""
+    dimensions = int(first.split()[1]) if has_header else len(first.split()) - 1
+    with open_unpacked(path, path.name) as file:
+        _check_rows(file, most, dimensions)
+    after_word = rest.partition(b" ")[2][:dimensions] if has_header else b""
     binary = bool(after_word.translate(None, b"0123456789.-+eEnaif \r\n"))
     return KeyedVectors.load_word2vec_format(
         name, binary=binary, no_header=not has_header, limit=most, unicode_errors="replace"

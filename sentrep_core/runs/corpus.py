@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -12,7 +13,8 @@ import numpy as np
 import safetensors.numpy
 
 from sentrep_core.config import PretrainConfig, validated
-from sentrep_core.data.corpus import corpus_files, paragraphs
+from sentrep_core.data.corpus import check_text, corpus_files, paragraphs, skipped_files
+from sentrep_core.data.folders import name_files
 from sentrep_core.data.vectors import from_skip_gram
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_json, write_whole
@@ -32,6 +34,19 @@ class _StopError(Exception):
     pass
 
 
+def _checked(files: Mapping[Path, str], encoding: str) -> list[str]:
+    """A bad file fails now. Gives a note for each guess at an encoding that could be wrong."""
+    names_by_encoding = defaultdict(list)
+    for path, name in files.items():
+        names_by_encoding[check_text(path, encoding, name)].append(name)
+    notes = []
+    for found, names in names_by_encoding.items():
+        if not encoding and not found.startswith("utf"):
+            listed = name_files(names)
+            notes.append(f"Read as {found}: {listed}.")
+    return notes
+
+
 def create_corpus(
     sources: Sequence[Path] | Mapping[str, bytes],
     config: PretrainConfig,
@@ -40,23 +55,31 @@ def create_corpus(
     credit: str = "",
 ) -> Run:
     """From files, which stay where they are, or from uploads by name, which are copied in."""
-    files = [] if isinstance(sources, Mapping) else corpus_files(sources)
-    if not (names := [file.name for file in files] or list(map(str, sources))):
+    uploads = sources if isinstance(sources, Mapping) else {}
+    paths = [] if isinstance(sources, Mapping) else sources
+    files = corpus_files(paths)
+    skipped = skipped_files(paths)
+    names = [file.name for file in files] or list(uploads)
+    if not names:
         raise InputError("Give a text file, or a folder of them.")
     folder = out.resolve() if out else new_entry("runs")
     name = clean_name(name or (folder.name if out else free_name(f"corpus {names[0]}")))
     with nullcontext() if out else claiming(name), new_folder(folder) as draft:
-        run, places = Run(draft), [str(file.resolve()) for file in files]
+        run = Run(draft)
         run.path("data").mkdir()
-        for at, (file, content) in enumerate(
-            sources.items() if isinstance(sources, Mapping) else ()
-        ):
-            places.append(f"data/upload-{at}{Path(file).suffix[:4]}")
-            write_whole(run.path(places[-1]), content)
-        for place, file in zip(places, names, strict=True):
-            next(paragraphs([draft / place], config.encoding, file), "")  # So a bad file fails now.
-        write_json(run.path(_FILES), dict(zip(places, names, strict=True)))
-        run.write_record(corpus_record(name, config, credit or ", ".join(names)))
+        places = {str(file.resolve()): file.name for file in files}
+        for at, (file_name, content) in enumerate(uploads.items()):
+            place = f"data/upload-{at}{Path(file_name).suffix[:4]}"
+            write_whole(run.path(place), content)
+            places[place] = file_name
+        notes = _checked({draft / place: file for place, file in places.items()}, config.encoding)
+        if skipped:
+            count = len(skipped)
+            listed = name_files(skipped, 100)
+            notes.append(f"Skipped for their suffix ({count:,} in all): {listed}.")
+        write_json(run.path(_FILES), places)
+        record = corpus_record(name, config, credit or ", ".join(names))
+        run.write_record(record.model_copy(update={"notes": notes}))
         write_whole(run.path("metrics.jsonl"), "")
         run.write_status(Status())
     return Run(folder)
@@ -68,7 +91,8 @@ def _segment(run: Run, config: PretrainConfig, announce: Callable[[str], None]) 
     files = {run.folder / place: name for place, name in json.loads(run.read(_FILES)).items()}
 
     def watched() -> Iterator[str]:
-        characters, last = 0, 0.0
+        characters = 0
+        last = 0.0
         for file, name in files.items():
             for paragraph in paragraphs([file], config.encoding, name):
                 characters += len(paragraph)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,21 +27,26 @@ def pretrain(
     resume: PathLike = "",
     credit: str = "",
     progress: Callable[[int, int], None] = lambda done, total: None,
+    report: Callable[[str], None] = warnings.warn,
     **settings: Any,
 ) -> pd.DataFrame:
     """Learn word and character vectors from text files or folders, and return each word's count.
 
     The result's attrs have the run's `name` and `folder`, either of which serves as a `model`.
+    `report` takes the notes that the command prints, such as which files were skipped.
     """
     paths = [Path(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(Path, corpus))
     if resume and (paths or out or name or settings):
         raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
     if resume:
-        if not (run := find_run(resume)).is_corpus:
+        run = find_run(resume)
+        if not run.is_corpus:
             raise InputError(f"{run.name} is no corpus. Resume it with sentrep train.")
     else:
         config = validated(PretrainConfig, settings)
         run = create_corpus(paths, config, name, Path(out) if out else None, credit)
+    for note in run.record.notes:
+        report(note)
     try:
         status = train_run(run, lambda status: progress(status.step, status.steps))
     except InputError as error:
