@@ -14,8 +14,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
-import psutil
-
 from sentrep_core.data import unpacker
 from sentrep_core.data.formats import OLE, PARQUET
 from sentrep_core.data.limits import MB, Limits, too_much_unpacked
@@ -31,9 +29,12 @@ class Sheet(NamedTuple):
     all_names: list[str]
 
 
-def _memory_of(child: psutil.Process) -> int:
+def _memory_of(pid: int) -> int:
     """With its own children, since on Windows an environment's python.exe only starts another."""
+    import psutil
+
     with suppress(psutil.Error):
+        child = psutil.Process(pid)
         family = [child, *child.children(recursive=True)]
         return sum(process.memory_info().rss for process in family)
     return 0
@@ -45,17 +46,17 @@ def _run_unpacker(source: IO[bytes], answers: IO[bytes], sheet: str, limits: Lim
     deadline = time.monotonic() + 20 + limits.unpacked_bytes / MB
     asked = json.dumps({"sheet": sheet, "room": limits.unpacked_bytes})
     command = [sys.executable, "-P", unpacker.__file__, asked]
-    with psutil.Popen(command, stdin=source, stdout=answers, stderr=subprocess.DEVNULL) as child:
+    with subprocess.Popen(
+        command, stdin=source, stdout=answers, stderr=subprocess.DEVNULL
+    ) as child:
         try:
             while child.poll() is None:
-                if _memory_of(child) > most_memory or time.monotonic() > deadline:
+                if _memory_of(child.pid) > most_memory or time.monotonic() > deadline:
                     return False
                 time.sleep(0.01)
-            return bool(child.poll() == 0)
+            return child.returncode == 0
         finally:
-            if child.poll() is None:
-                with suppress(psutil.NoSuchProcess):
-                    child.kill()
+            child.kill()
 
 
 def _problem(message: dict[str, Any], content: bytes, name: str, limits: Limits) -> InputError:
