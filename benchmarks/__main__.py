@@ -18,6 +18,7 @@ BENCHMARKS = {
     "convolutions": "training.convolutions",
     "words": "inference.words",
     "stimuli": "study.stimuli",
+    "regression": "study.regression",
     "start": "browser.start",
     "first-openings": "browser.first_openings",
     "app": "browser.app",

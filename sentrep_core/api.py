@@ -47,12 +47,6 @@ from sentrep_core.study import materials
 from sentrep_core.study.balance import balance
 from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Layout, Lock
 from sentrep_core.study.pool import Pool
-from sentrep_core.study.regression import (
-    Question,
-    likely_outcome,
-    regress as regression,
-    repeated_units,
-)
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.studies import (
     compare_corpora,
@@ -112,7 +106,6 @@ from sentrep_core.data.tables import Table, parse_table
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import check_writable, read_cached, read_input, write_cached, write_output
 from sentrep_core.call import Call
-from sentrep_core.responses import regress
 from sentrep_core.functions import (
     agreement,
     classify,

@@ -1,28 +1,32 @@
 """The public function that fits a study's responses."""
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import Literal, Unpack
+from pathlib import Path
+from typing import Literal, Unpack, get_args
 
 import pandas as pd
 
 from sentrep_core.call import Call, Options
-from sentrep_core.data.columns import column_named
-from sentrep_core.data.sources import Input, Source
+from sentrep_core.data.sources import Source
 from sentrep_core.errors import InputError
+from sentrep_core.files import check_new_folder, write_folder
 from sentrep_core.functions import words
 from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.model import ModelLike
-from sentrep_core.study import regression
+from sentrep_core.study import Filter, Question, fit_responses
+
+Shown = Literal["terms", "tests", "random", "means", "partial", "left-out", "trials"]
 
 
 def _listed(items: str | Sequence[str] | None) -> list[str]:
     return [items] if isinstance(items, str) else list(items or ())
 
 
-def _chosen_rows(given: Input, where: Mapping[str, str] | None) -> Input:
-    for column, value in (where or {}).items():
-        given = given.where(column_named(given.table, column), [str(value)])
-    return given
+def _filters(where: Mapping[str, str] | Sequence[str] | None) -> list[Filter]:
+    if isinstance(where, Mapping):
+        return [Filter(column, "=", [str(value)]) for column, value in where.items()]
+    return [Filter.parse(text) for text in _listed(where)]
 
 
 def regress(
@@ -32,29 +36,52 @@ def regress(
     control: Sequence[str] = (),
     measure: Sequence[str] = ("transparency",),
     interaction: str = "",
+    baseline: Mapping[str, str] | None = None,
     log: Sequence[str] = (),
+    inverse: bool = False,
     random: Sequence[str] | None = None,
-    where: Mapping[str, str] | None = None,
-    table: Literal["terms", "partial", "left-out"] = "terms",
+    slopes: bool = True,
+    where: Mapping[str, str] | Sequence[str] | None = None,
+    keep: Sequence[str] = (),
+    accuracy: str = "",
+    trim: tuple[float, float] | None = None,
+    trim_sd: float | None = None,
+    table: Shown = "terms",
+    export: str | os.PathLike[str] | None = None,
     model: ModelLike = MIXED_MODEL,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Regress times or accuracy on our measures of the words (column word, and perhaps subject)."""
+    """Regress times or accuracy on measures or conditions (column word, and perhaps subject)."""
     call = Call(options)
-    if table not in ("terms", "partial", "left-out"):
-        raise InputError(f"There is no table called {table}. Choose terms, partial or left-out.")
-    given = _chosen_rows(whole := call.read(responses, ["word"], ["subject"]), where)
-    asked = regression.Question(
-        outcome,
-        _listed(measure),
-        _listed(control),
-        interaction,
-        _listed(log),
-        _listed(random) or None,
+    if table not in get_args(Shown):
+        choices = ", ".join(get_args(Shown))
+        raise InputError(f"There is no table called {table}. Choose one of {choices}.")
+    if export:
+        check_new_folder(Path(export))
+        if call.out and Path(call.out).resolve().is_relative_to(Path(export).resolve()):
+            raise InputError(f"{call.out} is where the export goes. Choose another place for it.")
+    asked = Question(
+        outcome=outcome,
+        measures=_listed(measure),
+        controls=_listed(control),
+        interaction=interaction,
+        baselines={name: str(level) for name, level in (baseline or {}).items()},
+        logged=_listed(log),
+        inverse=inverse,
+        random=_listed(random) or None,
+        slopes=slopes,
+        filters=_filters(where),
+        keep=_listed(keep),
+        accuracy=accuracy,
+        bounds=trim,
+        trim_sd=trim_sd,
     )
-    measured = words(given.cells("word"), model=model, device=call.device)
-    found = regression.regress(
-        given, measured, asked, len(whole.given) - len(given.given), call.progress
-    )
-    call.tell([found.described, *found.warnings])
+    model = call.model(model)
+    given = call.read(responses, ["word"], ["subject"])
+    places, distinct = pd.Series(given.cells("word")).factorize()
+    measured = words(distinct.tolist(), model=model).iloc[places]
+    found = fit_responses(given, measured, asked, call.progress)
+    call.tell([found.paragraph, *found.warnings])
+    if export:
+        write_folder(Path(export), found.files())
     return call.result(getattr(found, table.replace("-", "_")))

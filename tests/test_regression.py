@@ -1,182 +1,221 @@
-"""Regression against statsmodels called directly, on made-up responses with known effects."""
+"""The model that `regress` builds, on made-up responses. test_regression_in_r.py has lme4's."""
 
+from dataclasses import replace
+
+import glmm
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
-from scipy.special import expit
-from statsmodels.genmod.bayes_mixed_glm import BinomialBayesMixedGLM
-from statsmodels.stats.outliers_influence import variance_inflation_factor
-from statsmodels.tools.numdiff import approx_fprime
+from scipy import stats
 
 import sentrep_core as sr
 from sentrep_core.data.export import csv_text
-from sentrep_core.lexicon.table import shipped
+from sentrep_core.papers.false_positives import FALSE_POSITIVES, false_positives
 from sentrep_core.papers.reaction_times import REACTION_TIMES
+from sentrep_core.paths import CLASSROOM
+from sentrep_core.study import format_p
+from sentrep_core.study.regression import limits
 from tests.conftest import sentrep
+from tests.responses import experiment, real_words, regress
 
 
 @pytest.fixture(scope="module")
 def items():
-    common = shipped().query("basis == 'rated' and count > 300 and english != ''")
-    rows, rng = sr.words(common.index[::60][:150].tolist()), np.random.default_rng(0)
-    rows["logf"], rows["kind"] = rng.normal(3, 1, len(rows)), rng.choice(list("甲乙丙"), len(rows))
-    rows["rt"] = 700 - 20 * rows["transparency"] - 30 * rows["logf"] + rng.normal(0, 25, len(rows))
+    rng = np.random.default_rng(0)
+    rows = sr.words(real_words())[["word", "transparency", "predictability"]]
+    rows["x"] = rng.normal(3, 1, len(rows))
+    rows["kind"] = rng.choice(list("甲乙丙"), len(rows))
+    rows["rt"] = 700 - 20 * rows["transparency"] - 30 * rows["x"] + rng.normal(0, 25, len(rows))
     return rows
 
 
-@pytest.fixture(scope="module")
-def trials(items):
-    rng = np.random.default_rng(1)
-    people = pd.DataFrame({"subject": range(12), "speed": rng.normal(0, 40, 12)})
-    rows = items.head(24).merge(people, how="cross")
-    rows["correct"] = (
-        rng.random(len(rows)) < expit((610 - rows["rt"] - rows["speed"]) / 40)
-    ).astype(int)
-    return rows.assign(rt=rows["rt"] + rows["speed"] + rng.normal(0, 30, len(rows)))
+def least_squares(y, *columns):
+    """The coefficients, the residuals and R²."""
+    x = np.column_stack([np.ones(len(y)), *columns]).astype(float)
+    coefficients = np.linalg.lstsq(x, y)[0]
+    residuals = y - x @ coefficients
+    return coefficients, residuals, 1 - residuals.var() / y.var()
 
 
-def regress(rows, columns, **asked):
-    notes = []
-    terms = sr.regress(rows[["word", *columns.split()]], report=notes.append, **asked)
-    return terms.set_index(terms.columns[0]), " ".join(notes)
-
-
-def same(ours, theirs, names, tolerance=1e-7):
-    expected = np.column_stack([theirs.params, theirs.bse, theirs.conf_int(), theirs.pvalues])
-    expected = pd.DataFrame(expected, theirs.params.index).loc[names]
-    np.testing.assert_allclose(
-        ours[["estimate", "se", "low", "high", "p"]], expected, tolerance, 1e-9
-    )
-
-
-def test_a_linear_fit_with_a_category_and_an_interaction_equals_statsmodels(items):
-    terms, notes = regress(
-        items, "rt logf kind", outcome="rt", control=["logf", "kind", "strokes"], interaction="logf"
-    )
-    formula = "rt ~ logf + kind + strokes"
-    theirs = smf.ols(f"{formula} + transparency + center(transparency):center(logf)", items).fit()
-    names = [
-        "Intercept",
-        "logf",
-        "kind[T.乙]",
-        "kind[T.甲]",
-        "strokes",
-        "transparency",
-        "center(transparency):center(logf)",
-    ]
-    same(terms, theirs, names)
-    assert terms["added_r2"]["transparency"] == pytest.approx(
-        theirs.rsquared - smf.ols(formula, items).fit().rsquared
-    )
-    at = theirs.model.exog_names.index("logf")
-    assert terms["vif"]["logf"] == pytest.approx(variance_inflation_factor(theirs.model.exog, at))
-    assert (
-        terms["low"]["transparency"] < -20 < terms["high"]["transparency"]
-        and "no random effects" in notes
-    )
+def test_a_row_a_word_gets_least_squares_with_a_category_and_an_interaction(items):
+    terms, notes = regress(items, measure="transparency", control=["x", "kind"], interaction="x")
+    controls = [items["x"], items["kind"] == "乙", items["kind"] == "甲"]
+    score = items["transparency"]
+    product = (score - score.mean()) * (items["x"] - items["x"].mean())
+    coefficients, _, explained = least_squares(items["rt"], *controls, score, product)
+    assert terms.index[2:].tolist() == ["kind[乙]", "kind[甲]", "transparency", "transparency × x"]
+    np.testing.assert_allclose(terms["estimate"][1:], coefficients[1:])
+    added = explained - least_squares(items["rt"], *controls)[2]
+    assert terms["added_r2"]["transparency"] == pytest.approx(added)
+    shared = least_squares(items["x"], *controls[1:], score, product)[2]
+    assert terms["vif"]["x"] == pytest.approx(1 / (1 - shared))
+    assert terms["low"]["transparency"] < -20 < terms["high"]["transparency"]
+    assert "no random effects" in notes
 
 
 def test_each_measure_adds_its_variance_alone_and_collinear_ones_are_named(items):
-    terms, notes = regress(
-        items, "rt logf", outcome="rt", control="logf", measure=["transparency", "predictability"]
-    )
-    base = smf.ols("rt ~ logf", items).fit().rsquared
+    terms, notes = regress(items, control="x", measure=["transparency", "predictability"])
+    base = least_squares(items["rt"], items["x"])[2]
     for name in ("transparency", "predictability"):
-        assert terms["added_r2"][name] == pytest.approx(
-            smf.ols(f"rt ~ logf + {name}", items).fit().rsquared - base
-        )
+        added = least_squares(items["rt"], items["x"], items[name])[2] - base
+        assert terms["added_r2"][name] == pytest.approx(added)
     assert "Collinearity" in notes and "predictability (" in notes
 
 
 def test_the_partial_effect_is_the_component_plus_the_residual(items):
-    partial, _ = regress(items, "rt logf", outcome="rt", control="logf", table="partial")
-    theirs = smf.ols("rt ~ logf + transparency", items).fit()
-    effect = theirs.params["transparency"] * (items["transparency"] - items["transparency"].mean())
-    np.testing.assert_allclose(partial["partial_residual"], effect + theirs.resid, atol=1e-7)
+    partial, _ = regress(items, measure="transparency", control="x", table="partial")
+    score = items["transparency"]
+    coefficients, residuals, _ = least_squares(items["rt"], items["x"], score)
+    effect = coefficients[2] * (score - score.mean())
+    np.testing.assert_allclose(partial["partial_residual"], effect + residuals, atol=1e-7)
 
 
-def test_trials_get_crossed_random_intercepts_as_in_statsmodels(trials):
-    terms, notes = regress(trials, "subject rt logf", outcome="rt", control="logf")
-    parts = {"subject": "0 + C(subject)", "word": "0 + C(word)"}
-    theirs = smf.mixedlm(
-        "rt ~ logf + transparency",
-        trials,
-        groups=np.zeros(len(trials)),
-        vc_formula=parts,
-        re_formula="0",
-    ).fit()
-    same(terms, theirs, terms.index, 1e-3)
-    assert (
-        "random intercepts by subject (SD" in notes
-        and terms["random_intercepts"].iloc[0] == "subject; word"
-    )
-    terms, notes = regress(trials, "subject rt", outcome="rt", random="subject")
-    same(terms, smf.mixedlm("rt ~ transparency", trials, groups="subject").fit(), terms.index, 1e-4)
-    assert "intervals are too narrow" in notes
+@pytest.mark.parametrize(
+    ("asked", "formula"),
+    [
+        ({"control": "age"}, "rt ~ age + x + (1 + x | subject) + (1 | word)"),
+        ({"measure": "age", "control": "x"}, "rt ~ x + age + (1 | subject) + (1 + age | word)"),
+        (
+            {"measure": ["prime", "kind"], "interaction": "kind", "log": "rt"},
+            "log10(rt) ~ prime + kind + prime:kind + (1 + prime + kind + prime:kind | subject) + "
+            "(1 + prime | word)",
+        ),
+        (
+            {"measure": "kind", "interaction": "group", "inverse": True},
+            "-1000/rt ~ group + kind + kind:group + (1 + kind | subject) + (1 + group | word)",
+        ),
+        ({"outcome": "answer"}, "answer ~ x + (1 + x | subject) + (1 | word)"),
+    ],
+)
+def test_what_is_tested_gets_a_slope_by_whatever_it_varies_within(asked, formula):
+    terms, notes = regress(experiment(), **asked)
+    assert terms["formula"].iloc[0] == formula and formula in notes
 
 
-def test_right_and_wrong_answers_get_a_logistic_fit(trials):
-    worded = trials.assign(correct=trials["correct"].map({0: "FALSE", 1: "TRUE"}))
-    terms, _ = regress(worded, "subject correct", outcome="correct", random="none")
-    same(terms, smf.logit("correct ~ transparency", trials).fit(disp=False), terms.index)
-    trials = trials.assign(z=(trials["logf"] - trials["logf"].mean()) / trials["logf"].std())
-    terms, notes = regress(trials, "subject correct z", outcome="correct", measure="z")
-    parts = {"subject": "0 + C(subject)", "word": "0 + C(word)"}
-    model = BinomialBayesMixedGLM.from_formula("correct ~ z", parts, trials, fe_p=5)
-    theirs = model.fit_vb(np.zeros(40), np.full(40, 0.3))
-    np.testing.assert_allclose(terms["estimate"], theirs.fe_mean, atol=2e-3)
-    effects = [0, 1, *range(4, 40)]
-    curvature = -approx_fprime(theirs.params, model.logposterior_grad)[np.ix_(effects, effects)]
-    np.testing.assert_allclose(
-        terms["se"], np.sqrt(np.diag(np.linalg.inv(curvature)))[:2], rtol=5e-3
-    )
-    assert "logistic mixed" in notes
+def test_random_effects_can_be_refused_with_a_warning():
+    terms, notes = regress(experiment(), slopes=False, random="subject")
+    assert terms["formula"].iloc[0] == "rt ~ x + (1 | subject)"
+    assert "intervals are too narrow" in notes and "p is too small" in notes
 
 
-def test_rows_are_counted_out_by_reason_and_headings_are_never_code(items, write, tmp_path):
-    code = f"open('{tmp_path}/ran','w')"
-    rows = (
-        items[["word", "rt", "logf"]]
-        .astype(object)
-        .assign(real=1)
-        .set_axis(["词语", "反应 时间", code, "real"], axis=1)
+def test_a_row_for_each_subject_and_condition_is_a_paired_t_test():
+    rows = experiment(20, 2)
+    terms, notes = regress(rows.assign(word="书店"), measure="prime")
+    by_prime = rows.pivot(index="subject", columns="prime", values="rt")
+    paired = stats.ttest_rel(by_prime["unrelated"], by_prime["related"])
+    assert terms["p"]["prime[unrelated]"] == pytest.approx(paired.pvalue, rel=1e-3)
+    assert "too few rows for a random slope of prime" in notes
+
+
+def test_contrasts_are_differences_of_the_condition_means():
+    rows = experiment()
+    asked = {"measure": "prime", "interaction": "kind", "baseline": {"prime": "unrelated"}}
+    cells = rows.groupby(["prime", "kind"])["rt"].mean()
+    means, _ = regress(rows, table="means", **asked)
+    assert means.loc["prime × kind", "mean"].tolist() == pytest.approx(cells.tolist())
+    terms, notes = regress(rows, **asked)
+    priming = cells["related"] - cells["unrelated"]
+    assert terms["estimate"].drop("kind[transparent]").tolist() == pytest.approx(
+        [cells.mean(), priming.mean(), priming["transparent"] - priming["opaque"]]
     )
-    rows.iloc[0, 1], rows.iloc[1:3, 1], rows.iloc[3, 2], rows.iloc[4, 0], rows.iloc[5:8, 3] = (
-        "",
-        "超时",
-        "NA",
-        "猫",
-        0,
-    )
-    flags = [
-        write(rows.to_csv(index=False)),
-        "--outcome",
-        "反应 时间",
-        "--control",
-        code,
-        "--where",
-        "real=1",
-    ]
-    assert sentrep("regress", *flags, "--table", "left-out").table.to_numpy().tolist() == [
-        ["not among the chosen rows", "3"],
-        ["no 反应 时间", "1"],
-        ["反应 时间 is not a number", "2"],
-        [f"no {code}", "1"],
-        ["no transparency", "1"],
-    ]
-    printed = sentrep("regress", *flags)
-    assert (
-        printed.table["term"].tolist() == ["Intercept", code, "transparency"]
-        and not (tmp_path / "ran").exists()
-    )
-    assert printed.table["estimate"].astype(float).tolist() == pytest.approx(
-        smf.ols("rt ~ logf + transparency", items[8:]).fit().params.tolist(), rel=1e-5
-    )
+    assert "compare each level with unrelated" in notes
+
+
+def test_a_baseline_makes_categories_of_numbers():
+    rows = experiment()
+    rows["level"] = rows["三类"].map({"甲": 1, "乙": 2, "丙": 3})
+    terms, notes = regress(rows, measure="level", baseline={"level": 2})
+    assert terms.index.tolist() == ["Intercept", "level[1]", "level[3]"]
+    assert "(F(2, " in notes
+
+
+def test_the_paragraph_reports_as_a_journal_does(items):
+    _, notes = regress(items)
+    line = stats.linregress(items["x"], items["rt"])
+    assert f"x was significant (b = {line.slope:.2f}, SE = {line.stderr:.2f}, 95% CI [" in notes
+    assert f"t(148) = {line.slope / line.stderr:.2f}, p < .001)" in notes
+    assert [format_p(p) for p in (0.00099, 0.001, 0.1083)] == ["< .001", ".001", ".108"]
+
+
+def failing(monkeypatch, when):
+    """glmm reports no convergence for the formulas that `when` picks."""
+    fit = glmm.fit
+
+    def perhaps_failed(data, formula, *arguments, **options):
+        result = fit(data, formula, *arguments, **options)
+        if when(formula):
+            return replace(result, diagnostics=result.diagnostics | {"converged": False})
+        return result
+
+    monkeypatch.setattr(glmm, "fit", perhaps_failed)
+
+
+def test_a_failed_fit_loses_only_the_slopes_that_the_data_do_not_support(monkeypatch):
+    failing(monkeypatch, lambda formula: "(1 + x0 + x1 |" in formula)
+    terms, notes = regress(experiment(slope_sd=40, seed=1), measure=["x", "kind"])
+    assert terms["formula"].iloc[0] == "rt ~ x + kind + (1 + x | subject) + (1 | word)"
+    assert "did not converge, so the slope of kind by subject was dropped" in notes
+
+
+def test_a_slope_that_the_data_need_is_never_dropped_to_get_an_answer(monkeypatch):
+    failing(monkeypatch, lambda formula: "(1 + x0 |" in formula)
+    with pytest.raises(sr.InputError, match="cannot be fitted"):
+        regress(experiment(slope_sd=40))
+
+
+def test_a_failed_fit_behind_added_r2_leaves_it_empty(monkeypatch):
+    failing(monkeypatch, lambda formula: "x1" not in formula)
+    terms, notes = regress(experiment(), control="age")
+    assert terms["added_r2"].isna().all() and terms["p"].notna().all()
+    assert "behind added_r2 did not converge" in notes
+
+
+def test_with_no_effect_the_default_seldom_finds_one():
+    rates = false_positives(slope_sd=60, experiments=60)
+    assert rates["default"] <= 7 and rates["intercepts_alone"] >= 15
+    stored = FALSE_POSITIVES.stored()
+    assert stored["slope_sd"].tolist() == [0, 30, 60] and (stored["n"] == 1000).all()
+    assert stored[["default", "always_simplified"]].max().max() <= 7
+
+
+def test_a_model_past_the_limit_is_refused_and_never_thinned(monkeypatch):
+    monkeypatch.setattr(limits, "USUAL", limits.USUAL._replace(seconds=1e-6))
+    with pytest.raises(sr.InputError, match="minutes, and the limit is"):
+        regress(experiment())
+
+
+def test_a_classroom_starts_no_long_fit(monkeypatch):
+    monkeypatch.setenv(CLASSROOM, "1")
+    assert regress(experiment(30, 60))[0]["n"].iloc[0] == 1800
+    monkeypatch.setattr(glmm, "fit", lambda *arguments, **options: pytest.fail("It started."))
+    with pytest.raises(sr.InputError, match="classroom fits up to 10,000 rows"):
+        regress(experiment(70, 150))
+    rows = experiment(40, 80)
+    rows["many"] = (rows.index % 13).map("level{}".format)
+    for asked in ({"measure": "many"}, {"outcome": "answer", "measure": ["prime", "x", "age"]}):
+        with pytest.raises(sr.InputError, match="few seconds that a classroom allows"):
+            regress(rows, **asked)
+
+
+def test_the_command_gives_what_the_function_gives_and_exports_once(write, tmp_path):
+    rows = experiment()
+    flags = [write(rows.to_csv(index=False)), "--outcome", "rt", "--measure", "prime"]
+    flags += ["--baseline", "prime=unrelated", "--where", "x>2", "--where", "x<4", "--inverse"]
+    flags += ["--trim", "600", "inf", "--trim-sd", "2", "--export", tmp_path / "fit"]
     called = sr.regress(
-        rows, outcome="反应 时间", control=[code], where={"real": "1"}, report=print
+        rows,
+        outcome="rt",
+        measure="prime",
+        baseline={"prime": "unrelated"},
+        where=["x>2", "x<4"],
+        inverse=True,
+        trim=(600, np.inf),
+        trim_sd=2,
+        report=print,
     )
-    assert csv_text(called) == printed.out
+    assert sentrep("regress", *flags).out == csv_text(called)
+    assert len(pd.read_csv(tmp_path / "fit/trials.csv")) == called["n"][0]
+    sentrep("regress", *flags).refuses("Nothing is overwritten")
 
 
 @pytest.mark.parametrize(
@@ -184,29 +223,45 @@ def test_rows_are_counted_out_by_reason_and_headings_are_never_code(items, write
     [
         ({"outcome": "time"}, "has no column time"),
         ({"outcome": "kind"}, "kind must hold numbers"),
-        ({"control": ["logf", "twice"]}, "twice follows exactly"),
+        ({"control": "twice"}, "x follows exactly"),
         ({"control": "one"}, "the same in every row"),
         ({"control": "rt"}, "named twice"),
+        ({"interaction": "x"}, "cannot interact with itself"),
         ({"random": "subject"}, "no random intercept by subject"),
-        ({"log": "transparency"}, "below zero"),
+        ({"measure": "transparency", "log": "transparency"}, "below zero"),
+        ({"measure": "kind", "log": "kind"}, "kind does not hold numbers"),
+        ({"measure": "kind", "baseline": {"kind": "丁"}}, "There are: 丙, 乙, 甲"),
+        ({"measure": "form"}, "150 categories"),
         ({"outcome": "one"}, "does not vary"),
+        ({"outcome": "twice"}, "tell the outcome exactly"),
+        ({"outcome": "high"}, "tells the right answers from the wrong ones exactly"),
+        ({"outcome": "high", "trim_sd": 2}, "cannot be trimmed"),
+        ({"log": "rt", "inverse": True}, "not both"),
+        ({"trim": (900, 200)}, "lower bound"),
+        ({"keep": "all"}, "not all"),
+        ({"where": "rt"}, "A filter is written as"),
+        ({"where": "rt>fast"}, "fast is not one"),
+        ({"where": "kind>2"}, "kind does not hold numbers"),
+        ({"where": "kind!=丁"}, "has 丁 in kind"),
+        ({"where": "rt>9000"}, "No row of the table has rt > 9000"),
+        ({"accuracy": "kind"}, "kind does not say which answers were right"),
     ],
 )
-def test_a_model_that_cannot_be_fitted_says_why(items, asked, cause):
-    rows = items.assign(twice=2 * items["logf"], one=1)
-    with pytest.raises(sr.InputError, match=cause):
-        regress(rows, "rt logf kind twice one", **{"outcome": "rt"} | asked)
+def test_a_model_that_cannot_be_fitted_says_why_and_names_no_flag(items, asked, cause):
+    rows = items.assign(twice=2 * items["x"], one=1, high=items["x"] > 3)
+    with pytest.raises(sr.InputError, match=cause) as refusal:
+        regress(rows, **asked)
+    assert "--" not in str(refusal.value)
 
 
-def test_the_stored_example_is_what_statsmodels_gives(real_data):
+def test_the_stored_example_is_what_least_squares_gives(real_data):
     meld = pd.read_csv(real_data / "meld-sch/meld.csv").query("lexicality == 1 and length == 2")
     rows = sr.words(meld[["word", "zRT", "wfreq", "tstroke"]], model="mixed-zh")
     rows = rows.dropna(
         subset=["zRT", "wfreq", "transparency", "dictionary_transparency", "contribution_ratio"]
     )
-    shift = int(rows["wfreq"].min() == 0)
-    theirs = smf.ols(
-        f"zRT ~ np.log10(wfreq + {shift}) + tstroke + standardize(transparency, ddof=1)", rows
-    ).fit()
+    frequency = np.log10(rows["wfreq"] + int(rows["wfreq"].min() == 0))
+    score = rows["transparency"] / rows["transparency"].std()
+    coefficients, _, _ = least_squares(rows["zRT"], frequency, rows["tstroke"], score)
     stored = REACTION_TIMES.stored().iloc[0]
-    assert (stored["n"], stored["per_sd"]) == pytest.approx((theirs.nobs, theirs.params.iloc[-1]))
+    assert (stored["n"], stored["per_sd"]) == pytest.approx((len(rows), coefficients[-1]))

@@ -7,9 +7,9 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
 from playwright.sync_api import expect
 
+import sentrep_core as sr
 from tests.test_browser import CHARTS, downloaded, serving, settled
 from tests.test_corpus import text
 from tests.test_journeys import by_menu, enter, ready
@@ -76,22 +76,25 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     columns = ["subject", "word", "is_word", "反应 时"]
     page.locator("input[type=file]").set_input_files(write(trials[columns].to_csv(index=False)))
     expect(page.get_by_text("random intercepts by subject (SD")).to_be_visible()
-    expect(page.get_by_text(re.compile(r"Rows left out: 320 \(no log_frequency\)"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Rows left out: 320 \(pseudoword\)"))).to_be_visible()
     expect(page.locator(CHARTS).first).to_be_visible()
     settled(page)
     terms = pd.read_csv(io.BytesIO(downloaded(page, "The coefficients (CSV)")))
-    parts, real = (
-        {name: f"0 + C({name})" for name in ("subject", "word")},
-        trials.query("is_word == 1"),
-    )
-    theirs = smf.mixedlm(
-        "rt ~ log_frequency + strokes + transparency",
-        real,
-        groups="is_word",
-        vc_formula=parts,
-        re_formula="0",
-    ).fit()
-    np.testing.assert_allclose(terms["estimate"], theirs.fe_params, rtol=1e-2)
+    real = trials.query("is_word == 1")[["subject", "word", "rt"]]
+    called = sr.regress(real, outcome="rt", control=["log_frequency", "strokes"], report=print)
+    np.testing.assert_allclose(terms[["estimate", "se"]], called[["estimate", "se"]], rtol=1e-4)
+
+    page.get_by_text("Rows: filters and trimming").click()
+    enter(page, "Trim above", "700")
+    trimmed = page.get_by_text("above 700 were trimmed")
+    expect(trimmed).to_be_visible()
+    page.get_by_text("A worked example").click()
+    expect(page.get_by_text("To rerun: sentrep reproduce")).to_be_visible()
+    settled(page)
+    page.get_by_text("My own data").click()
+    expect(trimmed).to_be_visible()
+    handed = zipfile.ZipFile(io.BytesIO(downloaded(page, "Everything, with the trials")))
+    assert len(pd.read_csv(handed.open("trials.csv"))) == (real["rt"] <= 700).sum()
 
 
 def test_a_corpus_is_learned_as_a_job_then_used_and_compared(page, app, write):

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,8 +13,10 @@ from typer import Argument, Option
 
 from sentrep_core import api
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
+from sentrep_core.responses import regress
 
 _PAIRS = ("column", "match", "where")
+"""The flags written KEY=VALUE, which a function takes as a mapping."""
 _FLAGS: dict[str, tuple[Any, str]] = {
     "as_spaced": (bool, "Take the spaces as the whole segmentation."),
     "n": (int, "The length of the n-grams."),
@@ -47,12 +49,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "load": (Path | None, "A saved design, which gives its lists again."),
     "export": (Path | None, "A folder for the lists, rating sheet, balance, methods and design."),
     "table": (None, "Which table to print."),
-    "outcome": (str, "The column of times or accuracy."),
-    "control": (list[str], "A column of yours, or a measure of ours such as log_frequency."),
     "measure": (None, "The measure to test."),
-    "interaction": (str, "A frequency's column, by which each measure's effect may vary."),
-    "log": (list[str], "Take this column's log10 first."),
-    "random": (list[str] | None, "subject, word or none. Default: each that has several rows."),
     "second": (str, "The other corpus: a name or a folder."),
     "only": (Path | None, "A table of the words to show."),
     "least": (int, "How often a word must occur in each corpus."),
@@ -71,14 +68,36 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "device": (str, "auto, cpu, cuda or mps."),
     "out": (Path | None, "Write this file, and print nothing. A table goes to .csv or .xlsx."),
 }
+_REGRESS_FLAGS: dict[str, tuple[Any, str]] = {
+    "outcome": (str, "The column of times or accuracy."),
+    "measure": (list[str], "What to test: a measure of ours, or a column such as condition."),
+    "control": (list[str], "A column of yours, or a measure of ours such as log_frequency."),
+    "interaction": (str, "A predictor by which each measure's effect may vary."),
+    "baseline": (list[str] | None, "COLUMN=LEVEL: compare that column's other levels with this."),
+    "log": (list[str], "Take this column's log10 first."),
+    "inverse": (bool, "Fit -1000/RT."),
+    "random": (list[str] | None, "subject, word or none. Default: each that has several rows."),
+    "slopes": (bool, "Give what is tested its random slopes."),
+    "where": (list[str] | None, 'Use only such rows: "block=2|3", "block!=1" or "rt>200".'),
+    "keep": (list[str], "Rows not to leave out: no-answers, pseudowords or errors."),
+    "accuracy": (str, "The column that marks wrong answers. Default: by its heading."),
+    "trim": (tuple[float, float] | None, "Leave out values below one bound or above the other."),
+    "trim_sd": (float | None, "Leave out values this many SDs from their subject's mean."),
+    "export": (Path | None, "A new folder for the results, the cleaned trials and an R script."),
+}
 _SHARED = dict.fromkeys(["column", "header", "skip_lines", "out"]) | {"device": "auto"}
 _SHARED |= dict.fromkeys(["encoding", "separator", "sheet"], "")
 
 
-def command(function: Any, takes: str = "FILE") -> Any:
+def command(
+    function: Any,
+    takes: str = "FILE",
+    own_flags: Mapping[str, tuple[Any, str]] | None = None,
+    pairs: Sequence[str] = _PAIRS,
+) -> Any:
     """Its first parameter is the argument, and its keywords and `api.Options` are the flags.
 
-    A flag with no type in `_FLAGS` has the function's own.
+    `own_flags` go before `_FLAGS`. A flag with no type there has the function's own.
     """
     first, *own, _ = inspect.signature(function).parameters.values()
     kind = str if "OR" in takes else Path
@@ -86,14 +105,14 @@ def command(function: Any, takes: str = "FILE") -> Any:
     hints = {p.name: list[str] if p.annotation == Sequence[str] else p.annotation for p in own}
     kinds |= {
         name: Annotated[of or hints.get(name), Option(help=text)]
-        for name, (of, text) in _FLAGS.items()
+        for name, (of, text) in {**_FLAGS, **(own_flags or {})}.items()
     }
     defaults = {parameter.name: parameter.default for parameter in (first, *own)}
     defaults |= {name: default for name, default in _SHARED.items() if name not in defaults}
 
     @functools.wraps(function)
     def run(**flags: Any) -> None:
-        for name in flags.keys() & _PAIRS:
+        for name in flags.keys() & pairs:
             items = [
                 item + "=" * (name == "match" and "=" not in item) for item in flags[name] or []
             ]
@@ -131,7 +150,7 @@ def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataF
 
 COMMANDS = [
     *map(command, (api.words, api.stimuli, api.similarity, api.classify, api.ngrams)),
-    command(api.regress),
+    command(regress, own_flags=_REGRESS_FLAGS, pairs=("column", "baseline")),
     command(api.compare_corpora, "NAME_OR_FOLDER"),
     command(api.gates, "TEXT_OR_FILE"),
     *(command(function, "NAME_OR_FILE") for function in (api.agreement, api.evaluate)),

@@ -14,7 +14,7 @@ from sentrep_core.papers.cells import Cell, Claim, Options, Result, described
 from sentrep_core.papers.people import lexicon_digest
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
-from sentrep_core.study.regression import Question, regress
+from sentrep_core.study import Question, fit_responses
 
 MEASURES = {
     "transparency": ("transparency", MIXED_MODEL),
@@ -40,8 +40,8 @@ def _rows() -> pd.DataFrame:
 
 def _effect(label: str) -> Result:
     (measure, model), given = MEASURES[label], open_input(_rows(), ["word"])
-    asked = Question("zRT", [measure], ["wfreq", "tstroke"], logged=["wfreq"])
-    found = regress(given, words(given.cells("word"), model=model), asked)
+    asked = Question("zRT", [measure], ["wfreq", "tstroke"], logged=["wfreq"], keep=["pseudowords"])
+    found = fit_responses(given, words(given.cells("word"), model=model), asked)
     term = found.terms.set_index("term").loc[measure]
     scale, values = term["per_sd"] / term["estimate"], found.partial["value"]
     bins = found.partial.drop(columns=["word", "measure"]).groupby(

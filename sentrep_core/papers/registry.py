@@ -2,6 +2,7 @@
 
 from sentrep_core.errors import InputError
 from sentrep_core.papers import (
+    false_positives,
     gate,
     paper_a,
     paper_b,
@@ -16,7 +17,7 @@ from sentrep_core.papers.cells import Experiment
 SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
 SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
-SHIPPED += [reaction_times.REACTION_TIMES, shipped.FIGURE_4]
+SHIPPED += [reaction_times.REACTION_TIMES, false_positives.FALSE_POSITIVES, shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
 

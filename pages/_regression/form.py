@@ -1,0 +1,267 @@
+"""The controls that put a question to an uploaded table."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages._ui import controls
+from pages._ui.translation import name_of, term, tr
+from sentrep_core import study
+from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
+from sentrep_core.lexicon.codebook import MEASURES, SIDE_MEASURES
+
+OUR_CONTROLS = [
+    "log_frequency",
+    "strokes",
+    "length",
+    "log_family_size",
+    "word_structure",
+    "part_of_speech",
+]
+_SCALES = {"raw": "As it is", "log": "Its log", "inverse": "-1000/RT"}
+_KEEPABLE = {
+    "no-answers": "Times of 0 or below",
+    "pseudowords": "Pseudowords",
+    "errors": "Wrong answers",
+}
+_GROUPINGS = {
+    "each": "Subject and word, where they repeat",
+    "subject": "Subject alone",
+    "word": "Word alone",
+    "none": "None",
+}
+_SLOPES = {True: "For all that is tested", False: "None"}
+_MOST_LISTED = 300
+
+
+class Form:
+    """Its choices belong to one file, and outlast a look at another view or page."""
+
+    def __init__(self, upload: Input, measured: pd.DataFrame) -> None:
+        self.upload = upload
+        self.measured = measured
+        self.cells = upload.table.frame
+        self.own = [str(name) for name in self.cells if name not in upload.columns.values()]
+        self.numeric = upload.numeric_columns
+
+    def ask(
+        self, widget: Callable[..., Any], label: str, name: str, *arguments: Any, **looks: Any
+    ) -> Any:
+        key = f"_regression-{self.upload.table.sha256[:12]}-{name}"
+        return controls.of_a_file(widget, label, key, *arguments, persist_state="session", **looks)
+
+    def shown(self, column: str) -> str:
+        return column if column in self.cells else name_of(column)
+
+    def one_column(
+        self, label: str, name: str, options: Sequence[str], start: int | None = None, **looks: Any
+    ) -> str:
+        chosen = self.ask(st.selectbox, label, name, options, start, self.shown, width=220, **looks)
+        return str(chosen or "")
+
+    def columns(
+        self, label: str, name: str, options: Sequence[str], start: Sequence[str] = (), **looks: Any
+    ) -> list[str]:
+        distinct = list(dict.fromkeys(options))
+        return list(self.ask(st.multiselect, label, name, distinct, start, self.shown, **looks))
+
+    def number(self, label: str, name: str, **looks: Any) -> float | None:
+        value: float | None = self.ask(
+            st.number_input, label, name, value=None, format="%g", width=220, **looks
+        )
+        return value
+
+    def levels(self, column: str) -> list[str]:
+        cells = self.cells[column] if column in self.cells else self.measured[column].dropna()
+        return sorted(set(cells.astype(str)) - {""})
+
+    def is_text(self, column: str) -> bool:
+        if column in self.cells:
+            return column not in self.numeric
+        return not pd.api.types.is_numeric_dtype(self.measured[column])
+
+
+def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
+    """The column chosen, and the filter once it has a value. Until then every row passes."""
+    label = "Use only the rows where" if number == 0 else "And where"
+    column = form.one_column(label, f"where{number}", list(form.cells), placeholder="All rows")
+    if not column:
+        return "", None
+    name = f"where{number}-{column}"
+    levels = form.levels(column)
+    if form.is_text(column):
+        comparisons = ["=", "!="]
+        start = 0
+    else:
+        comparisons = list(study.COMPARISONS)
+        start = 0 if len(levels) <= 12 else comparisons.index(">")
+    comparison = form.ask(st.selectbox, "Comparison", f"{name}-how", comparisons, start, width=110)
+    if comparison in ("=", "!="):
+        values = form.ask(
+            st.multiselect,
+            "Any of",
+            f"{name}-values",
+            levels[:_MOST_LISTED],
+            accept_new_options=len(levels) > _MOST_LISTED,
+            width=330,
+        )
+    else:
+        limit = form.number("Number", f"{name}-limit")
+        values = [] if limit is None else [f"{limit:.15g}"]
+    return column, study.Filter(column, comparison, values) if values else None
+
+
+def _filters(form: Form) -> list[study.Filter]:
+    """A line a filter, and an empty line under the last. A cleared line leaves the later ones."""
+    key = f"_regression-{form.upload.table.sha256[:12]}-filters"
+    filters = []
+    number = 0
+    last_used = -1
+    while number <= max(last_used + 1, st.session_state.get(key, -1)):
+        with st.container(horizontal=True):
+            column, rule = _filter(form, number)
+        if column:
+            last_used = number
+        if rule is not None:
+            filters.append(rule)
+        number += 1
+    st.session_state[key] = last_used
+    return filters
+
+
+def _bounds(form: Form) -> tuple[float, float] | None:
+    low = form.number("Trim below", "low", step=50.0)
+    high = form.number("Trim above", "high", step=50.0)
+    if low is None and high is None:
+        return None
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
+    coded = form.columns(
+        "Take as categories",
+        "categories",
+        [name for name in predictors if name in form.numeric],
+        placeholder="Only columns of text",
+        help="For conditions that are written as 1, 2 and 3.",
+    )
+    baselines = {}
+    for column in predictors:
+        if column in coded or form.is_text(column):
+            # A label is Markdown, so the heading goes in the options.
+            level = form.ask(
+                st.selectbox,
+                "Compare the other levels with",
+                f"baseline-{column}",
+                form.levels(column)[:_MOST_LISTED],
+                None,
+                lambda level, column=column: f"{form.shown(column)}: {level}",
+                placeholder=f"The first level of {column}",
+                width=260,
+            )
+            baselines[column] = level or ""
+    return baselines
+
+
+def question(upload: Input, measured: pd.DataFrame) -> study.Question:
+    form = Form(upload, measured)
+    if not form.own:
+        raise InputError(f"{upload.table.name} has no column of times or accuracy.")
+    with st.container(horizontal=True):
+        likely = form.own.index(study.likely_outcome(upload))
+        outcome = form.one_column("Outcome", "outcome", form.own, likely)
+        others = [name for name in form.own if name != outcome]
+        measures = form.columns(
+            "Measures",
+            "measures",
+            [*others, *MEASURES, *SIDE_MEASURES],
+            MEASURES[:1],
+            help="What to test: our measures, or your own columns, such as the condition.",
+        )
+        held = form.columns(
+            "Controls",
+            "controls",
+            [*OUR_CONTROLS, *others],
+            OUR_CONTROLS[:2],
+            help="log_frequency is from the model's corpus. Your own columns come after ours.",
+        )
+    predictors = list(dict.fromkeys([*held, *measures]))
+    with st.container(horizontal=True):
+        scale = form.ask(
+            st.selectbox,
+            "Fit the outcome",
+            "scale",
+            list(_SCALES),
+            0,
+            lambda code: term(_SCALES[code]),
+            width=220,
+        )
+        interaction = form.one_column(
+            "Interaction with",
+            "interaction",
+            predictors,
+            placeholder="None",
+            help="Does the effect differ between rare and frequent words, or between two groups?",
+        )
+        numeric = [name for name in predictors if not form.is_text(name)]
+        logged = form.columns("Take the log of", "logged", numeric, placeholder="Nothing")
+    with st.expander(tr("Rows: filters and trimming")):
+        filters = _filters(form)
+        with st.container(horizontal=True):
+            bounds = _bounds(form)
+            trim_sd = form.number("Trim at SDs within a subject", "sd", step=0.5)
+        with st.container(horizontal=True):
+            accuracy = form.one_column(
+                "Accuracy column", "accuracy", others, placeholder="By its heading"
+            )
+            keep = form.ask(
+                st.multiselect,
+                "Keep in the fit",
+                "keep",
+                study.KEEPABLE,
+                format_func=lambda code: term(_KEEPABLE[code]),
+                placeholder="Neither missing answers, pseudowords nor errors",
+            )
+    with st.expander(tr("Model: contrasts and random effects")):
+        with st.container(horizontal=True):
+            baselines = _baselines(form, predictors)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            random = form.ask(
+                st.selectbox,
+                "Random intercepts by",
+                "random",
+                list(_GROUPINGS),
+                0,
+                lambda code: term(_GROUPINGS[code]),
+                width=330,
+            )
+            slopes = form.ask(
+                st.selectbox,
+                "Random slopes",
+                "slopes",
+                list(_SLOPES),
+                0,
+                lambda has_slopes: term(_SLOPES[has_slopes]),
+                width=330,
+                help="They guard against false positives, so a reviewer will expect them.",
+            )
+    return study.Question(
+        outcome=outcome,
+        measures=measures,
+        controls=held,
+        interaction=interaction,
+        baselines=baselines,
+        logged=[outcome, *logged] if scale == "log" else logged,
+        inverse=scale == "inverse",
+        random=None if random == "each" else [random],
+        slopes=slopes,
+        filters=filters,
+        keep=keep,
+        accuracy=accuracy,
+        bounds=bounds,
+        trim_sd=trim_sd,
+    )

@@ -1,0 +1,47 @@
+"""How large a model may be. A fit cannot be stopped once it runs, so it is refused beforehand."""
+
+from typing import NamedTuple
+
+from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
+
+
+class Limits(NamedTuple):
+    rows: int
+    terms: int
+    seconds: float
+    """As `fitting.expected_seconds` estimates them, for all the fits of one question."""
+
+
+USUAL = Limits(rows=2_000_000, terms=200, seconds=900)
+CLASSROOM = Limits(rows=10_000, terms=20, seconds=2)
+
+
+def check_shape(rows: int, terms: int) -> None:
+    most_rows, most_terms, _ = CLASSROOM if is_classroom() else USUAL
+    if rows <= most_rows and terms <= most_terms:
+        return
+    if is_classroom():
+        raise InputError(
+            f"A classroom fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
+            f"{rows:,} and {terms:,}. Run sentrep on your own computer for it."
+        )
+    raise InputError(
+        f"sentrep fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
+        f"{rows:,} and {terms:,}."
+    )
+
+
+def check_time(seconds: float) -> None:
+    if is_classroom() and seconds > CLASSROOM.seconds:
+        raise InputError(
+            "This model would take more than the few seconds that a classroom allows. Test fewer "
+            "measures at once, or run sentrep on your own computer."
+        )
+    if seconds > USUAL.seconds:
+        minutes = seconds / 60
+        most = USUAL.seconds / 60
+        raise InputError(
+            f"This model would take about {minutes:,.0f} minutes, and the limit is {most:.0f}. "
+            "Test fewer measures at once, or fit each word's mean."
+        )

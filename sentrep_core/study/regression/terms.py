@@ -1,0 +1,106 @@
+"""The fixed effects: predictors and their interactions, as columns of numbers."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.errors import InputError
+from sentrep_core.study.regression.limits import check_shape
+from sentrep_core.study.regression.question import Question
+
+MOST_CATEGORIES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    parts: tuple[str, ...]
+    """One predictor, or the two that interact."""
+    columns: pd.DataFrame
+    levels: Sequence[str] = ()
+    """Of a category, with the baseline first."""
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.parts)
+
+    @property
+    def width(self) -> int:
+        return self.columns.shape[1]
+
+
+def column_names(terms: Iterable[Term]) -> list[str]:
+    return [str(name) for term in terms for name in term.columns]
+
+
+def matrix(terms: Iterable[Term]) -> pd.DataFrame:
+    """Without the intercept."""
+    return pd.concat([term.columns for term in terms], axis=1)
+
+
+def _main_effect(name: str, values: "pd.Series[Any]", baseline: str | None) -> Term:
+    count = values.nunique()
+    if count < 2:
+        raise InputError(f"{name} is the same in every row that is used. Take it out.")
+    if values.dtype.kind == "f":
+        return Term((name,), values.to_frame(name))
+    if count > MOST_CATEGORIES:
+        raise InputError(f"{name} has {count:,} categories. The most is {MOST_CATEGORIES}.")
+    levels = sorted(set(values))
+    if baseline:
+        if baseline not in levels:
+            choices = ", ".join(levels)
+            raise InputError(f"No row that is used has {baseline} in {name}. There are: {choices}.")
+        levels.remove(baseline)
+        levels.insert(0, baseline)
+    # Simple coding. A coefficient is a level's difference from the baseline, as with dummies, but
+    # the other terms hold for the mean of the levels.
+    columns = {f"{name}[{level}]": (values == level) - 1 / count for level in levels[1:]}
+    return Term((name,), pd.DataFrame(columns), levels)
+
+
+def _centred(term: Term) -> pd.DataFrame:
+    return term.columns if term.levels else term.columns - term.columns.mean()
+
+
+def _interaction(first: Term, second: Term) -> Term:
+    """Centred, so that each main effect is the one at the other's mean."""
+    pairs = itertools.product(_centred(first).items(), _centred(second).items())
+    columns = {f"{one} × {other}": left * right for (one, left), (other, right) in pairs}
+    return Term((*first.parts, *second.parts), pd.DataFrame(columns))
+
+
+def fixed_terms(predictors: pd.DataFrame, asked: Question) -> list[Term]:
+    """The controls, then the measures, then the interactions."""
+    main = {
+        name: _main_effect(name, predictors[name], asked.baselines.get(name))
+        for name in asked.predictors
+    }
+    pairs = []
+    if asked.interaction:
+        partner = main[asked.interaction]
+        pairs = [(main[name], partner) for name in asked.measures if name != asked.interaction]
+    rows = len(predictors)
+    width = 1 + sum(term.width for term in main.values())
+    width += sum(first.width * second.width for first, second in pairs)
+    check_shape(rows, width)
+    if rows < width + 5:
+        raise InputError(f"Only {rows} rows are left, which is too few for {width} terms.")
+    terms = [*main.values(), *itertools.starmap(_interaction, pairs)]
+    names = ["Intercept", *column_names(terms)]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"Two terms would be called {name}. Give that column another heading.")
+    return terms
+
+
+def variance_inflation(x: pd.DataFrame) -> "pd.Series[float]":
+    """Of each column. One that the others fix is refused."""
+    correlations = x.corr().fillna(0).to_numpy()  # A product may be the same in every row.
+    for count, name in enumerate(x, start=1):
+        if np.linalg.matrix_rank(correlations[:count, :count], 1e-10) < count:
+            raise InputError(f"{name} follows exactly from the other predictors. Take one out.")
+    return pd.Series(np.diag(np.linalg.inv(correlations)), x.columns)

@@ -1,0 +1,340 @@
+"""From a table of responses to the trials that are fitted. Each row left out is counted."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.columns import column_named, is_numeric, numbers
+from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
+from sentrep_core.study.regression import roles
+from sentrep_core.study.regression.question import ORDERINGS, Filter, Question
+
+OutcomeKind = Literal["times", "binary", "other"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """All are indexed by the row's position in the table, from 0."""
+
+    units: pd.DataFrame
+    """The word, and the subject if there is a column for it."""
+    predictors: pd.DataFrame
+    """Floats, after any log, or text for categories."""
+    observed: "pd.Series[float]"
+    outcome: "pd.Series[float]"
+    """What is fitted: the observed values, their log or their inverse."""
+    is_binary: bool
+    left_out: pd.DataFrame
+    notes: list[str]
+    """What was done to the rows, for the results paragraph."""
+    warnings: list[str]
+
+
+class _Sieve:
+    """The rows that are still in. A row is counted under the first reason that it meets."""
+
+    def __init__(self, size: int) -> None:
+        self.kept = np.ones(size, dtype=bool)
+        self.counts: dict[str, int] = {}
+
+    def drop(self, reason: str, rows: Any) -> None:
+        leaving = self.kept & np.asarray(rows, dtype=bool)
+        if leaving.any():
+            self.counts[reason] = self.counts.get(reason, 0) + int(leaving.sum())
+            self.kept &= ~leaving
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{n:,} ({reason})" for reason, n in self.counts.items()) or "none"
+
+
+def _own_column(given: Input, name: str) -> str:
+    try:
+        return column_named(given.table, name)
+    except InputError:
+        table = given.table.name
+        columns = ", ".join(given.table.frame.columns[:30])
+        raise InputError(
+            f"{table} has no column {name}, nor is that one of sentrep's measures. It has: "
+            f"{columns}."
+        ) from None
+
+
+def _values(
+    given: Input,
+    measured: pd.DataFrame,
+    name: str,
+    ours_first: bool = False,
+    as_text: bool = False,
+) -> "pd.Series[Any]":
+    """Floats or text, with NaN for a gap. A cell that is no number, among numbers, is infinity."""
+    cells: pd.Series[Any]
+    if name in measured and (ours_first or name not in given.table.frame):
+        cells = measured[name]
+        if pd.api.types.is_numeric_dtype(cells):
+            cells = cells.astype(float)
+    else:
+        column = _own_column(given, name)
+        cells = given.table.frame[column]
+        if is_numeric(given.table, column):
+            read = numbers(given.table, column, strict=False)
+            cells = cells.where(read.notna()) if as_text else read
+    if as_text and cells.dtype.kind == "f":
+        cells = cells.map("{:g}".format, na_action="ignore")
+    if cells.dtype.kind != "f":
+        cells = cells.where(cells != "").astype(object)
+    return cells.reset_index(drop=True)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bool]":
+    name = rule.column
+    values = _values(given, measured, name)
+    is_numbers = values.dtype.kind == "f"
+    if rule.comparison in ORDERINGS:
+        text = rule.values[0]
+        if not is_numbers:
+            raise InputError(f"{name} does not hold numbers, so it cannot be above or below one.")
+        if math.isnan(_number(text)):
+            raise InputError(f"{name} can be compared with a number, and {text} is not one.")
+        passes: pd.Series[bool] = ORDERINGS[rule.comparison](values, _number(text))
+        return passes & np.isfinite(values)
+    cells = values.fillna("")
+    if name in given.table.frame or name not in measured:
+        cells = given.table.frame[_own_column(given, name)].reset_index(drop=True)
+    is_equal = pd.Series(False, values.index)
+    for value in rule.values:
+        has_it = cells == value
+        if is_numbers:
+            has_it |= values == _number(value)  # 1 is 1.0.
+        if not has_it.any() and not (is_numbers and math.isfinite(_number(value))):
+            raise InputError(f"No row of {given.table.name} has {value} in {name}.")
+        is_equal |= has_it
+    return is_equal if rule.comparison == "=" else ~is_equal
+
+
+def _read_outcome(
+    given: Input, measured: pd.DataFrame, name: str
+) -> "tuple[pd.Series[float], OutcomeKind]":
+    values = _values(given, measured, name)
+    is_own = name in given.table.frame or name not in measured
+    if is_own and (values.dtype.kind != "f" or values.nunique() <= 4):  # 0, 1, -1 and text.
+        answers = roles.zeros_and_ones(given, _own_column(given, name))
+        if answers is not None:
+            return answers.reset_index(drop=True), "binary"
+    if values.dtype.kind != "f":
+        raise InputError(f"{name} must hold numbers, or words for right and wrong answers.")
+    return values, "times" if roles.is_times(name, values[np.isfinite(values)]) else "other"
+
+
+def _drop_pseudowords(sieve: _Sieve, given: Input, measured: pd.DataFrame, asked: Question) -> None:
+    """By the table's own marks, or else by the word lists."""
+    marks = roles.marked_pseudowords(given)
+    for column, is_marked in marks.items():
+        is_lexicality = given.table.frame[column][sieve.kept].nunique() <= 2
+        if column in asked.predictors and is_lexicality:
+            return  # Words are being compared with pseudowords.
+        if asked.filters and is_marked[sieve.kept].all():
+            return  # They were asked for.
+    for is_marked in marks.values():
+        sieve.drop("pseudoword", is_marked)
+    if not marks:
+        sieve.drop("in no word list, so taken as a pseudoword", roles.unlisted_words(measured))
+
+
+def _correctness(given: Input, asked: Question) -> "tuple[str, pd.Series[float] | None]":
+    if asked.accuracy:
+        column = column_named(given.table, asked.accuracy)
+        values = roles.correctness(given, column)
+        if values is None:
+            raise InputError(f"{column} does not say which answers were right and which wrong.")
+        return column, values
+    candidates = roles.accuracy_columns(given, asked.outcome)
+    if len(candidates) > 1:
+        names = ", ".join(candidates)
+        raise InputError(
+            f"More than one column could mark the wrong answers: {names}. Choose the accuracy "
+            "column, or keep the errors."
+        )
+    if not candidates:
+        return "", None
+    return candidates[0], roles.correctness(given, candidates[0])
+
+
+def _drop_errors(sieve: _Sieve, given: Input, asked: Question) -> list[str]:
+    column, is_right = _correctness(given, asked)
+    if is_right is None or column in asked.predictors:
+        return []
+    if asked.filters and not (is_right[sieve.kept] == 1).any():
+        return []  # The errors were asked for.
+    if "no-answers" not in asked.keep:
+        sieve.drop("no answer", is_right.isna())
+    sieve.drop("wrong answer", is_right == 0)
+    return [f"Only answers that {column} marks as right were analysed."]
+
+
+def _trim(
+    sieve: _Sieve, observed: "pd.Series[float]", units: pd.DataFrame, asked: Question
+) -> list[str]:
+    """On the scale observed: first by the bounds, then by what is left of each subject."""
+    notes = []
+    outcome = asked.outcome
+    if asked.bounds is not None:
+        low, high = asked.bounds
+        sieve.drop("below the lower bound", observed < low)
+        sieve.drop("above the upper bound", observed > high)
+        if math.isfinite(low):
+            notes.append(f"Values of {outcome} below {low:g} were trimmed.")
+        if math.isfinite(high):
+            notes.append(f"Values of {outcome} above {high:g} were trimmed.")
+    if asked.trim_sd is not None:
+        limit = asked.trim_sd
+        left = observed.where(sieve.kept)
+        if "subject" in units:
+            by_subject = left.groupby(units["subject"])
+            distances = (left - by_subject.transform("mean")) / by_subject.transform("std")
+            sieve.drop("too far from the subject's mean", distances.abs() > limit)
+            notes.append(f"Values more than {limit:g} SD from their subject's mean were trimmed.")
+        else:
+            sieve.drop("too far from the mean", (left - left.mean()).abs() > limit * left.std())
+            notes.append(f"Values more than {limit:g} SD from the mean were trimmed.")
+    return notes
+
+
+def _check_log(name: str, values: "pd.Series[Any]") -> None:
+    if values.dtype.kind != "f":
+        raise InputError(f"{name} does not hold numbers, so its log cannot be taken.")
+    if values.min() < 0:
+        raise InputError(f"{name} has values below zero, so its log cannot be taken.")
+
+
+def _transformed(
+    observed: "pd.Series[float]", asked: Question
+) -> "tuple[pd.Series[float], list[str]]":
+    name = asked.outcome
+    if asked.inverse:
+        if observed.min() < 0:
+            raise InputError(f"{name} has values below zero, so -1000/RT cannot be taken.")
+        return -1000 / observed, [f"The outcome was -1000/{name}."]
+    if name in asked.logged:
+        _check_log(name, observed)
+        return observed.apply(np.log10), [f"The log10 was taken of {name}."]
+    return observed, []
+
+
+def _take_logs(predictors: pd.DataFrame, asked: Question) -> tuple[pd.DataFrame, list[str]]:
+    logged = predictors.copy()
+    notes = []
+    for name in asked.predictors:
+        if name not in asked.logged:
+            continue
+        _check_log(name, predictors[name])
+        if predictors[name].min() == 0:  # A count may be 0.
+            logged[name] = np.log10(predictors[name] + 1)
+            notes.append(f"The log10 was taken of {name}, after adding 1 because it has zeros.")
+        else:
+            logged[name] = np.log10(predictors[name])
+            notes.append(f"The log10 was taken of {name}.")
+    return logged, notes
+
+
+def _doubts(
+    observed: "pd.Series[float]", kind: OutcomeKind, measured: pd.DataFrame, name: str
+) -> list[str]:
+    warnings = []
+    if kind == "other" and observed.isin([0, 1]).mean() > 0.9:
+        warnings.append(
+            f"{name} is mostly 0 and 1, but has other values too, so the fit is linear. "
+            "Empty those for a logistic one."
+        )
+    elif kind == "other" and observed.max() > 1 and not roles.is_signed(name, observed):
+        count = int((observed <= 0).sum())
+        if count:
+            warnings.append(
+                f"{name} was not taken for times, so its {count:,} values of 0 or below are in "
+                "the fit. If they stand for no answer, filter them out."
+            )
+    count = int(roles.unlisted_words(measured).sum())
+    if count:
+        warnings.append(
+            f"{count:,} rows have a word that the lexicon lacks, so a rough score. Leave out any "
+            "pseudowords."
+        )
+    return warnings
+
+
+def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trials:
+    """`measured` has a row for each row of `given`."""
+    name = asked.outcome
+    measured = measured.reset_index(drop=True)
+    observed, kind = _read_outcome(given, measured, name)
+    is_transformed = asked.inverse or name in asked.logged
+    if kind == "binary" and (is_transformed or asked.bounds or asked.trim_sd):
+        raise InputError(f"{name} has only two values, so it cannot be trimmed or transformed.")
+    predictors = pd.DataFrame(
+        {
+            column: _values(
+                given, measured, column, column in asked.measures, column in asked.baselines
+            )
+            for column in asked.predictors
+        }
+    )
+    units = pd.DataFrame({"word": measured["form"]})
+    if "subject" in given.columns:
+        units.insert(0, "subject", given.cells("subject"))
+
+    sieve = _Sieve(len(units))
+    notes = []
+    for rule in asked.filters:
+        sieve.drop("not among the chosen rows", ~_passes(given, measured, rule))
+    if asked.filters:
+        rules = "; ".join(f"{f.column} {f.comparison} {'|'.join(f.values)}" for f in asked.filters)
+        if not sieve.kept.any():
+            raise InputError(f"No row of {given.table.name} has {rules}.")
+        notes.append(f"Only rows with {rules} were used.")
+    for unit in units:
+        sieve.drop(f"no {unit}", units[unit] == "")
+    if "pseudowords" not in asked.keep:
+        _drop_pseudowords(sieve, given, measured, asked)
+    sieve.drop(f"no {name}" if kind == "other" else "no answer", observed.isna())
+    sieve.drop(f"{name} is not a number", np.isinf(observed))
+    if kind == "times" and "no-answers" not in asked.keep and not roles.is_signed(name, observed):
+        sieve.drop("no answer", observed <= 0)
+    if (kind == "times" or asked.accuracy) and "errors" not in asked.keep:
+        notes += _drop_errors(sieve, given, asked)
+    if is_transformed:
+        sieve.drop(f"{name} is 0", observed == 0)
+    notes += _trim(sieve, observed, units, asked)
+    for column, values in predictors.items():
+        sieve.drop(f"no {column}", values.isna())
+        sieve.drop(f"{column} is not a number", values.isin([np.inf]))
+
+    observed = observed[sieve.kept]
+    left_out = sieve.summary
+    if observed.nunique() < 2:
+        count = len(observed)
+        raise InputError(f"{name} does not vary in the {count} usable rows. Left out: {left_out}.")
+    if set(observed) == {0, 1}:  # A filter may have taken a third code out.
+        kind = "binary"
+    outcome, on_outcome = _transformed(observed, asked)
+    predictors, on_predictors = _take_logs(predictors[sieve.kept], asked)
+    return Trials(
+        units=units[sieve.kept],
+        predictors=predictors,
+        observed=observed,
+        outcome=outcome,
+        is_binary=kind == "binary",
+        left_out=pd.DataFrame(list(sieve.counts.items()), columns=["reason", "rows"]),
+        notes=[*notes, f"Rows left out: {left_out}.", *on_outcome, *on_predictors],
+        warnings=_doubts(observed, kind, measured[sieve.kept], name),
+    )
