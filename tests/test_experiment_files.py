@@ -43,9 +43,10 @@ WRITTEN = {
     "write.table": lines('"word" "block" "rt"', '"{n}" "{word}" "first half" {rt}'),
     "write.table, tabs": lines('"word"\t"rt"', '"{n}"\t"{word}"\t{rt}'),
     "write.table, commas": lines('"word","rt"', '"{n}","{word}",{rt}'),
+    "write.table, tabs at the end": lines("word\trt\t", "{n}\t{word}\t{rt}\t"),
     "write.table, no quotes": lines("word rt", "{n} {word} {rt}"),
     "write.table, no row names": lines('"word" "block" "rt"', '"{word}" "first half" {rt}'),
-    "jsPsych": lines("rt,stimulus", "null,<div>+</div>\n{rt},<p class='a'><b>{word}</b></p>"),
+    "jsPsych": lines("rt,stimulus", "null,<div>+</div>\n{rt},<p class='a'><b>{word}</b></p>&nbsp;"),
     "PsychoPy": lines("word,rt,", "{word},[{rt}],") + "\n练习,[],",
     "E-DataAid": lines(
         "STRING\tINTEGER\tSTRING\tINTEGER\nEXPNAME\tSUBJECT\tVARIABLE\tVARIABLE\n1\t1\t2\t2\n"

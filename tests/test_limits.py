@@ -23,6 +23,7 @@ from sentrep_core import InputError
 from sentrep_core.data import limits, parse_tables
 from sentrep_core.data.columns import numbers
 from sentrep_core.data.limits import MB
+from sentrep_core.data.ratings import rating_set
 from sentrep_core.data.tables import parse_table
 from sentrep_core.data.vectors import read_vector_file
 from tests.conftest import ROOT, sentrep
@@ -113,6 +114,12 @@ SWELLING = {
         lambda: zipped({f"{n}.parquet": repeated_parquet(500, 10_000) for n in range(3)}),
         "unpacks to over 8 MB",
     ),
+    "lines in a zip": (lambda: zipped({"a.csv": "a\n" * 200_000}), "lines. Split it"),
+    "lists in a zip": (lambda: zipped({"a.json": "[" + "[]," * 2_000_000 + "[]]"}), "spans over"),
+    "short rows under a wide header": (
+        lambda: b"word,rt" + b",x" * 9000 + b"\na,1" * 500,
+        "spans over",
+    ),
     "one wide line": (lambda: b"a," * 20_000 + b"a", "20,001 columns"),
 }
 
@@ -196,14 +203,19 @@ def test_a_fasttext_file_that_ends_among_its_words_is_refused(tmp_path):
     ("make", "cause"),
     [
         (lambda: b"word\n" + b"a\n" * 100_002, "over 100,000 lines"),
-        (lambda: (b"1," * 999 + b"1\n") * 1002, "over 1,000,000 cells"),
-        (lambda: (b"a" * 9999 + b"\n") * 1100, "larger than 10 MB"),
+        (lambda: (b"1," * 999 + b"1\n") * 2002, "over 2,000,000 cells"),
+        (lambda: (b"a" * 9999 + b"\n") * 2200, "larger than 20 MB"),
     ],
 )
 def test_a_classroom_takes_only_small_tables(monkeypatch, make, cause):
     monkeypatch.setenv("SENTREP_CLASSROOM", "1")
     with pytest.raises(InputError, match=cause):
         parse_table(make(), "a.csv")
+
+
+def test_a_classroom_still_opens_the_widest_public_set(monkeypatch, real_data):
+    monkeypatch.setenv("SENTREP_CLASSROOM", "1")
+    assert len(rating_set("meld-sch")) > 12_000
 
 
 def test_a_classroom_unpacks_less(monkeypatch):

@@ -10,6 +10,7 @@ from sentrep_core.data.archives import Files
 from sentrep_core.data.decoding import decode, likely_encoding
 from sentrep_core.data.formats import SPLITS, rows_of_records
 from sentrep_core.data.headings import ROLES, heading_key
+from sentrep_core.data.limits import limits
 from sentrep_core.data.rows import Row
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl")
@@ -60,7 +61,7 @@ def class_rows(files: Files, name: str, encoding: str) -> tuple[list[Row], str, 
         count = len(others)
         listed = name_files(others, 3)
         notes.append(f"Left out {count:,} files that are not a class's .txt: {listed}.")
-    return rows_of_records(list(enumerate(records, start=1)), name), encoding, notes
+    return rows_of_records(list(enumerate(records, start=1)), name, limits()), encoding, notes
 
 
 def table_paths(files: Files) -> list[PurePosixPath]:

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from sentrep_core.data.headings import is_heading
-from sentrep_core.data.limits import limits
+from sentrep_core.data.limits import Limits
 from sentrep_core.data.rows import Row
 from sentrep_core.data.unpacker import as_text
 from sentrep_core.errors import InputError
@@ -109,14 +109,16 @@ def holds_a_workbook(members: Sequence[str], name: str) -> bool:
     return any(member.startswith("xl/") or member == "content.xml" for member in members)
 
 
-def rows_of_records(records: Sequence[tuple[int, Mapping[str, Any]]], name: str) -> list[Row]:
+def rows_of_records(
+    records: Sequence[tuple[int, Mapping[str, Any]]], name: str, limits: Limits
+) -> list[Row]:
     keys = list(dict.fromkeys(key for _, record in records for key in record))
-    limits().check_shape(name, len(records), len(keys))
+    limits.check_shape(name, len(records), len(keys))
     rows = [(line, [as_text(record.get(key)) for key in keys]) for line, record in records]
     return [(0, keys), *rows]
 
 
-def ibex_rows(text: str, name: str) -> list[Row] | None:
+def ibex_rows(text: str, name: str, limits: Limits) -> list[Row] | None:
     """Of Ibex's and PCIbex's results, where comments number the columns of the lines below."""
     if not text.startswith("#") or not re.search(r"^# 1\. .*\n# 2\. ", text, re.MULTILINE):
         return None
@@ -133,14 +135,14 @@ def ibex_rows(text: str, name: str) -> list[Row] | None:
     # Numbered comments may also be mere remarks, above a table with a header of its own.
     if not records or any(key not in headings.values() for key in records[0][1]):
         return None
-    return rows_of_records(records, name)
+    return rows_of_records(records, name, limits)
 
 
 def _parsed(text: str) -> Any:
     return json.loads(text, parse_int=str, parse_float=str)
 
 
-def _json_lines(text: str, name: str) -> list[Row]:
+def _json_lines(text: str, name: str, limits: Limits) -> list[Row]:
     records = []
     for number, line in enumerate(text.split("\n"), start=1):
         try:
@@ -151,7 +153,7 @@ def _json_lines(text: str, name: str) -> list[Row]:
             raise InputError(f"{name}, line {number}: JSON Lines needs one whole object a line.")
         if line.strip():
             records.append((number, record))
-    return rows_of_records(records, name)
+    return rows_of_records(records, name, limits)
 
 
 def _items(whole: dict[str, Any], name: str) -> list[Any]:
@@ -187,22 +189,24 @@ def _items(whole: dict[str, Any], name: str) -> list[Any]:
     return [whole]
 
 
-def json_rows(text: str, name: str) -> list[Row] | None:
+def json_rows(text: str, name: str, limits: Limits) -> list[Row] | None:
     """Of JSON Lines, or of an array, which may be in an object. None if the text is not JSON."""
     if not re.match(r'\s*(\[\s*[\[{"]|\{\s*")', text):
         return None
+    if text.count("[") + text.count("{") > limits.cells:  # Before they are all built.
+        raise InputError(f"{name} spans over {limits.cells:,} cells. Split it.")
     try:
         whole = _parsed(text)
     except (ValueError, RecursionError) as error:
         if re.match(r"\s*\{.*\}\s*(\n|$)", text):
-            return _json_lines(text, name)
+            return _json_lines(text, name, limits)
         if name.lower().endswith(".json") or re.match(r"\s*(\[\s*)?\{", text):
             raise InputError(f"{name} is not whole JSON: {error}") from None
         return None
     if isinstance(whole, dict):
         whole = _items(whole, name)
     if all(isinstance(item, dict) for item in whole):
-        return rows_of_records(list(enumerate(whole, start=1)), name)
+        return rows_of_records(list(enumerate(whole, start=1)), name, limits)
     return [
         (number, list(map(as_text, item if isinstance(item, list) else [item])))
         for number, item in enumerate(whole, start=1)

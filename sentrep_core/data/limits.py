@@ -29,7 +29,7 @@ class Limits:
 
 
 OWN = Limits(200 * MB, 1000 * MB, rows=2_000_000, cells=50_000_000, tables=5000)
-CLASSROOM = Limits(10 * MB, 50 * MB, rows=100_000, cells=1_000_000, tables=100)
+CLASSROOM = Limits(20 * MB, 50 * MB, rows=100_000, cells=2_000_000, tables=100)
 
 
 def most_unpacked(packed_bytes: int) -> int:
@@ -47,7 +47,13 @@ def limits_for(size: int, name: str) -> Limits:
     if size > general.file_bytes:
         megabytes = general.file_bytes // MB
         raise InputError(f"{name} is larger than {megabytes} MB. Split it.")
-    return replace(general, unpacked_bytes=min(general.unpacked_bytes, most_unpacked(size)))
+    # Plain text has at most a row or a cell a byte, so these bind only what is packed or padded.
+    return replace(
+        general,
+        unpacked_bytes=min(general.unpacked_bytes, most_unpacked(size)),
+        rows=min(general.rows, 100_000 + size),
+        cells=min(general.cells, 1_000_000 + 20 * size),
+    )
 
 
 def too_much_unpacked(name: str, most: int) -> InputError:

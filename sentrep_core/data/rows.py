@@ -70,10 +70,11 @@ def _has_row_names(rows: Sequence[list[str]], are_quoted: bool) -> bool:
     if len(rows) < 2:
         return False
     header, *body = rows
+    last = len(header) - 1 if header[-1] == "" else len(header)  # Lines may end in a separator.
     names = {cells[0] for cells in body}
     return (
         all(len(cells) == len(header) + 1 for cells in body)
-        and any(cells[-1] for cells in body)
+        and any(cells[last] for cells in body)
         and len(names) == len(body)
         and (are_quoted or all(map(str.isdecimal, names)))
     )

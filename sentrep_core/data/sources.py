@@ -108,7 +108,7 @@ def table_of(source: Any, reading: Reading | None = None, required: Sequence[str
 
 def _shown_word(cell: str) -> str:
     """jsPsych records a stimulus as the HTML that showed it."""
-    if not cell.startswith("<") or not _ELEMENT.fullmatch(cell):
+    if not _ELEMENT.match(cell):
         return cell
     text = html.unescape(_TAG.sub("", cell)).strip()
     return text if has_han(text) else cell

@@ -116,7 +116,7 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
 
 
 def _text_rows(
-    content: bytes, name: str, reading: Reading, required: Sequence[str]
+    content: bytes, name: str, reading: Reading, required: Sequence[str], allowed: Limits
 ) -> tuple[list[Row], Reading]:
     text, encoding = decode(content, name, reading.encoding)
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n\x1a")
@@ -127,11 +127,11 @@ def _text_rows(
     if skipped := reading.skip_lines:
         text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
     reading = reading.model_copy(update={"encoding": encoding})
-    rows = None if reading.separator else formats.json_rows(text, name)
+    rows = None if reading.separator else formats.json_rows(text, name, allowed)
     if rows is not None:
         return rows, reading
-    limits().check_shape(name, text.count("\n"), 1)
-    rows = None if reading.separator else formats.ibex_rows(text, name)
+    allowed.check_shape(name, text.count("\n"), 1)
+    rows = None if reading.separator else formats.ibex_rows(text, name, allowed)
     if rows is not None:
         return rows, reading
     is_csv = name.lower().endswith(".csv")
@@ -157,10 +157,15 @@ def _filled_rows(raw: list[Row], skip_lines: int) -> tuple[list[Row], list[int]]
 
 
 def _table(
-    raw: list[Row], name: str, reading: Reading, required: Sequence[str], digest: str
+    raw: list[Row],
+    name: str,
+    reading: Reading,
+    required: Sequence[str],
+    digest: str,
+    allowed: Limits,
 ) -> Table:
     widths = [len(cells) for _, cells in raw if cells]
-    limits().check_shape(name, len(widths) - 1, max(widths, default=0))
+    allowed.check_shape(name, len(widths) - 1, max(widths, default=0))
     rows, empty = _filled_rows(raw, reading.skip_lines or 0)
     if not any(any(cells) for _, cells in rows):
         raise _NoRowsError(f"{name} is empty.")
@@ -217,13 +222,14 @@ def _best_sheet(
     reading: Reading,
     required: Sequence[str],
     digest: str,
+    allowed: Limits,
 ) -> Table:
     tables = []
     problems = []
     for sheet in sheets:
         how = reading.model_copy(update={"sheet": sheet.name, "encoding": "", "separator": ""})
         try:
-            table = _table(sheet.rows, name, how, required, digest)
+            table = _table(sheet.rows, name, how, required, digest, allowed)
         except InputError as error:
             problems.append(error)
             continue
@@ -247,7 +253,9 @@ def _best_sheet(
 def _of_classes(files: archives.Files, name: str, reading: Reading) -> Table:
     rows, encoding, notes = folders.class_rows(files, name, reading.encoding)
     digest = hashlib.sha256(repr(rows).encode()).hexdigest()
-    table = _table(rows, name, reading.model_copy(update={"encoding": encoding}), (), digest)
+    table = _table(
+        rows, name, reading.model_copy(update={"encoding": encoding}), (), digest, limits()
+    )
     return replace(table, notes=table.notes + notes)
 
 
@@ -356,12 +364,12 @@ def _parse(
             return replace(table, name=name)
     if content.startswith((formats.ZIP, formats.OLE)):
         sheets = packed.sheets(content, name, reading.sheet, allowed)
-        return _best_sheet(sheets, name, reading, required, digest)
+        return _best_sheet(sheets, name, reading, required, digest, allowed)
     if content.startswith(formats.PARQUET):
         rows = packed.parquet_rows(content, name, allowed)
     else:
-        rows, reading = _text_rows(content, name, reading, required)
-    return _table(rows, name, reading, required, digest)
+        rows, reading = _text_rows(content, name, reading, required, allowed)
+    return _table(rows, name, reading, required, digest, allowed)
 
 
 def parse_table(
