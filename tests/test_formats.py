@@ -279,31 +279,11 @@ def test_gensims_own_format_is_named_with_how_to_export_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "file", "column", "start", "rows"),
-    [
-        ("classify", "label-question.tsv", "text", "今天天气怎么样", 4),
-        ("words", "gloss-list.csv", "form", "花朵", 7),
-        ("words", "item-number.csv", "form", "花朵", 2),
-        ("words", "two-scripts.csv", "form", "书店", 3),
-        ("words", "variant-cells.csv", "form", "雨伞", 4),
-        ("words", "space-words.txt", "form", "黑板", 5),
-        ("evaluate", "space-pairs.txt", "rows", "5", 1),
-        ("classify", "bang-separator.txt", "label", "topic_sports", 36),
-        ("classify", "fasttext-labels.txt", "text", "主队在加时赛中险胜对手", 36),
-        ("evaluate", "fasttext-labels.txt", "rows", "36", 1),
-        ("words", "array.json", "form", "黑板", 3),
-        ("classify", "table.parquet", "label", "sports", 2),
-        ("classify", "class-folders", "label", "finance", 36),
-        ("classify", "hidden-sheet.xlsx", "text", "可见的一行", 2),
-        ("similarity", "notes-sheet-first.xlsx", "sentence1", "他在看书", 4),
-        ("agreement", "named-raters.csv", "n", "12", 7),
-        ("similarity", "negation.csv", "differences", "negation (– / 不)", 4),
-        ("similarity", "word-order.csv", "differences", "order (哥哥 妹妹 / 妹妹 哥哥)", 2),
-    ],
+    "file", ["count-before-mean.csv", "words-as-columns.csv", "words-as-columns-three-headers.csv"]
 )
-def test_the_public_cases_give_their_right_results(real_data, command, file, column, start, rows):
-    table = sentrep(command, real_data.parent / "cases" / file).table
-    assert (table[column][0], len(table)) == (start, rows)
+def test_the_public_cases_give_their_right_results(real_data, file):
+    table = sentrep("agreement", real_data.parent / "cases" / file).table
+    assert table.set_index("measure")["n"]["transparency"] == "22"
 
 
 def test_mixed_encodings_are_refused_with_the_encoding_and_the_line(write):

@@ -106,6 +106,8 @@ SWELLING = {
     "shared strings": (lambda: shared_strings(1000), "unpacks to over 8 MB"),
     "xls": (lambda: stray_xls_cell(65535, 255), "a stray cell"),
     "ods": (lambda: repeated_ods(2000, 100, "长" * 100), "unpacks to over 8 MB"),
+    "ods, rows": (lambda: repeated_ods(200_000, 1), "lines. Split it"),
+    "parquet, rows": (lambda: repeated_parquet(200_000, 1), "lines. Split it"),
     "parquet": (lambda: repeated_parquet(5000, 10_000), "unpacks to over 8 MB"),
     "zip": (lambda: zipped({"a.csv": ("a" * 999 + "\n") * 20_000}), "unpacks to over"),
     "zip in a zip": (lambda: zipped({"a.zip": zipped({"a.csv": "word\n花"})}), "Unpack it first"),

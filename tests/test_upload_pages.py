@@ -39,9 +39,10 @@ def test_the_user_chooses_between_columns_of_values():
 
 
 def test_a_corpuss_skipped_file_is_named(write, tmp_path):
-    write("老师喜欢电脑。\n" * 10, "a.txt")
-    write(b"%PDF-", "b.pdf")
+    (tmp_path / "texts").mkdir()
+    write("老师喜欢电脑。\n" * 10, "texts/a.txt")
+    write(b"%PDF-", "texts/b.pdf")
     app = visit("corpus", source="path")
-    app = rerun(app.text_input(key="corpus/path").input(str(tmp_path)))
+    app = rerun(app.text_input(key="corpus/path").input(str(tmp_path / "texts")))
     app = rerun(labelled(app.button, "Start pretraining").click())
     assert "Skipped for their suffix (1 in all): b.pdf." in text_of(app)

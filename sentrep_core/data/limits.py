@@ -19,9 +19,12 @@ class Limits:
     tables: int
     """How many files may be joined into one table."""
 
+    def too_many_rows(self, name: str) -> InputError:
+        return InputError(f"{name} has over {self.rows:,} lines. Split it.")
+
     def check_shape(self, name: str, rows: int, columns: int) -> None:
         if rows > self.rows:
-            raise InputError(f"{name} has over {self.rows:,} lines. Split it.")
+            raise self.too_many_rows(name)
         if columns > MAX_COLUMNS:
             raise InputError(f"{name} has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
         if rows * columns > self.cells:

@@ -44,7 +44,7 @@ def _run_unpacker(source: IO[bytes], answers: IO[bytes], sheet: str, limits: Lim
     """Whether it came to its end."""
     most_memory = 350 * MB + 3 * limits.unpacked_bytes
     deadline = time.monotonic() + 20 + limits.unpacked_bytes / MB
-    asked = json.dumps({"sheet": sheet, "room": limits.unpacked_bytes})
+    asked = json.dumps({"sheet": sheet, "bytes": limits.unpacked_bytes, "rows": limits.rows})
     command = [sys.executable, "-P", unpacker.__file__, asked]
     with subprocess.Popen(
         command, stdin=source, stdout=answers, stderr=subprocess.DEVNULL
@@ -62,6 +62,8 @@ def _run_unpacker(source: IO[bytes], answers: IO[bytes], sheet: str, limits: Lim
 def _problem(message: dict[str, Any], content: bytes, name: str, limits: Limits) -> InputError:
     if message["problem"] == "size":
         return too_much_unpacked(name, limits.unpacked_bytes)
+    if message["problem"] == "rows":
+        return limits.too_many_rows(name)
     if message["problem"] == "date":
         line = message["line"]
         return InputError(

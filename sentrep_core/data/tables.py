@@ -16,7 +16,7 @@ from sentrep_core.config import Reading
 from sentrep_core.data import archives, folders, formats, packed
 from sentrep_core.data.decoding import decode
 from sentrep_core.data.header import find_start
-from sentrep_core.data.headings import role_headed, roles_headed
+from sentrep_core.data.headings import FEWEST_ASKED, asked_words, role_headed, roles_headed
 from sentrep_core.data.limits import MAX_CELL, Limits, limits, limits_for, too_much_unpacked
 from sentrep_core.data.margins import set_aside
 from sentrep_core.data.rows import Row, delimited_rows
@@ -187,7 +187,10 @@ def _table(
     inside = [line for line in empty if body[0][0] < line < body[-1][0]]
     if inside:
         notes.append(f"Left out as empty: {name_lines(inside)}.")
-    is_doubtful = roles_headed(header) < (1 if "".join(header).isascii() else 2)
+    names_roles = roles_headed(header) >= (1 if "".join(header).isascii() else 2)
+    # Data seldom numbers its cells, as a survey's headings do.
+    asked = [heading for heading, word in asked_words(header).items() if heading != word]
+    is_doubtful = not names_roles and len(asked) < FEWEST_ASKED
     if header and is_doubtful and reading.header is None and not names_its_columns:
         notes.append(f"Took {headings} as the header.")
     running_on = [line for line, cells in body if "\n" in "".join(cells)]

@@ -32,10 +32,16 @@ def _send(**message: Any) -> None:
 
 
 class _Room:
-    """The bytes that are left for all the sheets together."""
+    """The bytes that are left for all the sheets together, and the rows that each may have."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, rows: int) -> None:
         self.size = size
+        self.rows = rows
+
+    def check_rows(self, count: int) -> None:
+        if count > self.rows:
+            _send(problem="rows")
+            sys.exit()
 
     def take(self, values: Iterable[object]) -> list[str]:
         cells = [as_text(value) for value in values]
@@ -76,10 +82,15 @@ def _fill_merged(sheet: Any, rows: list[list[str]], room: _Room) -> None:
 def _send_sheet(sheet: Any, room: _Room) -> None:
     rows: list[list[str]] = []
     error_lines = []
+    filled = 0
     try:
         for values in sheet.iter_rows() if sheet.start else []:
-            is_empty = values.count("") == len(values)
-            cells = [] if is_empty else room.take(values)
+            if values.count("") == len(values):
+                rows.append([])
+                continue
+            room.check_rows(filled)
+            filled += 1
+            cells = room.take(values)
             if any(map(_ERROR.fullmatch, cells)):
                 error_lines.append(len(rows) + 1)
                 cells = ["" if _ERROR.fullmatch(cell) else cell for cell in cells]
@@ -111,6 +122,7 @@ def _send_parquet(content: bytes, room: _Room) -> None:
 
     file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
     columns = [name for name in file.schema_arrow.names if not name.startswith("__index")]
+    room.check_rows(file.metadata.num_rows)
     rows = [columns]
     for batch in file.iter_batches(1024, columns=columns, use_threads=False):
         values = [column.to_pylist() for column in batch.columns]
@@ -121,7 +133,7 @@ def _send_parquet(content: bytes, room: _Room) -> None:
 def main() -> None:
     asked = json.loads(sys.argv[1])
     content = sys.stdin.buffer.read()
-    room = _Room(asked["room"])
+    room = _Room(asked["bytes"], asked["rows"])
     try:
         if content.startswith(b"PAR1"):
             _send_parquet(content, room)

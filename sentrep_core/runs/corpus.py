@@ -17,9 +17,8 @@ from sentrep_core.data.corpus import check_text, corpus_files, paragraphs, skipp
 from sentrep_core.data.folders import name_files
 from sentrep_core.data.vectors import from_skip_gram
 from sentrep_core.errors import InputError
-from sentrep_core.files import write_json, write_whole
+from sentrep_core.files import new_folder, write_json, write_whole
 from sentrep_core.models.word_tables import WordTables, build_assets
-from sentrep_core.runs.create import new_folder
 from sentrep_core.runs.describe import model_card
 from sentrep_core.runs.folder import Run, Status, corpus_record, fingerprint
 from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
