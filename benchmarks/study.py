@@ -1,5 +1,6 @@
 """How long a design takes to draw, or to be found impossible, and its responses to fit."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,12 @@ def _responses(subjects: int, words: int, each: int) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _processor_seconds() -> float:
+    """Of the commands that have ended. Other work on the computer does not add to it."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def regression(device: str) -> Iterator[str]:
     """30,000 trials, by the whole command. A prime has slopes by subject and by word."""
     studies = [
@@ -70,5 +77,10 @@ def regression(device: str) -> Iterator[str]:
             command = [sys.executable, "-m", "sentrep_core", "regress", str(path)]
             command += ["--outcome", "rt", "--measure", measure]
             command += ["--control", "log_frequency", "--control", "strokes"]
+            before = _processor_seconds()
             taken, peak = watch(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            yield f"{measure}, {subjects} subjects, {words:,} words: {taken:.1f} s, {peak:.2f} GB"
+            working = _processor_seconds() - before
+            yield (
+                f"{measure}, {subjects} subjects, {words:,} words: {taken:.1f} s, "
+                f"{working:.1f} s of processor time, {peak:.2f} GB"
+            )
