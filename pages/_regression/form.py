@@ -88,7 +88,8 @@ class Form:
 def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
     """The column chosen, and the filter once it has a value. Until then every row passes."""
     label = "Use only the rows where" if number == 0 else "And where"
-    column = form.one_column(label, f"where{number}", list(form.cells), placeholder="All rows")
+    columns = list(form.cells.columns)
+    column = form.one_column(label, f"where{number}", columns, placeholder="All rows")
     if not column:
         return "", None
     name = f"where{number}-{column}"

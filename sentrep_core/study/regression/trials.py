@@ -108,7 +108,7 @@ def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bo
         if math.isnan(_number(text)):
             raise InputError(f"{name} can be compared with a number, and {text} is not one.")
         passes: pd.Series[bool] = ORDERINGS[rule.comparison](values, _number(text))
-        return passes & np.isfinite(values)
+        return passes & (values != np.inf)
     cells = values.fillna("")
     if name in given.table.frame or name not in measured:
         cells = given.table.frame[_own_column(given, name)].reset_index(drop=True)
