@@ -3,18 +3,23 @@
 import streamlit as st
 
 from pages._ui import address, charts, controls, glyphs
-from pages._ui.frame import PAGES, frame, link, messages
+from pages._ui.frame import PAGES, frame, link, messages, wait_for_torch
 from pages._ui.models import usual_model
 from pages._ui.text import aside, caption, chip, notice, row_of, say, section
 from pages._ui.translation import tr
 from sentrep_core import api
+from sentrep_core.errors import InputError
+from sentrep_core.explain.highlights import explain_text
+from sentrep_core.explain.lesson import LONGEST_HEADLINE
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
+from sentrep_core.words.table import describe_word
 
 
 def study_words() -> None:
     word = controls.text("Type a word", "word", "花生", max_chars=40)
-    row = api.words([word]).iloc[0]
+    row = api.words([word], model=usual_model(MIXED_MODEL)).iloc[0]
     if not row["form"]:
-        raise api.InputError("Type one word.")
+        raise InputError("Type one word.")
     sides = [(row[side], row[f"{side}_rating"]) for side in ("c1", "c2")]
     st.html(
         row_of(
@@ -28,17 +33,16 @@ def study_words() -> None:
             if rating >= 0
         )
     )
-    say(api.explanation(row))
+    say(describe_word(row))
     aside("A pinker character lends more of its meaning to the word.")
     link("word", f"**{tr('Look closer at this word')}**", word=word)
     link("stimuli", PAGES["stimuli"].question)
 
 
 def demonstrate_detectors() -> None:
-    text = controls.text(
-        "Type a headline", "text", "女排逆转夺得冠军", max_chars=api.LONGEST_HEADLINE
-    )
-    explanation = api.explain_text(usual_model(api.GLYPH_MODEL), text)
+    text = controls.text("Type a headline", "text", "女排逆转夺得冠军", max_chars=LONGEST_HEADLINE)
+    wait_for_torch()
+    explanation = explain_text(usual_model(GLYPH_MODEL).network, text)
     glyphs.highlighted(explanation, large=len(text) < 7)
     notice(glyphs.verdict(explanation))
     aside("The model sees only images of the characters. The greener ones decided the topic.")
@@ -70,7 +74,3 @@ with frame():
         "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA). The Chinese interface "
         "is model-written."
     )
-    # Never shown. The browser takes seconds to load its chart library, so it starts now.
-    charts.after_the_rest()
-    with st.container(key="preload"):
-        st.plotly_chart({"data": [{"type": "scatter", "x": [0], "y": [0]}]})

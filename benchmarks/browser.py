@@ -18,14 +18,14 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 import sentrep_core
-from sentrep_core.analysis.highlights import explain_text
-from sentrep_core.analysis.predictions import classify
-from sentrep_core.analysis.words import explanation
 from sentrep_core.data.datasets import sample_table
+from sentrep_core.explain.highlights import explain_text
 from sentrep_core.metrics import cosines
+from sentrep_core.models.predictions import classify_texts
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.runs.model import network_of
+from sentrep_core.runs.model import open_model
 from sentrep_core.text import dictionary
+from sentrep_core.words.table import describe_word
 
 _SENTENCES = ("他在看书", "今天下雨了", "孩子们在公园里玩耍", "他每天骑自行车上班")
 _HEADLINES = ("主队加时赛绝杀对手", "央行宣布下调存款利率", "新款手机下月上市", "高考报名今天开始")
@@ -206,12 +206,12 @@ def _expected(name: str, text: str) -> str:
     if name == "map":
         return f"Nearest to {text}"
     if name in ("word", "transparency"):
-        return explanation(sentrep_core.words([text]).iloc[0])
+        return describe_word(sentrep_core.words([text]).iloc[0])
     if name == "ngrams":
-        row = classify(network_of(_model(GLYPH_MODEL)), [text]).iloc[0]
+        row = classify_texts(open_model(_model(GLYPH_MODEL)).network, [text]).iloc[0]
         return f"{row['confidence']:.0%}" if row["doubt"] else f"Predicted: {row['predicted']}"
     if name == "scripts":
-        read = explain_text(network_of(_model("glyph-news-simplified")), text)
+        read = explain_text(open_model(_model("glyph-news-simplified")).network, text)
         return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
     return dictionary.short_gloss(text)
 

@@ -11,14 +11,14 @@ import rjieba
 
 import sentrep_core
 from benchmarks.timing import seconds
-from sentrep_core.analysis.predictions import classify
-from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import all_texts
-from sentrep_core.papers.peers import train_fasttext
-from sentrep_core.papers.trials import examples_for, trained
+from sentrep_core.families.presets import preset_config
+from sentrep_core.models.predictions import classify_texts
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.recipes.teacher import TEACHER
-from sentrep_core.runs.model import Model, network_of
+from sentrep_core.runs.model import Model
+from sentrep_research.papers.peers import train_fasttext
+from sentrep_research.papers.trials import examples_for, trained
+from sentrep_research.recipes.teacher import TEACHER
 
 os.environ["TOKENIZERS_PARALLELISM"] = "false"  # One thread for everybody.
 
@@ -37,7 +37,7 @@ def _model2vec(model: Model, kind: str) -> Callable[[list[str]], object]:
     from model2vec import StaticModel
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-    characters = [w for w in network_of(model).mixed.vocabulary.words if len(w) == 1]
+    characters = [w for w in model.network.mixed.vocabulary.words if len(w) == 1]
     rows = {unit: row for row, unit in enumerate(["[UNK]", *characters])}
     tokenizer = Tokenizer(models.Unigram([(unit, -1.0) for unit in rows], 0))
     if kind == "BERT's":
@@ -88,9 +88,11 @@ def pairs(device: str) -> Iterator[str]:
 
 def classifying(device: str) -> Iterator[str]:
     train = examples_for(preset_config("glyph")).splits["train"]
-    texts, network = train["text"].tolist(), network_of(sentrep_core.load(GLYPH_MODEL, device))
+    texts, network = train["text"].tolist(), sentrep_core.load(GLYPH_MODEL, device).network
     theirs = _rate(train_fasttext(train, 0, 0.25)[0], texts, 3)
-    yield _against(GLYPH_MODEL, _rate(partial(classify, network), texts, 3), "fastText", theirs)
+    yield _against(
+        GLYPH_MODEL, _rate(partial(classify_texts, network), texts, 3), "fastText", theirs
+    )
 
 
 def words(device: str) -> Iterator[str]:

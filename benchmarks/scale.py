@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.memory import watch
-from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import text_columns
-from sentrep_core.papers.trials import examples_for
+from sentrep_core.families.presets import preset_config
+from sentrep_research.papers.trials import examples_for
 
 ONCE = ["--set", "epochs=1", "--set", "threads=1"]
 JOBS = {

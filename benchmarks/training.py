@@ -7,12 +7,13 @@ import torch
 from torch import nn
 
 from benchmarks.timing import seconds
-from sentrep_core.config import GlyphConfig, preset_config
+from sentrep_core.config import GlyphConfig
 from sentrep_core.data.datasets import open_examples
+from sentrep_core.families.presets import preset_config
 from sentrep_core.models.encoder import to_device
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.glyph_reader import build_assets
-from sentrep_core.papers.trials import trained
+from sentrep_research.papers.trials import trained
 
 
 def mixed_epoch(device: str) -> Iterator[str]:
@@ -27,7 +28,7 @@ def glyph_recipe(device: str) -> Iterator[str]:
     began = time.perf_counter()
     with trained(
         preset_config("glyph", {"threads": 1, "device": device, "score_test": False}),
-        with_ngrams=True,
+        with_analyses=True,
     ) as run:
         yield (
             f"the glyph preset on {run.record.rows['train']:,} titles, from reading to the stored "

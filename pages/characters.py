@@ -9,9 +9,11 @@ from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import caption, in_script, notice
 from pages._ui.translation import tr
-from pages._ui.two_gates import both, with_rival
-from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from pages._ui.two_gates import show_both_gates, with_second_model
+from sentrep_core.errors import InputError
+from sentrep_core.explain.gates import gate_table
+from sentrep_core.runs.guide import guide_groups
+from sentrep_core.runs.model import Model
 
 MAX_CARDS = 60
 EXAMPLES = {
@@ -44,9 +46,9 @@ def weights(models: list[Model]) -> None:
             f"The text has {len(text):,} characters, and this page takes 2,000. The Transparency "
             "page takes long lists."
         )
-    tables = [api.gate_table(model, [text], as_spaced) for model in models]
+    tables = [gate_table(model.mixed, [text], as_spaced) for model in models]
     for model, table in zip(models, tables, strict=True):
-        table["guide"] = api.guide_groups(model.run, table["form"].tolist())
+        table["guide"] = guide_groups(model.run, table["form"].tolist())
     if (words := tables[0].drop_duplicates("item")).empty:
         raise InputError("Type a sentence or some words.")
     caption(
@@ -63,7 +65,7 @@ def weights(models: list[Model]) -> None:
         cards(model, first[side - 1])
         download_csv(tables[side - 1], "character-weights" + "-2" * (side > 1))
 
-    both(models, show)
+    show_both_gates(models, show)
     shown = first[0].dropna(subset="position")
     if not shown.empty:
         gate_heatmaps(models, first)
@@ -75,7 +77,7 @@ with frame("characters"):
         view = controls.views({"weights": "The weights", "switch": "Open or close a gate"})
         chosen = [pick_model("both parts")]
         if view == "weights":
-            chosen = with_rival(chosen[0], "both parts")
+            chosen = with_second_model(chosen[0], "both parts")
     if view == "weights":
         weights(chosen)
     else:

@@ -9,7 +9,7 @@ from pages._ui.tables import show_table
 from pages._ui.text import caption, notice
 from pages._ui.translation import name_of, tr
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core import api
+from sentrep_core.models.predictions import NO_TOPIC, UNSURE, classify_texts
 
 EXAMPLE = (
     "女排三比一逆转夺得联赛冠军\n考研复试分数线下周公布\n新款手机搭载自研芯片发布\n"
@@ -22,7 +22,7 @@ with frame("classify"):
     classified = remembered(
         ("classify", given.key, model.run.stamp),
         "Classifying",
-        lambda progress: given.beside(api.classes_of(model, given.cells("text"), progress)),
+        lambda progress: given.beside(classify_texts(model.network, given.cells("text"), progress)),
     )
     if unread := int(classified["confidence"].isna().sum()):
         notice(
@@ -31,11 +31,11 @@ with frame("classify"):
         )
     if len(doubtful := (doubts := classified.iloc[:, -1])[doubts != ""]):
         notice(
-            f"The model is unsure of {(doubtful == api.UNSURE).sum():,} texts, and finds that "
-            f"{(doubtful == api.NO_TOPIC).sum():,} fit none of its classes. The doubt column marks "
+            f"The model is unsure of {(doubtful == UNSURE).sum():,} texts, and finds that "
+            f"{(doubtful == NO_TOPIC).sum():,} fit none of its classes. The doubt column marks "
             "them."
         )
-    for note in api.cut_note(model, given.cells("text")):
+    for note in model.encoder.cut_note(given.cells("text")):
         notice(note, "warning")
     if "label" in given.columns:
         labels = pd.Series(given.cells("label"), classified.index)

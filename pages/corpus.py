@@ -5,15 +5,21 @@ import altair as alt
 import streamlit as st
 
 from pages._ui import charts, controls
-from pages._ui.download import download, download_both
+from pages._ui.download import download, download_table_and_figure
 from pages._ui.frame import frame, messages
-from pages._ui.models import pick_model, remembered, visible_runs
+from pages._ui.models import pick_model, remembered
 from pages._ui.runs import run_panel, show_outcome
 from pages._ui.settings import fields
 from pages._ui.tables import show_table
 from pages._ui.text import caption, notice, section, verbatim
 from pages._ui.translation import tr
 from sentrep_core import api
+from sentrep_core.config import PretrainConfig, validated
+from sentrep_core.data.datasets import sample_table
+from sentrep_core.paths import PAPERS_MODEL, is_classroom
+from sentrep_core.runs.corpus import create_corpus
+from sentrep_core.runs.listing import list_runs
+from sentrep_core.runs.queue import enqueue
 
 SOURCES = {
     "sample": "A built-in sample",
@@ -23,7 +29,7 @@ SOURCES = {
 
 
 def sample() -> bytes:
-    frames = (api.sample_table(name).frame for name in ("topics", "paraphrases", "rated"))
+    frames = (sample_table(name).frame for name in ("topics", "paraphrases", "rated"))
     columns = (
         rows[name] for rows in frames for name in ("text", "sentence1", "sentence2") if name in rows
     )
@@ -58,12 +64,12 @@ def choose_text() -> dict[str, bytes] | list[Path]:
 
 
 def learn() -> None:
-    if api.is_classroom():
+    if is_classroom():
         notice("Pretraining is turned off while the app is served to a classroom.")
         return
     show_outcome()
     with st.container(), messages():
-        corpora = [item for item in visible_runs() if not item.problem and item.run.is_corpus]
+        corpora = [item for item in list_runs() if not item.problem and item.run.is_corpus]
         for item in [c for c in corpora[:-1] if c.state != "finished"] + corpora[-1:]:
             with st.container(border=True):
                 verbatim(item.name)
@@ -75,23 +81,23 @@ def learn() -> None:
     )
     text = choose_text()
     name = controls.text("Name", "run-name", placeholder="Optional", width=320)
-    defaults = api.PretrainConfig()
+    defaults = PretrainConfig()
     entered = fields(defaults, leading := ["as_spaced", "keep_script", "encoding"], "corpus")
     with st.expander(tr("More settings")):
         entered |= fields(
-            defaults, [n for n in api.PretrainConfig.model_fields if n not in leading], "corpus"
+            defaults, [n for n in PretrainConfig.model_fields if n not in leading], "corpus"
         )
-    config = api.validated(api.PretrainConfig, entered)
+    config = validated(PretrainConfig, entered)
     if st.button(
         tr("Start pretraining"), type="primary", icon=":material/play_arrow:", disabled=not text
     ):
         with st.spinner(tr("Preparing the run")):
-            api.enqueue(api.create_corpus(text, config, name.strip()))
+            enqueue(create_corpus(text, config, name.strip()))
         st.rerun()
 
 
 def compare() -> None:
-    own = [item.name for item in visible_runs() if item.is_usable and item.run.is_corpus]
+    own = [item.name for item in list_runs() if item.is_usable and item.run.is_corpus]
     if not own:
         notice(
             "Learn vectors from a corpus of yours first. It can then be compared with another, "
@@ -100,7 +106,7 @@ def compare() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = pick_model("words", "The first corpus", default=own[-1])
-        second = pick_model("words", "The second", "second", [api.PAPERS_MODEL, *own][-2])
+        second = pick_model("words", "The second", "second", [PAPERS_MODEL, *own][-2])
         least = controls.number("Least count", "least", 20, 1, 10**6, width=140)
     typed = controls.text("Only these words (optional)", "only").split()
     table = remembered(
@@ -125,7 +131,7 @@ def compare() -> None:
     chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
         x=alt.X("first_score:Q", title=tr("Score in the first corpus")),
         y=alt.Y("second_score:Q", title=tr("Score in the second")),
-        tooltip=charts.tips("word:N"),
+        tooltip=charts.tooltips("word:N"),
     )
     chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
     charts.draw(chart, "Each word's score in the two corpora")
@@ -134,7 +140,7 @@ def compare() -> None:
     show_table(
         ends, "The words that differ most", column_order=list(dict.fromkeys([*order, *ends]))
     )
-    download_both(table, lambda: chart, "two-corpora")
+    download_table_and_figure(table, lambda: chart, "two-corpora")
 
 
 with frame("corpus"):

@@ -7,8 +7,10 @@ from pages._ui.fonts import embedded_face_css, font_face_css
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.text import caption
-from pages._ui.translation import chosen
+from pages._ui.translation import current_language
 from sentrep_core import api
+from sentrep_core.data.export import csv_bytes
+from sentrep_core.explain.lesson import LONGEST_HEADLINE
 
 HEADLINES = """国足门将退役后考研成功
 楼市下半场谁能拿到冠军
@@ -26,14 +28,14 @@ with frame("lesson"):
         model = pick_model("detectors")
     texts = [line.strip() for line in typed.splitlines() if line.strip()]
     lesson = remembered(
-        (model.run.stamp, chosen(), *texts), "Preparing", lambda _: document(model, texts)
+        (model.run.stamp, current_language(), *texts), "Preparing", lambda _: document(model, texts)
     )
     stage.iframe(with_font(lesson, font_face_css()), height=560)
     caption(
         "Each row is one of the detectors that do most for this headline. A pinker cell is a "
         "stronger firing, for the window that starts there. Every number is the model's own."
     )
-    read = [" ".join(text.split())[: api.LONGEST_HEADLINE] for text in texts]
+    read = [" ".join(text.split())[:LONGEST_HEADLINE] for text in texts]
     with st.container(horizontal=True):
         download(
             "The lesson, to use offline (HTML)",
@@ -42,6 +44,6 @@ with frame("lesson"):
         )
         download(
             "These numbers (CSV)",
-            lambda: api.csv_bytes(api.classify(read, model=model)),
+            lambda: csv_bytes(api.classify(read, model=model)),
             "lesson.csv",
         )

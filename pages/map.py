@@ -2,61 +2,75 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages._map.figure import map_figure
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
-from pages._ui.map_figure import map_figure
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say
 from pages._ui.translation import tr
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from sentrep_core.data.datasets import sample_table
+from sentrep_core.data.export import beside_input
+from sentrep_core.errors import InputError
+from sentrep_core.explain.maps import (
+    MAP_COLUMNS,
+    MAX_POINTS,
+    MIN_UMAP_POINTS,
+    Points,
+    family_map,
+    item_vectors,
+    list_map,
+    pca,
+    stored_coordinates,
+    three_vectors,
+    vocabulary_map,
+)
+from sentrep_core.explain.umap_layout import umap_coordinates
+from sentrep_core.metrics import Floats
+from sentrep_core.runs.model import Model
+from sentrep_core.text import dictionary
+from sentrep_core.text.segment import normalise
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
-def _vocabulary(_model: Model, stamp: str, size: int) -> api.Points:
-    return api.vocabulary_map(_model, size)
+def _vocabulary(_model: Model, stamp: str, size: int) -> Points:
+    return vocabulary_map(_model.network, size)
 
 
-def vocabulary(model: Model, size: int) -> api.Points:
+def vocabulary(model: Model, size: int) -> Points:
     with st.spinner(tr("Encoding the vocabulary")):
         return _vocabulary(model, model.run.stamp, size)
 
 
-def the_vocabulary(model: Model) -> api.Points:
+def the_vocabulary(model: Model) -> Points:
     size = controls.choice(
-        "The most frequent", "size", [500, 1000, 3000, 10_000, api.MAX_POINTS], default=1000
+        "The most frequent", "size", [500, 1000, 3000, 10_000, MAX_POINTS], default=1000
     )
-    is_untouched = address.current().values.keys() <= {"lang"}
-    if is_untouched and model.run.path("analyses/map.parquet").exists():
-        return api.vocabulary_items(model, size)
     return vocabulary(model, size)
 
 
-def a_family(model: Model) -> api.Points:
-    return api.family_map(model, controls.text("Character", "character", "花", width=160))
+def a_family(model: Model) -> Points:
+    return family_map(model.network, controls.text("Character", "character", "花", width=160))
 
 
-def a_word(model: Model) -> api.Points:
+def a_word(model: Model) -> Points:
     model.run.require("words")
     word = controls.text("Word", "word", "马虎", width=160)
-    return api.three_vectors(model, word, vocabulary(model, api.MAX_POINTS))
+    return three_vectors(model.mixed, word, vocabulary(model, MAX_POINTS))
 
 
-def my_list(model: Model) -> api.Points:
-    example = "\n".join(api.sample_table("topics").frame["text"].head(60))
+def my_list(model: Model) -> Points:
+    example = "\n".join(sample_table("topics").frame["text"].head(60))
     given = typed_or_uploaded("Words or sentences, one a line", example, "text", "to-map")
     others = given.table.frame.drop(columns=given.columns["text"])
-    ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *api.MAP_COLUMNS])
-    items = (
-        api.beside_input(others, ours).drop(columns=list(api.MAP_COLUMNS)).reset_index(drop=True)
-    )
+    ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *MAP_COLUMNS])
+    items = beside_input(others, ours).drop(columns=list(MAP_COLUMNS)).reset_index(drop=True)
     points = remembered(
         ("map", given.key, model.run.stamp),
         "Encoding",
-        lambda progress: api.list_map(model, items, progress),
+        lambda progress: list_map(model.network, items, progress),
     )
     if unread := items.index.difference(points.items.index).tolist():
         notice(
@@ -68,23 +82,23 @@ def my_list(model: Model) -> api.Points:
     return points
 
 
-def place(model: Model, points: api.Points, view: str, method: str) -> tuple[api.Floats, str]:
-    if method == "umap" and len(points.items) < api.MIN_UMAP_POINTS:
-        aside(f"UMAP needs {api.MIN_UMAP_POINTS} points, so this is PCA.")
+def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats, str]:
+    if method == "umap" and len(points.items) < MIN_UMAP_POINTS:
+        aside(f"UMAP needs {MIN_UMAP_POINTS} points, so this is PCA.")
     elif method == "umap":
         stored = (
-            api.stored_coordinates(model.run.table("analyses/map"), points)
+            stored_coordinates(model.run.table("analyses/map"), points)
             if view == "vocabulary"
             else None
         )
         with messages():
-            if stored is not None or (stored := api.umap_coordinates(points.vectors)) is not None:
+            if stored is not None or (stored := umap_coordinates(points.vectors)) is not None:
                 return stored, "UMAP"
 
             @st.fragment(run_every=2)
             def wait() -> None:
                 with messages():
-                    if api.umap_coordinates(points.vectors) is not None:
+                    if umap_coordinates(points.vectors) is not None:
                         st.rerun()
                     notice(
                         "This is PCA for now. UMAP takes its place when ready, which can take a "
@@ -92,7 +106,7 @@ def place(model: Model, points: api.Points, view: str, method: str) -> tuple[api
                     )
 
             wait()
-    return api.pca(points.vectors), "PCA"
+    return pca(points.vectors), "PCA"
 
 
 def follow_click(table: pd.DataFrame) -> None:
@@ -100,20 +114,22 @@ def follow_click(table: pd.DataFrame) -> None:
         address.put(search=table["item"][int(np.ravel(point["customdata"])[0])])
 
 
-def neighbours(model: Model, points: api.Points, search: str, hits: list[int]) -> None:
+def neighbours(model: Model, points: Points, search: str, hits: list[int]) -> None:
     if not search:
         aside("Click a point, or search, to list its nearest neighbours.")
         return
     name = points.items["item"].iloc[hits[0]] if hits else search
     vector = (
-        points.vectors[hits[0]] if hits else api.item_vectors(model, [search], points.as_words)[0]
+        points.vectors[hits[0]]
+        if hits
+        else item_vectors(model.encoder, [search], points.as_words)[0]
     )
     if not np.isfinite(vector).all():
         raise InputError(f"{search} is not on the map, and the model cannot read it.")
     say(f"Nearest to {name}" if hits else f"Nearest to {name}, which is not on this map")
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
-    near["english"] = [api.dictionary.short_gloss(api.normalise(item)) for item in near["item"]]
+    near["english"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
     show_table(near, "Nearest neighbours", height="content")
 
 
@@ -146,9 +162,9 @@ with frame("map"):
         )
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
-    forms = placed["item"].map(api.normalise)
+    forms = placed["item"].map(normalise)
     hits = (
-        forms[forms.str.contains(api.normalise(wanted), regex=False)]
+        forms[forms.str.contains(normalise(wanted), regex=False)]
         .str.len()
         .sort_values(kind="stable")
         .index.tolist()

@@ -1,15 +1,16 @@
 import pandas as pd
 import streamlit as st
 
-from pages._ui import address, controls, glyphs, ngram_tables, ngram_text
+from pages._ngrams import one_text, tables
+from pages._ui import address, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, in_script, verbatim
 from pages._ui.translation import tr
-from sentrep_core import api
-from sentrep_core.api import Model
-from sentrep_core.papers.shipped import FAITHFULNESS
+from sentrep_core.explain.highlights import explain_text
+from sentrep_core.runs.model import Model
+from sentrep_research.papers.shipped import FAITHFULNESS
 
 GALLERY = [
     ("主队加时赛绝杀对手晋级四强", "sports", "Plain sports words."),
@@ -35,7 +36,7 @@ def gallery(model: Model) -> None:
     )
     rows = []
     for text, meant, remark in GALLERY:
-        explanation = api.explain_text(model, text := in_script(text))
+        explanation = explain_text(model.network, text := in_script(text))
         mark = "✓" if explanation.topic == meant else "✗ " + tr(f"Meant as {meant}.")
         mark *= meant in model.run.record.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -48,7 +49,7 @@ def gallery(model: Model) -> None:
                 tr("Open"),
                 key=text,
                 on_click=address.put,
-                kwargs={"text": text, "view": None, **dict.fromkeys(ngram_text.OF_THE_TEXT)},
+                kwargs={"text": text, "view": None, **dict.fromkeys(one_text.OF_THE_TEXT)},
             )
         rows.append((text, meant, explanation.topic, explanation.probabilities.max()))
     download_csv(
@@ -69,12 +70,12 @@ def how_faithful(model: Model) -> None:
 
 
 VIEWS = {"text": "One text", "top": "Top n-grams", "detector": "One detector", "gallery": "Gallery"}
-SHOW = (ngram_text.show, ngram_tables.by_topic, ngram_tables.one_detector, gallery)
+SHOW = (one_text.show, tables.by_topic, tables.one_detector, gallery)
 
 with frame("ngrams"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(VIEWS)
-        chosen = pick_model("detectors", resets=ngram_text.OF_THE_TEXT)
+        chosen = pick_model("detectors", resets=one_text.OF_THE_TEXT)
     SHOW[list(VIEWS).index(view)](chosen)
     if view in ("text", "gallery"):
         how_faithful(chosen)

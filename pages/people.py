@@ -9,9 +9,12 @@ from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say, section
-from pages._ui.words import ABOUT_THE_SCORE, measured, take_away
-from sentrep_core import api
-from sentrep_core.papers.people import OPAQUE, RATINGS
+from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words
+from sentrep_core.data.export import beside_input
+from sentrep_core.runs.guide import guide_summary
+from sentrep_core.words.agreement import agreement_table, rater_agreement
+from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
+from sentrep_research.papers.people import OPAQUE, RATINGS
 
 
 def switches() -> tuple[bool, list[str]]:
@@ -23,7 +26,7 @@ def switches() -> tuple[bool, list[str]]:
             help="Off, each measure uses all the words that it can score.",
         )
         sides = controls.toggle("The constituents' measures too", "sides")
-    return same, [*api.MEASURES, *api.SIDE_MEASURES * sides]
+    return same, [*MEASURES, *SIDE_MEASURES * sides]
 
 
 def stored() -> None:
@@ -94,7 +97,7 @@ def stored() -> None:
 
 
 def ceiling_of(people: pd.DataFrame) -> float | None:
-    raters = api.rater_agreement(people)
+    raters = rater_agreement(people)
     if len(raters) < 2:
         return None
     say(
@@ -118,12 +121,12 @@ def own() -> None:
     words, values = people.index.tolist(), people.mean(axis=1).tolist()
     aside(f"{len(words):,} different words have a value. A word's repeated values are averaged.")
     key = (hash(tuple(words)), model.run.stamp)
-    scored = measured(model, words)
+    scored = measured_words(model, words)
     same, measures = switches()
     table = remembered(
         ("agreement", *key, hash(tuple(values)), same, *measures),
         "Resampling",
-        lambda update: api.correlations(scored, values, measures, same, update),
+        lambda update: agreement_table(scored, values, measures, same, update),
     )
     if not rising:
         notice(
@@ -131,13 +134,13 @@ def own() -> None:
             "follow frequency above all, so read the partial correlation."
         )
     if model.run.record.settings.get("guide"):
-        aside(f"On contribution_ratio and the gates: {api.guide_summary(model.run)}")
+        aside(f"On contribution_ratio and the gates: {guide_summary(model.run)}")
     ceiling = ceiling_of(people)
     forest(table, ceiling if ceiling is None or rising else -ceiling)
     word_by_word(scored, values, measures, rising)
-    take_away(
+    download_buttons(
         model,
-        api.beside_input(pd.DataFrame({"people": values}), scored),
+        beside_input(pd.DataFrame({"people": values}), scored),
         "rated-words",
         {"agreement": table},
     )

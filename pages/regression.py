@@ -11,11 +11,11 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, example, notice, say, section, verbatim
 from pages._ui.translation import tr, with_english
 from pages._ui.upload import upload_table
-from pages._ui.words import ABOUT_THE_SCORE, measured
+from pages._ui.words import ABOUT_THE_SCORE, measured_words
 from sentrep_core import study
 from sentrep_core.data.export import zip_bytes
-from sentrep_core.lexicon.codebook import methods_paragraph
-from sentrep_core.papers.reaction_times import REACTION_TIMES
+from sentrep_core.words.codebook import methods_paragraph
+from sentrep_research.papers.reaction_times import REACTION_TIMES
 
 SHOWN = ["term", "estimate", "se", "low", "high", "statistic", "df", "p", "per_sd", "vif"]
 
@@ -93,7 +93,7 @@ def own_data() -> None:
         example("subject,word,rt,correct\n1,书店,598,1", "Or trial by trial:")
         download("A template (CSV)", lambda: "subject,word,rt,correct\n", "responses.csv")
         return
-    scores = measured(model, upload.cells("word"))
+    scores = measured_words(model, upload.cells("word"))
     asked = question(upload, scores)
     found = remembered(
         (upload.key, model.run.stamp, repr(asked)),

@@ -8,10 +8,10 @@ from pages._ui.frame import frame
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, say, section
 from pages._ui.translation import term, tr
-from sentrep_core.papers import report
-from sentrep_core.papers.cells import Claim
-from sentrep_core.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
-from sentrep_core.papers.verdicts import FAILS, HOLDS
+from sentrep_research.papers import report
+from sentrep_research.papers.cells import Claim
+from sentrep_research.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
+from sentrep_research.papers.verdicts import FAILS, HOLDS
 
 MARKS = {HOLDS: "✓", FAILS: "✗"}
 
@@ -45,7 +45,7 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
             title=None,
             axis=alt.Axis(labelLimit=420, labelFontSize=12, labelOverlap=False, grid=True),
         ),
-        tooltip=charts.tips("cell:N", "mean:Q", "published:Q", "seeds:Q"),
+        tooltip=charts.tooltips("cell:N", "mean:Q", "published:Q", "seeds:Q"),
     )
     score = alt.X("mean:Q", title=tr("Score"), scale=alt.Scale(zero=False))
     layers = [

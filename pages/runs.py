@@ -5,12 +5,23 @@ import streamlit as st
 from pages._ui import address, charts, controls
 from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, messages
-from pages._ui.runs import acting, curves, run_panel, show_outcome
+from pages._ui.runs import button_callback, curves, run_panel, show_outcome
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, section
 from pages._ui.translation import name_of, tr
-from sentrep_core import api
-from sentrep_core.api import InputError, Model, Run
+from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
+from sentrep_core.runs.analyses import word_vector_file
+from sentrep_core.runs.describe import (
+    comparison,
+    comparison_caveats,
+    model_card,
+    repeating_command,
+    run_table,
+)
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.listing import ListedRun, delete_run, link_run, list_runs, rename_run
+from sentrep_core.runs.model import open_model
 from sentrep_core.runs.private import worst_errors_of
 
 
@@ -48,16 +59,16 @@ def mistakes(run: Run) -> None:
 
 
 def vectors_of(run: Run) -> bytes:
-    return api.word2vec_bytes(Model(run, "cpu"), binary=True)
+    return word_vector_file(open_model(run), binary=True)
 
 
-def rename(item: api.Listed, box: str) -> str:
-    address.put(run=api.rename_run(item, st.session_state[box]))
+def rename(item: ListedRun, box: str) -> str:
+    address.put(run=rename_run(item, st.session_state[box]))
     return "Renamed."
 
 
-def delete(item: api.Listed) -> str:
-    api.delete_run(item)
+def delete(item: ListedRun) -> str:
+    delete_run(item)
     address.put(run=None)
     return (
         f"{item.name} is off the list." if item.origin == "linked" else f"{item.name} is deleted."
@@ -67,11 +78,11 @@ def delete(item: api.Listed) -> str:
 def link_folder() -> str:
     if not (folder := st.session_state["runs/folder"].strip()):
         raise InputError("Type the folder's path first.")
-    address.put(run=api.link_run(folder), view=None)
+    address.put(run=link_run(folder), view=None)
     return "It is on the list, and in the model pickers that it suits."
 
 
-def manage(item: api.Listed) -> None:
+def manage(item: ListedRun) -> None:
     key, linked = f"{abs(hash(item)):x}", item.origin == "linked"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not item.problem:
@@ -79,7 +90,7 @@ def manage(item: api.Listed) -> None:
             form = st.form(f"rename-{key}", border=False, width=430)
             with form, st.container(horizontal=True, vertical_alignment="bottom"):
                 st.text_input(tr("New name"), key=key, width=320)
-                st.form_submit_button(tr("Rename"), on_click=acting(rename, item, key))
+                st.form_submit_button(tr("Rename"), on_click=button_callback(rename, item, key))
         label = "Remove from the list" if linked else "Delete"
         with st.popover(tr(label), icon=":material/delete:", key=f"delete-{key}"):
             notice(
@@ -89,25 +100,27 @@ def manage(item: api.Listed) -> None:
                 "warning",
             )
             answer = "Yes, remove it" if linked else "Yes, delete it"
-            st.button(tr(answer), f"confirm-{key}", on_click=acting(delete, item), type="primary")
+            st.button(
+                tr(answer), f"confirm-{key}", on_click=button_callback(delete, item), type="primary"
+            )
 
 
-def one_run(listed: dict[str, api.Listed]) -> None:
+def one_run(listed: dict[str, ListedRun]) -> None:
     item = listed[controls.select("Run", "run", list(listed), list(listed)[-1], width=420)]
-    if item.origin != "shipped" and not api.is_classroom():
+    if item.origin != "shipped" and not is_classroom():
         with messages():
             manage(item)
     if item.problem:
         raise InputError(item.problem)
     run, status = item.run, item.run.status()
     run_panel(run)
-    if api.is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
+    if is_classroom():  # What follows has this computer's paths, and rows of somebody's data.
         return
     caption("This command repeats the run. If it names files, run it in their folder.")
-    st.code(api.repeating_command(run), None, wrap_lines=True)
+    st.code(repeating_command(run), None, wrap_lines=True)
     aside(f"Its folder: {run.folder}")
     with st.container(horizontal=True):
-        download("Model card", partial(api.model_card, run, status), "model-card.md")
+        download("Model card", partial(model_card, run, status), "model-card.md")
         if status.state == "finished" and run.config.model == "mixed":
             download(
                 "Word vectors (word2vec, binary)", partial(vectors_of, run), "word-vectors.bin"
@@ -116,20 +129,20 @@ def one_run(listed: dict[str, api.Listed]) -> None:
         mistakes(run)
 
 
-def compare(listed: dict[str, api.Listed]) -> None:
+def compare(listed: dict[str, ListedRun]) -> None:
     names = [name for name, item in listed.items() if not (item.problem or item.run.is_corpus)]
     alike = [
         name for name in names if listed[name].run.record.task == listed[names[-1]].run.record.task
     ]
-    runs = [listed[name].run for name in controls.several("Runs", "runs", names, alike[-2:])]
+    runs = [listed[name].run for name in controls.multiselect("Runs", "runs", names, alike[-2:])]
     if len(runs) < 2:
         notice("Choose two or more runs.")
         return
-    for caveat in api.caveats(runs):
+    for caveat in comparison_caveats(runs):
         notice(caveat, "warning")
     curves(runs, "compared")
     caption("Every score, and then only the settings that differ.")
-    table = api.comparison(runs)
+    table = comparison(runs)
     show_table(
         table,
         "Scores and differing settings",
@@ -140,23 +153,23 @@ def compare(listed: dict[str, api.Listed]) -> None:
     download_csv(table, "comparison")
 
 
-def open_folder(listed: dict[str, api.Listed]) -> None:
+def open_folder(listed: dict[str, ListedRun]) -> None:
     caption("The folder stays where it is, and nothing in it is executed.")
     st.text_input(tr("The path of a colleague's run folder"), key="runs/folder")
-    st.button(tr("Open"), type="primary", on_click=acting(link_folder))
+    st.button(tr("Open"), type="primary", on_click=button_callback(link_folder))
 
 
 VIEWS = {"run": "One run", "compare": "Compare", "folder": "Open a folder"}
 
 with frame("runs"):
-    listed = {item.name: item for item in api.list_runs()}
+    listed = {item.name: item for item in list_runs()}
     if not listed:
         raise InputError("There are no runs yet. Start one on the Training page.")
     show_outcome()
-    overview = api.run_table(list(listed.values()))
+    overview = run_table(list(listed.values()))
     shown = overview.drop(columns="folder").rename(columns={"name": "run"})
     show_table(shown, "All runs", decimals=4, coded=["model"])
-    if api.is_classroom():
+    if is_classroom():
         del VIEWS["folder"]
-    download_csv(overview.drop(columns=["folder"] * api.is_classroom()), "runs")
+    download_csv(overview.drop(columns=["folder"] * is_classroom()), "runs")
     {"run": one_run, "compare": compare, "folder": open_folder}[controls.views(VIEWS)](listed)

@@ -2,30 +2,34 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages._scripts.results import across_scripts, table_4
 from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
-from pages._ui.script_results import across_scripts, table_4
 from pages._ui.text import caption, notice, reading_note, row_of, say, section
 from pages._ui.translation import term, tr
-from sentrep_core import api
-from sentrep_core.api import InputError, Model
-from sentrep_core.papers.shipped import ONE_SCRIPT
+from sentrep_core.errors import InputError
+from sentrep_core.explain.alignment import read_words
+from sentrep_core.explain.highlights import explain_text, glyph_images
+from sentrep_core.explain.scripts import both_scripts, compare_glyphs
+from sentrep_core.runs.model import Model
+from sentrep_core.text.script import Standard
+from sentrep_research.papers.shipped import ONE_SCRIPT
 
-STANDARDS: dict[api.Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
+STANDARDS: dict[Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
 MAX_LENGTH = 80
 
 
 def bitmaps(model: Model, simplified: str, traditional: str) -> None:
-    table = api.compare_glyphs(model, simplified, traditional)
+    table = compare_glyphs(model.glyph, simplified, traditional)
     caption(
         "From the top: Simplified, Traditional, and the pixels that differ. Under each image is "
         "its share of ink, or the number of differing pixels."
     )
     columns = []
     for row in table.to_dict("records"):
-        first, second = api.images(model, [row["simplified"], row["traditional"]])
+        first, second = glyph_images(model.glyph, [row["simplified"], row["traditional"]])
         tiles = (
             glyphs.tile(glyphs.ink(first), f"{row['simplified_ink']:.0%}", 3),
             glyphs.tile(glyphs.ink(second), f"{row['traditional_ink']:.0%}", 3),
@@ -60,7 +64,7 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
 def reading(model: Model, texts: dict[str, str], side: int) -> None:
     rows = []
     for script, text in texts.items():
-        explanation = api.explain_text(model, text)
+        explanation = explain_text(model.network, text)
         (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
         say(f"Given {script}: {first} {top:.0%}, then {second} {close:.0%}")
         glyphs.highlighted(explanation, large=False)
@@ -106,11 +110,11 @@ with frame("scripts"):
         with column:
             models.append(pick_model("detectors", f"Model for {script}", key, name))
     with above, messages():
-        if api.read_words(models[0], text).empty:
+        if read_words(models[0].encoder, text).empty:
             raise InputError("Type a text that the font can draw.")
         if len(text) > MAX_LENGTH:
             notice(f"This page shows the first {MAX_LENGTH} characters.")
-        versions = dict(zip(ONE_SCRIPT, api.both_scripts(text[:MAX_LENGTH], standard), strict=True))
+        versions = dict(zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], standard), strict=True))
         bitmaps(models[0], *versions.values())
         for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):
             with column:

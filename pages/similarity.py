@@ -10,15 +10,19 @@ from pages._ui.models import pick_model, pick_second_model, side_by_side
 from pages._ui.text import chip, notice, reading_note, row_of, say, section
 from pages._ui.translation import tr
 from sentrep_core import api
-from sentrep_core.api import Model
+from sentrep_core.explain.alignment import explain_pair, read_words
+from sentrep_core.explain.differences import differences
+from sentrep_core.runs.model import Model
+from sentrep_core.text.segment import COMPOSED, SKIPPED, cut
+from sentrep_core.words.table import word_form
 
-STYLES = {api.COMPOSED: "sr-composed", api.SKIPPED: "sr-skipped"}
+STYLES = {COMPOSED: "sr-composed", SKIPPED: "sr-skipped"}
 DIFFERENCES = {"negation": "a negation", "number": "a number", "order": "the order of words"}
 
 
 def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> list[list[str]]:
     """Say how two close sentences differ, and give each one's words to mark."""
-    found = api.differences(api.cut(first, as_spaced), api.cut(second, as_spaced), similarity)
+    found = differences(cut(first, as_spaced), cut(second, as_spaced), similarity)
     for kind, *sides in found:
         one, other = (" ".join(words) or "none" for words in sides)
         notice(
@@ -30,7 +34,7 @@ def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> l
 
 
 def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
-    explanation = api.explain_pair(model, first, second, as_spaced)
+    explanation = explain_pair(model.encoder, first, second, as_spaced)
     headline(model, (first, second), explanation.similarity, as_spaced, side)
     marked = overlooked(first, second, explanation.similarity, as_spaced)
     if (
@@ -52,7 +56,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
     )
     largest = explanation.words["effect"].abs().max()
     for (_, words), named in zip(explanation.words.groupby("sentence"), marked, strict=True):
-        forms = {word: api.word_form(word) for word in words["word"]}
+        forms = {word: word_form(word) for word in words["word"]}
         outlined = {w for w, form in forms.items() if any(n in form or form in n for n in named)}
         st.html(
             row_of(
@@ -80,7 +84,6 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         numbers=".2f" * (len(columns) < room),
         room=room,
     )
-    charts.after_the_rest()
     charts.plot(
         figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
     )
@@ -98,7 +101,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             f"alignment-{side}",
             "Alignment (CSV)",
         )
-        if not model.run.lack("both parts"):
+        if not model.run.why_unsuited("both parts"):
             link(
                 "characters",
                 "Open or close a gate in this pair",
@@ -112,7 +115,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
 def spell_out(model: Model, texts: dict[str, str], as_spaced: bool) -> None:
     """Put the segmentation into the boxes, as spaces that the user can move."""
     for name, text in texts.items():
-        words = api.read_words(model, text, as_spaced)
+        words = read_words(model.encoder, text, as_spaced)
         address.put(**{name: " ".join(words["word"])})
     address.put(spaced=True)
     address.current().notes["corrected"] = not as_spaced

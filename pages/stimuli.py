@@ -1,7 +1,7 @@
 import pandas as pd
 import streamlit as st
 
-from pages._stimuli.balance import balance
+from pages._stimuli.balance import show_balance
 from pages._stimuli.form import design_and_pool
 from pages._stimuli.vetting import vetting
 from pages._ui.download import download, download_csv
@@ -9,29 +9,32 @@ from pages._ui.frame import frame, link, messages
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
-from pages._ui.words import take_away
-from sentrep_core import api
-from sentrep_core.api import Model, materials
+from pages._ui.words import download_buttons
+from sentrep_core.data.export import zip_bytes
+from sentrep_core.runs.model import Model
+from sentrep_core.study import materials
+from sentrep_core.study.balance import balance
+from sentrep_core.study.drawing import draw_stimuli
 from sentrep_core.study.saved_design import design_file
+from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.words.codebook import methods_paragraph
 
 
-def experiment(model: Model, built: api.Stimuli, balance_table: pd.DataFrame) -> None:
+def experiment(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
     section(
         "Take it to the experiment",
         "The zip has each counterbalanced list as a CSV for PsychoPy or jsPsych, a rating sheet "
         "that Check against people reads back, the balance, the methods paragraph and the design.",
     )
-    scores = api.methods_paragraph(model.run.name, model.run.stamp)
+    scores = methods_paragraph(model.run.name, model.run.stamp)
     with st.container(horizontal=True), messages():
         lists = materials.lists(built)
-        download(
-            "Everything (zip)", lambda: api.zip_bytes(materials.files(built, scores)), "study.zip"
-        )
+        download("Everything (zip)", lambda: zip_bytes(materials.files(built, scores)), "study.zip")
         download_csv(lists, "lists", f"{lists['list_id'].nunique()} lists in one table (CSV)")
         download_csv(materials.rating_sheet(built), "rating-sheet", "The rating sheet (CSV)")
         download("Save the design", lambda: design_file(built), "design.json")
     more = {"balance": balance_table}
-    take_away(model, built.everything, "stimuli", more, materials.methods(built, scores))
+    download_buttons(model, built.everything, "stimuli", more, materials.methods(built, scores))
     link("regression", "Once you have responses: fit a regression", view="own")
 
 
@@ -39,7 +42,7 @@ with frame("stimuli"):
     chosen = pick_model("words")
     design, pool, source = design_and_pool(chosen)
     built = remembered(
-        (source, repr(design)), "Matching", lambda _: api.draw_stimuli(chosen, pool, design)
+        (source, repr(design)), "Matching", lambda _: draw_stimuli(chosen.measures, pool, design)
     )
     section(f"{built.sets} matched sets")
     counts = ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
@@ -55,6 +58,6 @@ with frame("stimuli"):
             )
     if built.sets:
         vetting(built)
-        table = api.balance(built.items, built.design.reported)
-        balance(built, table)
+        table = balance(built.items, built.design.reported)
+        show_balance(built, table)
         experiment(chosen, built, table)

@@ -13,10 +13,19 @@ from pages._ui.settings import settings_form
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, section, verbatim
 from pages._ui.translation import tr
-from pages._ui.upload import at_hand, upload_table
-from sentrep_core import api
+from pages._ui.upload import offer_data_set, upload_table
+from sentrep_core.config import Task, TrainConfig
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.datasets import ROLES, SAMPLES, Examples, load_examples, sample_table
+from sentrep_core.data.sources import Input
+from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.paths import is_classroom
+from sentrep_core.runs.create import create_run
+from sentrep_core.runs.listing import list_runs
+from sentrep_core.runs.preview import Preview, preview_data
+from sentrep_core.runs.queue import enqueue
 
-JOBS: dict[api.Task, str] = {
+JOBS: dict[Task, str] = {
     "classify": "Labelled texts",
     "paraphrase": "Paraphrase pairs",
     "rated": "Rated pairs",
@@ -27,7 +36,7 @@ SOURCES = {"sample": "A built-in sample", "file": "My own file", "public": "A pu
 
 def recent_jobs() -> None:
     """From the disk, so that a reload or a restart shows the same."""
-    own = [item for item in api.list_runs() if not item.problem and item.origin != "shipped"]
+    own = [item for item in list_runs() if not item.problem and item.origin != "shipped"]
     own = [item for item in own if not item.run.is_corpus]
     yours = sorted(
         (item for item in own if item.origin == "yours"),
@@ -44,15 +53,15 @@ def recent_jobs() -> None:
         link("runs", "All runs")
 
 
-def choose_data(task: api.Task) -> str | api.Input | None:
+def choose_data(task: Task) -> str | Input | None:
     source = controls.choice("Data", "source", SOURCES)
     if source == "file":
         return upload_table(
-            "A table with a row for each example", "examples", api.ROLES[task], ["split"]
+            "A table with a row for each example", "examples", ROLES[task], ["split"]
         )
     if source == "sample":
-        name = next(name for name, kind in api.SAMPLES.items() if kind == task)
-        rows = api.sample_table(name).frame
+        name = next(name for name, kind in SAMPLES.items() if kind == task)
+        rows = sample_table(name).frame
         caption(
             "A small model-written, model-labelled set, for trying this page. Your own file "
             "should look like it."
@@ -60,26 +69,24 @@ def choose_data(task: api.Task) -> str | api.Input | None:
         show_table(rows, "The sample", as_given=rows, height=178)
         download_csv(rows, name, "The sample, as a template (CSV)")
         return name
-    names = [name for name, entry in api.catalogue().items() if entry.task == task]
+    names = [name for name, entry in catalogue().items() if entry.task == task]
     name = controls.select("Data set", "data", names, width=320)
-    return name if at_hand(name) else None
+    return name if offer_data_set(name) else None
 
 
-def suited_presets(task: api.Task, data: str | api.Input | None) -> list[str]:
+def suited_presets(task: Task, data: str | Input | None) -> list[str]:
     """The likeliest choice comes first."""
-    if (
-        isinstance(data, str)
-        and data in api.catalogue()
-        and api.catalogue()[data].language == "English"
-    ):
+    if isinstance(data, str) and data in catalogue() and catalogue()[data].language == "English":
         return ["glyph-pairs-english"]
     first = {"classify": "glyph", "pair-classify": "glyph-pairs"}.get(task, "mixed")
     has_pair_head = task in ("rated", "pair-classify")
-    names = [name for name in api.PRESETS if has_pair_head or "pair_head" not in api.PRESETS[name]]
+    names = [
+        name for name in presets() if has_pair_head or "pair_head" not in presets()[name].settings
+    ]
     return sorted(names, key=lambda name: name != first)
 
 
-def choose_guide() -> api.Input | None:
+def choose_guide() -> Input | None:
     """None is the lexicon's ratings."""
     sources = {"lexicon": "The lexicon's model-labelled ratings", "file": "My own ratings"}
     if controls.choice("Guide the gate with", "guide", sources) == "lexicon":
@@ -91,12 +98,12 @@ def choose_guide() -> api.Input | None:
     return ratings
 
 
-def look_at(config: api.TrainConfig, data: str | api.Input) -> "tuple[api.Examples, api.Preview]":
-    examples = api.load_examples(config, data.table if isinstance(data, api.Input) else None)
-    return examples, api.preview(config, examples)
+def look_at(config: TrainConfig, data: str | Input) -> tuple[Examples, Preview]:
+    examples = load_examples(config, data.table if isinstance(data, Input) else None)
+    return examples, preview_data(config, examples)
 
 
-def show_preview(config: api.TrainConfig, examples: api.Examples, preview: "api.Preview") -> None:
+def show_preview(config: TrainConfig, examples: Examples, preview: Preview) -> None:
     names = {
         "train": "Training rows",
         "valid": "Validation rows",
@@ -121,12 +128,9 @@ def show_preview(config: api.TrainConfig, examples: api.Examples, preview: "api.
             f"{examples.overlap:,}",
             help=tr("Training rows that were dropped because a held-out split has their text."),
         )
-        what = (
-            "words that have a vector" if config.model == "mixed" else "text that the font can draw"
-        )
-        st.metric(
-            tr("Coverage"), f"{preview.coverage:.1%}", help=tr(f"The share of the training {what}.")
-        )
+        if preview.coverage is not None:
+            meaning = "The share of the training text that the model can read."
+            st.metric(tr("Coverage"), f"{preview.coverage:.1%}", help=tr(meaning))
     if preview.commonest_missing:
         aside(f"Not covered, the commonest first: {' '.join(preview.commonest_missing)}")
     if warnings := examples.notes + preview.warnings:
@@ -151,13 +155,13 @@ def new_run() -> None:
     data = choose_data(task)
     section("2. Choose the model")
     left, right = st.columns(2)
-    presets = suited_presets(task, data)
+    suited = suited_presets(task, data)
     with left:
-        preset = controls.select("Preset", f"preset-{task}", presets)
+        preset = controls.select("Preset", f"preset-{task}", suited)
     with right:
         name = controls.text("Name", "run-name", placeholder="Optional. Any language will do.")
-    aside(api.PRESET_NOTES[preset])
-    guide = choose_guide() if "guide" in api.PRESETS[preset] else None
+    aside(presets()[preset].description)
+    guide = choose_guide() if "guide" in presets()[preset].settings else None
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     entered |= {"guide": guide.table.name} if guide else {}
     if data is None:
@@ -165,26 +169,24 @@ def new_run() -> None:
         return
     source = (
         {"data": data.table.name, **data.table.reading.model_dump()}
-        if isinstance(data, api.Input)
+        if isinstance(data, Input)
         else {"data": data}
     )
-    config = api.preset_config(preset, entered | source)
+    config = preset_config(preset, entered | source)
     section("3. Check, then start")
     shaping = config.model_dump_json(exclude={"epochs", "batch_size", "learning_rate", "seed"})
-    key = (shaping, data.key if isinstance(data, api.Input) else data)
+    key = (shaping, data.key if isinstance(data, Input) else data)
     examples, preview = remembered(key, "Looking at the data", lambda _: look_at(config, data))
     show_preview(config, examples, preview)
     if st.button(tr("Start training"), type="primary", icon=":material/play_arrow:"):
         with st.spinner(tr("Preparing the run")):
-            api.enqueue(
-                api.create_run(config, replace(examples, guide=guide), preset, name.strip())
-            )
+            enqueue(create_run(config, replace(examples, guide=guide), preset, name.strip()))
         st.session_state["just-started"] = True
         st.rerun()
 
 
 with frame("train"):
-    if api.is_classroom():
+    if is_classroom():
         notice("Training is turned off while the app is served to a classroom.")
         st.stop()
     with st.container(), messages():

@@ -11,11 +11,13 @@ from pages._ui.frame import frame, link, progress
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.translation import name_of, term
-from pages._ui.two_gates import gate_tables, standing, with_rival
+from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
 from pages._ui.upload import typed_or_uploaded
-from pages._ui.words import ABOUT_THE_SCORE, measured, take_away, word_table
-from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words, word_table
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import spearman
+from sentrep_core.runs.model import Model
+from sentrep_core.words.table import binned_trend, describe_word, word_form
 
 SHOWN = {
     "transparency": "Recommended transparency",
@@ -39,14 +41,14 @@ def follow_click(table: pd.DataFrame) -> None:
 
 def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
     for word in search.split()[:6]:
-        rows = table[table["form"] == api.word_form(word)]
+        rows = table[table["form"] == word_form(word)]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             link("word", "Open", word=word, model=model.run.name)
             if rows.empty:
                 say(f"{word} is not in the vocabulary.")
             else:
                 absent = " It is not in this chart." * (rows.index[0] not in plotted.index)
-                say(api.explanation(rows.iloc[0]) + absent)
+                say(describe_word(rows.iloc[0]) + absent)
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)
@@ -54,8 +56,8 @@ def summed_up(
     content: bytes, _words: pd.DataFrame, by: str, columns: list[str]
 ) -> tuple[pd.DataFrame, dict[str, float]]:
     """The trend, and each column's correlation with frequency. `content` is the cache's key."""
-    correlations = {column: api.spearman(_words[by], _words[column]) for column in columns}
-    return api.binned_trend(_words, by, columns), correlations
+    correlations = {column: spearman(_words[by], _words[column]) for column in columns}
+    return binned_trend(_words, by, columns), correlations
 
 
 def vocabulary(models: list[Model]) -> None:
@@ -74,7 +76,7 @@ def vocabulary(models: list[Model]) -> None:
         search = controls.text("Find words", "search", "黄瓜 扯皮 雨衣", width=170)
     columns = list(COLOURS) if shown == "contributions" else [shown]
     with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
-        table = api.measures_of(model).whole_vocabulary(update)
+        table = model.measures.whole_vocabulary(update)
     title = f"Occurrences in {COUNTS[by]}"
     selection = filtered(table, model.run.stamp)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
@@ -88,7 +90,7 @@ def vocabulary(models: list[Model]) -> None:
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
-    marked = plotted[plotted["form"].isin(map(api.word_form, search.split()))]
+    marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
     caption(
         "Each dot is a word, with the commoner to the right. The line is the mean of all "
         f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
@@ -114,7 +116,7 @@ def vocabulary(models: list[Model]) -> None:
     aside(f"Spearman with frequency: {figures}.")
     if shown.startswith("contribution"):
         verdict(selection.loc[plotted.index], by)
-        aside(standing(model))
+        aside(gate_provenance(model))
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", "The trend (CSV)")
@@ -127,7 +129,7 @@ def vocabulary(models: list[Model]) -> None:
         f"a heading for its meaning. {ABOUT_THE_SCORE}",
     )
     word_table(selection.head(100), "The selected words")
-    take_away(model, selection, "lexicon")
+    download_buttons(model, selection, "lexicon")
 
 
 def own_words(models: list[Model]) -> None:
@@ -138,7 +140,7 @@ def own_words(models: list[Model]) -> None:
         "word",
         "to-measure",
     )
-    table = measured(model, given)
+    table = measured_words(model, given)
     if unscored := int(table["transparency"].isna().sum()):
         notice(
             f"{unscored:,} of {len(table):,} words have no score. The note column says why.",
@@ -149,7 +151,7 @@ def own_words(models: list[Model]) -> None:
         f"ratings run from 0 to 9. Point at a heading for its meaning. {ABOUT_THE_SCORE}"
     )
     word_table(table, "Your words", own=given.own_columns(table))
-    take_away(model, table, "words")
+    download_buttons(model, table, "words")
     gate_tables(models, given.cells("word")[:2000])
 
 
@@ -158,5 +160,5 @@ with frame("transparency"):
         view = controls.views(
             {"vocabulary": "The vocabulary", "gates": "The contribution plot", "words": "My words"}
         )
-        chosen = with_rival(pick_model("words"), "words")
+        chosen = with_second_model(pick_model("words"), "words")
     {"vocabulary": vocabulary, "gates": contribution_plots, "words": own_words}[view](chosen)

@@ -5,15 +5,20 @@ import streamlit as st
 
 from pages._ui import controls
 from pages._ui.download import download_csv
-from pages._ui.family import family
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, chip, notice, row_of, say, section, verbatim
 from pages._ui.translation import name_of, tr
-from pages._ui.words import ABOUT_THE_SCORE, STRUCTURES, take_away
+from pages._ui.words import ABOUT_THE_SCORE, STRUCTURE_LABELS, download_buttons
+from pages._word.family import family
 from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from sentrep_core.errors import InputError
+from sentrep_core.runs.guide import guide_summary
+from sentrep_core.runs.model import Model
+from sentrep_core.text import dictionary
+from sentrep_core.words.codebook import CODEBOOK
+from sentrep_core.words.table import RARE_BELOW, describe_word, word_neighbours
 
 MEASURES = {
     "dictionary_transparency": "The dictionary formula",
@@ -28,7 +33,7 @@ def cautions(row: "pd.Series[Any]") -> None:
     merged = [
         f"{c} for {'/'.join(forms)}"
         for c in dict.fromkeys(row["form"])
-        if len(forms := api.dictionary.traditional_forms(c)) > 1
+        if len(forms := dictionary.traditional_forms(c)) > 1
     ]
     texts = {
         "name": "It is a name, and a name's characters may be chosen for their sound.",
@@ -37,7 +42,7 @@ def cautions(row: "pd.Series[Any]") -> None:
         "abbreviation": "It is short for a longer expression.",
         "figurative": "Its commonest sense is figurative.",
         "several senses": "It has several senses, and the score is for the commonest.",
-        "rare": f"It occurs under {api.RARE_BELOW} times in the corpus, so its vector is shaky.",
+        "rare": f"It occurs under {RARE_BELOW} times in the corpus, so its vector is shaky.",
         "merged form": f"Simplified writes {', and '.join(merged)}.",
         "merged word": f"It stands for several Traditional words: {row['traditional']}.",
     }
@@ -57,16 +62,16 @@ def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
             st.metric(
                 tr(PARTS[part]),
                 "–" if pd.isna(digit) else f"{row[name]:+.2f}",
-                help=tr(api.CODEBOOK[name]),
+                help=tr(CODEBOOK[name]),
             )
             if pd.notna(digit):
                 source = "Rated" if row["score_source"] == "rated" else "Estimated"
                 st.progress(digit / 9, f"{tr(source)} {tr(f'{digit:.0f} of 9')}")
                 aside(f"90% interval: {row[f'{name}_low']:+.1f} to {row[f'{name}_high']:+.1f}")
-            verbatim(api.dictionary.gloss(text, 4), "sr-quiet")
+            verbatim(dictionary.gloss(text, 4), "sr-quiet")
     strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     facts = {
-        "Structure": STRUCTURES.get(row["word_structure"]),
+        "Structure": STRUCTURE_LABELS.get(row["word_structure"]),
         "Part of speech": row["part_of_speech"],
         "Strokes": pd.notna(row["strokes"]) and strokes,
         "Radicals": row["radicals"],
@@ -80,7 +85,7 @@ def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
     with st.expander(tr("The other measures")):
         table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
         show_table(table, "The other measures", placeholder="–")
-        aside(api.guide_summary(model.run))
+        aside(guide_summary(model.run))
 
 
 def neighbours(model: Model, row: "pd.Series[str]") -> None:
@@ -91,7 +96,10 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
     )
     titles = ("The word's own, atomic vector", "Composed from its constituents")
     sides = zip(
-        st.columns(2), titles, api.word_neighbours(model, row["word"], len(row["c1"])), strict=True
+        st.columns(2),
+        titles,
+        word_neighbours(model.measures.space, row["word"], len(row["c1"])),
+        strict=True,
     )
     for side, (column, title, near) in enumerate(sides, start=1):
         with column:
@@ -117,7 +125,7 @@ with frame("word"):
     word_row = measured.iloc[0]
     if not word_row["form"]:
         raise InputError("Type one word.")
-    say(api.explanation(word_row))
+    say(describe_word(word_row))
     cautions(word_row)
     if not word_row["c1"]:
         verbatim(f"{word_row[reading]}  {word_row['english']}", "sr-quiet")
@@ -137,4 +145,4 @@ with frame("word"):
             )
         neighbours(model, word_row)
     family(model, word_row)
-    take_away(model, measured, "word")
+    download_buttons(model, measured, "word")

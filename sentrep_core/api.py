@@ -1,294 +1,496 @@
-"""The only door for pages and commands, which the import rules enforce.
+"""The public functions. A list, a DataFrame or a path goes in, and a command's table comes out."""
 
-It has the public functions, which are promised to stay, and what the app needs beside them, which
-may change with the app. Importing it does not load torch, and nothing here returns a torch module.
-"""
-
-# isort: skip_file
-from collections.abc import Callable
-from functools import wraps
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+import os
+import shutil
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Unpack, get_args
 
 import pandas as pd
 
-from sentrep_core.analysis import alignment, highlights, maps, predictions, rating, scripts
-from sentrep_core.analysis import gates as gating, words as measuring
-from sentrep_core.analysis.agreement import (
-    agreement as correlations,
-    disagreements,
-    rater_agreement,
+from sentrep_core.call import Call, Options
+from sentrep_core.config import PretrainConfig, Reading, TrainConfig, validated
+from sentrep_core.data import datasets, ratings, sources
+from sentrep_core.data.columns import column_named
+from sentrep_core.data.sources import Input, Source
+from sentrep_core.errors import InputError
+from sentrep_core.explain import ngrams as counting
+from sentrep_core.explain.gates import gate_table
+from sentrep_core.explain.rating import scored_pairs
+from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.files import (
+    read_input,
+    write_folder,
+    write_output,
 )
-from sentrep_core.analysis.alignment import place_among_rated
-from sentrep_core.analysis.evaluation import scores as score_answers, worst_errors
-from sentrep_core.analysis.highlights import TextExplanation, blanked
-from sentrep_core.analysis.lesson import LONGEST as LONGEST_HEADLINE, lesson as lesson_of
-from sentrep_core.analysis.maps import (
-    COLUMNS as MAP_COLUMNS,
-    MAX_POINTS,
-    MIN_UMAP_POINTS,
-    Points,
-    pca,
-    stored_coordinates,
-)
-from sentrep_core.analysis.ngrams import (
-    NgramTables,
-    Ranking,
-    STORED_TOP,
-    in_context,
-    ngram_gloss,
-    top_ngrams,
-)
-from sentrep_core.analysis.paraphrases import paraphrase_pairs
-from sentrep_core.analysis.predictions import NO_TOPIC, UNSURE, Progress, doubt_limits, doubts
-from sentrep_core.analysis.scripts import both_scripts
-from sentrep_core.analysis.differences import differences
-from sentrep_core.study import materials
-from sentrep_core.study.balance import balance
-from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Layout, Lock
-from sentrep_core.study.pool import Pool
-from sentrep_core.study.stimuli import Stimuli
-from sentrep_core.studies import (
-    compare_corpora,
-    draw_stimuli,
-    saved_pool,
-    stimuli,
-    stimulus_pool,
-)
-from sentrep_core.analysis.words import (
-    FLAGS,
-    RARE_BELOW,
-    binned_trend,
-    explanation,
-    frequency_finding,
-    select_words,
-    word_form,
-)
-from sentrep_core.config import (
-    PRESETS,
-    PRESET_NOTES,
-    PretrainConfig,
-    Reading,
-    Settings,
-    Task,
-    TrainConfig,
-    as_toml,
-    as_typed,
-    explained,
-    parse_assignments,
-    preset_config,
-    validated,
-)
-from sentrep_core.data import vectors
-from sentrep_core.data.catalogue import catalogue, data_set
-from sentrep_core.data.columns import find_columns
-from sentrep_core.data.datasets import Examples, ROLES, SAMPLES, load_examples, sample_table
-from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.export import (
-    beside_input,
-    check_for_excel,
-    csv_bytes,
-    csv_text,
-    printable,
-    xlsx_bytes,
-    zip_bytes,
-)
-from sentrep_core.data.ratings import (
-    Layout as RatingLayout,
-    RATING_SETS,
-    by_rater,
-    likely_layout,
-    rating_set,
-)
-from sentrep_core.data.rows import SEPARATORS
-from sentrep_core.data.sources import Input, open_input
-from sentrep_core.data.tables import Table, parse_table
-from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.files import check_writable, read_cached, read_input, write_cached, write_output
-from sentrep_core.call import Call
-from sentrep_core.functions import (
-    agreement,
-    classify,
-    evaluate,
-    gates,
-    load,
-    ngram_tables,
-    ngrams,
-    read_table,
-    similarity,
-    words,
-)
-from sentrep_core.lexicon.codebook import (
-    CODEBOOK,
-    MEASURES,
-    SIDE_MEASURES,
-    codebook,
-    methods_paragraph,
-)
-from sentrep_core.lexicon.glosses import ENCODER as GLOSS_ENCODER
-from sentrep_core.lexicon.table import STRUCTURES, about as about_lexicon
-from sentrep_core.functions import whole_lexicon
-from sentrep_core.analysis.words import flagged
-from sentrep_core.lexicon.senses import Method as SenseMethod
-from sentrep_core.metrics import Floats, spearman
-from sentrep_core.paths import (
-    CLASSROOM,
-    DEVICE,
-    GLYPH_MODEL,
-    MIRROR,
-    MIXED_MODEL,
-    PAPERS_MODEL,
-    app_folder,
-    home,
-    is_classroom,
-)
-from sentrep_core.runs.describe import (
-    caveats,
-    comparison,
-    model_card,
-    quoted,
-    repeating_command,
-    run_table,
-    score_table,
-)
-from sentrep_core.runs import first_answers
-from sentrep_core.runs.folder import Need, Run
-from sentrep_core.runs.jobs import enqueue, ensure_worker, queued_folders, request_stop
-from sentrep_core.runs.listing import (
-    Listed,
-    delete_run,
-    find_listed,
-    find_run,
-    link_run,
-    list_runs,
-    rename_run,
-)
-from sentrep_core.runs.model import Model, as_model, network_of
-from sentrep_core.runs.guide import guide_groups, guide_summary, own_guide
-from sentrep_core.lexicon.guide import LEXICON, TAUGHT
-from sentrep_core.runs.scale import calibrate, scale_of
-from sentrep_core.runs.words import measures_of
-from sentrep_core.text import dictionary
-from sentrep_core.text.glyphs import PACKAGED_FACE, cut_font, packaged_face_bytes
-from sentrep_core.text.script import Standard, is_traditional, to_traditional
-from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
-from sentrep_core.umap_worker import coordinates as umap_coordinates
-from sentrep_core.warm_up import (
-    guard_torch_import,
-    in_background,
-    let_the_browser_draw,
-    load_torch,
-    release_memory,
-    spare_memory,
-)
+from sentrep_core.models import predictions, scoring
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
+from sentrep_core.progress import Progress, no_progress
+from sentrep_core.runs.analyses import stored_ngrams
+from sentrep_core.runs.corpus import create_corpus
+from sentrep_core.runs.create import create_run
+from sentrep_core.runs.describe import score_table
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.guide import guide_groups
+from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.model import Model, ModelLike, open_model
+from sentrep_core.runs.vectors import vectors_in
+from sentrep_core.runs.work import train_to_the_end
+from sentrep_core.study import Filter, Question, fit_responses, materials, saved_design
+from sentrep_core.study.design import USUAL_CUTS, USUAL_FLAGS, Design, Layout
+from sentrep_core.study.drawing import draw_stimuli, saved_pool, stimulus_pool
+from sentrep_core.words import corpora
+from sentrep_core.words.agreement import agreement_table as correlations
+from sentrep_core.words.codebook import CODEBOOK, MEASURES, SIDE_MEASURES, methods_paragraph
+from sentrep_core.words.lexicon import look_up, shipped
+from sentrep_core.words.table import measure_words
 
-if TYPE_CHECKING:
-    from sentrep_core.runs.corpus import create_corpus
-    from sentrep_core.runs.create import create_run
-    from sentrep_core.runs.preview import Preview, preview
-
-P = ParamSpec("P")
-T = TypeVar("T")
+PathLike = str | os.PathLike[str]
+RegressionTable = Literal["terms", "tests", "random", "means", "partial", "left-out", "trials"]
 
 
-def _of_model(
-    explain: Callable[Concatenate[Any, P], T], need: Need = "any", part: str = "encoder"
-) -> Callable[Concatenate[Model, P], T]:
-    """The explainer, taking a model with that need met in place of its encoder or network."""
-
-    @wraps(explain)
-    def for_model(model: Model, /, *arguments: P.args, **keywords: P.kwargs) -> T:
-        def compute() -> T:
-            network = network_of(model, need)
-            return explain(getattr(network, part, network), *arguments, **keywords)
-
-        return first_answers.answer(model, (explain.__name__, arguments, keywords), compute)
-
-    return for_model
+def load(model: str | os.PathLike[str], device: str = "auto") -> Model:
+    """Open a shipped model or one of your runs by its name, or any run by its folder."""
+    opened = open_model(model, device)
+    opened.network  # noqa: B018  Now, so that damage shows here and not at the first use.
+    return opened
 
 
-cut_note = _of_model(lambda encoder, texts: list[str](encoder.cut_note(texts)))
-summed_notes = _of_model(predictions.summed_notes)
-read_words = _of_model(alignment.read_words)
-explain_pair = _of_model(alignment.explain_pair)
-gate_table = _of_model(gating.gate_table, "both parts")
-gate_values = _of_model(gating.gate_values, "both parts")
-across_words = _of_model(gating.across_words, "both parts")
-with_gate = _of_model(gating.with_gate, "both parts")
-pair_features = _of_model(rating.pair_features, "words", "network")
-explain_text = _of_model(highlights.explain_text, "detectors", "network")
-lesson = _of_model(lesson_of, "detectors", "network")
-probabilities = _of_model(highlights.probabilities, "classes", "network")
-classes_of = _of_model(predictions.classify, "classes", "network")
-images = _of_model(highlights.images, "detectors")
-look_alikes = _of_model(highlights.look_alikes, "detectors")
-pixel_kernel = _of_model(highlights.pixel_kernel, "detectors")
-compare_glyphs = _of_model(scripts.compare_glyphs, "detectors")
-list_map = _of_model(maps.list_map, part="network")
-vocabulary_map = _of_model(maps.vocabulary_map, part="network")
-vocabulary_items = _of_model(maps.vocabulary_items, part="network")
-family_map = _of_model(maps.family_map, "words", "network")
-three_vectors = _of_model(maps.three_vectors, "words")
-item_vectors = _of_model(maps.item_vectors)
+def read_table(path: Source, **options: Unpack[Options]) -> pd.DataFrame:
+    """A file's table as every function reads it. Each cell stays text, so 007 stays 007."""
+    call = Call(options)
+    return call.result(call.read(path, []).given)
 
 
-def stored_weights(model: Model) -> dict[str, Floats]:
-    """By their names in the run's file, without torch."""
-    with model.run.parsing(file := "weights.safetensors"):
-        return vectors.unpacked_weights(model.run.read_checked(file))
+def words(
+    words: Source, *, model: ModelLike = MIXED_MODEL, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """The transparency of each word (column word). Write 出租|车 to set its boundary."""
+    call = Call(options)
+    measures = call.model(model).measures
+    given = call.read(words, ["word"])
+    measured = measure_words(given.cells("word"), measures, call.progress)
+    if given.columns["word"] == "word" or not given.table.reading.header:
+        measured = measured.drop(columns="word")  # The input has that column already.
+    return call.result(given.beside(measured))
 
 
-def word_neighbours(model: Model, word: str, boundary: int) -> list[pd.DataFrame]:
-    return measuring.neighbours(measures_of(model).space, word, boundary)
-
-
-def family_table(
-    model: Model, part: str, method: SenseMethod, clusters: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return measuring.family_table(
-        measures_of(model).space, measures_of(model), part, method, clusters
+def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:
+    """The whole lexicon: every word with a model-labelled or estimated score."""
+    call = Call(options)
+    scored = shipped().query("basis != ''").sort_values("count", ascending=False, kind="stable")
+    rows = look_up(scored.index.tolist(), scored["boundary"].tolist()).rename(
+        columns={"form": "word"}
     )
+    return call.result(rows[[name for name in CODEBOOK if name in rows]])
 
 
-def ratios_by_frequency(model: Model, by: str, progress: Progress) -> pd.DataFrame:
-    """By form, for the longer words that have both. Stored measures need no lexicon for this."""
-    measures = measures_of(model)
-    table = measures.stored
-    table = measures.whole_vocabulary(progress).set_index("form") if table is None else table
-    table = table.loc[(table[by] > 0) & (table.index.str.len() > 1), [by, "contribution_ratio"]]
-    return table.dropna().rename_axis(None).assign(word=lambda rows: rows.index)
+def similarity(
+    pairs: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    as_spaced: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Each pair's cosine and predicted rating, and what they overlook (sentence1, sentence2)."""
+    call = Call(options)
+    model = call.model(model)
+    given = call.read(pairs, datasets.PAIR)
+    first, second = map(given.cells, datasets.PAIR)
+    scores = scored_pairs(
+        model.network, model.rating_regressor(), first, second, as_spaced, call.progress
+    )
+    return call.result(given.beside(scores))
 
 
-def word2vec_bytes(model: Model, part: str = "final", binary: bool = False) -> bytes:
-    encoder = network_of(model, "words").mixed
-    units = [word for word in encoder.units() if word.split() == [word]]
-    return vectors.word2vec_bytes(units, encoder.unit_vectors(units, part), binary)
+def classify(
+    texts: Source, *, model: ModelLike = GLYPH_MODEL, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """Each text's likeliest class, and its probability (column text)."""
+    call = Call(options)
+    network = call.network(model, "classes")
+    given = call.read(texts, ["text"])
+    classes = predictions.classify_texts(network, given.cells("text"), call.progress)
+    return call.result(given.beside(classes))
 
 
-if not TYPE_CHECKING:  # Or a misspelt name would pass the type checker.
+def ngrams(
+    texts: Source | None = None,
+    *,
+    n: int = 2,
+    top: int = 5,
+    by: counting.Ranking = "count",
+    model: ModelLike = GLYPH_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Each topic's top n-grams, in these texts or else in the model's training texts."""
+    call = Call(options)
+    if texts is None and top > counting.STORED_TOP:
+        raise InputError(
+            f"A model stores its top {counting.STORED_TOP}. Give a file of texts for more."
+        )
+    model = call.model(model)
+    model.run.require("detectors")
+    if texts is None:
+        tables = stored_ngrams(model.run)
+    else:
+        given = call.read(texts, ["text"], ["label"])
+        tables = counting.count_ngrams_in(model.network, given, call.progress, top)
+    call.tell(tables.notes)
+    return call.result(counting.top_ngrams(tables.by_topic, n, top, by))
 
-    def __getattr__(name: str) -> Any:
-        """Creating a run needs torch."""
-        homes = {"Preview": "preview", "preview": "preview", "create_run": "create"}
-        if not (home := (homes | {"create_corpus": "corpus"}).get(name)):
-            raise AttributeError(name)
-        return getattr(import_module(f"sentrep_core.runs.{home}"), name)
+
+def gates(
+    texts: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    as_spaced: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A row for each character of each word of the texts: its gate weight, and its word's parts."""
+    call = Call(options)
+    model = call.model(model)
+    model.run.require("both parts")
+    cells = call.read(texts, ["text"]).cells("text")
+    table = gate_table(model.mixed, cells, as_spaced)
+    return call.result(table.assign(guide=guide_groups(model.run, table["form"].tolist())))
 
 
-def _load_words() -> None:
-    measures_of(as_model(MIXED_MODEL, "cpu")).whole_vocabulary()
+def agreement(
+    judgements: Source,
+    *,
+    model: ModelLike = MIXED_MODEL,
+    same: bool = True,
+    sides: bool = False,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Each measure's Spearman correlation with people's ratings or times, or with a named set's.
+
+    With `same`, every measure has the same words. `sides` adds the constituents' measures.
+    """
+    call = Call(options)
+    model = call.model(model)
+    if isinstance(judgements, str) and judgements in ratings.RATING_SETS:
+        call.protect(judgements)
+        people = ratings.rating_set(judgements)
+    else:
+        chosen = [role for role in ("rating", "rater") if role in call.reading.columns]
+        given = call.read(judgements, ["word"], chosen)
+        layout = ratings.likely_layout(given)
+        if len(given.numeric_columns) > 1:
+            listed = ", ".join(layout.values)
+            call.tell([f"Took people's values from {listed}."])
+        people = ratings.by_rater(given, layout)
+    measured = words(people.index.tolist(), model=model, progress=call.progress)
+    values = people.mean(axis=1).tolist()
+    measures = [*MEASURES, *SIDE_MEASURES] if sides else list(MEASURES)
+    return call.result(correlations(measured, values, measures, same, call.progress))
 
 
-def _load_the_rest() -> None:
-    family_table(as_model(MIXED_MODEL, "cpu"), "花", "translation", 3)
-    load_torch()
+def evaluate(
+    data: Source,
+    *,
+    split: str = "test",
+    model: ModelLike = "",
+    remove_spaces: bool = False,
+    script: str = "as-typed",
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """A model's scores on a data set's split, or on rated pairs, paraphrases or labelled texts."""
+    call = Call(options)
+    call.protect(data)
+    table = None if isinstance(data, str | os.PathLike) else sources.table_of(data, call.reading)
+    name = table.name if table else str(data)
+    asked = {"model": "", "data": name, "remove_spaces": remove_spaces, "script": script}
+    settings = validated(TrainConfig, asked | call.reading.model_dump())
+    rows, notes = datasets.evaluation_rows(settings, split, table)
+    model = model or (GLYPH_MODEL if "text" in rows else MIXED_MODEL)
+    network = call.network(model, "classes" if "text" in rows else "any")
+    label = model.run.name if isinstance(model, Model) else str(model)
+    scores = scoring.evaluate(network, rows, label)
+    call.tell(notes + network.encoder.cut_note(datasets.all_texts(rows)))
+    return call.result(pd.DataFrame([{"model": label, "data": name} | scores]))
 
 
-def warm_up(with_torch: bool) -> None:
-    """After a page has been sent."""
-    in_background(spare_memory)
-    in_background(let_the_browser_draw)
-    in_background(_load_words)
-    if with_torch:
-        in_background(_load_the_rest)
-    release_memory()
+def _listed(items: str | Sequence[str] | None) -> list[str]:
+    return [items] if isinstance(items, str) else list(items or ())
+
+
+def _chosen_rows(given: Input, where: Mapping[str, str] | None) -> Input:
+    for column, value in (where or {}).items():
+        given = given.where(column_named(given.table, column), [str(value)])
+    return given
+
+
+def stimuli(
+    candidates: Source | None = None,
+    *,
+    sets: int = 40,
+    seed: int = 0,
+    design: Layout = "two-way",
+    cuts: tuple[int, int] | None = None,
+    factor: Sequence[str] = (),
+    match: Mapping[str, float | None] | None = None,
+    length: Sequence[int] = (2,),
+    pos: Sequence[str] = (),
+    flags: Sequence[str] = USUAL_FLAGS,
+    exclude: Sequence[str] = (),
+    lock: Sequence[str] = (),
+    both: bool = True,
+    repeat: bool = False,
+    where: Mapping[str, str] | None = None,
+    norms: Source | None = None,
+    structure: Sequence[str] = (),
+    source: Sequence[str] = ("rated",),
+    fillers: int = 0,
+    pseudowords: int = 0,
+    lists: int = 0,
+    rotate: bool = True,
+    table: materials.Shown = "stimuli",
+    save: PathLike | None = None,
+    load: PathLike | None = None,
+    export: PathLike | None = None,
+    model: ModelLike = MIXED_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Words matched item by item across conditions, from the candidates or the vocabulary.
+
+    `match` gives each column's tolerance, or None for the usual one. docs/study.md has the rest.
+    """
+    call = Call(options)
+    if save:
+        call.will_write(Path(save))
+    if export:
+        call.will_export(Path(export))
+    call.protect(load)
+    model = call.model(model)
+    if cuts and factor:
+        raise InputError("With factors, give each its own percentiles, as in transparency:8:70.")
+    if where and candidates is None:
+        raise InputError("where picks rows of your own candidates, so give some.")
+    given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)
+    more = None if norms is None else call.read(norms, ["word"], reading=Reading())
+    saved = saved_design.read_design(read_input(Path(load)), Path(load).name) if load else None
+    if saved and not given and not more:
+        pool = saved_pool(model.measures, saved, call.progress)
+    else:
+        pool = stimulus_pool(model.measures, given, more, call.progress)
+    excluded = exclude.split() if isinstance(exclude, str) else list(exclude)
+    asked = {
+        "sets": sets,
+        "seed": seed,
+        "layout": design,
+        "factors": _listed(factor),
+        "cuts": cuts or USUAL_CUTS.get(design, (1, 2)),
+        "lengths": length,
+        "tolerances": pool.tolerances(match, _listed(factor)),
+        "parts_of_speech": _listed(pos),
+        "excluded_flags": _listed(flags),
+        "excluded": excluded,
+        "locked": _listed(lock),
+        "both_kinds": both,
+        "repeat_characters": repeat,
+        "structures": _listed(structure),
+        "sources": _listed(source),
+        "fillers": fillers,
+        "pseudowords": pseudowords,
+        "lists": lists,
+        "rotate": rotate,
+    }
+    if saved:
+        call.tell(["The saved design's settings are used. Only exclude and lock add to them."])
+        asked = saved.vetted(excluded, _listed(lock)).model_dump()
+    built = draw_stimuli(model.measures, pool, validated(Design, asked))
+    call.tell(pool.notes + built.warnings)
+    of_the_scores = methods_paragraph(model.run.name, model.run.stamp)
+    shown = materials.table(built, table, of_the_scores)
+    if export:
+        write_folder(Path(export), materials.files(built, of_the_scores))
+    if save:
+        write_output(Path(save), saved_design.design_file(built))
+    return call.result(shown)
+
+
+def compare_corpora(
+    first: ModelLike,
+    *,
+    second: ModelLike = PAPERS_MODEL,
+    only: Source | None = None,
+    measure: corpora.Measure = "caoss",
+    least: int = 20,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Word by word: how much more transparent each is by one corpus's vectors than by another's."""
+    call = Call(options)
+    asked = None if only is None else call.read(only, ["word"]).cells("word")
+    spaces = [call.model(model).measures.space for model in (first, second)]
+    return call.result(corpora.compare_spaces(spaces, asked, measure, least))
+
+
+def _filters(where: Mapping[str, str] | Sequence[str] | None) -> list[Filter]:
+    if isinstance(where, Mapping):
+        return [Filter(column, "=", [str(value)]) for column, value in where.items()]
+    return [Filter.parse(text) for text in _listed(where)]
+
+
+def regress(
+    responses: Source,
+    *,
+    outcome: str,
+    control: Sequence[str] = (),
+    measure: Sequence[str] = ("transparency",),
+    interaction: str = "",
+    baseline: Mapping[str, str] | None = None,
+    log: Sequence[str] = (),
+    inverse: bool = False,
+    random: Sequence[str] | None = None,
+    slopes: bool = True,
+    where: Mapping[str, str] | Sequence[str] | None = None,
+    keep: Sequence[str] = (),
+    accuracy: str = "",
+    trim: tuple[float, float] | None = None,
+    trim_sd: float | None = None,
+    table: RegressionTable = "terms",
+    export: str | os.PathLike[str] | None = None,
+    model: ModelLike = MIXED_MODEL,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Regress times or accuracy on measures or conditions (column word, and perhaps subject)."""
+    call = Call(options)
+    if table not in get_args(RegressionTable):
+        choices = ", ".join(get_args(RegressionTable))
+        raise InputError(f"There is no table called {table}. Choose one of {choices}.")
+    if export:
+        call.will_export(Path(export))
+    asked = Question(
+        outcome=outcome,
+        measures=_listed(measure),
+        controls=_listed(control),
+        interaction=interaction,
+        baselines={name: str(level) for name, level in (baseline or {}).items()},
+        logged=_listed(log),
+        inverse=inverse,
+        random=_listed(random) or None,
+        slopes=slopes,
+        filters=_filters(where),
+        keep=_listed(keep),
+        accuracy=accuracy,
+        bounds=trim,
+        trim_sd=trim_sd,
+    )
+    model = call.model(model)
+    given = call.read(responses, ["word"], ["subject"])
+    places, distinct = pd.Series(given.cells("word")).factorize()
+    measured = words(distinct.tolist(), model=model).iloc[places]
+    found = fit_responses(given, measured, asked, call.progress)
+    call.tell([found.paragraph, *found.warnings])
+    if export:
+        write_folder(Path(export), found.files())
+    return call.result(getattr(found, table.replace("-", "_")))
+
+
+def train(
+    preset: str = "",
+    data: Source | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    name: str = "",
+    resume: str | os.PathLike[str] = "",
+    guide: Source | None = None,
+    set: Mapping[str, Any] | None = None,
+    report: Callable[[str], None] = lambda message: None,
+    progress: Progress = no_progress,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Train a preset, or go on with a run, and return its scores, a row a held-out split.
+
+    `data` may also name a data set. Settings go in as keywords, such as epochs=3, or in `set`.
+    `guide` is a table of words with transparency ratings, for the preset mixed-guided.
+    The result's attrs have the run's `name` and `folder`, either of which `load` takes.
+    """
+    settings |= set or {}
+    if resume and (preset or data is not None or out or name or settings or guide is not None):
+        raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
+    if resume:
+        run = find_run(resume)
+    elif not preset:
+        names = ", ".join(presets())
+        raise InputError(f"Name a preset ({names}) or a TOML file, or give --resume.")
+    else:
+        run = _new_run(os.fspath(preset), settings, data, guide, name, Path(out) if out else None)
+        rows = ", ".join(f"{count:,} {split}" for split, count in run.record.rows.items())
+        for note in [*run.record.notes, f"Rows: {rows}"]:
+            report(note)
+    scores = score_table(run, train_to_the_end(run, report, progress))
+    scores.attrs = {"name": run.name, "folder": str(run.folder)}
+    return scores
+
+
+def _new_run(
+    preset: str,
+    settings: dict[str, Any],
+    data: Source | None,
+    guide: Source | None,
+    name: str,
+    out: Path | None,
+) -> Run:
+    """`data` and `guide` are names or paths, which become settings, or else tables in memory."""
+    table = None
+    if isinstance(data, str | os.PathLike):
+        settings["data"] = str(data)
+    elif data is not None:
+        table = sources.table_of(data)
+        settings["data"] = table.name
+    guide_table = None
+    if isinstance(guide, str | os.PathLike):
+        settings["guide"] = str(guide)
+    elif guide is not None:
+        guide_table = sources.open_input(guide, ["word"])
+        settings["guide"] = guide_table.table.name
+    config = preset_config(preset, settings)
+    examples = replace(datasets.load_examples(config, table), guide=guide_table)
+    if preset not in presets():
+        preset = config.model
+    return create_run(config, examples, preset, name, out)
+
+
+def pretrain(
+    corpus: PathLike | Sequence[PathLike] = (),
+    *,
+    out: PathLike | None = None,
+    name: str = "",
+    resume: PathLike = "",
+    credit: str = "",
+    progress: Progress = no_progress,
+    report: Callable[[str], None] = warnings.warn,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Learn word and character vectors from text files or folders, and return each word's count.
+
+    The result's attrs have the run's `name` and `folder`, either of which serves as a `model`.
+    `report` takes the notes that the command prints, such as which files were skipped.
+    """
+    paths = [Path(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(Path, corpus))
+    if resume and (paths or out or name or settings):
+        raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
+    if resume:
+        run = find_run(resume)
+        if not run.is_corpus:
+            raise InputError(f"{run.name} is no corpus. Resume it with sentrep train.")
+    else:
+        config = validated(PretrainConfig, settings)
+        run = create_corpus(paths, config, name, Path(out) if out else None, credit)
+    for note in run.record.notes:
+        report(note)
+    try:
+        train_to_the_end(run, report, progress)
+    except InputError as error:
+        if not resume and isinstance(error.__cause__, InputError):  # Nothing is there to keep.
+            shutil.rmtree(run.folder)
+        raise
+    vocabulary = vectors_in(run).vocabulary
+    counts = pd.DataFrame({"word": vocabulary.words, "count": vocabulary.counts})
+    counts.attrs = {"name": run.name, "folder": str(run.folder)}
+    return counts

@@ -1,23 +1,27 @@
 """The options that every public function takes, and one call's use of them."""
 
+from __future__ import annotations
+
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import pandas as pd
 
 from sentrep_core import config
-from sentrep_core.analysis import predictions
 from sentrep_core.data import export, sources
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
-from sentrep_core.files import check_writable, would_replace
-from sentrep_core.models import Network
+from sentrep_core.files import check_new_folder, check_writable, would_replace
+from sentrep_core.progress import Progress, no_progress
 from sentrep_core.runs.folder import Need
-from sentrep_core.runs.model import Model, ModelLike, as_model, network_of
+from sentrep_core.runs.model import Model, ModelLike, open_model
+
+if TYPE_CHECKING:
+    from sentrep_core.models.network import Network
 
 
 class Options(TypedDict, total=False):
@@ -35,7 +39,7 @@ class Options(TypedDict, total=False):
     """Also write the table, as a CSV for Excel or as an xlsx."""
     report: Callable[[str], None]
     """Takes the notes that a command prints. By default they are warnings."""
-    progress: predictions.Progress
+    progress: Progress
 
 
 class Call:
@@ -47,7 +51,7 @@ class Call:
         self.out = rest.pop("out", None)
         self._tells_all = "report" in rest  # A plain file is no cause for a warning.
         self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
-        self.progress = rest.pop("progress", predictions.no_progress)
+        self.progress = rest.pop("progress", no_progress)
         columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
         self.reading = config.validated(config.Reading, rest | {"columns": columns})
         self._outputs: list[Path] = []
@@ -59,6 +63,14 @@ class Call:
         if any(output.resolve() == other.resolve() for other in self._outputs):
             raise InputError(f"{output} is named for two outputs. Give each a name of its own.")
         self._outputs.append(output)
+
+    def will_export(self, folder: Path) -> None:
+        """After the outputs that are files."""
+        check_new_folder(folder)
+        check_writable(folder / "any-file" if folder.exists() else folder)
+        for output in self._outputs:
+            if output.resolve().is_relative_to(folder.resolve()):
+                raise InputError(f"{output} is where the export goes. Choose another place for it.")
 
     def protect(self, source: object) -> None:
         """Refuse the call if an output would replace this file, folder or public data set."""
@@ -73,7 +85,7 @@ class Call:
                 raise InputError(f"{output} is an input file. Choose another name for the output.")
 
     def model(self, model: ModelLike) -> Model:
-        opened = as_model(model, self.device)
+        opened = open_model(model, self.device)
         self.protect(opened.run.folder)
         return opened
 
@@ -102,7 +114,9 @@ class Call:
             self.report(note)
 
     def network(self, model: ModelLike, need: Need = "any") -> Network:
-        return network_of(self.model(model), need)
+        opened = self.model(model)
+        opened.run.require(need)
+        return opened.network
 
     def result(self, table: pd.DataFrame) -> pd.DataFrame:
         if self.out:

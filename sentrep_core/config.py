@@ -3,18 +3,15 @@
 import difflib
 import json
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sentrep_core.errors import InputError
-from sentrep_core.presets import PRESET_NOTES as PRESET_NOTES
-from sentrep_core.presets import PRESETS as PRESETS
 
 Task = Literal["paraphrase", "rated", "classify", "pair-classify"]
 WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
@@ -265,21 +262,6 @@ class GlyphConfig(TrainConfig):
         return self
 
 
-MODELS: dict[str, type[TrainConfig]] = {"mixed": MixedConfig, "glyph": GlyphConfig}
-
-_ONCE_UNBOUNDED = (
-    "max_rows",
-    "learning_rate",
-    "clip",
-    "l2",
-    "max_words",
-    "vector_length",
-    "table_learning_rate",
-    "pull",
-    "also_train_weight",
-    "teacher_weight",
-    "glyph_rate",
-)
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
@@ -300,7 +282,7 @@ def validated(kind: type[SettingsT], values: Mapping[str, Any]) -> SettingsT:
 
 
 @cache
-def explained(kind: type[Settings], name: str) -> str:
+def setting_help(kind: type[Settings], name: str) -> str:
     """A setting's meaning, and its bounds."""
     schema = kind.model_json_schema()["properties"][name]
     schema = schema.get("items") or schema.get("anyOf", [schema])[0]
@@ -315,23 +297,6 @@ def explained(kind: type[Settings], name: str) -> str:
     )
     meaning = kind.model_fields[name].description or ""
     return f"{meaning} {bounds and bounds.capitalize() + '.'}".strip()
-
-
-def stored_config(values: Mapping[str, Any]) -> TrainConfig:
-    """A run keeps a number that was allowed when it was made."""
-    large = {
-        k: v
-        for k, v in values.items()
-        if k in _ONCE_UNBOUNDED and type(v) in (int, float) and v > 1e6
-    }
-    return config_from({k: v for k, v in values.items() if k not in large}).model_copy(update=large)
-
-
-def config_from(values: Mapping[str, Any]) -> TrainConfig:
-    model = values.get("model")
-    if not isinstance(model, str) or model not in MODELS:
-        raise InputError(f"The setting model must be one of {', '.join(MODELS)}, not {model}.")
-    return validated(MODELS[model], values)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -362,29 +327,6 @@ def as_typed(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> TrainConfig:
-    """A named preset, or a TOML file of settings that may name a `preset` to start from."""
-    values = PRESETS[preset] if preset in PRESETS else _read_preset(preset)
-    values = {**values, **(changes or {})}
-    if values["model"] not in ("mixed", "glyph"):
-        raise InputError(f"The setting model must be mixed or glyph, not {values['model']}.")
-    return config_from(values)
-
-
-def _read_preset(name: str) -> dict[str, Any]:
-    known = f"The presets are {', '.join(PRESETS)}."
-    if not Path(name).is_file():
-        raise InputError(f"{name} is neither a preset nor a file. {known}")
-    try:
-        values = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{name} is not a UTF-8 TOML file: {error}") from None
-    base = str(values.pop("preset", values.get("model", "")))
-    if base not in PRESETS:
-        raise InputError(f'{name} needs a line such as preset = "mixed". {known}')
-    return {**PRESETS[base], **values}
-
-
 def as_toml(config: Settings) -> str:
     def written(value: object) -> str:
         if isinstance(value, dict):
@@ -393,7 +335,7 @@ def as_toml(config: Settings) -> str:
 
     lines = []
     for name, value in config.model_dump().items():
-        meaning = explained(type(config), name)
+        meaning = setting_help(type(config), name)
         setting = f"# {name} =" if value is None else f"{name} = {written(value)}"
         lines.append(f"{setting}  # {meaning}" if meaning else setting)
     return "\n".join(lines) + "\n"

@@ -20,7 +20,7 @@ T = TypeVar("T")
 IS_WINDOWS = os.name == "nt"
 
 
-def patiently(action: Callable[[], T]) -> T:
+def retry_if_locked(action: Callable[[], T]) -> T:
     """Windows refuses to read, replace or delete a file for the moment that another has it open."""
     for _ in range(20 * IS_WINDOWS):
         with suppress(PermissionError):
@@ -30,7 +30,7 @@ def patiently(action: Callable[[], T]) -> T:
 
 
 def remove(path: Path) -> None:
-    patiently(lambda: path.unlink(missing_ok=True))
+    retry_if_locked(lambda: path.unlink(missing_ok=True))
 
 
 def _beside(path: Path) -> Path:
@@ -46,7 +46,7 @@ def write_whole(path: Path, content: bytes | str) -> None:
             os.fsync(file.fileno())
         with suppress(OSError):  # A private file stays private.
             shutil.copymode(path, partial)
-        patiently(lambda: os.replace(partial, path))
+        retry_if_locked(lambda: os.replace(partial, path))
     finally:
         partial.unlink(missing_ok=True)
 
@@ -99,7 +99,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
         yield draft
         if folder.is_dir():
             folder.rmdir()  # Fails if anything was put there meanwhile.
-        patiently(lambda: draft.rename(folder))
+        retry_if_locked(lambda: draft.rename(folder))
     except OSError as error:
         raise InputError(disk_problem(error, folder)) from None
     finally:

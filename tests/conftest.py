@@ -15,16 +15,15 @@ from playwright.sync_api import sync_playwright
 
 import sentrep_core
 from sentrep_core import cli
-from sentrep_core.config import preset_config
 from sentrep_core.data.datasets import SAMPLES, all_texts, load_examples, sample_table
 from sentrep_core.data.vectors import WordVectors, quantise
-from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.families.mixed import MixedFamily
+from sentrep_core.families.presets import preset_config
 from sentrep_core.models.word_tables import build_assets
 from sentrep_core.runs.create import create_run
-from sentrep_core.runs.folder import Run
-from sentrep_core.runs.weights import write_assets
 from sentrep_core.text.segment import cut
 from sentrep_core.text.vocabulary import Vocabulary
+from sentrep_research.cli import app
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED_DATA = ROOT.parent / "shared" / "data"
@@ -74,7 +73,7 @@ def tiny_vectors():
 @pytest.fixture(scope="session")
 def tiny_folder(tiny_vectors, tmp_path_factory):
     folder = tmp_path_factory.mktemp("vectors")
-    write_assets(Run(folder), MixedEncoder.assets_file, build_assets(tiny_vectors, {}))
+    build_assets(tiny_vectors, {}).write(folder, MixedFamily.assets_file)
     return str(folder)
 
 
@@ -126,7 +125,7 @@ class Outcome(NamedTuple):
 def sentrep(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
-        status = cli.run(list(map(str, arguments)))
+        status = cli.run(app, list(map(str, arguments)))
     return Outcome(status, out.getvalue(), err.getvalue())
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 import sentrep_core as sr
-from sentrep_core.lexicon.table import shipped
+from sentrep_core.words.lexicon import shipped
 
 
 @cache

@@ -149,3 +149,15 @@ def test_umap_replaces_pca_and_a_click_lists_neighbours(page, app):
     page.locator(".scatterlayer .point").first.click(force=True)
     expect(page.get_by_text("Nearest to")).to_be_visible()
     expect(page).to_have_url(re.compile("search="))
+
+
+def test_two_visitors_who_arrive_at_once_on_a_cold_server_both_get_their_pages(browser, tmp_path):
+    """One page needs torch, and the other SciPy, which must not meet a half-imported torch."""
+    visits = {name: browser.new_context().new_page() for name in ("ngrams", "stimuli")}
+    with serving(tmp_path / "home") as (url, _):
+        for name, page in visits.items():
+            page.goto(f"{url}/{name}", wait_until="commit")
+        for page in visits.values():
+            expect(page.locator(CHARTS).first).to_be_visible()
+            settled(page)
+            page.context.close()

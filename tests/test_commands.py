@@ -8,8 +8,7 @@ from gensim.models import KeyedVectors
 
 import sentrep_core
 from sentrep_core import InputError
-from sentrep_core.runs.model import network_of
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from tests.conftest import ROOT, sentrep
 
 
@@ -134,7 +133,7 @@ def test_gensim_reads_exported_vectors(new_run, tmp_path, name, part):
     train_run(run)
     assert sentrep("export", tmp_path / name, "--model", run.name, "--part", part).status == 0
     read = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=name.endswith("bin"))
-    encoder = network_of(sentrep_core.load(run.name)).encoder
+    encoder = sentrep_core.load(run.name).network.encoder
     assert read.index_to_key == encoder.vocabulary.words
     np.testing.assert_allclose(
         read["出租车"], getattr(encoder.inspect(["出租车"]), part)[0], atol=1e-5

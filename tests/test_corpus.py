@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import sentrep_core as sr
-from sentrep_core import api
 from sentrep_core.config import PretrainConfig
 from sentrep_core.runs import corpus
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.model import open_model
+from sentrep_core.runs.work import train_run
+from sentrep_core.text.segment import normalise
+from sentrep_core.words.table import family_table, word_neighbours
 from tests.conftest import ROOT, sentrep
 
 SMALL = {"dimensions": 16, "subsample": 0, "threads": 1, "epochs": 3, "as_spaced": True}
@@ -45,8 +47,8 @@ def test_words_and_pages_take_a_corpus_with_its_own_counts_and_neighbours(learn)
     scored = sr.words(["頭髮", "火车"], model="甲")
     assert scored["corpus_count"][0] == counts["头发"] and np.isnan(scored["corpus_count"][1])
     assert scored["transparency"].equals(sr.words(["頭髮", "火车"])["transparency"])
-    near, _ = api.word_neighbours(api.as_model("甲"), "米饭", 1)
-    assert set(near["word"][:4]) <= set(map(api.normalise, TOPICS[3]))
+    near, _ = word_neighbours(open_model("甲").measures.space, "米饭", 1)
+    assert set(near["word"][:4]) <= set(map(normalise, TOPICS[3]))
     assert (
         sr.similarity([("米饭", "炒饭"), ("米饭", "花朵")], model="甲")["similarity"].diff()[1] < 0
     )
@@ -60,9 +62,11 @@ def test_kept_traditional_text_tells_hair_from_sending(learn, new_run):
     kept, merged = (sr.words(["頭髮", "头发", "出發"], model=name) for name in "繁简")
     assert kept["c2_cosine"][0] == kept["c2_cosine"][1] > 0.9 > merged["c2_cosine"][0]
     assert kept["c2_family"].tolist() == [7, 7, 7] and merged["c2_family"][0] == 14
-    model = api.as_model("繁")
-    assert set(api.family_table(model, "髮", "translation", 3)[0]["word"]) == set(TOPICS[0])
-    assert "頭髮" in api.measures_of(model).whole_vocabulary()["word"].tolist()
+    model = open_model("繁")
+    assert set(
+        family_table(model.measures.space, model.measures, "髮", "translation", 3)[0]["word"]
+    ) == set(TOPICS[0])
+    assert "頭髮" in model.measures.whole_vocabulary()["word"].tolist()
     assert np.isfinite(sr.load("繁").encode(["头发", "頭髮"])).all()
 
 
@@ -100,7 +104,7 @@ def test_a_stopped_corpus_resumes_to_the_same_vectors(monkeypatch):
     upload, config = {"a.txt": text(2).encode()}, PretrainConfig(**SMALL)
     whole, broken = (corpus.create_corpus(upload, config, name) for name in "甲乙")
     train_run(whole)
-    stopped = train_run(broken, lambda status: status.step == 4 and broken.path("stop").touch())
+    stopped = train_run(broken, lambda status: status.step >= 4 and broken.path("stop").touch())
     assert stopped.state == "stopped" and 4 <= stopped.step < stopped.steps
     assert sentrep("pretrain", "--resume", "乙").status == 0
     assert broken.status().files == whole.status().files and not broken.path("data").exists()
@@ -108,9 +112,7 @@ def test_a_stopped_corpus_resumes_to_the_same_vectors(monkeypatch):
 
 def test_the_first_releases_vectors_are_a_model_too(tmp_path):
     shutil.unpack_archive(ROOT / "tests/released/b97e336/stored.tar.xz", tmp_path)
-    word = next(
-        w for w in api.measures_of(api.as_model(tmp_path / "vectors")).vocabulary.words if w[1:]
-    )
+    word = next(w for w in open_model(tmp_path / "vectors").measures.vocabulary.words if w[1:])
     assert sr.words([word], model=tmp_path / "vectors")["corpus_count"][0] > 0
     assert "listed as vectors" in sentrep("runs", "link", tmp_path / "vectors").err
     assert "Skip-gram" in sentrep("runs", "show", "vectors").out

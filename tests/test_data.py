@@ -12,14 +12,14 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from sentrep_core import InputError
-from sentrep_core.config import preset_config
 from sentrep_core.data import download
 from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
 from sentrep_core.data.datasets import load_examples, sample_table
 from sentrep_core.data.vectors import read_vector_file
-from sentrep_core.runs.preview import preview
-from sentrep_core.runs.training import train_run
-from sentrep_core.runs.words import starting_vectors
+from sentrep_core.families.presets import preset_config
+from sentrep_core.runs.preview import preview_data
+from sentrep_core.runs.vectors import starting_vectors
+from sentrep_core.runs.work import train_run
 from sentrep_core.text.vocabulary import choose_words
 from tests.conftest import sentrep
 
@@ -145,7 +145,7 @@ def test_a_file_is_split_by_class_and_its_faults_are_counted(write):
     examples = load_examples(config)
     assert examples.overlap == 3 and examples.duplicates == 1
     assert examples.notes[1:] == ["Left out for an empty cell: line 134 of input.csv."]
-    assert preview(config, examples).balance["valid"].tolist() == [8, 8, 8, 9], "with a repeat"
+    assert preview_data(config, examples).balance["valid"].tolist() == [8, 8, 8, 9], "with a repeat"
 
 
 def test_coverage_counts_the_words_without_a_vector(write, tiny_folder):
@@ -154,7 +154,7 @@ def test_coverage_counts_the_words_without_a_vector(write, tiny_folder):
         + "".join(f"雨 龘,{'雨 ' * n}龘 {'龘 ' * (n - 1)}\n" for n in range(1, 40))
     )
     config = preset_config("mixed", {"data": str(file), "vectors": tiny_folder})
-    found = preview(config, load_examples(config))
+    found = preview_data(config, load_examples(config))
     assert (found.coverage, found.commonest_missing) == (0.5, ["龘"])
 
 

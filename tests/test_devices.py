@@ -5,15 +5,15 @@ from torch.overrides import TorchFunctionMode
 from torch.torch_version import TorchVersion
 
 from sentrep_core import InputError
-from sentrep_core.config import preset_config
+from sentrep_core.families.presets import preset_config
 from sentrep_core.models.composition import Padded, Recurrent
 from sentrep_core.models.encoder import pick_device
-from sentrep_core.runs.finish import stored_splits
 from sentrep_core.runs.model import Model
 from sentrep_core.runs.state import restore_state, save_state
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.training import stored_splits
 from sentrep_core.runs.weights import build_network
-from sentrep_core.training.fit import State
+from sentrep_core.runs.work import train_run
+from sentrep_core.training.fit import TrainingState
 from sentrep_core.training.objectives import max_margin, ranking, tokenize
 from tests.conftest import sentrep
 
@@ -131,7 +131,7 @@ def test_a_recurrent_cell_is_outside_cudas_autocast(monkeypatch):
 def test_resuming_restores_cudas_generator(new_run, monkeypatch):
     run = new_run()
     network = build_network(run)
-    state = State.initial(network)
+    state = TrainingState.initial(network)
     restored = []
     monkeypatch.setattr(type(network.encoder), "device", torch.device("cuda"))
     monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: torch.arange(16).byte())

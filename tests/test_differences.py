@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrep_core as sr
-from sentrep_core.analysis.differences import differences, value
+from sentrep_core.explain.differences import differences, number_value
 from sentrep_core.text.segment import cut
 
 PAIRS = {
@@ -46,7 +46,7 @@ def test_what_differs_is_named_and_nothing_else():
     ],
 )
 def test_a_numeral_has_its_value(numeral, number):
-    assert value(numeral) == number
+    assert number_value(numeral) == number
 
 
 @given(*[st.text("不没无别我你爱猫和一两十万5٣.,， 著😀", max_size=12)] * 2)

@@ -12,11 +12,12 @@ from nbclient import NotebookClient
 
 import sentrep_core
 from pages._ui.frame import PAGES
-from sentrep_core import cli
-from sentrep_core.config import PRESET_NOTES, parse_assignments, preset_config
+from sentrep_core.config import parse_assignments
 from sentrep_core.data.catalogue import catalogue
-from sentrep_core.lexicon.formula import GLOSS_WEIGHT
-from sentrep_core.papers import gate, people, shipped, similarity, todays_news
+from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.words.formula import GLOSS_WEIGHT
+from sentrep_research.cli import app
+from sentrep_research.papers import gate, people, shipped, similarity, todays_news
 from tests.conftest import ROOT, sentrep
 
 DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -50,7 +51,7 @@ def test_commands_examples_and_links_work(path, write):
         exec(code, {})
     write("", "examples/glove.6B.300d.txt")
     for arguments in commands(text, "console"):
-        command = typer.main.get_command(cli.app)
+        command = typer.main.get_command(app)
         while arguments and hasattr(command, "commands"):
             command = command.commands[arguments.pop(0)]
         given = command.make_context("sentrep", arguments).params
@@ -64,7 +65,8 @@ def test_the_manuals_lists_are_complete():
     assert all(f"`{name}" in doc("docs/library.md") for name in sentrep_core.__all__)
     assert all(f"`/{name}`" in doc("docs/pages.md") for name in PAGES)
     assert all(
-        f"| `{name}` | {note} |" in doc("docs/models.md") for name, note in PRESET_NOTES.items()
+        f"| `{name}` | {preset.description} |" in doc("docs/models.md")
+        for name, preset in presets().items()
     )
     assert all(f"{s.citation} | {s.terms} |" in doc("docs/data.md") for s in catalogue().values())
     assert f"weigh {GLOSS_WEIGHT:.0%}" in doc("docs/measures.md")

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from sentrep_core.papers import paper_b, people, report, shipped, similarity, verdicts
-from sentrep_core.papers.cells import Cell, Experiment, Options
-from sentrep_core.papers.registry import EXPERIMENTS, PAPERS
-from sentrep_core.papers.trials import climb
+from sentrep_research.papers import paper_b, people, report, shipped, similarity, verdicts
+from sentrep_research.papers.cells import Cell, Experiment, Options
+from sentrep_research.papers.registry import EXPERIMENTS, PAPERS
+from sentrep_research.papers.trials import climb
 from tests.conftest import ROOT, sentrep
 
 STORED_SEEDS = {"b-table4": Options(10, 10)}

@@ -7,10 +7,10 @@ import torch
 
 import sentrep_core
 from sentrep_core import InputError
-from sentrep_core.analysis import alignment, evaluation, highlights, maps, ngrams, scripts
 from sentrep_core.data.datasets import sample_table
+from sentrep_core.explain import alignment, highlights, maps, ngrams, scripts
 from sentrep_core.metrics import cosines
-from sentrep_core.runs.model import network_of
+from sentrep_core.models import scoring
 from sentrep_core.text import segment
 
 HEADLINES = sample_table("topics").frame
@@ -18,7 +18,7 @@ HEADLINES = sample_table("topics").frame
 
 def test_a_words_effect_is_the_change_without_it(mixed):
     found = alignment.explain_pair(
-        network_of(mixed).encoder, "我們 喜欢 猫 😀", "谢谢 谢谢 猫狗猫", as_spaced=True
+        mixed.network.encoder, "我們 喜欢 猫 😀", "谢谢 谢谢 猫狗猫", as_spaced=True
     )
     words = found.words.set_index("word")
     assert words["status"][["我們", "😀", "猫狗猫"]].tolist() == [
@@ -26,29 +26,27 @@ def test_a_words_effect_is_the_change_without_it(mixed):
         segment.SKIPPED,
         segment.COMPOSED,
     ]
-    without = (
-        network_of(mixed).encoder.embed([["我们", "喜欢"], ["谢谢", "谢谢", "猫狗猫"]]).numpy()
-    )
+    without = mixed.network.encoder.embed([["我们", "喜欢"], ["谢谢", "谢谢", "猫狗猫"]]).numpy()
     assert words["effect"]["猫"] == pytest.approx(found.similarity - cosines(*without), abs=1e-6)
     assert found.alignment.shape == (3, 3) and found.alignment.argmax() == 8
     with pytest.raises(InputError, match="second sentence is empty"):
-        alignment.explain_pair(network_of(mixed).encoder, "好", " ")
+        alignment.explain_pair(mixed.network.encoder, "好", " ")
 
 
 def test_a_score_is_placed_among_rated_pairs():
     answers = pd.DataFrame({"similarity": np.arange(100) / 100, "rating": np.arange(100) // 20})
-    below, band = alignment.place_among_rated(evaluation.rating_reference(answers), 0.7)
+    below, band = alignment.place_among_rated(scoring.rating_reference(answers), 0.7)
     assert below == pytest.approx(0.7, abs=0.02) and band["rating"] == 3
 
 
 def test_class_scores_are_as_worked_by_hand():
     answers = pd.DataFrame({"label": list("aaabbc"), "predicted": ["a", "a", "b", "b", "", "a"]})
     expected = (2 / 3 + 1 / 2 + 0) / 3
-    assert evaluation.scores(answers) == pytest.approx({"accuracy": 0.5, "macro_f1": expected})
+    assert scoring.score_answers(answers) == pytest.approx({"accuracy": 0.5, "macro_f1": expected})
 
 
 def test_contributions_add_up_to_the_topics_score(glyph):
-    network = network_of(glyph)
+    network = glyph.network
     found = highlights.explain_text(network, "考研复试分数线下周公布", "sports")
     scores = network.head(network.encoder.embed([found.units]))[0] - network.head[-1].bias
     expected = (scores[network.labels.index("sports")] - scores.mean()).item()
@@ -57,21 +55,21 @@ def test_contributions_add_up_to_the_topics_score(glyph):
 
 
 def test_the_deciding_ngrams_matter_more_than_random_ones(glyph):
-    found = highlights.faithfulness(network_of(glyph), HEADLINES["text"].tolist())
+    found = highlights.faithfulness(glyph.network, HEADLINES["text"].tolist())
     assert (
         found["whole"] - found["top_blanked"] > 1.5 * (found["whole"] - found["random_blanked"]) > 0
     )
 
 
 def test_counts_equal_the_papers_method_done_by_hand(glyph):
-    encoder, rows, expected = network_of(glyph).encoder, HEADLINES.head(12), Counter()
+    encoder, rows, expected = glyph.network.encoder, HEADLINES.head(12), Counter()
     for text, label in rows.to_numpy():
         bigrams = encoder.feature_maps(encoder.batch([list(text)]))[0][0]
         for detector in bigrams.T:
             if detector.max() > 0:
                 expected[label, text[int(detector.argmax()) :][:2]] += 1
     table = ngrams.count_ngrams(
-        network_of(glyph), rows["text"].tolist(), rows["label"].tolist()
+        glyph.network, rows["text"].tolist(), rows["label"].tolist()
     ).by_topic.query("n == 2")
     assert (
         dict(zip(zip(table["topic"], table["ngram"], strict=True), table["count"], strict=True))
@@ -86,7 +84,7 @@ def test_contribution_ranks_topic_words_above_dates(glyph):
 
 
 def test_glyphs_times_the_shown_kernel_give_the_activation(glyph):
-    network = network_of(sentrep_core.load("glyph-news-pixels", "cpu"))
+    network = sentrep_core.load("glyph-news-pixels", "cpu").network
     found = highlights.explain_text(network, "主队加时赛绝杀对手")
     start, detector = np.unravel_index(found.activations[3].argmax(), found.activations[3].shape)
     kernel, bias = highlights.pixel_kernel(network.encoder, 3, detector)
@@ -95,11 +93,11 @@ def test_glyphs_times_the_shown_kernel_give_the_activation(glyph):
         found.activations[3].max(), abs=1e-3
     )
     with pytest.raises(InputError, match="not images"):
-        highlights.pixel_kernel(network_of(glyph).encoder, 0, 0)
+        highlights.pixel_kernel(glyph.network.encoder, 0, 0)
 
 
 def test_look_alikes_and_script_differences(glyph):
-    encoder = network_of(glyph).encoder
+    encoder = glyph.network.encoder
     assert "末" in highlights.look_alikes(encoder, "未")
     table = scripts.compare_glyphs(encoder, *scripts.both_scripts("理发与发展"))
     assert "".join(table["traditional"]) == "理髮與發展"
@@ -108,9 +106,9 @@ def test_look_alikes_and_script_differences(glyph):
 
 
 def test_a_map_keeps_a_words_three_vectors_and_drops_the_unreadable(mixed):
-    encoder = network_of(mixed).encoder
+    encoder = mixed.network.encoder
     points = maps.list_map(
-        network_of(mixed), pd.DataFrame({"item": ["老虎", "狮子", "😀", "粗心", "股票"]})
+        mixed.network, pd.DataFrame({"item": ["老虎", "狮子", "😀", "粗心", "股票"]})
     )
     assert points.items.index.tolist() == [0, 1, 3, 4]
     assert points.neighbours(points.vectors[0], 2)["item"].tolist() == ["老虎", "狮子"]

@@ -9,11 +9,11 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 import sentrep_core
 from sentrep_core import InputError
-from sentrep_core.config import GlyphConfig, preset_config
+from sentrep_core.config import GlyphConfig
+from sentrep_core.families.presets import preset_config
 from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.models.glyph_reader import build_assets
-from sentrep_core.runs.model import network_of
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from sentrep_core.text.glyphs import packaged_font
 
 TEXTS = {
@@ -157,7 +157,7 @@ def test_a_users_font_travels_with_the_run(tmp_path, new_run, write):
     train_run(run)
     (tmp_path / "own.ttf").unlink()
     model = sentrep_core.load(run.folder)
-    assert network_of(model).encoder.assets.vocab["face"] == "Triangles"
+    assert model.network.encoder.assets.vocab["face"] == "Triangles"
     np.testing.assert_allclose(*model.encode(["主队", "龘鑫"]), atol=1e-6)
     with pytest.raises(InputError, match="not a TrueType"):
         new_run("glyph-pixels", font=str(write("text", "bad.ttf")))

@@ -10,17 +10,17 @@ from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_limits
 
 import sentrep_core as sr
-from sentrep_core import api
 from sentrep_core.data.vectors import packed, quantise, unpacked
-from sentrep_core.lexicon.guide import as_guide, is_kept_out
-from sentrep_core.lexicon.table import shipped
-from sentrep_core.metrics import cosines
-from sentrep_core.papers import gate, similarity
-from sentrep_core.recipes.glossed_vectors import glossed
+from sentrep_core.explain.gates import effect_of_setting_gate
+from sentrep_core.metrics import cosines, spearman
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.guide import guide_groups
-from sentrep_core.runs.training import train_run
-from sentrep_core.runs.words import _stored_measures, measures_of
+from sentrep_core.runs.model import _cached_model, open_model
+from sentrep_core.runs.work import train_run
+from sentrep_core.words.guide import as_guide, is_kept_out
+from sentrep_core.words.lexicon import shipped
+from sentrep_research.papers import gate, similarity
+from sentrep_research.recipes.glossed_vectors import glossed
 from tests.conftest import ROOT, sentrep
 from tests.test_mixed import scrambled
 
@@ -29,7 +29,7 @@ SMALL = {"fit_width": 16, "guide_epochs": 1, "epochs": 2, "device": "cpu", "thre
 
 @pytest.fixture(scope="module")
 def guided():
-    return api.as_model("mixed-zh-guided", "cpu")
+    return open_model("mixed-zh-guided", "cpu")
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_a_users_ratings_guide_a_run_and_the_kept_out_ones_reach_nothing(ratings
     ].to_numpy()
     one, other = trained("一", ratings), trained("二", swapped)
     assert out.any() and one["c1_gate"].equals(other["c1_gate"])
-    assert api.spearman(one["c1_gate"][~out], ratings["c1_rating"][~out]) > 0.8
+    assert spearman(one["c1_gate"][~out], ratings["c1_rating"][~out]) > 0.8
     card = sentrep("runs", "show", "一").out
     assert f"| kept out | {out.sum()} |" in card and "no independent evidence" in card
     words = [*ratings["word"][out][:1], *ratings["word"][~out][:1], "出租车"]
@@ -182,7 +182,7 @@ def test_the_shipped_model_goes_by_meaning(text, same, lookalike):
 
 
 def test_opening_the_tigers_gate_brings_the_tiger_back(guided):
-    (learned, opened), (before, after) = api.with_gate(
+    (learned, opened), (before, after) = effect_of_setting_gate(
         guided, "他很马虎", "他像老虎", "马虎", 2, 3.0
     )
     assert opened > learned and learned == pytest.approx(
@@ -193,7 +193,7 @@ def test_opening_the_tigers_gate_brings_the_tiger_back(guided):
 
 def test_only_the_gates_measures_differ_between_the_two_shipped_models(guided):
     words = ["花生", "出租|车", "出|租车", "猫碗", "NBA", *shipped().index[::3000]]
-    _stored_measures.cache_clear()
+    _cached_model.cache_clear()
     for threads, name in enumerate(("mixed-zh-guided", "mixed-zh"), start=1):
         with threadpool_limits(threads):  # Which changes the last digits of a fit.
             sr.words(["出|租车"], model=name)
@@ -207,7 +207,7 @@ def test_only_the_gates_measures_differ_between_the_two_shipped_models(guided):
         "c2_gate",
     }
     forms, places = ours["form"].tolist(), ours["c1"].str.len().tolist()
-    computed = measures_of(guided).computed(forms, places)
+    computed = guided.measures.computed(forms, places)
     for name in differing - {"note"}:
         np.testing.assert_allclose(ours[name], computed[name], atol=2e-4)
 

@@ -50,7 +50,10 @@ def installed(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True)
     wheel = next(tmp_path.glob("*.whl"))
     names = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
-    assert {name for name in names if not name.endswith(".dist-info")} == {"sentrep_core"}
+    assert {name for name in names if not name.endswith(".dist-info")} == {
+        "sentrep_core",
+        "sentrep_research",
+    }
     with zipfile.ZipFile(wheel) as archive:
         about = "".join(archive.read(n).decode() for n in archive.namelist() if ".dist-info" in n)
     assert "License-Expression: MIT AND CC-BY-SA-4.0 AND OFL-1.1 AND Unicode" in about
@@ -117,7 +120,7 @@ def chinese_locale(tmp_path):
 
 def test_python_starts_after_an_editable_install_from_a_chinese_folder(chinese_locale, tmp_path):
     checkout = tmp_path / os.fsdecode("王小明".encode("gbk"))
-    for name in ("sentrep_core", "pages/_ui/font"):
+    for name in ("sentrep_core", "sentrep_research", "pages/_ui/font"):
         shutil.copytree(ROOT / name, checkout / name)
     for file in filter(Path.is_file, ROOT.iterdir()):
         shutil.copy(file, checkout)

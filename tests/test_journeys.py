@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pages._ui.frame import PAGES
 from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from tests.test_browser import serving, settled
 
 # What a user does on each page. Pages that have a control of one name get different values.

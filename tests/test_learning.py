@@ -8,20 +8,20 @@ import pandas as pd
 import pytest
 import torch
 
-from sentrep_core.analysis import evaluation
-from sentrep_core.config import config_from, preset_config
 from sentrep_core.data.datasets import all_texts, load_examples, sample_table
+from sentrep_core.families.presets import config_from, preset_config
 from sentrep_core.metrics import unit
-from sentrep_core.papers import paper_a_cells, paper_b_cells, peers
-from sentrep_core.papers.baselines import KINDS, build_assets
-from sentrep_core.papers.trials import rate_search, seeded_cells
-from sentrep_core.recipes import teacher
+from sentrep_core.models import scoring
 from sentrep_core.runs.create import create_run
-from sentrep_core.runs.model import Model, network_of
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.model import Model
+from sentrep_core.runs.work import train_run
 from sentrep_core.text.script import to_simplified
 from sentrep_core.text.segment import cut
 from sentrep_core.training.distillation import label_made_up_texts
+from sentrep_research.papers import paper_a_cells, paper_b_cells, peers
+from sentrep_research.papers.baselines import KINDS, build_assets
+from sentrep_research.papers.trials import rate_search, seeded_cells
+from sentrep_research.recipes import teacher
 from tests.conftest import sentrep, skip_outside_ci
 from tests.test_training import loss_by_epoch
 
@@ -44,7 +44,7 @@ def cued():
 
 def run_of(config):
     run = create_run(config, load_examples(config), config.model)
-    train_run(run, with_ngrams=False)
+    train_run(run, with_analyses=False)
     return run
 
 
@@ -176,7 +176,7 @@ def test_a_mixed_model_takes_on_its_teachers_cosines(new_run, write, tmp_path):
         vectors = unit(Model(run).encode(topics["text"]))
         agreement.append(np.corrcoef((vectors @ vectors.T).ravel(), wanted)[0, 1])
     assert agreement[1] > agreement[0] + 0.15
-    assert not network_of(Model(run)).encoder.word_changes.delta[0].any(), "unmet words stay put"
+    assert not Model(run).network.encoder.word_changes.delta[0].any(), "unmet words stay put"
     assert "teacher: one-hot" in run.read("README.md").decode()
     sentrep("train", "mixed", "--data", "sample-rated", "--set", f"teacher={corpus}").refuses(
         "sentrep teach"
@@ -191,7 +191,7 @@ def test_a_second_sets_ratings_are_learned_too(new_run):
     for more in ({}, {"also_train": "sample-rated", "also_train_weight": 3}):
         run = new_run(table_learning_rate=0.05, epochs=1, batch_size=2, **more)
         train_run(run)
-        found.append(evaluation.evaluate(network_of(Model(run)), rated)["spearman"])
+        found.append(scoring.evaluate(Model(run).network, rated)["spearman"])
     assert found[1] > found[0]
 
 

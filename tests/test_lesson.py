@@ -7,7 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from pages._lesson.document import document
-from sentrep_core import api
+from sentrep_core.errors import InputError
+from sentrep_core.explain.highlights import explain_text, topic_probabilities
+from sentrep_core.explain.lesson import build_lesson
+from sentrep_core.paths import GLYPH_MODEL
+from sentrep_core.runs.model import open_model
 from tests.test_browser import downloaded, serving, settled
 
 HEADLINES = ["主队加时赛绝杀对手", "雨", "</script><b>股市 大漲"]
@@ -26,16 +30,18 @@ def offline(page, write):
     return opened
 
 
-@pytest.mark.parametrize("name", [api.GLYPH_MODEL, "glyph-news-pixels"])
+@pytest.mark.parametrize("name", [GLYPH_MODEL, "glyph-news-pixels"])
 def test_the_browser_gets_the_models_own_numbers(offline, name):
-    page = offline(model := api.as_model(name, "cpu"))
+    page = offline(model := open_model(name, "cpu"))
     for text, line in zip(HEADLINES, page.evaluate("DATA.headlines"), strict=True):
         for units in [line["units"], *(trial["units"] for trial in line["trials"])]:
             chances = page.evaluate("units => judge(slide(units)).chances", units)
-            np.testing.assert_allclose(chances, api.probabilities(model, units), atol=1e-4)
+            np.testing.assert_allclose(
+                chances, topic_probabilities(model.network, units), atol=1e-4
+            )
         first = page.evaluate("units => slide(units)[0].map(w => w.activation)", line["units"])
         np.testing.assert_allclose(
-            first, api.explain_text(model, text).activations[2][:, 0], atol=1e-4
+            first, explain_text(model.network, text).activations[2][:, 0], atol=1e-4
         )
     expect(page.locator("option").last).to_have_text(HEADLINES[-1])
 
@@ -90,10 +96,10 @@ def test_the_page_fits_a_projector_and_a_step_asks_the_server_nothing(page, tmp_
     ("texts", "cause"), [([], "Give 1 to 30"), (["长", "😀"], "Headline 2 has nothing")]
 )
 def test_what_does_not_fit_is_refused(glyph, texts, cause):
-    with pytest.raises(api.InputError, match=cause):
-        api.lesson(glyph, texts)
+    with pytest.raises(InputError, match=cause):
+        build_lesson(glyph.network, texts)
 
 
 def test_a_long_headline_is_cut_with_a_note(glyph):
-    (line,) = api.lesson(glyph, ["股市大涨" * 20]).headlines
+    (line,) = build_lesson(glyph.network, ["股市大涨" * 20]).headlines
     assert len(line["units"]) == 48 and "first 48" in line["note"]

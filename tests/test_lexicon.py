@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 
 import sentrep_core as sr
-from sentrep_core.analysis.words import explanation, measure_words
-from sentrep_core.lexicon import table as lexicon
-from sentrep_core.lexicon.rough import Rough
-from sentrep_core.recipes import estimator, ratings
-from sentrep_core.recipes.lexicon import as_scores
-from sentrep_core.runs.words import measures_of
 from sentrep_core.text import dictionary
+from sentrep_core.words import lexicon
+from sentrep_core.words.rough import RoughEstimator
+from sentrep_core.words.table import describe_word, measure_words
+from sentrep_research.recipes import estimator, ratings
+from sentrep_research.recipes.lexicon import as_scores
 from tests.conftest import ROOT, sentrep
 
 
@@ -36,7 +35,9 @@ def test_the_shipped_ratings_are_the_labels(labels):
     assert (rated["score"] - as_scores(labels)["score"]).abs().mean() < 0.4
     again = ratings.read_labels(second=True)
     assert len(again) == 2000
-    assert ratings.agreement(labels, again) == lexicon.about()["agreement"]["second labelling"]
+    assert (
+        ratings.agreement(labels, again) == lexicon.about_lexicon()["agreement"]["second labelling"]
+    )
 
 
 def test_the_rubrics_examples_are_kept_out_of_the_figures():
@@ -72,7 +73,7 @@ def test_a_rough_estimate_is_as_worked_by_hand():
         {"x": [9, 9, 3, 3], "boundary": 1, "flags": "", "word_structure": ["a", "a", "b", "b"]},
         ["雨衣", "雨伞", "马虎", "马上"],
     )
-    guess = Rough(rated, ["x"]).estimate(pd.Series(["雨", "龘"]), pd.Series(["虎", "衣"]))
+    guess = RoughEstimator(rated, ["x"]).estimate(pd.Series(["雨", "龘"]), pd.Series(["虎", "衣"]))
     # Typical is 6. 雨 as the first: (18 + 12) / 4. 虎 as the second: (3 + 12) / 3.
     assert guess["x"][0] == pytest.approx(7.5 + 5 - 6) and np.isnan(guess["x"][1])
 
@@ -84,7 +85,7 @@ def test_plain_words_score_high_and_opaque_ones_low():
     rows = by_word("窗户", "吃醋", "地震", "道路")
     assert rows["c1_transparency"]["窗户"] > rows["c2_transparency"]["窗户"] + 1
     assert rows["word_structure"].tolist()[1:] == ["verb-object", "subject-predicate", "coordinate"]
-    assert explanation(sr.words(["马虎"]).iloc[0]).startswith("马虎 is opaque")
+    assert describe_word(sr.words(["马虎"]).iloc[0]).startswith("马虎 is opaque")
 
 
 def test_each_score_says_where_it_is_from_and_a_weaker_source_has_a_wider_interval():
@@ -121,7 +122,7 @@ def test_the_interval_holds_most_of_the_second_labelling():
 
 
 def test_the_whole_vocabulary_has_a_score(mixed):
-    table = measures_of(mixed).whole_vocabulary()
+    table = mixed.measures.whole_vocabulary()
     longer = table[table["word"].str.fullmatch("[\u4e00-\u9fff]{2,}")]
     assert len(table) == 80_000 and longer["transparency"].notna().all()
 
@@ -202,7 +203,7 @@ def test_a_regional_spelling_scores_as_its_simplified_self(pair):
 
 def test_stored_measures_equal_computed_ones(mixed):
     some = [*lexicon.shipped().index[::400], "猫碗", "雨鞋柜", "出|租车", "好😀", "NBA", "", "龘靐"]
-    measures = measures_of(mixed)
+    measures = mixed.measures
 
     def afresh(forms, boundaries, typed):
         return measures.computed(forms, boundaries)

@@ -8,13 +8,13 @@ import torch.nn.functional as F
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentrep_core.analysis import gates
 from sentrep_core.config import MixedConfig
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import Changes, build_assets
 from sentrep_core.training.objectives import Term, backward, max_margin, ranking
 from sentrep_core.training.optimiser import Optimiser
+from sentrep_core.words.gate_weights import character_weights, contributions
 
 LAYERS = ["character", "word", "averaged", "gate", "max-pool", "mixed"]
 COMPOSITIONS = ["average", "matrix", "dan", "rnn", "lstm"]
@@ -221,14 +221,14 @@ def test_gate_weights_and_contributions_follow_their_definitions(tiny_vectors):
     encoder = scrambled(tiny_vectors)
     parts = encoder.inspect(["出租车"])
     gated = (parts.gates * parts.characters).norm(dim=1).numpy()
-    weights = gates.character_weights(encoder, ["谢谢", "出租车", "😀"])
+    weights = character_weights(encoder, ["谢谢", "出租车", "😀"])
     assert weights["character"].tolist() == list("谢谢出租车")
     np.testing.assert_allclose(
         weights["gate_weight"][2:], gated / parts.characters.norm(dim=1).numpy(), rtol=1e-5
     )
     np.testing.assert_allclose(weights["share"], [0.5, 0.5, *gated / gated.sum()], rtol=1e-5)
     atomic, composed = (F.cosine_similarity(parts.final, part).item() for part in parts[:2])
-    ratios = gates.contributions(encoder, ["出租车", "雨车"])["contribution_ratio"]
+    ratios = contributions(encoder, ["出租车", "雨车"])["contribution_ratio"]
     assert ratios[0] == pytest.approx(composed / (atomic + composed), rel=1e-5)
     assert np.isnan(ratios[1]), "an unknown word has no atomic vector"
 

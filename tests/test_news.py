@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import sentrep_core as sr
-from sentrep_core.analysis.predictions import doubts
 from sentrep_core.data.datasets import open_examples
-from sentrep_core.papers import todays_news
+from sentrep_core.models.predictions import doubts
 from sentrep_core.paths import GLYPH_MODEL
-from sentrep_core.recipes import news
 from sentrep_core.text.script import to_simplified
+from sentrep_research.papers import todays_news
+from sentrep_research.recipes import news
 from tests.conftest import sentrep
 from tests.test_pages import text_of, visit
 

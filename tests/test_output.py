@@ -17,10 +17,12 @@ from hypothesis import strategies as st
 import sentrep_core as sr
 from pages._ui.download import figure_bytes
 from sentrep_core import files
-from sentrep_core.config import MODELS, PretrainConfig, preset_config, stored_config
+from sentrep_core.config import PretrainConfig
 from sentrep_core.data import export
 from sentrep_core.data.datasets import sample_table
-from sentrep_core.runs import corpus, jobs
+from sentrep_core.families.presets import preset_config, stored_config
+from sentrep_core.families.registry import FAMILIES
+from sentrep_core.runs import queue
 from tests.conftest import ROOT, sentrep
 from tests.test_corpus import SMALL, text
 from tests.test_mixed import literal_word, scrambled
@@ -64,7 +66,7 @@ def test_a_link_is_written_through_and_a_private_file_stays_private(write, tmp_p
 def test_a_path_that_cannot_be_written_is_refused_before_the_work(
     write, tmp_path, monkeypatch, flags
 ):
-    for name in ("runs.model.Model.__init__", "functions.shipped"):
+    for name in ("runs.model.Model.__init__", "api.shipped"):
         monkeypatch.setattr(f"sentrep_core.{name}", full_disk)
     arguments = [write("花朵") if part == "IN" else part for part in flags.split()]
     sentrep(*arguments, tmp_path / "absent/o.csv").refuses("No such file or directory")
@@ -72,7 +74,7 @@ def test_a_path_that_cannot_be_written_is_refused_before_the_work(
 
 def test_pretraining_keeps_what_it_has_done_when_the_disk_fills(write, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(corpus, "write_assets", full_disk)
+        patch.setattr("sentrep_core.models.encoder.Assets.write", full_disk)
         with pytest.raises(sr.InputError, match="disk is full.*resume"):
             sr.pretrain(write(text(2), "a.txt"), out=tmp_path / "v", **SMALL)
     (tmp_path / "a.txt").unlink()
@@ -143,7 +145,7 @@ def test_labels_stay_text_in_a_model_card(tiny_folder):
     )
 
 
-@pytest.mark.parametrize("kind", [PretrainConfig, *MODELS.values()])
+@pytest.mark.parametrize("kind", [PretrainConfig, *(family.config for family in FAMILIES)])
 def test_every_number_has_both_bounds(kind):
     for name, schema in kind.model_json_schema()["properties"].items():
         schema = schema.get("items") or schema.get("anyOf", [schema])[0]
@@ -208,5 +210,5 @@ def test_on_windows_the_worker_has_no_console_and_low_priority(monkeypatch):
     monkeypatch.setattr(
         subprocess, "Popen", lambda command, **asked: type("P", (), asked | {"wait": print})
     )
-    started = jobs._start_detached("x")
+    started = queue._start_worker()
     assert started.creationflags == 0x08004200 and started.env["PYTHONUTF8"] == "1"

@@ -11,7 +11,7 @@ import pytest
 
 import sentrep_core
 from sentrep_core import files
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from tests.conftest import ROOT, sentrep
 
 

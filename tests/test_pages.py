@@ -2,7 +2,8 @@ import html
 import io
 import re
 import shlex
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import numpy as np
@@ -10,20 +11,21 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from pages._map.figure import map_figure
 from pages._ui import fonts
 from pages._ui.frame import PAGES
-from pages._ui.map_figure import map_figure
-from sentrep_core import umap_worker
-from sentrep_core.analysis.words import measure_words
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import csv_text
+from sentrep_core.explain import umap_layout
 from sentrep_core.models.encoder import pick_device
-from sentrep_core.papers.registry import EXPERIMENTS
-from sentrep_core.runs import jobs, words
+from sentrep_core.runs import queue
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.model import Model, network_of
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.model import Model
+from sentrep_core.runs.work import train_run
+from sentrep_core.words import measures as words
+from sentrep_core.words.table import measure_words
+from sentrep_research.papers.registry import EXPERIMENTS
 from tests.conftest import ROOT, sentrep
 from tests.test_corpus import text as corpus_text
 from tests.test_journeys import USES
@@ -34,8 +36,8 @@ HOSTILE = "<img src=x onerror=alert(1)> **粗** $x$ :smile:"
 
 @pytest.fixture(autouse=True)
 def no_workers(monkeypatch):
-    for module in (jobs, umap_worker):
-        monkeypatch.setattr(module, "ensure_running", lambda *arguments: None)
+    monkeypatch.setattr(queue, "_start_worker", lambda: SimpleNamespace(returncode=None))
+    monkeypatch.setattr(umap_layout, "_request", lambda *arguments: Future())
 
 
 def visit(page, **query):
@@ -268,7 +270,7 @@ def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
 def test_ratings_are_checked_in_each_layout(mixed, layout):
     rng, names = (
         np.random.default_rng(0),
-        [w for w in network_of(mixed).encoder.vocabulary.words[500:600] if len(w) == 2],
+        [w for w in mixed.network.encoder.vocabulary.words[500:600] if len(w) == 2],
     )
     wide = pd.DataFrame(rng.integers(1, 8, (len(names), 3)), columns=["r1", "r2", "r3"]).assign(
         word=names
@@ -381,25 +383,25 @@ def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps
     new_run, monkeypatch
 ):
     train_run(run := new_run())
-    model, asked, word_table = Model(run, "cpu"), [], words.word_table
+    asked, word_table = [], words.word_table
 
     def counted(forms, *arguments):
         asked.extend(forms)
         return word_table(forms, *arguments)
 
     monkeypatch.setattr(words, "word_table", counted)
-    monkeypatch.setattr(words, "_AT_ONCE", 500)
-    measures = words.Measures(model)
+    monkeypatch.setattr(words, "_WORDS_AT_ONCE", 500)
+    measures = Model(run, "cpu").measures
     with ThreadPoolExecutor(4) as visitors:
         table, *_ = visitors.map(lambda _: measures.whole_vocabulary(), range(12))
-    kept = words.Measures(model).whole_vocabulary()
+    kept = Model(run, "cpu").measures.whole_vocabulary()
     assert asked == measures.vocabulary.words
     for one in (table, kept):
         pd.testing.assert_frame_equal(
             one, measure_words(asked, measures), atol=0.02, check_dtype=False
         )
-    measures._cache().write_bytes(b"damaged")
-    pd.testing.assert_frame_equal(words.Measures(model).whole_vocabulary(), table)
+    measures._cache_file().write_bytes(b"damaged")
+    pd.testing.assert_frame_equal(Model(run, "cpu").measures.whole_vocabulary(), table)
     assert len(asked) == 2 * len(table)
 
 
@@ -442,8 +444,8 @@ def test_a_corrected_segmentation_ends_with_its_text():
 
 def test_a_stopped_run_stays_on_training_beside_later_ones(new_run):
     stopped = new_run(name="停")
-    jobs.enqueue(stopped)
-    jobs.request_stop(stopped)
+    queue.enqueue(stopped)
+    queue.request_stop(stopped)
     train_run(new_run(name="完"))
     app = visit("train")
     assert "Your latest run: 完" in text_of(app) and "Stopped" in text_of(app)
@@ -529,14 +531,16 @@ def test_a_page_says_when_a_text_is_cut(new_run, page, query):
     assert re.search("first 32 of 40|cut to 32", text_of(visit(page, model="短", **query)))
 
 
-def test_a_damaged_font_or_map_is_made_again(home):
+def test_a_damaged_font_or_map_is_made_again(monkeypatch):
     whole = (file := fonts.font_folder() / "han.otf").read_bytes()
     file.write_bytes(whole[:1000])
     assert (fonts.font_folder() / "han.otf").stat().st_size == len(whole)
-    assert umap_worker.coordinates(np.eye(12)) is None
-    asked = next(home.glob("cache/maps/*.asked"))
-    asked.rename(asked.with_suffix(".map")).write_bytes(b"damaged")
-    assert umap_worker.coordinates(np.eye(12)) is None and asked.exists()
+    asked = []
+    monkeypatch.setattr(umap_layout, "_request", lambda _, file: asked.append(file) or Future())
+    assert umap_layout.umap_coordinates(np.eye(12)) is None
+    asked[0].parent.mkdir(parents=True)
+    asked[0].write_bytes(b"damaged")
+    assert umap_layout.umap_coordinates(np.eye(12)) is None and len(asked) == 2
 
 
 def test_a_denial_is_named_and_its_word_outlined():

@@ -1,6 +1,5 @@
 """What a class, or a colleague who is given a run, can and cannot see."""
 
-import io
 import json
 import os
 import shutil
@@ -12,7 +11,7 @@ import pytest
 import sentrep_core
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.runs.folder import Run, fingerprint
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from tests.conftest import sentrep
 from tests.test_pages import errors, text_of, visit
 
@@ -123,21 +122,15 @@ def test_a_host_is_matched_without_its_port(typed, name, serve):
     assert f"--server.allowedHosts={name}" in serve("--classroom", "--host", typed)
 
 
-@pytest.mark.parametrize("place", ["vocab.json", "analyses/words"])
-def test_a_run_cannot_point_at_another_folder(place, new_run, tmp_path):
+def test_a_run_cannot_point_at_another_folder(new_run, tmp_path):
     private = new_run(name="private")
     train_run(private)
     given = Run(shutil.copytree(private.folder, tmp_path / "given"))
     for target in (str(private.folder), "private"):
-        if place == "vocab.json":
-            vocab = json.loads(given.read(place)) | {"skip_gram": target}
-            given.path(place).write_text(json.dumps(vocab), "utf-8")
-            status = given.status()
-            status.files[place] = fingerprint(given.read(place))
-            given.write_status(status)
-        else:
-            table = pd.read_csv(io.StringIO("form,c1_gate\n书店,1"))
-            table.attrs = {"beside": target}
-            given.write_table(place, table)
+        vocab = json.loads(given.read("vocab.json")) | {"skip_gram": target}
+        given.path("vocab.json").write_text(json.dumps(vocab), "utf-8")
+        status = given.status()
+        status.files["vocab.json"] = fingerprint(given.read("vocab.json"))
+        given.write_status(status)
         with pytest.raises(sentrep_core.InputError, match="does not come with sentrep"):
             sentrep_core.words(["书店"], model=given.folder)

@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sentrep_core as sr
-from sentrep_core import api
-from sentrep_core.analysis import rating
 from sentrep_core.data.datasets import sample_table
-from sentrep_core.metrics import cosines
+from sentrep_core.explain import rating
+from sentrep_core.explain.alignment import explain_pair
+from sentrep_core.explain.rating import rating_features
+from sentrep_core.metrics import cosines, spearman
 from sentrep_core.models.network import Network
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.model import open_model
+from sentrep_core.runs.work import train_run
 from sentrep_core.text.bulk import cut_all
 from sentrep_core.text.segment import cut
 from tests.conftest import sentrep
@@ -38,7 +40,7 @@ def test_texts_cut_together_are_cut_as_each_alone(texts, as_spaced):
 def test_the_features_equal_literal_ones(tiny_vectors, pairs):
     encoder = scrambled(tiny_vectors, fit_width=4)
     rarity, network = encoder.vocabulary.rarity, Network(encoder, "rated")
-    table = rating.pair_features(network, *map(list, zip(*pairs, strict=True)))
+    table = rating.rating_features(network, *map(list, zip(*pairs, strict=True)))
     for pair, (_, row) in zip(pairs, table.iterrows(), strict=True):
         if not all(sides := [encoder.read(text) for text in pair]):
             assert np.isnan(row["cosine"])
@@ -62,11 +64,13 @@ def test_the_features_equal_literal_ones(tiny_vectors, pairs):
 
 
 def test_a_rating_and_a_cosine_add_up_exactly_from_their_parts():
-    model, scores = api.as_model("mixed-zh-guided", "cpu"), sr.similarity(PAIRS)
-    parts = api.scale_of(model).parts(api.pair_features(model, *zip(*PAIRS, strict=True)))
+    model, scores = open_model("mixed-zh-guided", "cpu"), sr.similarity(PAIRS)
+    parts = model.rating_regressor().parts(
+        rating_features(model.network, *zip(*PAIRS, strict=True))
+    )
     np.testing.assert_allclose(parts.sum(axis=1), scores["predicted_rating"], atol=1e-6)
     for pair, cosine in zip(PAIRS, scores["similarity"], strict=True):
-        sums = api.explain_pair(model, *pair).words.groupby("sentence")["part"].sum()
+        sums = explain_pair(model.encoder, *pair).words.groupby("sentence")["part"].sum()
         np.testing.assert_allclose(sums, cosine, atol=1e-5)
 
 
@@ -92,8 +96,7 @@ def test_a_run_with_no_rated_pairs_has_no_rating_until_it_is_calibrated(new_run,
     rated = sample_table("rated").frame
     predicted = sr.similarity(rated, model="甲")["predicted_rating"]
     assert (
-        predicted.between(0, 5).all()
-        and api.spearman(predicted, rated["rating"].astype(float)) > 0.5
+        predicted.between(0, 5).all() and spearman(predicted, rated["rating"].astype(float)) > 0.5
     )
 
 

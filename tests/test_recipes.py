@@ -2,7 +2,8 @@
 
 A cell's digest covers its settings. Here each recipe also runs small, and must give what it gave
 when the results were stored. If a change is meant, rerun the experiments that it touches with
-`sentrep reproduce NAME --out sentrep_core/papers/results`, and put the new figures in recipes.json.
+`sentrep reproduce NAME --out sentrep_research/papers/results`, and put the new
+figures in recipes.json.
 """
 
 import hashlib
@@ -13,12 +14,12 @@ import pytest
 from sentrep_core.config import TrainConfig
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.datasets import all_texts, load_examples
-from sentrep_core.papers import paper_b_cells, peers
-from sentrep_core.papers.cells import Options
-from sentrep_core.papers.registry import PAPERS
-from sentrep_core.papers.trials import trained
 from sentrep_core.runs.listing import find_run
 from sentrep_core.text.segment import cut
+from sentrep_research.papers import paper_b_cells, peers
+from sentrep_research.papers.cells import Options
+from sentrep_research.papers.registry import PAPERS
+from sentrep_research.papers.trials import trained
 from tests.conftest import ROOT
 
 STORED = json.loads((ROOT / "tests" / "recipes.json").read_bytes())

@@ -10,11 +10,11 @@ from scipy import stats
 
 import sentrep_core as sr
 from sentrep_core.data.export import csv_text
-from sentrep_core.papers.false_positives import FALSE_POSITIVES, false_positives
-from sentrep_core.papers.reaction_times import REACTION_TIMES
 from sentrep_core.paths import CLASSROOM
 from sentrep_core.study import format_p
 from sentrep_core.study.regression import limits
+from sentrep_research.papers.false_positives import FALSE_POSITIVES, false_positives
+from sentrep_research.papers.reaction_times import REACTION_TIMES
 from tests.conftest import sentrep
 from tests.responses import experiment, real_words, regress
 

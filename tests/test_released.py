@@ -13,9 +13,9 @@ import pytest
 import typer
 
 import sentrep_core
-from sentrep_core import cli
-from sentrep_core.config import preset_config
+from sentrep_core.families.presets import preset_config
 from sentrep_core.runs.folder import Run
+from sentrep_research.cli import app
 from tests.conftest import ROOT, needs_gensim, sentrep
 from tests.released.record import flags, headings
 
@@ -82,7 +82,7 @@ def test_the_changelogs_steps_give_the_first_releases_numbers(line, model, colum
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_command_flag_preset_and_config_file_remains(release, write):
-    now = flags(typer.main.get_command(cli.app))
+    now = flags(typer.main.get_command(app))
     for command, names in RELEASES[release]["flags"].items():
         assert set(names) <= set(now[command]), command
     for preset, text in RELEASES[release]["configs"].items():
@@ -141,3 +141,14 @@ def test_pretrained_vectors_and_a_teachers_file_still_train(release, stored):
     assert sentrep_core.load("new").encode(["谢谢"]).shape == (1, 8)
     assert "different data" in sentrep("runs", "compare", "new", "lstm").err
     assert not sentrep("runs", "compare", "rnn", "lstm").err
+
+
+@pytest.mark.parametrize("release", ["b1abba7"])
+def test_a_saved_design_keeps_a_users_column_that_has_one_of_our_names(release, stored):
+    saved = Path("own-norms/design.json").read_text("utf-8")
+    Path("strokes.json").write_text(saved.replace('"familiarity"', '"strokes"'), "utf-8")
+    before, now = (
+        sentrep("stimuli", "--load", file, "--table", "balance").out
+        for file in ("own-norms/design.json", "strokes.json")
+    )
+    assert now == before.replace("familiarity", "input_strokes")

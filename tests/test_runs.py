@@ -10,9 +10,9 @@ import pytest
 
 import sentrep_core
 from sentrep_core import InputError, files
-from sentrep_core.runs import jobs, listing
+from sentrep_core.runs import listing, queue
 from sentrep_core.runs.folder import Run, fingerprint
-from sentrep_core.runs.training import train_run
+from sentrep_core.runs.work import train_run
 from tests.conftest import ROOT, sentrep
 
 
@@ -150,8 +150,8 @@ def wait_for(condition, seconds=180):
 def test_jobs_run_one_at_a_time_and_survive_a_killed_worker(new_run):
     whole, long, second, cancelled = new_run(epochs=150), new_run(epochs=150), new_run(), new_run()
     for run in (long, second, cancelled):
-        jobs.enqueue(run)
-    jobs.request_stop(cancelled)
+        queue.enqueue(run)
+    queue.request_stop(cancelled)
     with pytest.raises(InputError, match="Stop it first"):
         listing.delete_run(listing.find_listed(second.name))
     wait_for(lambda: long.status().step > 0)
@@ -161,12 +161,12 @@ def test_jobs_run_one_at_a_time_and_survive_a_killed_worker(new_run):
         "stopped",
     ]
     for child in psutil.Process().children():
-        if "sentrep_core.runs.jobs" in child.cmdline():
+        if "sentrep_core.runs.queue" in " ".join(child.cmdline()):
             child.kill()
     wait_for(lambda: long.status().state == "interrupted")
-    jobs.enqueue(long)
+    queue.enqueue(long)
     train_run(whole)
-    wait_for(lambda: jobs.ensure_worker() or long.status().state == "finished")
+    wait_for(lambda: queue.ensure_worker() or long.status().state == "finished")
     assert second.status().state == "finished" and cancelled.status().state == "stopped"
     assert long.read("weights.safetensors") == whole.read("weights.safetensors")
 
@@ -204,9 +204,9 @@ def test_an_action_is_refused_when_its_run_is_gone_or_has_changed(new_run, tmp_p
     assert old.name == "out"
     shutil.rmtree(old.folder)
     with pytest.raises(InputError, match="is gone"):
-        jobs.enqueue(old)
+        queue.enqueue(old)
     new_run(out=tmp_path / "out", seed=1)
-    for action in (jobs.enqueue, jobs.request_stop):
+    for action in (queue.enqueue, queue.request_stop):
         with pytest.raises(InputError, match="has changed"):
             action(old)
 

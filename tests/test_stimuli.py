@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import sentrep_core as sr
-from sentrep_core import api
-from sentrep_core.lexicon.table import shipped
+from sentrep_core.runs.model import open_model
 from sentrep_core.study import materials
 from sentrep_core.study.balance import balance
 from sentrep_core.study.design import Design, Lock
+from sentrep_core.study.drawing import draw_stimuli
 from sentrep_core.study.pool import Pool, with_norms
 from sentrep_core.text import dictionary
+from sentrep_core.words.lexicon import shipped
 from tests.conftest import sentrep
 
 USUAL = {"log_frequency": 0.15, "log_family_size": 0.15}
@@ -25,11 +26,13 @@ USUAL = {"log_frequency": 0.15, "log_family_size": 0.15}
 
 @pytest.fixture(scope="module")
 def draw():
-    model = api.as_model("mixed-zh-guided", "cpu")
-    words = api.measures_of(model).whole_vocabulary()
+    model = open_model("mixed-zh-guided", "cpu")
+    words = model.measures.whole_vocabulary()
     words = words[words["length"] == 2][:20_000]
     pool = Pool(words.assign(noise=np.random.default_rng(0).normal(size=len(words))), ["noise"])
-    return lambda **asked: api.draw_stimuli(model, pool, Design(**{"tolerances": USUAL} | asked))
+    return lambda **asked: draw_stimuli(
+        model.measures, pool, Design(**{"tolerances": USUAL} | asked)
+    )
 
 
 def check(built):

@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentrep_core.analysis.scripts import both_scripts
-from sentrep_core.runs.model import network_of
+from sentrep_core.explain.scripts import both_scripts
 from sentrep_core.text import dictionary
 from sentrep_core.text.bulk import BREAK, normalised
 from sentrep_core.text.script import is_han, to_simplified, to_traditional
@@ -111,6 +110,6 @@ def test_taiwans_and_hong_kongs_spellings_become_the_mainlands(pair):
 
 @pytest.mark.parametrize("standard", ["taiwan", "hong-kong"])
 def test_nearly_every_word_comes_back_from_traditional(mixed, standard):
-    words = [w for w in network_of(mixed).encoder.vocabulary.words if len(w) > 1 and is_han(w)]
+    words = [w for w in mixed.network.encoder.vocabulary.words if len(w) > 1 and is_han(w)]
     lost = [word for word in words if to_simplified(to_traditional(word, standard)) != word]
     assert len(words) == 72_853 and len(lost) <= 30, lost

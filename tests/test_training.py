@@ -12,19 +12,20 @@ import torch
 
 import sentrep_core
 from sentrep_core import InputError, files
-from sentrep_core.config import PRESET_NOTES, PRESETS, parse_assignments, preset_config
+from sentrep_core.config import parse_assignments
 from sentrep_core.data.datasets import load_examples
+from sentrep_core.families.presets import preset_config, presets
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import build_assets
-from sentrep_core.runs import training as loop
+from sentrep_core.runs import job
 from sentrep_core.runs.describe import train_command
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model
 from sentrep_core.runs.private import worst_errors_of
-from sentrep_core.runs.training import train_run
 from sentrep_core.runs.weights import WEIGHTS
+from sentrep_core.runs.work import train_run
 from sentrep_core.training import fit as fitting
 from sentrep_core.training.objectives import task_loss
 from tests.conftest import ROOT, sentrep
@@ -54,13 +55,12 @@ def test_every_mixed_variant_learns(new_run, settings):
 
 
 @pytest.mark.parametrize(
-    "preset", [name for name in PRESETS if "glyph" in name and "pairs" not in name]
+    "preset", [name for name in presets() if "glyph" in name and "pairs" not in name]
 )
 def test_every_glyph_preset_learns(new_run, preset):
-    assert preset in PRESET_NOTES
     plain = {"dropout": 0, "blanking": 0, "made_up": 0, "data": "sample-topics"}
     run = new_run(preset, epochs=10, kernels=24, learning_rate=2e-3, **plain)
-    train_run(run, with_ngrams=False)
+    train_run(run, with_analyses=False)
     first, *_, last = loss_by_epoch(run)
     assert last < 0.6 * first
 
@@ -80,7 +80,9 @@ def test_the_best_epoch_is_saved_and_loads_back(new_run, monkeypatch, preset, co
     seen, validate, texts = [], fitting.validate, ["孩子们在公园里玩耍", "谢谢"]
 
     def spy(network, data, state, epoch):
-        monkeypatch.setattr(fitting, "scores", lambda _: {"made_up": [0.1, 0.9, 0.5][epoch - 1]})
+        monkeypatch.setattr(
+            fitting, "score_answers", lambda _: {"made_up": [0.1, 0.9, 0.5][epoch - 1]}
+        )
         validate(network, data, state, epoch)
         encoder = network.encoder
         seen.append(encoder.embed([encoder.read(text) for text in texts]).numpy())
@@ -141,9 +143,9 @@ import os, signal, sys
 from pathlib import Path
 import torch._dynamo
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs import training as loop
+from sentrep_core.runs import job, training, work
 
-loop.SAVE_EVERY_SECONDS = 0
+job.SAVE_EVERY_SECONDS = 0
 replace = os.replace
 for line in sys.stdin:
     folder, file, nth, when = line.split("|")
@@ -152,14 +154,14 @@ for line in sys.stdin:
 
         def dying(source, target):
             global left
-            left -= Path(target).name == file
+            left -= Path(target).name == file or Path(target).parent.name == file
             if left or when.strip() == "after":
                 replace(source, target)
             if not left:
                 os.kill(os.getpid(), signal.SIGKILL)
 
         os.replace = dying
-        loop.train_run(Run(Path(folder)))
+        work.train_run(Run(Path(folder)))
         os._exit(0)
     print(os.wait()[1], flush=True)
 """
@@ -180,7 +182,7 @@ def test_a_kill_around_any_write_resumes_to_the_same_weights(new_run, preset):
         ("current", 5, "before"),
         ("current", 6, "after"),
         ("metrics.jsonl", 2, "after"),
-        ("errors.parquet", 1, "before"),
+        ("errors", 1, "before"),
         ("README.md", 1, "after"),
     ]
     moments = moments[:: 3 if preset == "glyph" else 1]  # It makes the same writes, more slowly.
@@ -212,7 +214,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+        patch.setattr(job, "SAVE_EVERY_SECONDS", 0)
         patch.setattr(files.os, "fsync", full)
         with pytest.raises(InputError, match="disk is full"):
             train_run(run)
@@ -337,7 +339,7 @@ def test_fit_trains_a_network_that_has_no_folder(tiny_vectors, home):
     assets = build_assets(tiny_vectors, dict.fromkeys(tiny_vectors.vocabulary.words, 1))
     network, data = (
         Network(MixedEncoder(config, assets), "rated"),
-        fitting.Data(len(rows), {"valid": rows}),
+        fitting.TrainingData(len(rows), {"valid": rows}),
     )
     state = fitting.fit(
         network, data, [task_loss(network, rows)], lambda s: not steps.append(s.step)

@@ -8,11 +8,17 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect
 
-from pages._ui.translation import catalogue, nearest
-from sentrep_core import api
-from sentrep_core.config import GlyphConfig, MixedConfig, PretrainConfig
-from sentrep_core.papers.registry import EXPERIMENTS
+from pages._ui.translation import catalogue, nearest_language
+from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, PretrainConfig, Reading
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.decoding import ENCODINGS
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, app_folder
+from sentrep_core.runs.listing import find_run, list_runs
 from sentrep_core.text.script import to_simplified
+from sentrep_core.words.codebook import CODEBOOK
+from sentrep_core.words.lexicon import STRUCTURES
+from sentrep_core.words.table import FLAGS
+from sentrep_research.papers.registry import EXPERIMENTS
 from tests.test_browser import downloaded, serving, settled
 from tests.test_pages import VIEWS, errors, markup, no_workers, text_of, upload, visit  # noqa: F401
 from tools import translations
@@ -80,9 +86,9 @@ def test_every_heading_flag_and_setting_has_a_term():
     settings = {
         name for kind in (GlyphConfig, MixedConfig, PretrainConfig) for name in kind.model_fields
     }
-    settings -= {*api.Reading.model_fields, "as_spaced", "keep_script"}
-    topics = api.find_run(api.GLYPH_MODEL).record.labels
-    codes = {*api.CODEBOOK, *api.FLAGS, *api.STRUCTURES, *settings, *topics}
+    settings -= {*Reading.model_fields, "as_spaced", "keep_script"}
+    topics = find_run(GLYPH_MODEL).record.labels
+    codes = {*CODEBOOK, *FLAGS, *STRUCTURES, *settings, *topics}
     assert not codes - catalogue("zh-Hant").terms.keys()
 
 
@@ -122,7 +128,7 @@ def test_each_catalogue_keeps_to_its_script_and_its_regions_terms():
     ],
 )
 def test_a_browsers_tag_picks_the_nearest_language(tag, language):
-    assert nearest(tag) == language
+    assert nearest_language(tag) == language
 
 
 @pytest.mark.parametrize(
@@ -194,12 +200,12 @@ def readable(app):
 def names():
     """They stay in Latin letters, as does whatever a translation itself keeps."""
     return {
-        *api.catalogue(),
-        *api.PRESETS,
-        *(item.name for item in api.list_runs()),
-        *api.ENCODINGS,
+        *catalogue(),
+        *PRESETS,
+        *(item.name for item in list_runs()),
+        *ENCODINGS,
         *EXPERIMENTS,
-        api.find_run(api.MIXED_MODEL).stamp,
+        find_run(MIXED_MODEL).stamp,
     }
 
 
@@ -246,7 +252,7 @@ def test_no_view_shows_english(page, query):
     ],
 )
 def test_nor_does_what_is_said_of_a_file(page, query, content):
-    content = (api.app_folder() / content).read_bytes() if content[:5] == "docs/" else content
+    content = (app_folder() / content).read_bytes() if content[:5] == "docs/" else content
     assert not english_in(upload(visit(page, **query, lang="zh-Hans"), content, "我的.csv"))
 
 
@@ -281,7 +287,7 @@ def test_choices_about_a_file_outlast_a_change_of_language(page, tmp_path):
     with serving(tmp_path / "home") as (url, _):
         page.goto(f"{url}/regression?view=own&lang=zh-Hans")
         page.locator("input[type=file]").set_input_files(
-            api.app_folder() / "docs/examples/responses.csv"
+            app_folder() / "docs/examples/responses.csv"
         )
         expect(page.get_by_text("透明度：")).to_be_visible()
         before = downloaded(page, "回归系数（CSV）")

@@ -7,22 +7,20 @@ from sklearn.linear_model import Ridge
 from statsmodels.stats.proportion import proportion_confint
 
 import sentrep_core
-from sentrep_core import InputError, api, metrics
-from sentrep_core.analysis import agreement
+from sentrep_core import InputError, metrics
 from sentrep_core.data.ratings import Layout, by_rater
 from sentrep_core.data.sources import open_input
 from sentrep_core.data.tables import parse_table
-from sentrep_core.lexicon import senses
-from sentrep_core.lexicon.codebook import codebook
-from sentrep_core.lexicon.formula import Scorer
-from sentrep_core.lexicon.space import WordSpace
-from sentrep_core.lexicon.table import likely_boundary
-from sentrep_core.recipes.gloss_scores import write_gloss_scores
-from sentrep_core.runs.model import network_of
-from sentrep_core.runs.training import train_run
-from sentrep_core.runs.words import measures_of
+from sentrep_core.runs.work import train_run
 from sentrep_core.text import dictionary
 from sentrep_core.text.dictionary import is_headword
+from sentrep_core.words import agreement, senses
+from sentrep_core.words.codebook import codebook
+from sentrep_core.words.formula import DictionaryScorer
+from sentrep_core.words.lexicon import likely_boundary
+from sentrep_core.words.space import WordSpace
+from sentrep_core.words.table import family_table
+from sentrep_research.recipes.gloss_scores import write_gloss_scores
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=80).round(1)
@@ -32,12 +30,12 @@ CONTROLS = np.column_stack([X + RNG.normal(size=80), RNG.integers(2, 5, 80)])
 
 @pytest.fixture(scope="module")
 def encoder(mixed):
-    return network_of(mixed).encoder
+    return mixed.network.encoder
 
 
 @pytest.fixture(scope="module")
 def lexicon(mixed):
-    return measures_of(mixed).space
+    return mixed.measures.space
 
 
 @pytest.fixture(scope="module")
@@ -110,15 +108,17 @@ def test_measures_are_compared_on_the_same_items():
             "family_size": np.nan,
         }
     )
-    shared = agreement.agreement(table, Y, ["full", "part", "none"])
+    shared = agreement.agreement_table(table, Y, ["full", "part", "none"])
     assert shared["n"].tolist() == [50, 50, 0] and shared["coverage"].tolist() == [1, 0.625, 0]
     assert shared["spearman"][0] == pytest.approx(stats.spearmanr(X[:50], Y[:50]).statistic)
-    assert agreement.agreement(table, Y, ["full", "part"], same_items=False)["n"].tolist() == [
+    assert agreement.agreement_table(table, Y, ["full", "part"], same_items=False)[
+        "n"
+    ].tolist() == [
         80,
         50,
     ]
     with pytest.raises(InputError, match="Only 5 of the 5"):
-        agreement.agreement(table[:5], Y[:5], ["full"])
+        agreement.agreement_table(table[:5], Y[:5], ["full"])
 
 
 def test_caoss_is_the_ridge_regression_of_words_on_their_characters(tiny_vectors):
@@ -140,7 +140,7 @@ def test_a_longer_word_splits_at_its_dictionary_boundary(lexicon, marked):
 
 
 def test_the_scale_is_standard_and_one_kind_of_evidence_stays_on_it(encoder, lexicon):
-    scorer = Scorer(lexicon)
+    scorer = DictionaryScorer(lexicon)
     measures = scorer.measures(lexicon.compounds[::5], [1] * len(lexicon.compounds[::5])).dropna()
     both = scorer.scores(measures)
     assert both["dictionary_transparency"].mean() == pytest.approx(0, abs=0.1) and both[
@@ -179,9 +179,7 @@ def test_flags_families_and_the_codebook(mixed):
     assert metrics.spearman(table["transparency"], table["percentile"]) == pytest.approx(1)
     assert not codebook(table)["meaning"].str.contains("your own file").any()
     first = (
-        api.family_table(mixed, "花", "translation", 3)[0]
-        .query("position == 'first'")["word"]
-        .tolist()
+        family_table(mixed, "花", "translation", 3)[0].query("position == 'first'")["word"].tolist()
     )
     assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)
 
@@ -200,7 +198,7 @@ def test_both_methods_part_the_senses_of_a_character(lexicon, method):
 def test_senses_train_as_separate_prototypes(new_run, method):
     run = new_run(senses=2, sense_method=method, word_layer="averaged")
     train_run(run)
-    trained = network_of(sentrep_core.load(run.folder)).encoder
+    trained = sentrep_core.load(run.folder).network.encoder
     family = trained.vocabulary.families["上"]
     rows = {trained.spelling(word)[word.index("上")] for word in family}
     assert len(rows - {trained.vocabulary.rows["上"]}) == 2

@@ -17,9 +17,9 @@ from babel.messages.pofile import read_po, write_po
 from pages._ui.frame import PAGES
 from pages._ui.translation import FIELD, FOLDER
 from sentrep_core.data.catalogue import catalogue
-from sentrep_core.lexicon.codebook import CODEBOOK
-from sentrep_core.papers.registry import EXPERIMENTS
 from sentrep_core.paths import app_folder
+from sentrep_core.words.codebook import CODEBOOK
+from sentrep_research.papers.registry import EXPERIMENTS
 
 SETTINGS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _PROSE = re.compile(

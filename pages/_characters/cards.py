@@ -8,8 +8,9 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.text import chip, notice, row_of
 from pages._ui.translation import tr
-from sentrep_core import api
-from sentrep_core.api import Model
+from sentrep_core.runs.model import Model
+from sentrep_core.text import dictionary
+from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED
 
 GUIDE = {
     "guided": "Its rating guided the gate.",
@@ -31,7 +32,7 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     by_position = dict(zip(weights["position"], weights["gate_weight"], strict=True))
     characters = []
     for at, (typed, syllable) in enumerate(
-        zip(word["word"], api.dictionary.syllables(word["form"]), strict=True), 1
+        zip(word["word"], dictionary.syllables(word["form"]), strict=True), 1
     ):
         weight = by_position.get(at)
         strength = (
@@ -41,12 +42,12 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
         characters.append(
             chip(typed, under, charts.tint(charts.STRENGTH, strength), "sr-large", syllable or " ")
         )
-    if word["status"] == api.SKIPPED:
+    if word["status"] == SKIPPED:
         characters, facts = (
             [chip(word["word"], style="sr-large sr-skipped", over=" ", under=" ")],
             "No vector, so left out.",
         )
-    elif word["status"] == api.COMPOSED:
+    elif word["status"] == COMPOSED:
         facts = "Unknown, so built from its characters alone."
     else:
         facts = "Not seen in training, so extrapolated."
@@ -58,14 +59,12 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
                 else "Seen in training, outside the main data."
             )
     facts = (
-        GUIDE.get(word["guide"], facts)
-        if word["status"] == api.KNOWN and word["word"][1:]
-        else facts
+        GUIDE.get(word["guide"], facts) if word["status"] == KNOWN and word["word"][1:] else facts
     )
     bar = (
         share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
     )
-    gloss = escape(api.dictionary.short_gloss(word["form"]))
+    gloss = escape(dictionary.short_gloss(word["form"]))
     return (
         f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p lang="en">{gloss}</p><p '
         f'class="sr-quiet">{tr(facts)}</p></div>'

@@ -3,12 +3,13 @@
 import pandas as pd
 
 from pages._ui import charts, controls
-from pages._ui.download import download_both, download_csv
+from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.models import side_by_side
 from pages._ui.text import notice, section, verbatim
-from pages._ui.translation import chosen, tr
-from sentrep_core import api
-from sentrep_core.api import Model
+from pages._ui.translation import current_language, tr
+from sentrep_core.explain.gates import across_words, gate_values
+from sentrep_core.runs.model import Model
+from sentrep_core.text import dictionary
 
 
 def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
@@ -23,7 +24,7 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         weights = numbers.dropna(subset="position").reset_index(drop=True)
         if weights.empty:
             return
-        values = api.gate_values(model, numbers.drop_duplicates("item")["form"].tolist())
+        values = gate_values(model.mixed, numbers.drop_duplicates("item")["form"].tolist())
         rows = [tr(f"{c} in {word}") for c, word in weights[["character", "word"]].to_numpy()]
         columns = [str(d) for d in range(values.shape[1])]
         is_signed = model.run.record.settings["gate"] == "printed"
@@ -51,22 +52,26 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         "word takes more from it.",
     )
     character = controls.select("Character", "character", characters, width=160)
-    gloss = api.dictionary.gloss(character, 5)
-    verbatim(f"{character} {api.dictionary.pinyin(character)}  {gloss}", "sr-quiet")
+    gloss = dictionary.gloss(character, 5)
+    verbatim(f"{character} {dictionary.pinyin(character)}  {gloss}", "sr-quiet")
 
     def show(model: Model, side: int) -> None:
-        family = api.across_words(model, character, 24).drop_duplicates("word")
+        family = across_words(model.mixed, character, 24).drop_duplicates("word")
         if family.empty:
             notice(f"No longer word in the vocabulary contains {character}.")
             return
-        glosses = family["word"].map(api.dictionary.short_gloss)
+        glosses = family["word"].map(dictionary.short_gloss)
         # A long one would leave half a page no room for the bars.
         glosses = glosses.where(glosses.str.len() <= 24 // len(models), "")
-        labels = (glosses + " " + family["word"] if chosen() == "en" else family["word"]).tolist()
+        labels = (
+            glosses + " " + family["word"] if current_language() == "en" else family["word"]
+        ).tolist()
         chart = charts.bars(
             labels, family["gate_weight"].tolist(), "Gate weight", colour=charts.STRENGTH
         )
         charts.draw(chart, "The character's gate weight in each word")
-        download_both(family, lambda: chart, "character-across-words" + "-2" * (side > 1))
+        download_table_and_figure(
+            family, lambda: chart, "character-across-words" + "-2" * (side > 1)
+        )
 
     side_by_side(models, show)

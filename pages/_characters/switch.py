@@ -9,7 +9,9 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, caption
 from pages._ui.translation import tr
 from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from sentrep_core.errors import InputError
+from sentrep_core.explain.gates import effect_of_setting_gate
+from sentrep_core.runs.model import Model
 
 OPENINGS = {0.0: "Closed", 1.0: "Open", 3.0: "Three times open"}
 
@@ -35,8 +37,8 @@ def gate_switch(model: Model) -> None:
         chosen = gates[controls.select("The gate of", "gate", labels, narrowest, width=200)]
         opening = controls.choice("Set it to", "opening", OPENINGS, default=3.0)
     with st.spinner(tr("Finding the neighbours")):
-        scores, neighbours = api.with_gate(
-            model, first, second, chosen["form"], int(chosen["position"]), opening
+        scores, neighbours = effect_of_setting_gate(
+            model.mixed, first, second, chosen["form"], int(chosen["position"]), opening
         )
     caption(
         "Left is the model as it was trained. Right is the same model with this one gate set by "

@@ -10,7 +10,10 @@ from numpy.typing import ArrayLike
 
 from pages._ui.text import language
 from pages._ui.translation import name_of, term, tr
-from sentrep_core import api
+from sentrep_core.explain.lesson import build_lesson
+from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubt_limits
+from sentrep_core.runs.analyses import stored_ngrams, stored_weights
+from sentrep_core.runs.model import Model
 
 _FOLDER = Path(__file__).parent
 TEXTS = {
@@ -26,8 +29,8 @@ TEXTS = {
     "scores": "Topics",
     "headline": "Headline",
     "fullScreen": "Full screen",
-    api.UNSURE: "It is unsure, since no topic is far ahead.",
-    api.NO_TOPIC: "With odds this even, the text fits none of its topics.",
+    UNSURE: "It is unsure, since no topic is far ahead.",
+    NO_TOPIC: "With odds this even, the text fits none of its topics.",
     "detector": "{n}-gram #{k}",
     "others": "and {count} more",
     "blankName": "blank",
@@ -72,9 +75,9 @@ def _packed(values: ArrayLike, kind: str = "<f4") -> str:
     return base64.b64encode(np.ascontiguousarray(values, kind).tobytes()).decode()
 
 
-def _numbers(model: api.Model, texts: list[str]) -> dict[str, Any]:
-    lesson, weights = api.lesson(model, texts), api.stored_weights(model)
-    favourites = api.ngram_tables(model, None, lambda done, total: None).by_detector
+def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
+    lesson, weights = build_lesson(model.network, texts), stored_weights(model.run)
+    favourites = stored_ngrams(model.run).by_detector
     liked: dict[tuple[int, int], list[str]] = {}
     for n, detector, ngram in favourites[["n", "detector", "ngram"]].to_numpy():
         liked.setdefault((n, detector - 1), []).append(ngram)
@@ -95,7 +98,7 @@ def _numbers(model: api.Model, texts: list[str]) -> dict[str, Any]:
         "headlines": [line | {"note": tr(line["note"])} for line in lesson.headlines],
         "units": lesson.units,
         "topics": list(map(name_of, topics)),
-        "doubts": list(api.doubt_limits(len(topics)).items()),
+        "doubts": list(doubt_limits(len(topics)).items()),
         "bitmaps": _packed(lesson.bitmaps, "u1"),
         "features": _packed(lesson.features),
         "head": [_packed(weights[f"head.1.{part}"]) for part in ("weight", "bias")],
@@ -103,7 +106,7 @@ def _numbers(model: api.Model, texts: list[str]) -> dict[str, Any]:
     }
 
 
-def document(model: api.Model, texts: list[str]) -> str:
+def document(model: Model, texts: list[str]) -> str:
     style, network, script = (
         (_FOLDER / name).read_text(encoding="utf-8")
         for name in ("lesson.css", "model.js", "view.js")

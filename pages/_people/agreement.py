@@ -5,11 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
-from pages._ui.download import download_both, download_csv, download_figure
+from pages._ui.download import download_csv, download_figure, download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import caption, section
 from pages._ui.translation import name_of, term, tr
-from sentrep_core import api
+from sentrep_core.words.agreement import disagreements
 
 HEADINGS = {
     "spearman": "Spearman",
@@ -46,7 +46,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
             x=alt.X("low:Q", title=tr("Spearman correlation with people")), x2="high:Q"
         ),
         base.mark_circle(size=110, opacity=1, color=charts.STRONGEST).encode(
-            x="spearman:Q", tooltip=charts.tips("measure:N", "spearman:Q", "n:Q")
+            x="spearman:Q", tooltip=charts.tooltips("measure:N", "spearman:Q", "n:Q")
         ),
         base.mark_point(
             shape="diamond", size=60, opacity=1, color=charts.NEUTRAL, yOffset=8
@@ -70,7 +70,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         "vectors. caoss does the latter through a learned composition, and dictionary_transparency "
         "combines them. contribution_ratio is Wang, Zhang and Zong's measure."
     )
-    download_both(table, lambda: chart, "agreement")
+    download_table_and_figure(table, lambda: chart, "agreement")
 
 
 def word_by_word(
@@ -78,7 +78,7 @@ def word_by_word(
 ) -> None:
     section("The largest disagreements")
     measure = controls.select("Measure", "measure", controls.coded(measures), width=260)
-    apart = api.disagreements(measured, people, measure, rising)
+    apart = disagreements(measured, people, measure, rising)
     caption(
         "Each dot is a word. The gap is in percentile points: above zero, the measure finds the "
         "word more transparent than people do."
@@ -93,9 +93,11 @@ def word_by_word(
         layer=[
             base.properties(data=dots.sample(min(len(dots), 3000), random_state=0))
             .mark_circle(color=charts.STRENGTH, opacity=0.5)
-            .encode(tooltip=charts.tips("word:N", "english:N")),
+            .encode(tooltip=charts.tooltips("word:N", "english:N")),
             base.properties(
-                data=dots[charts.apart(dots["people"], dots["score"], dots["word"], 300, 280, 8)]
+                data=dots[
+                    charts.labels_that_fit(dots["people"], dots["score"], dots["word"], 300, 280, 8)
+                ]
             )
             .mark_text(fontSize=14, dy=-10, color=charts.NEUTRAL)
             .encode(text="word:N"),

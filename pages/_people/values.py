@@ -9,9 +9,10 @@ import streamlit as st
 from pages._ui import controls
 from pages._ui.text import example
 from pages._ui.translation import tr
-from pages._ui.upload import at_hand, only_rows, upload_table
-from sentrep_core import api
-from sentrep_core.api import InputError
+from pages._ui.upload import offer_data_set, only_rows, upload_table
+from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
+from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
 
 LAYOUTS: dict[Any, str] = {
     "means": "One value a word",
@@ -21,21 +22,21 @@ LAYOUTS: dict[Any, str] = {
 KINDS = ("Higher is more transparent", "Reaction times, or higher is more opaque")
 
 
-def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
+def judgements(upload: Input) -> tuple[pd.DataFrame, bool]:
     table = upload.table
     word = upload.columns["word"]
     numeric = upload.numeric_columns
     try:
-        kind, values, rater, is_time = api.likely_layout(upload)
+        kind, values, rater, is_time = likely_layout(upload)
     except InputError:
         if not numeric:
             raise
         # Several columns fit, so the user chooses below.
-        kind, values, rater, is_time = api.RatingLayout("means", [], None, False)
+        kind, values, rater, is_time = Layout("means", [], None, False)
 
     def ask(widget: Any, label: str, options: Sequence[str], *start: Any, **looks: Any) -> Any:
         key = f"_{table.sha256[:12]}-{label}-{options}"
-        return controls.of_a_file(widget, label, key, options, *start, **looks)
+        return controls.file_control(widget, label, key, options, *start, **looks)
 
     kind = ask(
         st.segmented_control,
@@ -64,16 +65,16 @@ def judgements(upload: api.Input) -> tuple[pd.DataFrame, bool]:
         rising = ask(st.selectbox, "What the values mean", KINDS, int(is_time), tr) == KINDS[0]
     if not values or (kind == "long" and rater is None):
         raise InputError("Choose the raters' column or columns.")
-    return api.by_rater(upload, api.RatingLayout(kind, values, rater, not rising)), rising
+    return by_rater(upload, Layout(kind, values, rater, not rising)), rising
 
 
 def peoples_values() -> tuple[pd.DataFrame, bool] | None:
     """A column a rater, and whether higher is more transparent."""
     sources = {"file": "My own file"} | {
-        name: f"{name}: {tr(what)}" for name, what in api.RATING_SETS.items()
+        name: f"{name}: {tr(what)}" for name, what in RATING_SETS.items()
     }
     if (source := controls.select("People's data", "data", sources, width=520)) != "file":
-        return (api.rating_set(source), source != "meld-sch") if at_hand(source) else None
+        return (rating_set(source), source != "meld-sch") if offer_data_set(source) else None
     if upload := upload_table("Words with ratings or reaction times", "ratings", ["word"]):
         return judgements(only_rows(upload, "ratings"))
     example(

@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from pages._ui import charts
-from pages._ui.download import download_both
+from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import caption, section
 from pages._ui.translation import name_of, term, tr
@@ -22,7 +22,7 @@ def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
     layers = [
         base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
             y=alt.Y("partial_residual:Q", title=tr("Partial residual")),
-            tooltip=charts.tips(*tips),
+            tooltip=charts.tooltips(*tips),
         ),
         base.mark_area(color=charts.NEUTRAL, opacity=0.3).encode(y="low:Q", y2="high:Q"),
         base.mark_line(color=charts.STRONGEST).encode(y="effect:Q"),
@@ -37,7 +37,7 @@ def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
         .resolve_scale(x="independent")
     )
     charts.draw(chart, "Each measure's partial effect", width="content")
-    download_both(rows, lambda: chart, name)
+    download_table_and_figure(rows, lambda: chart, name)
 
 
 def condition_means(means: pd.DataFrame) -> None:
@@ -53,9 +53,9 @@ def condition_means(means: pd.DataFrame) -> None:
         .encode(
             x=alt.X("mean:Q", title=tr("Mean"), scale=alt.Scale(zero=False, padding=20)),
             y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=420, grid=True)),
-            tooltip=charts.tips("condition:N", "mean:Q", "n:Q"),
+            tooltip=charts.tooltips("condition:N", "mean:Q", "n:Q"),
         )
     )
     charts.draw(chart, "The mean of each condition", width="content")
     show_table(means, "The condition means", as_given=["condition"], width="content")
-    download_both(means, lambda: chart, "condition-means")
+    download_table_and_figure(means, lambda: chart, "condition-means")

@@ -12,7 +12,7 @@ from pages._ui.translation import name_of, term, tr
 from sentrep_core import study
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.lexicon.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
 
 OUR_CONTROLS = [
     "log_frequency",
@@ -52,7 +52,9 @@ class Form:
         self, widget: Callable[..., Any], label: str, name: str, *arguments: Any, **looks: Any
     ) -> Any:
         key = f"_regression-{self.upload.table.sha256[:12]}-{name}"
-        return controls.of_a_file(widget, label, key, *arguments, persist_state="session", **looks)
+        return controls.file_control(
+            widget, label, key, *arguments, persist_state="session", **looks
+        )
 
     def shown(self, column: str) -> str:
         return column if column in self.cells else name_of(column)

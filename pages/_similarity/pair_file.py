@@ -12,7 +12,9 @@ from pages._ui.text import caption, example, notice, section
 from pages._ui.translation import term, tr
 from pages._ui.upload import upload_table
 from sentrep_core import api
-from sentrep_core.api import Model
+from sentrep_core.data.sources import Input
+from sentrep_core.models.scoring import score_answers, worst_errors
+from sentrep_core.runs.model import Model
 
 _LEADING = ("predicted_rating", "similarity", "differences")
 
@@ -22,7 +24,7 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
     import altair as alt  # Here, so that the first view opens sooner.
 
     both = answers.dropna(subset=["similarity", "rating"])
-    correlations = api.score_answers(both)
+    correlations = score_answers(both)
     if pd.isna(correlations["pearson"]):
         notice("A correlation needs three or more scored pairs, whose ratings differ.")
         return
@@ -42,7 +44,7 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
         .encode(
             x=alt.X("rating:Q", title=tr("People's rating"), scale=alt.Scale(zero=False)),
             y=alt.Y("similarity:Q", title=term(score), scale=alt.Scale(zero=False)),
-            tooltip=charts.tips(
+            tooltip=charts.tooltips(
                 "sentence1:N",
                 "sentence2:N",
                 "rating:Q",
@@ -59,14 +61,14 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
         "people do.",
     )
     show_table(
-        api.worst_errors(both, 20).drop(columns="note"),
+        worst_errors(both, 20).drop(columns="note"),
         "The worst misses",
         decimals=3,
         hide_index=False,
     )
 
 
-def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> None:
+def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
     first, second = upload.cells("sentence1"), upload.cells("sentence2")
     result = remembered(
         (upload.key, model.run.stamp, as_spaced),
@@ -80,7 +82,7 @@ def score_file(model: Model, upload: api.Input, as_spaced: bool, side: int) -> N
             f"{unscored:,} of {len(result):,} pairs have no score. The note column says why.",
             "warning",
         )
-    for note in api.cut_note(model, first + second):
+    for note in model.encoder.cut_note(first + second):
         notice(note, "warning")
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(

@@ -7,8 +7,9 @@ from pages._ui import charts
 from pages._ui.download import download_csv
 from pages._ui.text import aside, caption, say
 from pages._ui.translation import tr
-from sentrep_core import api
-from sentrep_core.api import Model
+from sentrep_core.explain.alignment import place_among_rated
+from sentrep_core.explain.rating import rating_features
+from sentrep_core.runs.model import Model
 
 PARTS = {
     "start": "A usual pair",
@@ -26,7 +27,7 @@ PARTS = {
 def _among_rated(model: Model, similarity: float) -> None:
     reference = model.run.table("analyses/rating-reference")
     for source, bands in () if reference is None else reference.groupby("source", sort=False):
-        below, band = api.place_among_rated(bands, similarity)
+        below, band = place_among_rated(bands, similarity)
         aside(
             f"This cosine is higher than {below:.0%} of the {bands['pairs'].sum():,} rated "
             f"validation pairs in {source}. People gave pairs with such a cosine "
@@ -38,8 +39,10 @@ def _among_rated(model: Model, similarity: float) -> None:
 def headline(
     model: Model, pair: tuple[str, str], cosine: float, as_spaced: bool, side: int
 ) -> None:
-    scale = api.scale_of(model)
-    parts = scale and scale.parts(api.pair_features(model, pair[:1], pair[1:], as_spaced)).iloc[0]
+    scale = model.rating_regressor()
+    parts = (
+        scale and scale.parts(rating_features(model.network, pair[:1], pair[1:], as_spaced)).iloc[0]
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         if parts is not None:
             st.metric(tr("Predicted rating, 0 to 5"), f"{parts.sum():z.1f}", width=170)

@@ -4,12 +4,12 @@ import altair as alt
 import pandas as pd
 
 from pages._ui import charts, controls
-from pages._ui.download import download_both
+from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import section
 from pages._ui.translation import name_of, term, tr
 from pages._ui.words import COLOURINGS, categories
-from sentrep_core import api
+from sentrep_core.study.stimuli import Stimuli
 
 
 def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChart:
@@ -39,7 +39,7 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         height=190,
         layer=[
             base.mark_circle(opacity=0.8, xOffset=alt.ExprRef("datum.jitter")).encode(
-                tooltip=charts.tips("word:N", "value:Q"),
+                tooltip=charts.tooltips("word:N", "value:Q"),
                 color=alt.Color("category:N", scale=scale, legend=legend),
             ),
             base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
@@ -73,7 +73,7 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     return chart
 
 
-def balance(built: api.Stimuli, table: pd.DataFrame) -> None:
+def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
     section(
         "Balance",
         "Each dot is a word and each bar a mean. The conditions should differ in the factors and "
@@ -94,6 +94,6 @@ def balance(built: api.Stimuli, table: pd.DataFrame) -> None:
         table.columns, key=lambda name: name not in ("variable", "cohens_d", "cramers_v")
     )
     show_table(table, "The balance table", decimals=3, placeholder="–", column_order=order)
-    download_both(
+    download_table_and_figure(
         table, lambda: alt.vconcat(*figures).resolve_scale(color="independent"), "balance"
     )

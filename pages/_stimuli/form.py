@@ -13,9 +13,15 @@ from pages._ui.text import aside, notice
 from pages._ui.translation import tr
 from pages._ui.upload import has_upload, kept_file, only_rows, upload_table
 from pages._ui.words import source_filter, structure_filter
-from sentrep_core import api
-from sentrep_core.api import Design, Model
-from sentrep_core.study.saved_design import Saved, read_design
+from sentrep_core.config import validated
+from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
+from sentrep_core.runs.model import Model
+from sentrep_core.study.design import USUAL_CUTS, Design, Factor
+from sentrep_core.study.drawing import saved_pool, stimulus_pool
+from sentrep_core.study.pool import Pool
+from sentrep_core.study.saved_design import SavedDesign, read_design
+from sentrep_core.words.table import FLAGS
 
 LAYOUTS: dict[str, str] = {
     "two-way": "Transparent against opaque",
@@ -24,7 +30,7 @@ LAYOUTS: dict[str, str] = {
 }
 
 
-def _files() -> tuple[api.Input | None, api.Input | None, Saved | None]:
+def _files() -> tuple[Input | None, Input | None, SavedDesign | None]:
     is_used = any(map(has_upload, ("candidates", "norms", "design")))
     with st.expander(tr("Use your own word list, norms or saved design"), is_used):
         left, right = st.columns(2, gap="medium")
@@ -38,13 +44,13 @@ def _files() -> tuple[api.Input | None, api.Input | None, Saved | None]:
     return words, norms, read_design(file.getvalue(), file.name) if file else None
 
 
-def _factors(pool: api.Pool) -> list[str]:
+def _factors(pool: Pool) -> list[str]:
     start = ["transparency", "log_frequency"]
-    columns = controls.several(
+    columns = controls.multiselect(
         "Factors to cross", "factor", controls.coded(pool.columns), start, max_selections=4
     )
     if not columns:
-        raise api.InputError("Choose a factor.")
+        raise InputError("Choose a factor.")
     factors = []
     with st.container(horizontal=True, gap="medium"):
         for column in columns:
@@ -52,7 +58,7 @@ def _factors(pool: api.Pool) -> list[str]:
             with st.container(width=300, gap="xxsmall"):
                 if values.dtype.kind in "if":
                     aside(f"{column}: low up to, and high from, percentile")
-                    usual = api.Factor.parse(column).cuts
+                    usual = Factor.parse(column).cuts
                     low, high = controls.slider(
                         "Percentiles", f"cuts-{column}", usual, 1, 99, label_visibility="collapsed"
                     )
@@ -60,7 +66,7 @@ def _factors(pool: api.Pool) -> list[str]:
                 else:
                     aside(f"{column}: its levels")
                     common = [level for level in values.value_counts().index[:50] if level]
-                    levels = controls.several(
+                    levels = controls.multiselect(
                         "Levels",
                         f"levels-{column}",
                         controls.coded(common),
@@ -71,14 +77,14 @@ def _factors(pool: api.Pool) -> list[str]:
     return factors
 
 
-def _tolerances(row: DeltaGenerator, pool: api.Pool, factors: list[str]) -> dict[str, float]:
-    crossed = [api.Factor.parse(factor).column for factor in factors]
+def _tolerances(row: DeltaGenerator, pool: Pool, factors: list[str]) -> dict[str, float]:
+    crossed = [Factor.parse(factor).column for factor in factors]
     options, start = (
         [c for c in pool.columns if c not in crossed],
         list(pool.tolerances(None, factors)),
     )
     with row:
-        columns = controls.several(
+        columns = controls.multiselect(
             "Match on",
             "match",
             controls.coded(options),
@@ -114,18 +120,18 @@ def _excluded() -> list[str]:
     return exclusions()
 
 
-def _filters(pool: api.Pool) -> dict[str, Any]:
+def _filters(pool: Pool) -> dict[str, Any]:
     usual, kinds = Design(), sorted(set(pool.words["part_of_speech"].unique()) - {""})
     asked: dict[str, Any] = {}
     with st.container(horizontal=True):
-        asked["lengths"] = controls.several(
+        asked["lengths"] = controls.multiselect(
             "Lengths to use", "length", [2, 3, 4], usual.lengths, as_buttons=True
         )
-        asked["parts_of_speech"] = controls.several(
+        asked["parts_of_speech"] = controls.multiselect(
             "Parts of speech", "pos", controls.coded(kinds), placeholder="Any"
         )
-        asked["excluded_flags"] = controls.several(
-            "Leave out words flagged as", "flags", controls.coded(api.FLAGS), usual.excluded_flags
+        asked["excluded_flags"] = controls.multiselect(
+            "Leave out words flagged as", "flags", controls.coded(FLAGS), usual.excluded_flags
         )
     with st.container(horizontal=True):
         asked |= {"structures": structure_filter(), "sources": source_filter(usual.sources)}
@@ -136,7 +142,7 @@ def _filters(pool: api.Pool) -> dict[str, Any]:
     }
 
 
-def _design(pool: api.Pool) -> Design:
+def _design(pool: Pool) -> Design:
     asked: dict[str, Any] = {"locked": locks(), "factors": []}
     with st.container(horizontal=True, gap="medium"):
         layout = controls.choice("Design", "design", LAYOUTS)
@@ -147,7 +153,7 @@ def _design(pool: api.Pool) -> Design:
     with (row := st.container(horizontal=True, gap="medium")):
         if layout != "factorial":
             label = "Opaque up to, and transparent from, percentile"
-            cuts = controls.slider(label, "cuts", api.USUAL_CUTS[layout], 1, 99, width=300)
+            cuts = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99, width=300)
             asked |= {"layout": layout, "cuts": cuts}
     asked["tolerances"] = _tolerances(row, pool, asked["factors"])
     left, right = st.columns(2)
@@ -162,18 +168,18 @@ def _design(pool: api.Pool) -> Design:
         asked["rotate"] = controls.toggle(
             "A list has one word of each set, in a Latin square", "rotate", True
         )
-    return api.validated(Design, asked)
+    return validated(Design, asked)
 
 
-def design_and_pool(model: Model) -> tuple[Design, api.Pool, str]:
+def design_and_pool(model: Model) -> tuple[Design, Pool, str]:
     """And what identifies the pool."""
     words, norms, saved = _files()
     key = repr([model.run.stamp, words and words.key, norms and norms.key, saved and saved.design])
     if saved and not words and not norms:
-        pool = remembered(key, "Measuring the words", partial(api.saved_pool, model, saved))
+        pool = remembered(key, "Measuring the words", partial(saved_pool, model.measures, saved))
     else:
         pool = remembered(
-            key, "Measuring the words", partial(api.stimulus_pool, model, words, norms)
+            key, "Measuring the words", partial(stimulus_pool, model.measures, words, norms)
         )
     if saved is None:
         return _design(pool), pool, key

@@ -7,8 +7,9 @@ import streamlit as st
 from pages._ui import address, controls
 from pages._ui.text import aside, caption, section, verbatim
 from pages._ui.translation import term, tr
-from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURES, word_table
-from sentrep_core import api
+from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURE_LABELS, word_table
+from sentrep_core.study.design import Lock
+from sentrep_core.study.stimuli import Stimuli
 
 
 def exclusions() -> list[str]:
@@ -28,19 +29,17 @@ def _undo() -> None:
     address.put(exclude=" ".join(exclusions()[:-1]) or None)
 
 
-def _lock(built: api.Stimuli, numbers: list[int]) -> None:
+def _lock(built: Stimuli, numbers: list[int]) -> None:
     after, matcher = len(built.design.excluded), built.matcher
-    new = [str(api.Lock(n, matcher.sets[n], after)) for n in numbers if n not in matcher.locked]
+    new = [str(Lock(n, matcher.sets[n], after)) for n in numbers if n not in matcher.locked]
     address.put(lock=[*locks(), *new])
 
 
 def _unlock(numbers: list[int]) -> None:
-    address.put(
-        lock=[text for text in locks() if api.Lock.parse(text).number not in numbers] or None
-    )
+    address.put(lock=[text for text in locks() if Lock.parse(text).number not in numbers] or None)
 
 
-def _one_word(built: api.Stimuli) -> None:
+def _one_word(built: Stimuli) -> None:
     items, count = built.items, len(built.candidates)
     rows = {f"{n}-{at % count + 1}": at for at, n in enumerate(items["set"])}
     labels = (
@@ -83,7 +82,11 @@ def _one_word(built: api.Stimuli) -> None:
             disabled=not locks(),
         )
         st.button(tr("Undo a change"), on_click=_undo, type="tertiary", disabled=not exclusions())
-    facts = (row["english"], term(STRUCTURES.get(row["word_structure"], "")), term(row["flags"]))
+    facts = (
+        row["english"],
+        term(STRUCTURE_LABELS.get(row["word_structure"], "")),
+        term(row["flags"]),
+    )
     verbatim(f"{row['word']} {row['pinyin']}: {' · '.join(filter(None, facts))}")
     if is_locked:
         return
@@ -106,7 +109,7 @@ def _one_word(built: api.Stimuli) -> None:
             )
 
 
-def vetting(built: api.Stimuli) -> None:
+def vetting(built: Stimuli) -> None:
     caption(
         "Words with one set number are matched. Read them all. Replacing a word changes only that "
         f"word, or its set, and a locked set outlasts a new seed or tolerance. {ABOUT_THE_SCORE}"

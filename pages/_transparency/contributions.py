@@ -5,19 +5,20 @@ import streamlit as st
 
 from pages._transparency.figures import COUNTS, on_screen, printable, sampled
 from pages._ui import charts, controls
-from pages._ui.download import download_both
+from pages._ui.download import download_table_and_figure
 from pages._ui.frame import progress
 from pages._ui.text import aside, caption, say
 from pages._ui.translation import term, tr
-from pages._ui.two_gates import both
-from sentrep_core import api
-from sentrep_core.api import InputError, Model
+from pages._ui.two_gates import show_both_gates
+from sentrep_core.errors import InputError
+from sentrep_core.runs.model import Model
+from sentrep_core.words.table import binned_trend, frequency_finding, word_form
 
 _RATIO = "contribution_ratio"
 
 
 def verdict(words: pd.DataFrame, by: str) -> None:
-    rare, common, holds = api.frequency_finding(words, by)
+    rare, common, holds = frequency_finding(words, by)
     say(
         f"The paper's finding, that characters dominate more in frequent words, "
         f"{'holds' if holds else 'does not hold'} for this model. The mean ratio is {rare:.2f} in "
@@ -37,7 +38,7 @@ def contribution_plots(models: list[Model]) -> None:
         )
         search = controls.text("Find words", "search", "东西 咖啡 机场", width=260).split()[:20]
     with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
-        tables = [api.ratios_by_frequency(model, by, update) for model in models]
+        tables = [model.measures.ratios_by_frequency(by, update) for model in models]
     shared = tables[0].index.intersection(tables[-1].index)
     if len(shared) < 10:
         raise InputError("Too few words have both a ratio and this frequency.")
@@ -48,18 +49,18 @@ def contribution_plots(models: list[Model]) -> None:
     drawn = sampled(tables[0].loc[shared], by, 600).index
     ratios = pd.concat(table[_RATIO][shared] for table in tables)
     span = [ratios.quantile(0.0005) - 0.03, ratios.quantile(0.9995) + 0.03]
-    if absent := [word for word in search if api.word_form(word) not in shared]:
+    if absent := [word for word in search if word_form(word) not in shared]:
         aside(f"Not in these charts, for want of a ratio or a count: {' '.join(absent)}")
     title = f"Occurrences in {COUNTS[by]}"
 
     def show(model: Model, side: int) -> None:
         words = tables[side - 1].loc[shared]
-        marked = words[words.index.isin(map(api.word_form, search))]
-        parts = words.loc[drawn], api.binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
+        marked = words[words.index.isin(map(word_form, search))]
+        parts = words.loc[drawn], binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
         figure = on_screen(*parts, {}).update_xaxes(title=term(title))
         figure.update_yaxes(title=tr("Contribution ratio"), range=span)
         charts.plot(figure, "The contribution ratio against frequency", 380, key=f"ratio-{side}")
         verdict(words, by)
-        download_both(words, lambda: printable(*parts, title), f"contributions-{side}")
+        download_table_and_figure(words, lambda: printable(*parts, title), f"contributions-{side}")
 
-    both(models, show)
+    show_both_gates(models, show)

@@ -43,7 +43,7 @@ def on_screen(
                 y=rows[column],
                 customdata=rows.index.tolist(),
                 name=name,
-                text=rows["word"].map(charts.plain),
+                text=rows["word"].map(charts.escaped_for_plotly),
                 mode="markers",
                 showlegend=bool(name),
                 marker={"size": 6, "color": shade, "opacity": opacity},

@@ -7,17 +7,17 @@ import streamlit as st
 
 from pages._ui import controls, words
 from pages._ui.translation import tr
-from sentrep_core import api
+from sentrep_core.words.table import FLAGS, flagged, select_words
 
 INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
 
 
 def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        lengths = controls.several(
+        lengths = controls.multiselect(
             "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
         )
-        kinds = controls.several(
+        kinds = controls.multiselect(
             "Part of speech",
             "pos",
             controls.coded(sorted(set(table["part_of_speech"].unique()) - {"", "name"})),
@@ -27,8 +27,8 @@ def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
         structures = words.structure_filter(width=190)
         with st.popover(tr("More filters")):
             sources = words.source_filter()
-            flags = controls.several(
-                "Leave out words flagged as", "flags", controls.coded(api.FLAGS), placeholder="None"
+            flags = controls.multiselect(
+                "Leave out words flagged as", "flags", controls.coded(FLAGS), placeholder="None"
             )
             names = controls.select("Names", "names", INCLUSION)
             latin = controls.select("Latin script", "latin", INCLUSION)
@@ -50,5 +50,5 @@ def _selected(
     latin: str,
     allowed: dict[str, Any],
 ) -> pd.DataFrame:
-    table = _table[~api.flagged(_table, flags)] if flags else _table
-    return api.select_words(table, names, latin, **allowed)
+    table = _table[~flagged(_table, flags)] if flags else _table
+    return select_words(table, names, latin, **allowed)

@@ -1,6 +1,5 @@
 """Colours, each with one meaning on every page, and the charts that several pages draw."""
 
-import time
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, Final
@@ -11,7 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from pages._ui.translation import name_of, term, tr
-from sentrep_core import api
+from sentrep_core.metrics import Floats
 
 if TYPE_CHECKING:  # The first page does not wait for Altair to load.
     import altair as alt
@@ -51,21 +50,13 @@ STRENGTH_SCALE = [[0, tint(STRENGTH, 0.03)], [0.6, tint(STRENGTH, 0.75)], [1, ST
 SIGNED_SCALE = [[0, LOWERS], [0.5, tint(NEUTRAL, 0.05)], [1, RAISES]]
 
 
-def plain(text: object) -> str:
+def escaped_for_plotly(text: object) -> str:
     """For Plotly, which reads tags, templates and TeX in labels."""
     return escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
-def after_the_rest() -> None:
-    """Loading Plotly freezes a browser for a second, so let it first draw the answers above."""
-    if st.context.url and "_has_plotly" not in st.session_state:
-        st.session_state["_has_plotly"] = True
-        time.sleep(1.2)
-
-
 def plot(figure: go.Figure, description: str, height: int = 420, **options: Any) -> Any:
     """A figure whose labels outgrow its margins is drawn twice, so a heavy one sets its own."""
-    st.session_state["_has_plotly"] = True
     figure.update_layout(
         height=height,
         margin=dict.fromkeys("lrtb", 10) | figure.layout.margin.to_plotly_json(),
@@ -85,7 +76,7 @@ def _pixels(label: str) -> int:
     return sum(8 if character.isascii() else 15 for character in label)
 
 
-def apart(
+def labels_that_fit(
     x: "pd.Series[float]",
     y: "pd.Series[float]",
     labels: Iterable[str],
@@ -127,7 +118,7 @@ def call_outs(
         figure.add_annotation(
             x=x[row],
             y=y[row],
-            text=plain(label),
+            text=escaped_for_plotly(label),
             ax=0,
             ay=-way * lift,
             arrowhead=6,
@@ -147,7 +138,7 @@ def draw(chart: Any, description: str, **options: Any) -> Any:
 
 
 def heatmap(
-    values: api.Floats,
+    values: Floats,
     rows: Sequence[str],
     columns: Sequence[str],
     name: str,
@@ -159,7 +150,7 @@ def heatmap(
 
     `room` is for so many columns' labels. Past that, only some are printed.
     """
-    ticks = [[plain(label) for label in labels] for labels in (rows, columns)]
+    ticks = [[escaped_for_plotly(label) for label in labels] for labels in (rows, columns)]
     axes: list[dict[str, Any]] = []
     for labels, most in zip(ticks, (55, room), strict=True):
         step = len(labels) // most + 1
@@ -193,7 +184,7 @@ def heatmap(
     )
 
 
-def tips(*fields: str, form: str = ".3~f") -> "list[alt.Tooltip]":
+def tooltips(*fields: str, form: str = ".3~f") -> "list[alt.Tooltip]":
     import altair as alt
 
     return [
@@ -243,7 +234,7 @@ def bars(
             ),
         ),
         y=alt.Y("label:N", scale=in_order(labels), title=None, axis=axis),
-        tooltip=tips("label:N", "value:Q", form=form),
+        tooltip=tooltips("label:N", "value:Q", form=form),
     )
     text = base.mark_text(align="left", dx=4, color=NEUTRAL).encode(
         x=alt.X("end:Q", title=title), text=alt.Text("value:Q", format=form)

@@ -9,8 +9,9 @@ import streamlit as st
 
 from pages._ui import address
 from pages._ui.text import in_script, notice
-from pages._ui.translation import chosen, name_of, term, tr
-from sentrep_core import api
+from pages._ui.translation import current_language, name_of, term, tr
+from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
 
 _MOST_IN_A_CLASSROOM = 10_000
 T = TypeVar("T")
@@ -53,9 +54,9 @@ def _control(
 
 
 def _labelled(options: Options[T]) -> tuple[dict[T, str], dict[str, T]]:
-    """Each code's label, and the code for what a link may hold: older links have the English."""
+    """Each code's label, and each code by its spelling in a link."""
     labels = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
-    codes = {label: code for code, label in labels.items()} | {str(c): c for c in labels}
+    codes = {str(code): code for code in labels}
     if isinstance(options, Mapping):
         labels = {c: name_of(c) if text == c else term(text) for c, text in labels.items()}
     return labels, codes
@@ -91,8 +92,8 @@ def text(
     typed = _control(
         partial(widget, tr(label), **_worded(looks)), name, default, lambda v: v[-1], resets, then
     )
-    if api.is_classroom() and len(typed) > _MOST_IN_A_CLASSROOM:
-        raise api.InputError(
+    if is_classroom() and len(typed) > _MOST_IN_A_CLASSROOM:
+        raise InputError(
             f"A box takes {_MOST_IN_A_CLASSROOM:,} characters in a classroom. Shorten the text."
         )
     return typed
@@ -152,7 +153,7 @@ def select(
     return _control(widget, name, start, lambda given: codes[given[-1]], resets, labels=labels)
 
 
-def several(
+def multiselect(
     label: str,
     name: str,
     options: Options[T],
@@ -191,13 +192,16 @@ def spacing_switch() -> bool:
     )
 
 
-def of_a_file(
+def file_control(
     widget: Callable[..., Any], label: str, key: str, *arguments: Any, **looks: Any
 ) -> Any:
     """A choice that goes with an upload, and so is in no link. It outlasts a change of language."""
-    if st.session_state.get(f"{key}/language", chosen()) != chosen() and key in st.session_state:
+    if (
+        st.session_state.get(f"{key}/language", current_language()) != current_language()
+        and key in st.session_state
+    ):
         st.session_state[key] = st.session_state[key]  # The browser holds it by its old label.
-    st.session_state[f"{key}/language"] = chosen()
+    st.session_state[f"{key}/language"] = current_language()
     if widget is not st.segmented_control:
         looks.setdefault("placeholder", "–")
     return widget(tr(label), *arguments, key=key, **_worded(looks))

@@ -10,12 +10,14 @@ import streamlit as st
 from pages._ui.fonts import font_folder
 from pages._ui.text import notice
 from pages._ui.translation import in_language, tr
-from sentrep_core import api
+from sentrep_core.data.export import check_for_excel, csv_bytes, printable, xlsx_bytes
+from sentrep_core.errors import InputError
+from sentrep_core.text.glyphs import PACKAGED_FACE
 
 if TYPE_CHECKING:
     import altair as alt
 
-_FIGURE_FONT = f"{api.PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
+_FIGURE_FONT = f"{PACKAGED_FACE}, PingFang SC, Microsoft YaHei, sans-serif"
 
 
 def download(label: str, content: Callable[[], bytes | str], file_name: str) -> None:
@@ -30,17 +32,17 @@ def download(label: str, content: Callable[[], bytes | str], file_name: str) -> 
 
 
 def download_csv(frame: pd.DataFrame, name: str, label: str = "These numbers (CSV)") -> None:
-    download(label, partial(api.csv_bytes, frame), f"{name}.csv")
+    download(label, partial(csv_bytes, frame), f"{name}.csv")
 
 
 def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str) -> None:
     try:  # Now, since a button cannot say why it failed.
         for frame in sheets.values():
-            api.check_for_excel(frame)
-    except api.InputError as error:
+            check_for_excel(frame)
+    except InputError as error:
         notice(f"There is no workbook. {error}", "warning")
     else:
-        download(label, partial(api.xlsx_bytes, sheets), f"{name}.xlsx")
+        download(label, partial(xlsx_bytes, sheets), f"{name}.xlsx")
 
 
 def _printable(spec: Any) -> Any:
@@ -48,7 +50,7 @@ def _printable(spec: Any) -> Any:
         return {key: _printable(value) for key, value in spec.items()}
     if isinstance(spec, list):
         return list(map(_printable, spec))
-    return api.printable(spec) if isinstance(spec, str) else spec
+    return printable(spec) if isinstance(spec, str) else spec
 
 
 def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
@@ -77,7 +79,9 @@ def download_figure(chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None
         )
 
 
-def download_both(frame: pd.DataFrame, chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None:
+def download_table_and_figure(
+    frame: pd.DataFrame, chart: Callable[[], "alt.TopLevelMixin"], name: str
+) -> None:
     with st.container(horizontal=True):
         download_csv(frame, name)
         download_figure(chart, name)

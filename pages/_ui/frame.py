@@ -1,5 +1,6 @@
 """The frame of every page: its settings, the menu, and messages in place of tracebacks."""
 
+import os
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -11,9 +12,9 @@ import streamlit as st
 from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
-from pages._ui.translation import LANGUAGES, chosen, nearest, tr
-from sentrep_core import api
-from sentrep_core.api import InputError
+from pages._ui.translation import LANGUAGES, current_language, nearest_language, tr
+from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.paths import is_classroom
 
 
 class Page(NamedTuple):
@@ -26,16 +27,15 @@ class Page(NamedTuple):
 _LISTED = tomllib.loads(Path(__file__).with_name("pages.toml").read_text(encoding="utf-8"))
 PAGES = {name: Page(*fields) for name, fields in _LISTED.items()}
 _FOLDED = ("Run a study", "Models and results")
-api.guard_torch_import()
 
 
 def offered_pages() -> dict[str, Page]:
-    return {name: page for name, page in PAGES.items() if name != "train" or not api.is_classroom()}
+    return {name: page for name, page in PAGES.items() if name != "train" or not is_classroom()}
 
 
 def _kept() -> dict[str, str]:
     """A chosen language goes with every link."""
-    return {"lang": chosen()} if "lang" in address.current().values else {}
+    return {"lang": current_language()} if "lang" in address.current().values else {}
 
 
 def link(name: str, label: str = "", **query: str) -> None:
@@ -62,7 +62,7 @@ def _menu(current: str) -> None:
 
 
 def _language_switch() -> None:
-    st.session_state["_switch"] = chosen()
+    st.session_state["_switch"] = current_language()
     st.segmented_control(
         tr("Language"),
         list(LANGUAGES),
@@ -87,8 +87,25 @@ def _streamlits_words() -> str:
         f"{place}{{visibility:hidden;font-size:0}}"
         f"{place}::after{{content:'{tr(text)}';visibility:visible;font-size:0.85rem}}"
         for place, text in words.items()
-        if chosen() != "en"
+        if current_language() != "en"
     )
+
+
+@st.cache_resource(show_spinner=False)
+def _load_torch() -> None:
+    import threadpoolctl
+    import torch
+
+    # Threads that spin while they wait for a core, behind the browser or a job, are slower.
+    threads = max((os.cpu_count() or 1) // 2, 1)
+    torch.set_num_threads(threads)
+    threadpoolctl.threadpool_limits(threads, "blas")
+
+
+def wait_for_torch() -> None:
+    """Also before SciPy or scikit-learn, which fail while another thread is importing torch."""
+    with st.spinner(tr("Loading the models")):
+        _load_torch()
 
 
 @contextmanager
@@ -99,16 +116,16 @@ def messages() -> Iterator[None]:
     except InputError as error:
         notice(str(error), "error")
     except OSError as error:
-        place = error.filename if error.filename and not api.is_classroom() else "a file"
-        notice(api.disk_problem(error, place), "error")
+        place = error.filename if error.filename and not is_classroom() else "a file"
+        notice(disk_problem(error, place), "error")
 
 
 @contextmanager
 def frame(name: str = "") -> Iterator[None]:
-    """The page of that name, or the home page."""
+    """The page of that name, or the home page, which waits for torch where it first needs it."""
     remarks = address.follow(name)
     asked = address.current().values.get("lang", [st.context.locale or "en"])[-1]
-    st.session_state["_language"] = nearest(asked)
+    st.session_state["_language"] = nearest_language(asked)
     title = tr(PAGES[name].title) if name else "sentrep"
     st.set_page_config(
         f"{title} · sentrep" if name else title,
@@ -119,7 +136,7 @@ def frame(name: str = "") -> Iterator[None]:
     st.html(f"<style>{(faces := font_face_css())}{style}{_streamlits_words()}</style>")
     # The browser goes by this for the characters' regional shapes, and for reading aloud.
     st.html(
-        f"<script>document.documentElement.lang = '{chosen()}'</script>",
+        f"<script>document.documentElement.lang = '{current_language()}'</script>",
         unsafe_allow_javascript=True,
     )
     _menu(name)
@@ -131,12 +148,13 @@ def frame(name: str = "") -> Iterator[None]:
     with st.container():  # Always there, so that a notice moves nothing below it.
         for remark in remarks:
             notice(remark, "warning")
+    if name:
+        wait_for_torch()
     with messages():
         yield
     font_folder()  # Last, since the first time takes a moment.
     if font_face_css() != faces:
         st.html(f"<style>{font_face_css()}</style>")
-    api.warm_up(with_torch=name not in ("transparency", "word", "stimuli"))
 
 
 @contextmanager

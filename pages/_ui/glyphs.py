@@ -12,8 +12,10 @@ from PIL import Image
 from pages._ui import charts
 from pages._ui.text import chip, language, row_of
 from pages._ui.translation import name_of
-from sentrep_core import api
-from sentrep_core.api import Model, TextExplanation
+from sentrep_core.explain.highlights import TextExplanation, glyph_images
+from sentrep_core.metrics import Floats
+from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubts
+from sentrep_core.runs.model import Model
 
 Pixels = NDArray[np.uint8]
 
@@ -26,7 +28,7 @@ def ink(bitmap: Pixels) -> Pixels:
     return 255 - bitmap
 
 
-def signed(values: api.Floats, largest: float) -> Pixels:
+def signed(values: Floats, largest: float) -> Pixels:
     """Green above zero and orange below, on white."""
     strength = np.clip(abs(values) / max(largest, 1e-9), 0, 1)[..., None]
     colour = np.where(values[..., None] > 0, _rgb(charts.RAISES), _rgb(charts.LOWERS))
@@ -51,7 +53,11 @@ def tile(pixels: Pixels, under: str = "", zoom: int = 2) -> str:
 
 
 def strip(model: Model, units: list[str], zoom: int = 2) -> None:
-    st.html(row_of((tile(ink(image), zoom=zoom) for image in api.images(model, units)), "sr-tight"))
+    st.html(
+        row_of(
+            (tile(ink(image), zoom=zoom) for image in glyph_images(model.glyph, units)), "sr-tight"
+        )
+    )
 
 
 def highlighted(explanation: TextExplanation, large: bool = True) -> None:
@@ -80,10 +86,10 @@ def highlighted(explanation: TextExplanation, large: bool = True) -> None:
 def verdict(explanation: TextExplanation) -> str:
     """The predicted topic, unless the model has its doubts."""
     (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
-    doubt = api.doubts(top, len(explanation.probabilities))
-    if doubt == api.NO_TOPIC:
+    doubt = doubts(top, len(explanation.probabilities))
+    if doubt == NO_TOPIC:
         return f"This fits none of the model's topics. The nearest is {first}, at only {top:.0%}."
-    if doubt == api.UNSURE:
+    if doubt == UNSURE:
         return f"Predicted: {first}, {top:.0%}. The model is unsure: {second} has {close:.0%}."
     return f"Predicted: {first}, {top:.0%}."
 

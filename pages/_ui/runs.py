@@ -12,8 +12,12 @@ from pages._ui.frame import link, messages
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice
 from pages._ui.translation import term, tr
-from sentrep_core import api
-from sentrep_core.api import InputError, Run
+from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
+from sentrep_core.runs.describe import score_table
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.guide import guide_summary
+from sentrep_core.runs.queue import enqueue, ensure_worker, queued_folders, request_stop
 
 ACTIVE = ("queued", "running")
 _STATES = {"stopped": "Stopped.", "failed": "Failed.", "interrupted": "Interrupted."}
@@ -34,7 +38,7 @@ def duration(seconds: float | None) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def acting(action: Callable[..., str | None], *arguments: object) -> Callable[[], None]:
+def button_callback(action: Callable[..., str | None], *arguments: object) -> Callable[[], None]:
     """A button's callback. It holds the run that was drawn, whatever the next pass would pick."""
 
     def act() -> None:
@@ -88,7 +92,7 @@ def curves(runs: Sequence[Run], key: str) -> None:
                     axis=alt.Axis(format=".4~f"),
                 ),
                 color=colour,
-                tooltip=charts.tips("run:N", "epoch:Q", f"{field}:Q"),
+                tooltip=charts.tooltips("run:N", "epoch:Q", f"{field}:Q"),
             )
         )
         with column:
@@ -100,7 +104,7 @@ def _use_links(run: Run) -> None:
     is_mixed, has_classes = run.config.model == "mixed", run.record.task == "classify"
     suits = {
         "similarity": is_mixed or not has_classes,
-        "characters": not run.lack("both parts"),
+        "characters": not run.why_unsuited("both parts"),
         "word": is_mixed,
         "transparency": is_mixed,
         "ngrams": has_classes and not is_mixed,
@@ -116,10 +120,10 @@ def _use_links(run: Run) -> None:
 def _panel(run: Run, with_curves: bool) -> None:
     status, key = run.status(), f"{abs(hash((run.folder, run.name, run.record.created))):x}"
     if status.state in ACTIVE:
-        api.ensure_worker()
+        ensure_worker()
         stopping = run.path("stop").exists()
         if status.state == "queued":
-            waiting = api.queued_folders()
+            waiting = queued_folders()
             place = f"number {waiting.index(run.folder) + 1}" if run.folder in waiting else "next"
             notice(f"Queued, as {place} in line. One job runs at a time.")
         else:
@@ -134,11 +138,11 @@ def _panel(run: Run, with_curves: bool) -> None:
                     tr("Device"),
                     {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU"),
                 )
-        if not api.is_classroom():
+        if not is_classroom():
             st.button(
                 tr("Stop"),
                 f"stop-{key}",
-                on_click=acting(api.request_stop, run),
+                on_click=button_callback(request_stop, run),
                 icon=":material/pause:",
                 disabled=stopping and status.state == "running",
             )
@@ -150,9 +154,9 @@ def _panel(run: Run, with_curves: bool) -> None:
             f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
             f"{run.config.epochs} was the best."
         )
-        show_table(api.score_table(run, status), "The run's scores", decimals=4, width="content")
+        show_table(score_table(run, status), "The run's scores", decimals=4, width="content")
         if run.record.settings.get("guide"):
-            aside(api.guide_summary(run))
+            aside(guide_summary(run))
         _use_links(run)
     else:
         cause = (
@@ -163,15 +167,15 @@ def _panel(run: Run, with_curves: bool) -> None:
         notice(
             f"{_STATES[status.state]} {cause}", "error" if status.state == "failed" else "warning"
         )
-        if not api.is_classroom():
+        if not is_classroom():
             st.button(
                 tr("Resume"),
                 f"resume-{key}",
-                on_click=acting(api.enqueue, run),
+                on_click=button_callback(enqueue, run),
                 icon=":material/play_arrow:",
                 type="primary",
             )
-    if not api.is_classroom():  # They may quote the data's first lines.
+    if not is_classroom():  # They may quote the data's first lines.
         for note in run.record.notes:
             aside(note)
     if with_curves:

@@ -7,35 +7,36 @@ import streamlit as st
 
 from pages._ui import controls
 from pages._ui.translation import name_of, tr
-from sentrep_core import api
+from sentrep_core.config import Reading, Settings, TrainConfig, as_typed, setting_help
+from sentrep_core.families.presets import preset_config
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
 _LABELS = {"as_spaced": "Keep my segmentation", "keep_script": "Keep Traditional text"}
-_CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *api.Reading.model_fields}
+_CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *Reading.model_fields}
 
 
-def _field(defaults: api.Settings, name: str, preset: str) -> Any:
+def _field(defaults: Settings, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = _LABELS.get(name) or name.replace("_", " ").capitalize(), f"{preset}.{name}"
     if name_of(name) != name and name not in _LABELS:  # Messages and commands use the name.
         label = f"{name_of(name)} `{name}`"
     if isinstance(value, bool):
-        return controls.toggle(label, key, value, help=api.explained(type(defaults), name))
+        return controls.toggle(label, key, value, help=setting_help(type(defaults), name))
     if get_origin(field.annotation) is Literal:
         return controls.select(
             label,
             key,
             controls.coded(get_args(field.annotation)),
             value,
-            help=api.explained(type(defaults), name),
+            help=setting_help(type(defaults), name),
         )
     if isinstance(value, int):
-        return controls.number(label, key, value, help=api.explained(type(defaults), name))
+        return controls.number(label, key, value, help=setting_help(type(defaults), name))
     # A number box would round 1e-6 to 0.00.
-    return controls.text(label, key, api.as_typed(value), help=api.explained(type(defaults), name))
+    return controls.text(label, key, as_typed(value), help=setting_help(type(defaults), name))
 
 
-def fields(defaults: api.Settings, names: Sequence[str], preset: str) -> dict[str, Any]:
+def fields(defaults: Settings, names: Sequence[str], preset: str) -> dict[str, Any]:
     entered = {}
     for start in range(0, len(names), 4):
         for column, name in zip(
@@ -48,15 +49,15 @@ def fields(defaults: api.Settings, names: Sequence[str], preset: str) -> dict[st
 
 def settings_form(preset: str) -> dict[str, Any]:
     """Every setting as entered. The config validates them."""
-    defaults = api.preset_config(preset)
+    defaults = preset_config(preset)
     entered = fields(defaults, COMMON, preset)
     shared = [
-        name for name in api.TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
+        name for name in TrainConfig.model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
     ]
     own = [
         name
         for name in type(defaults).model_fields
-        if name not in {*api.TrainConfig.model_fields, *_CHOSEN_ELSEWHERE}
+        if name not in {*TrainConfig.model_fields, *_CHOSEN_ELSEWHERE}
     ]
     for title, names in (("The model's settings", own), ("More training settings", shared)):
         with st.expander(tr(title)):

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages._ui.translation import chosen, name_of, term, tr
+from pages._ui.translation import current_language, name_of, term, tr
 
 _CODED = {
     "word_structure",
@@ -64,7 +64,7 @@ def show_table(
             config[str(name)] = number | given
     options.setdefault("hide_index", True)
     options.setdefault("placeholder", "")
-    if chosen() != "en":
+    if current_language() != "en":
         ours = table.drop(columns=list(as_given), errors="ignore")
         table = table.assign(**_worded(ours, coded))
         for name in map(str, ours):

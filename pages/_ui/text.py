@@ -6,20 +6,22 @@ from typing import Literal
 
 import streamlit as st
 
-from pages._ui.translation import chosen, tr
-from sentrep_core import api
+from pages._ui.translation import current_language, tr
+from sentrep_core.text.script import is_traditional, to_traditional
 
 
 def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
-    if api.is_traditional(text):
+    if is_traditional(text):
         return "zh-Hant"
-    return "zh-Hant" if chosen() == "zh-Hant" and api.to_traditional(text) == text else "zh-Hans"
+    return (
+        "zh-Hant" if current_language() == "zh-Hant" and to_traditional(text) == text else "zh-Hans"
+    )
 
 
 def in_script(example: str) -> str:
     """Our examples are written in Simplified characters."""
-    return api.to_traditional(example) if chosen() == "zh-Hant" else example
+    return to_traditional(example) if current_language() == "zh-Hant" else example
 
 
 def _block(text: str, style: str, more: str = "") -> None:

@@ -29,7 +29,7 @@ _MOST_PARTS = 24
 _KEPT: ContextVar[str] = ContextVar("language", default="")
 
 
-def nearest(locale: str) -> str:
+def nearest_language(locale: str) -> str:
     """Our language for a tag such as zh-TW, zh_Hans_HK or en-GB."""
     parts = re.split("[-_]", locale.lower())
     if parts[0] not in ("zh", "yue"):
@@ -38,14 +38,14 @@ def nearest(locale: str) -> str:
     return "zh-Hant" if is_traditional else "zh-Hans"
 
 
-def chosen() -> str:
+def current_language() -> str:
     in_session = get_script_run_ctx(suppress_warning=True) and st.session_state.get("_language")
     return _KEPT.get() or in_session or "en"
 
 
 def in_language(work: Callable[[], T]) -> Callable[[], T]:
     """For work that runs later, outside the visitor's session, as a download does."""
-    (context := copy_context()).run(_KEPT.set, chosen())
+    (context := copy_context()).run(_KEPT.set, current_language())
     return lambda: context.copy().run(work)
 
 
@@ -141,17 +141,25 @@ catalogue = cache(Catalogue)
 
 def tr(text: str) -> str:
     """Of our own messages. Whatever is not one stays as it is."""
-    return text if (language := chosen()) == "en" else catalogue(language).translate(text).text
+    return (
+        text
+        if (language := current_language()) == "en"
+        else catalogue(language).translate(text).text
+    )
 
 
 def term(code: object) -> str:
     """Of a heading, a flag or another code of ours, or of a list of them."""
-    return str(code) if (language := chosen()) == "en" else catalogue(language).term(str(code)).text
+    return (
+        str(code)
+        if (language := current_language()) == "en"
+        else catalogue(language).term(str(code)).text
+    )
 
 
 def name_of(code: object) -> str:
     """Of a heading or a class, which may be the user's own, so only an exact code changes."""
-    is_english = (language := chosen()) == "en"
+    is_english = (language := current_language()) == "en"
     return str(code) if is_english else catalogue(language).terms.get(str(code), str(code))
 
 

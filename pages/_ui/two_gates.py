@@ -7,39 +7,43 @@ from pages._ui.models import pick_second_model, side_by_side
 from pages._ui.tables import show_table
 from pages._ui.text import aside, section
 from sentrep_core import api
-from sentrep_core.api import Model
-from sentrep_core.papers.gate import GATE
+from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
+from sentrep_core.runs.folder import Need
+from sentrep_core.runs.guide import guide_summary
+from sentrep_core.runs.model import Model
+from sentrep_core.words.guide import GUIDED_GATE_CAVEAT
+from sentrep_research.papers.gate import GATE
 
 _COLUMNS = ["word", "c1_gate", "c2_gate", "contribution_ratio"]
 
 
-def with_rival(model: Model, need: api.Need) -> list[Model]:
+def with_second_model(model: Model, need: Need) -> list[Model]:
     """The model, and another to set beside it, unless the user picks the same one."""
-    usual = api.MIXED_MODEL if model.run.name == api.PAPERS_MODEL else api.PAPERS_MODEL
+    usual = MIXED_MODEL if model.run.name == PAPERS_MODEL else PAPERS_MODEL
     other = pick_second_model(need, usual)
     return [model] if other is None or other.run.name == model.run.name else [model, other]
 
 
-def standing(model: Model) -> str:
+def gate_provenance(model: Model) -> str:
     """Where the gate came from, and how far to trust it."""
     name, stored = model.run.name, GATE.stored().query("words == 'all'").set_index("model")
     if name in stored.index:
         row = stored.loc[name]
         origin = (
-            api.TAUGHT if name == api.MIXED_MODEL else "The paper's gate, which saw no ratings."
+            GUIDED_GATE_CAVEAT if name == MIXED_MODEL else "The paper's gate, which saw no ratings."
         )
         return (
             f"{origin} Against people: it finds the opaque character in "
             f"{row['opaque_side_found']:.0%} of {row['one_opaque_words']} words, and its ratio has "
             f"a Spearman of {row['ratio_spearman']:+.2f} with their ratings."
         )
-    return f"{api.guide_summary(model.run)} Check against people can test it on people's ratings."
+    return f"{guide_summary(model.run)} Check against people can test it on people's ratings."
 
 
-def both(models: list[Model], show: Callable[[Model, int], None]) -> None:
+def show_both_gates(models: list[Model], show: Callable[[Model, int], None]) -> None:
     def with_standing(model: Model, side: int) -> None:
         show(model, side)
-        aside(standing(model))
+        aside(gate_provenance(model))
 
     side_by_side(models, with_standing)
 
@@ -55,9 +59,9 @@ def gate_tables(models: list[Model], words: list[str]) -> None:
     splits = found["form"].tolist(), found["c1"].str.len().tolist()
 
     def show(model: Model, side: int) -> None:
-        gates = api.measures_of(model)(*splits, words) if side > 1 else found
+        gates = model.measures(*splits, words) if side > 1 else found
         table = gates.assign(word=found["word"])[_COLUMNS]
         show_table(table, "Gate weights and ratios", height=min(320, 38 + 35 * len(table)))
         download_csv(table, f"gates-{side}")
 
-    both(models, show)
+    show_both_gates(models, show)

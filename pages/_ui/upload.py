@@ -11,9 +11,16 @@ from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from pages._ui.translation import term, tr
-from sentrep_core import api
-from sentrep_core.api import InputError
+from sentrep_core.config import Reading, validated
 from sentrep_core.data import parse_tables, rival_notes, turned_survey
+from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.columns import find_columns
+from sentrep_core.data.decoding import ENCODINGS
+from sentrep_core.data.rows import SEPARATORS
+from sentrep_core.data.sources import Input, open_input
+from sentrep_core.data.table import Table
+from sentrep_core.errors import InputError
+from sentrep_core.paths import is_classroom
 
 _FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
 _SEVERAL = "One table, or one for each participant: choose them all at once, or give a zip."
@@ -23,15 +30,15 @@ _ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
 
 def _select(label: str, options: list[str], *start: Any, key: str, **looks: Any) -> Any:
     """What is chosen for a file lasts as long as the file does."""
-    return controls.of_a_file(
+    return controls.file_control(
         st.selectbox, label, key, options, *start, persist_state="session", width=260, **looks
     )
 
 
-def _overrule(key: str) -> api.Reading:
+def _overrule(key: str) -> Reading:
     with st.container(horizontal=True):
-        encoding = _select("Encoding", [_FOUND, *api.ENCODINGS], 0, term, key=f"{key}-encoding")
-        separator = _select("Separator", [_FOUND, *api.SEPARATORS], 0, term, key=f"{key}-separator")
+        encoding = _select("Encoding", [_FOUND, *ENCODINGS], 0, term, key=f"{key}-encoding")
+        separator = _select("Separator", [_FOUND, *SEPARATORS], 0, term, key=f"{key}-separator")
         header = _select("Has a header", [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
         skip = st.number_input(
             tr("Title lines"),
@@ -43,17 +50,15 @@ def _overrule(key: str) -> api.Reading:
             persist_state="session",
         )
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
-    return api.validated(
-        api.Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)}
-    )
+    return validated(Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)})
 
 
 def _choose_columns(
-    table: api.Table, key: str, required: Sequence[str], optional: Sequence[str]
-) -> api.Input:
+    table: Table, key: str, required: Sequence[str], optional: Sequence[str]
+) -> Input:
     names: list[str] = list(table.frame.columns)
     try:
-        guessed = api.find_columns(table, required, optional)
+        guessed = find_columns(table, required, optional)
     except InputError:
         guessed = {}
     chosen: dict[str, str | None] = {}
@@ -85,9 +90,7 @@ def _choose_columns(
         raise InputError(
             f"It is not clear which column of {table.name} holds the {missing[0]}. {advice}"
         )
-    return api.open_input(
-        table.choosing({r: c or "" for r, c in chosen.items()}), required, optional
-    )
+    return open_input(table.choosing({r: c or "" for r, c in chosen.items()}), required, optional)
 
 
 def has_upload(key: str) -> bool:
@@ -128,7 +131,7 @@ def kept_file(label: str, key: str, formats: str = _FORMATS) -> UploadedFile | N
 
 def upload_table(
     label: str, key: str, required: Sequence[str], optional: Sequence[str] = ()
-) -> api.Input | None:
+) -> Input | None:
     """Where a subject is asked for, it takes a file for each participant too."""
     several = "subject" in (*required, *optional)
     files = _kept_files(label, key, _SEVERAL if several else _FORMATS, several)
@@ -137,12 +140,12 @@ def upload_table(
     key = "-".join([key, *(file.file_id for file in files)])
     uploads = [(file.name, file.getvalue()) for file in files]
 
-    def parse(how: api.Reading) -> api.Table:
+    def parse(how: Reading) -> Table:
         table = parse_tables(uploads, how, required)
         survey = turned_survey(table) if "word" in required else None
         return survey or table
 
-    def read(how: api.Reading) -> api.Table:
+    def read(how: Reading) -> Table:
         return remembered((key, repr(how)), "Reading the file", lambda _: parse(how))
 
     details = st.expander(tr("How the file was read, and a preview"))
@@ -150,7 +153,7 @@ def upload_table(
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
     could_be_workbook = len(uploads) == 1 and uploads[0][1].startswith((b"PK", b"\xd0\xcf"))
-    first = read(api.Reading()) if could_be_workbook else None
+    first = read(Reading()) if could_be_workbook else None
     if first and len(first.sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
         sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
@@ -169,7 +172,7 @@ def upload_table(
 
 def typed_or_uploaded(
     label: str, example: str, role: str, file_key: str, optional: Sequence[str] = ()
-) -> api.Input:
+) -> Input:
     """A list from a box, unless a file is given."""
     left, right = st.columns(2)
     with right:
@@ -180,10 +183,10 @@ def typed_or_uploaded(
         return upload
     if not typed.strip():
         raise InputError("Type something, or give a file.")
-    return api.open_input([line for line in typed.splitlines() if line.strip()], [role])
+    return open_input([line for line in typed.splitlines() if line.strip()], [role])
 
 
-def only_rows(upload: api.Input, key: str) -> api.Input:
+def only_rows(upload: Input, key: str) -> Input:
     """Let the user keep some rows, such as the real words of a lexical decision study."""
     frame = upload.table.frame
     kinds = [
@@ -221,11 +224,11 @@ def only_rows(upload: api.Input, key: str) -> api.Input:
     return upload
 
 
-def at_hand(name: str) -> bool:
+def offer_data_set(name: str) -> bool:
     """A public data set's terms, and a button that fetches it if it is not here yet."""
-    source = api.catalogue()[name]
+    source = catalogue()[name]
     aside(f"{source.title}\nSource: {source.citation}\nTerms: {source.terms}")
-    if not source.is_at_hand and api.is_classroom():
+    if not source.is_at_hand and is_classroom():
         notice(f"{name} is not on the computer that serves the app.")
     elif not source.is_at_hand and st.button(
         tr("Download it"), icon=":material/download:", type="primary"

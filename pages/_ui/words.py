@@ -14,13 +14,18 @@ from pages._ui.tables import show_table
 from pages._ui.text import say
 from pages._ui.translation import name_of, tr, with_english
 from sentrep_core import api
-from sentrep_core.api import Model
+from sentrep_core.data.export import csv_bytes
+from sentrep_core.data.sources import Input
+from sentrep_core.runs.model import Model
+from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
+from sentrep_core.words.lexicon import STRUCTURES
+from sentrep_core.words.table import flagged
 
 ABOUT_THE_SCORE = (
     "The scores are model-labelled, not human norms: a language model rated each word by a rubric, "
     "and words that it did not read are estimated from those."
 )
-STRUCTURES = {code: f"{code} {chinese}" for code, chinese in api.STRUCTURES.items()}
+STRUCTURE_LABELS = {code: f"{code} {chinese}" for code, chinese in STRUCTURES.items()}
 COLOURINGS = {
     "word_structure": "Structure",
     "score_source": "Rated or estimated",
@@ -43,11 +48,13 @@ LEADING = [
 
 
 def structure_filter(**looks: Any) -> list[str]:
-    return controls.several("Structure", "structure", STRUCTURES, placeholder="Any", **looks)
+    return controls.multiselect(
+        "Structure", "structure", STRUCTURE_LABELS, placeholder="Any", **looks
+    )
 
 
 def source_filter(default: Sequence[str] = ()) -> list[str]:
-    return controls.several(
+    return controls.multiselect(
         "Scores", "scores", controls.coded(["rated", "estimated"]), default, as_buttons=True
     )
 
@@ -56,7 +63,7 @@ def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str
     """Each word's category, and each category's colour, which a filter does not change."""
     if by == "kind":
         names = ["name", "loanword", "single morpheme", "abbreviation", "figurative", "plain"]
-        flags = [api.flagged(table, [name]) for name in names[:-1]]
+        flags = [flagged(table, [name]) for name in names[:-1]]
         values = pd.Series(np.select(flags, names[:-1], names[-1]), table.index)
     else:
         values = table[by].replace("", "none")
@@ -71,8 +78,8 @@ def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str
     }
 
 
-def measured(model: Model, words: list[str] | api.Input) -> pd.DataFrame:
-    key = words.key if isinstance(words, api.Input) else hash(tuple(words))
+def measured_words(model: Model, words: list[str] | Input) -> pd.DataFrame:
+    key = words.key if isinstance(words, Input) else hash(tuple(words))
     return remembered(
         ("words", key, model.run.stamp),
         "Measuring the words",
@@ -85,9 +92,7 @@ def word_table(
 ) -> None:
     """Each heading explains itself on hover."""
     config = {
-        name: st.column_config.Column(help=api.CODEBOOK[name])
-        for name in table
-        if name in api.CODEBOOK
+        name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
     shown = table.head(2000)
@@ -102,18 +107,18 @@ def word_table(
     )
 
 
-def take_away(
+def download_buttons(
     model: Model,
     table: pd.DataFrame,
     name: str,
     more: dict[str, pd.DataFrame] | None = None,
     methods: str = "",
 ) -> None:
-    methods = methods or api.methods_paragraph(model.run.name, model.run.stamp)
+    methods = methods or methods_paragraph(model.run.name, model.run.stamp)
     sheets = {
         "words": table,
         **(more or {}),
-        "codebook": api.codebook(table.columns),
+        "codebook": codebook(table.columns),
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):
@@ -122,7 +127,7 @@ def take_away(
         download_csv(sheets["codebook"], "codebook", "The codebook (CSV)")
         download(
             "The whole lexicon (CSV)",
-            lambda: api.csv_bytes(api.whole_lexicon()),
+            lambda: csv_bytes(api.whole_lexicon()),
             "sentrep-lexicon.csv",
         )
     with st.expander(tr("A methods paragraph")):

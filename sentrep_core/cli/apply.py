@@ -12,8 +12,14 @@ import pandas as pd
 from typer import Argument, Option
 
 from sentrep_core import api
+from sentrep_core.api import regress
+from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
-from sentrep_core.responses import regress
+from sentrep_core.config import parse_assignments
+from sentrep_core.data.paraphrases import paraphrase_pairs
+from sentrep_core.files import write_output
+from sentrep_core.models.predictions import summed_notes
+from sentrep_core.paths import PAPERS_MODEL
 
 _PAIRS = ("column", "match", "where")
 """The flags written KEY=VALUE, which a function takes as a mapping."""
@@ -116,7 +122,7 @@ def command(
             items = [
                 item + "=" * (name == "match" and "=" not in item) for item in flags[name] or []
             ]
-            flags[name] = api.parse_assignments(items) or None
+            flags[name] = parse_assignments(items) or None
         with progress_bar("Working") as progress:
             table = function(**flags, report=say, progress=progress)
         if table is not None and not flags["out"]:
@@ -132,20 +138,21 @@ def command(
     return run
 
 
-def encode(file: Path, out: Path, model: str = api.PAPERS_MODEL, **options: Any) -> None:
+def encode(file: Path, out: Path, model: str = PAPERS_MODEL, **options: Any) -> None:
     """Write the vector of each text (column text) to a .npy file: float32, a row a text."""
     # Its default model never changes, since users store these vectors and compare them later.
-    call, content = api.Call(options | {"out": out}), io.BytesIO()
-    texts, loaded = call.read(file, ["text"]).cells("text"), api.load(model, call.device)
+    call, content = Call(options | {"out": out}), io.BytesIO()
+    loaded = call.model(model)
+    texts = call.read(file, ["text"]).cells("text")
     np.save(content, loaded.encode(texts, call.report))
-    call.tell(api.summed_notes(loaded, texts))
-    api.write_output(out, content.getvalue())
+    call.tell(summed_notes(loaded.encoder, texts))
+    write_output(out, content.getvalue())
 
 
 def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataFrame:
     """Build training pairs from translations: a row a sentence, a Chinese column a translation."""
-    call = api.Call(options)
-    return call.result(api.paraphrase_pairs(call.read(file, []).table, as_spaced, call.report))
+    call = Call(options)
+    return call.result(paraphrase_pairs(call.read(file, []).table, as_spaced, call.report))
 
 
 COMMANDS = [

@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from sentrep_core import api
+from sentrep_core.data.export import csv_text
 
 ModelName = Annotated[str, typer.Option("--model", help="A model's name or a run's folder.")]
 Settings = Annotated[
@@ -31,5 +31,5 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def emit(frame: pd.DataFrame) -> None:
-    sys.stdout.write(api.csv_text(frame))
+    sys.stdout.write(csv_text(frame))
     sys.stdout.flush()

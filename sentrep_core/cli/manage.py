@@ -8,9 +8,25 @@ import pandas as pd
 import typer
 
 from sentrep_core import api
-from sentrep_core.api import InputError
+from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
+from sentrep_core.data.catalogue import catalogue, data_set
+from sentrep_core.errors import InputError
+from sentrep_core.files import write_output
+from sentrep_core.paths import MIRROR, MIXED_MODEL
+from sentrep_core.runs.analyses import store_map, word_vector_file
+from sentrep_core.runs.calibration import calibrate
+from sentrep_core.runs.describe import comparison, comparison_caveats, model_card, run_table
+from sentrep_core.runs.listing import (
+    delete_run,
+    find_listed,
+    find_run,
+    link_run,
+    list_runs,
+    rename_run,
+)
 from sentrep_core.runs.private import worst_errors_of
+from sentrep_core.runs.queue import request_stop
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -21,12 +37,12 @@ def data(
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Sets to download.")
     ] = None,
     mirror: Annotated[
-        str, typer.Option(metavar="URL", help=f"In place of GitHub. Default: {api.MIRROR}.")
+        str, typer.Option(metavar="URL", help=f"In place of GitHub. Default: {MIRROR}.")
     ] = "",
 ) -> None:
     """List the public data sets and their terms, or download some."""
 
-    chosen = [api.data_set(name) for name in names or []]
+    chosen = [data_set(name) for name in names or []]
     for source in chosen:
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
@@ -43,29 +59,38 @@ def data(
                     "citation": s.citation,
                     "folder": path.parent if (path := s.find(s.files[0])) else "",
                 }
-                for s in chosen or api.catalogue().values()
+                for s in chosen or catalogue().values()
             ]
         )
     )
+
+
+def lexicon(
+    out: Annotated[Path | None, typer.Option(help="Write a .csv for Excel, or an .xlsx.")] = None,
+) -> None:
+    """Print the whole lexicon of model-labelled and estimated ratings."""
+    table = api.whole_lexicon(out=out)
+    if not out:
+        emit(table)
 
 
 def export(
     out: Annotated[
         Path, typer.Argument(metavar="FILE", help="Binary if it ends in .bin, or else text.")
     ],
-    model: ModelName = api.MIXED_MODEL,
+    model: ModelName = MIXED_MODEL,
     part: Annotated[str, typer.Option(help="final, atomic, composed or pretrained.")] = "final",
 ) -> None:
     """Write a mixed model's word vectors in word2vec format."""
 
-    opened = api.Call({"out": out, "device": "cpu"}).model(model)
-    api.write_output(out, api.word2vec_bytes(opened, part, out.suffix == ".bin"))
+    opened = Call({"out": out, "device": "cpu"}).model(model)
+    write_output(out, word_vector_file(opened, part, out.suffix == ".bin"))
 
 
 @runs.callback(invoke_without_command=True)
 def list_all(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
-        emit(api.run_table(api.list_runs()))
+        emit(run_table(list_runs()))
 
 
 @runs.command()
@@ -75,13 +100,13 @@ def show(
 ) -> None:
     """Print a run's card, with the command that repeats it, or one of its tables."""
 
-    run = api.find_run(name)
+    run = find_run(name)
     if table not in ("card", "history", "confusion", "errors"):
         raise InputError(
             f"There is no table called {table}. Choose card, history, confusion or errors."
         )
     if table == "card":
-        print(api.model_card(run, run.status()), end="")
+        print(model_card(run, run.status()), end="")
         return
     if table == "history":
         stored: pd.DataFrame | None = run.history()
@@ -98,38 +123,36 @@ def show(
 def compare(names: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
     """Print the scores of several runs, and the settings that differ."""
 
-    chosen = [api.find_run(name) for name in names]
-    for caveat in api.caveats(chosen):
+    chosen = [find_run(name) for name in names]
+    for caveat in comparison_caveats(chosen):
         say(caveat)
-    emit(api.comparison(chosen))
+    emit(comparison(chosen))
 
 
 @runs.command()
 def rename(name: str, new_name: str) -> None:
     """Give a run another name."""
 
-    say(f"{name} is now called {api.rename_run(api.find_listed(name), new_name)}.")
+    say(f"{name} is now called {rename_run(find_listed(name), new_name)}.")
 
 
 @runs.command()
 def link(folder: str) -> None:
     """Add a run's folder, such as a colleague's, to the list. It stays where it is."""
 
-    say(f"It is listed as {api.link_run(folder)}.")
+    say(f"It is listed as {link_run(folder)}.")
 
 
 @runs.command("map")
-def store_map(name: RunName) -> None:
+def draw_map(name: RunName) -> None:
     """Store a UMAP of the run's vocabulary in it, so that the Map page opens at once."""
 
-    from sentrep_core.recipes.maps import store_map as store
-
     with progress_bar("UMAP"):
-        store(api.load(name, "cpu"))
+        store_map(api.load(name, "cpu"))
 
 
-@runs.command()
-def calibrate(
+@runs.command("calibrate")
+def calibrate_run(
     name: RunName,
     data: Annotated[
         list[str],
@@ -138,7 +161,7 @@ def calibrate(
 ) -> None:
     """Fit a mixed run's predicted_rating to files, or to data sets' validation pairs."""
 
-    scale = api.calibrate(api.load(name, "cpu"), data)
+    scale = calibrate(api.load(name, "cpu"), data)
     say(f"Fitted to {scale.pairs:,} pairs. The usual error is {scale.error:.2f}.")
 
 
@@ -146,7 +169,7 @@ def calibrate(
 def stop(name: RunName) -> None:
     """Stop a run that is training or queued. It can be resumed."""
 
-    api.request_stop(api.find_run(name))
+    request_stop(find_run(name))
 
 
 @runs.command()
@@ -155,9 +178,9 @@ def delete(
 ) -> None:
     """Delete a run for good. A linked folder is only taken off the list."""
 
-    item = api.find_listed(name)
+    item = find_listed(name)
     if not yes and not sys.stdin.isatty():
         raise InputError(f"Deleting {name} cannot be undone. Add --yes to confirm.")
     if yes or input(f"Delete {name}? [y/N] ").lower().startswith("y"):
-        api.delete_run(item)
+        delete_run(item)
         say(f"Deleted {name}.")

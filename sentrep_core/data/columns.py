@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, heading_parts, role_headed
 from sentrep_core.data.rows import MISSING, NUMBER
-from sentrep_core.data.tables import Table
+from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
 from sentrep_core.text.script import has_han, to_simplified
 

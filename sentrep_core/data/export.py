@@ -15,24 +15,6 @@ from pandas.api.types import is_numeric_dtype
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
 
-ADDED_LATER = [
-    "score_source",
-    "word_structure",
-    "predictability",
-    "zhuyin",
-    "traditional",
-    "radicals",
-    *(
-        f"{part}{name}"
-        for part in ("", "c1_", "c2_")
-        for name in ("dictionary_transparency", "transparency_low", "transparency_high", "strokes")
-    ),
-    "c1_rating",
-    "c2_rating",
-    "differences",
-    "predicted_rating",
-    "doubt",
-]
 EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"[=+\-@\t\r]")
@@ -47,12 +29,7 @@ def printable(text: str) -> str:
 
 
 def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """The input's columns, then ours. One whose name we also write is kept as input_<name>.
-
-    Programs may rely on an input column whose name we only took later, so there ours gives way.
-    """
-    later = given.columns.intersection(results.columns).intersection(ADDED_LATER)
-    results = results.rename(columns={name: f"sentrep_{name}" for name in later})
+    """The input's columns, then ours. One whose name we also write is kept as input_<name>."""
     taken = {*given.columns, *results.columns}
     renamed = {}
     for column in given.columns.intersection(results.columns):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sentrep_core.data.columns import is_numeric, numbers
 from sentrep_core.data.headings import FEWEST_ASKED, asked_words, role_headed
-from sentrep_core.data.tables import Table
+from sentrep_core.data.table import Table
 from sentrep_core.text.script import has_han
 
 _ABOUT_THE_RATER = re.compile("[您你]|姓名|性[别別]|年[龄齡级級]|[学學][历歷]|[总總]分")

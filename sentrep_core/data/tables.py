@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from statistics import median
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from sentrep_core.config import Reading
 from sentrep_core.data import archives, folders, formats, packed
+from sentrep_core.data.columns import find_columns
 from sentrep_core.data.decoding import decode
 from sentrep_core.data.header import find_start
 from sentrep_core.data.headings import FEWEST_ASKED, asked_words, role_headed, roles_headed
@@ -21,6 +22,7 @@ from sentrep_core.data.limits import MAX_CELL, Limits, limits, limits_for, too_m
 from sentrep_core.data.margins import set_aside
 from sentrep_core.data.rows import Row, delimited_rows
 from sentrep_core.data.separators import find_separator
+from sentrep_core.data.table import Table
 from sentrep_core.data.unpacker import CELL_BYTES
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
@@ -36,38 +38,6 @@ _ACCENTED = re.compile("[A-Za-z][\u0300-\u036f]+")
 
 class _NoRowsError(InputError):
     pass
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str
-    frame: pd.DataFrame
-    """Indexed by each row's line in the file."""
-    reading: Reading
-    """How the file was read, with every guess filled in."""
-    notes: list[str]
-    sheets: list[str]
-    sha256: str
-    origins: dict[int, tuple[str, int]] = field(default_factory=dict)
-    """Where several files were joined, the rows are counted through. Each one's file and line."""
-
-    def origin(self, line: int) -> tuple[str, int]:
-        return self.origins.get(line, (self.name, line))
-
-    def choosing(self, columns: dict[str, str]) -> "Table":
-        return replace(self, reading=self.reading.model_copy(update={"columns": columns}))
-
-    @property
-    def described(self) -> str:
-        how = self.reading
-        facts = [
-            "1 row" if len(self.frame) == 1 else f"{len(self.frame):,} rows",
-            f"sheet {how.sheet}" if self.sheets else "",
-            how.encoding,
-            how.separator and f"separator: {how.separator}",
-            "with header" if how.header else "no header",
-        ]
-        return "; ".join(filter(None, facts)) + "."
 
 
 def name_lines(lines: Sequence[int]) -> str:
@@ -203,8 +173,6 @@ def _table(
 
 def _fit(table: Table, required: Sequence[str]) -> tuple[bool, ...]:
     """How well a sheet suits: it has the columns, in Chinese, and is no page of notes."""
-    from sentrep_core.data.columns import find_columns
-
     chosen = {role: name for role, name in table.reading.columns.items() if role in required}
     try:
         roles = find_columns(table.choosing(chosen), required)

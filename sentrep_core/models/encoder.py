@@ -3,13 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.errors import InputError
+from sentrep_core.files import write_json, write_whole
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import KNOWN, Token
 
@@ -24,6 +27,10 @@ class Assets(NamedTuple):
 
     vocab: dict[str, Any]
     tensors: dict[str, Tensor]
+
+    def write(self, folder: Path, tensors_file: str) -> None:
+        write_json(folder / "vocab.json", self.vocab)
+        write_whole(folder / tensors_file, safetensors.torch.save(self.tensors))
 
 
 def pick_device(name: str) -> torch.device:
@@ -67,7 +74,6 @@ class Encoder(nn.Module, ABC):
     inference_units = 20_000
     """How many units, padding included, to encode at once."""
 
-    assets_file: str
     has_words = False
     """Whether its units are words with vectors of their own."""
     gap: Sentence = ()
@@ -100,9 +106,9 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def batch(self, sentences: Sequence[Sentence]) -> Any: ...
 
-    @abstractmethod
     def note(self, text: str, as_spaced: bool = False) -> str:
         """What a user should know about how this text was read, if anything."""
+        return ""
 
     def cut_note(self, texts: Sequence[str]) -> list[str]:
         """How many of the texts are longer than the model reads, if any."""

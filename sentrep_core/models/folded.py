@@ -13,7 +13,7 @@ from sentrep_core.models.composition import Pooled
 from sentrep_core.text import bulk
 
 
-class Table:
+class FoldedTable:
     def __init__(self, units: Sequence[str], vectors: Tensor) -> None:
         self.lookup = bulk.Lookup({unit: row for row, unit in enumerate(units)})
         self.vectors = vectors
@@ -32,10 +32,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Folded:
-    known: Table
+    known: FoldedTable
     composition: Pooled
     is_by_character: bool
-    in_unknown_words: Table | None
+    in_unknown_words: FoldedTable | None
     """With no atomic vector to gate it, a character gives the same to every word."""
     is_gated: bool
     """Gated characters are summed, and others averaged."""

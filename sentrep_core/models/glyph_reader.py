@@ -64,7 +64,6 @@ def build_assets(config: GlyphConfig, texts: Iterable[str]) -> Assets:
 class GlyphReader(Encoder):
     config: GlyphConfig
     gap = (BLANK,)
-    assets_file = "glyphs.safetensors"
 
     def __init__(self, config: GlyphConfig, assets: Assets) -> None:
         super().__init__()

@@ -31,7 +31,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
 from sentrep_core.models.composition import Bags, Padded, Pooled, build_composition
 from sentrep_core.models.encoder import Assets, Sentence, to_device
-from sentrep_core.models.folded import Folded, Table
+from sentrep_core.models.folded import Folded, FoldedTable
 from sentrep_core.models.word_tables import Words, WordTables, indices
 from sentrep_core.text.bulk import in_parts
 
@@ -51,7 +51,7 @@ class MixedEncoder(WordTables):
             nn.init.normal_(self.gate_word.weight, std=0.01)
             nn.init.normal_(self.gate_character.weight, std=0.01)
             nn.init.zeros_(self.gate_word.bias)
-        self.fit = Fit(self.width, config) if config.fit_width else None
+        self.fit = CompatibilityGate(self.width, config) if config.fit_width else None
         self.composition = build_composition(self.width, config)
 
     def word_parts(self, batch: Words, openings: Tensor | None = None) -> "WordParts":
@@ -184,8 +184,10 @@ class MixedEncoder(WordTables):
         if self.has_both_parts and characters:
             alone = to_device(self.index_words(characters), self.device)
             alone = alone._replace(known=torch.zeros_like(alone.known))
-            in_unknown = Table(characters, self.word_parts(alone).final)
-        return Folded(Table(words, table), composition, is_by_character, in_unknown, self.has_gate)
+            in_unknown = FoldedTable(characters, self.word_parts(alone).final)
+        return Folded(
+            FoldedTable(words, table), composition, is_by_character, in_unknown, self.has_gate
+        )
 
     def train(self, mode: bool = True) -> Self:
         self.__dict__.pop("_folded", None)
@@ -199,7 +201,7 @@ class MixedEncoder(WordTables):
         return self._folded.encode(texts)
 
 
-class Fit(nn.Module):
+class CompatibilityGate(nn.Module):
     """Its first layer is in parts, so that each is applied once a word and once a character."""
 
     def __init__(self, width: int, config: MixedConfig) -> None:

@@ -108,7 +108,6 @@ def build_assets(
 class WordTables(Encoder):
     config: MixedConfig
     emphasis: Tensor
-    assets_file = "pretrained.safetensors"
     has_words = True
     head_rate = 50.0  # The other layers start near their goal, and a classifier starts from noise.
 

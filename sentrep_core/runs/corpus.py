@@ -5,7 +5,6 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,21 +15,18 @@ from sentrep_core.config import PretrainConfig, validated
 from sentrep_core.data.corpus import check_text, corpus_files, paragraphs, skipped_files
 from sentrep_core.data.folders import name_files
 from sentrep_core.data.vectors import from_skip_gram
-from sentrep_core.errors import InputError
-from sentrep_core.files import new_folder, write_json, write_whole
-from sentrep_core.models.word_tables import WordTables, build_assets
-from sentrep_core.runs.describe import model_card
-from sentrep_core.runs.folder import Run, Status, corpus_record, fingerprint
-from sentrep_core.runs.listing import claiming, clean_name, free_name, new_entry
-from sentrep_core.runs.weights import write_assets
+from sentrep_core.errors import InputError, require_gensim
+from sentrep_core.families.mixed import MixedFamily
+from sentrep_core.files import write_json, write_whole
+from sentrep_core.runs.create import new_run
+from sentrep_core.runs.folder import Record, Run, corpus_record
+from sentrep_core.runs.job import Job
 
-_SHARD_BYTES, _MOST_SHARDS = 1_000_000, 200
-_COUNTS, _FILES, _STATE = "data/counts.json", "data/files.json", "data/state.safetensors"
-SAVE_EVERY_SECONDS = 60.0
-
-
-class _StopError(Exception):
-    pass
+_SHARD_BYTES = 1_000_000
+_MOST_SHARDS = 200
+_COUNTS = "data/counts.json"
+_FILES = "data/files.json"
+_STATE = "data/state.safetensors"
 
 
 def _checked(files: Mapping[Path, str], encoding: str) -> list[str]:
@@ -54,6 +50,7 @@ def create_corpus(
     credit: str = "",
 ) -> Run:
     """From files, which stay where they are, or from uploads by name, which are copied in."""
+    require_gensim()
     uploads = sources if isinstance(sources, Mapping) else {}
     paths = [] if isinstance(sources, Mapping) else sources
     files = corpus_files(paths)
@@ -61,27 +58,25 @@ def create_corpus(
     names = [file.name for file in files] or list(uploads)
     if not names:
         raise InputError("Give a text file, or a folder of them.")
-    folder = out.resolve() if out else new_entry("runs")
-    name = clean_name(name or (folder.name if out else free_name(f"corpus {names[0]}")))
-    with nullcontext() if out else claiming(name), new_folder(folder) as draft:
-        run = Run(draft)
-        run.path("data").mkdir()
+
+    def fill(run: Run, name: str) -> Record:
         places = {str(file.resolve()): file.name for file in files}
         for at, (file_name, content) in enumerate(uploads.items()):
             place = f"data/upload-{at}{Path(file_name).suffix[:4]}"
             write_whole(run.path(place), content)
             places[place] = file_name
-        notes = _checked({draft / place: file for place, file in places.items()}, config.encoding)
+        notes = _checked(
+            {run.folder / place: file for place, file in places.items()}, config.encoding
+        )
         if skipped:
             count = len(skipped)
             listed = name_files(skipped, 100)
             notes.append(f"Skipped for their suffix ({count:,} in all): {listed}.")
         write_json(run.path(_FILES), places)
         record = corpus_record(name, config, credit or ", ".join(names))
-        run.write_record(record.model_copy(update={"notes": notes}))
-        write_whole(run.path("metrics.jsonl"), "")
-        run.write_status(Status())
-    return Run(folder)
+        return record.model_copy(update={"notes": notes})
+
+    return new_run(name, f"corpus {names[0]}", out, fill)
 
 
 def _segment(run: Run, config: PretrainConfig, announce: Callable[[str], None]) -> None:
@@ -108,69 +103,40 @@ def _segment(run: Run, config: PretrainConfig, announce: Callable[[str], None]) 
     write_json(run.path(_COUNTS), {"shards": count, "whole": whole, "written": written})
 
 
-def _learn(run: Run, status: Status, announce: Callable[[str], None]) -> None:
+def learn_corpus(job: Job) -> None:
+    require_gensim()
+    from sentrep_core.models.word_tables import build_assets
     from sentrep_core.training.skip_gram import new_model, steps
 
+    run = job.run
     config = validated(PretrainConfig, run.record.corpus or {})
     if not run.path(_COUNTS).exists():
-        _segment(run, config, announce)
+        _segment(run, config, job.announce)
     with run.parsing(_COUNTS):
         counts = json.loads(run.read(_COUNTS))
-    model, done = new_model(counts["written"], config), 0
+    model = new_model(counts["written"], config)
+    done = 0
     if run.path(_STATE).exists():
         with run.parsing(_STATE):
             state = safetensors.numpy.load(run.read(_STATE))
-            model.wv.vectors[:], model.syn1neg[:], done = (
-                state["words"],
-                state["contexts"],
-                int(state["step"][0]),
-            )
+            model.wv.vectors[:] = state["words"]
+            model.syn1neg[:] = state["contexts"]
+            done = int(state["step"][0])
+
+    def save() -> None:
+        step = np.array([job.status.step])
+        state = {"words": model.wv.vectors, "contexts": model.syn1neg, "step": step}
+        write_whole(run.path(_STATE), safetensors.numpy.save(state))
+
     shards = [run.path(f"data/{at}.txt") for at in range(counts["shards"])]
-    status.steps, earlier = config.epochs * len(shards), status.seconds
-    began = saved = time.monotonic()
-    for status.step in steps(model, shards, config, done):
-        now = time.monotonic()
-        status.seconds = round(earlier + now - began, 1)
-        status.seconds_left = round(
-            (status.steps - status.step) * (now - began) / (status.step - done)
-        )
-        # The last step is saved too, so that a full disk at the end loses nothing.
-        if (
-            run.path("stop").exists()
-            or now - saved > SAVE_EVERY_SECONDS
-            or status.step == status.steps
-        ):
-            tensors = {
-                "words": model.wv.vectors,
-                "contexts": model.syn1neg,
-                "step": np.array([status.step]),
-            }
-            write_whole(run.path(_STATE), safetensors.numpy.save(tensors))
-            saved = now
-        announce(f"Skip-gram epoch {(status.step - 1) // len(shards) + 1} of {config.epochs}")
+    job.count_steps(done, config.epochs * len(shards), job.status.seconds)
+    for step in steps(model, shards, config, done):
+        job.after_step(step, config.epochs, save)
+    save()  # So that a full disk at the end loses nothing.
     total = sum(counts["whole"].values())
     source = f"Skip-gram vectors from {total:,} words of text, from:\n{run.record.credits[0]}"
     vectors = from_skip_gram(model.wv, counts["whole"], config.max_words, source)
     vectors = replace(vectors, keeps_script=config.keep_script)
-    write_assets(run, WordTables.assets_file, build_assets(vectors, {}))
-    status.files = {
-        name: fingerprint(run.read(name)) for name in ("vocab.json", WordTables.assets_file)
-    }
-    status.state, status.seconds_left = "finished", None
-    status.message = f"{len(vectors.codes):,} vectors from {total:,} words of text."
-    write_whole(run.path("README.md"), model_card(run, status))
-
-
-def fit_corpus(run: Run, status: Status, report: Callable[[Status], None]) -> None:
-    def announce(message: str) -> None:
-        status.message = message
-        run.write_status(status)
-        report(status)
-        if run.path("stop").exists():
-            raise _StopError
-
-    try:
-        _learn(run, status, announce)
-    except _StopError:
-        status.state, status.message = "stopped", "Stopped on request."
-    run.write_status(status)
+    build_assets(vectors, {}).write(run.folder, MixedFamily.assets_file)
+    summary = f"{len(vectors.codes):,} vectors from {total:,} words of text."
+    job.finish(["vocab.json", MixedFamily.assets_file], summary)

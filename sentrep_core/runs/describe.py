@@ -10,25 +10,15 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import (
-    PRESETS,
-    PretrainConfig,
-    TrainConfig,
-    as_typed,
-    preset_config,
-    validated,
-)
-from sentrep_core.lexicon.guide import LEXICON, TAUGHT
+from sentrep_core.config import PretrainConfig, TrainConfig, as_typed, validated
+from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.families.registry import family_named
 from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.folder import Run, Status
-from sentrep_core.runs.guide import REPORT
-from sentrep_core.runs.listing import Listed
+from sentrep_core.runs.listing import ListedRun
+from sentrep_core.words.guide import GUIDE_REPORT, GUIDED_GATE_CAVEAT, LEXICON
 
 _LIST_COLUMNS = "name state model task data score validation test origin created note folder device"
-_KINDS = {
-    "mixed": "A mixed character-word sentence encoder, after Wang, Zhang and Zong.",
-    "glyph": "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.",
-}
 _OF_THE_SHIPPED = (
     "`sentrep reproduce --stored gate` has the words with no rating too, and the agreement with "
     f"people. `sentrep rebuild {MIXED_MODEL}` makes this model, with its inputs, again."
@@ -41,31 +31,33 @@ _TASKS = {
 }
 
 
-def quoted(words: Sequence[str]) -> str:
+def shell_command(words: Sequence[str]) -> str:
     """For this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def train_command(config: TrainConfig, preset: str) -> str:
-    if PRESETS.get(preset, {}).get("model") != config.model:
+    if preset not in family_named(config.model).presets:
         preset = config.model
-    if preset not in PRESETS:
+    if preset not in presets():
         return "sentrep reproduce"
     defaults = preset_config(preset).model_dump()
     words = ["sentrep", "train", preset, "--data", config.data]
     for key, value in config.model_dump(exclude={"data"}).items():
         if value != defaults[key]:
             words += ["--set", f"{key}={as_typed(value)}"]
-    return quoted(words)
+    return shell_command(words)
 
 
 def repeating_command(run: Run) -> str:
     if run.record.recipe:
-        return quoted(["sentrep", "rebuild", run.record.recipe, "--out", "DIR"])
+        return shell_command(["sentrep", "rebuild", run.record.recipe, "--out", "DIR"])
     if not run.is_corpus:
         return train_command(run.config, run.record.preset)
     changed = validated(PretrainConfig, run.record.corpus or {}).model_dump(exclude_defaults=True)
-    settings = (f" --set {quoted([f'{key}={as_typed(value)}'])}" for key, value in changed.items())
+    settings = (
+        f" --set {shell_command([f'{key}={as_typed(value)}'])}" for key, value in changed.items()
+    )
     return "sentrep pretrain CORPUS --out DIR" + "".join(settings)
 
 
@@ -78,7 +70,7 @@ def score_table(run: Run, status: Status) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def run_table(listed: Sequence[Listed]) -> pd.DataFrame:
+def run_table(listed: Sequence[ListedRun]) -> pd.DataFrame:
     rows = []
     for item in listed:
         row: dict[str, Any] = {"name": item.name, "state": "unreadable", "note": item.problem}
@@ -133,7 +125,7 @@ def _held_out(run: Run, by_content: bool) -> object:
     return run.record.rows.get("valid"), run.config.model_dump(include=shaping)
 
 
-def caveats(runs: Sequence[Run]) -> list[str]:
+def comparison_caveats(runs: Sequence[Run]) -> list[str]:
     """Why these runs' scores may not be like for like."""
 
     def differ(values: Iterable[object]) -> bool:
@@ -170,41 +162,15 @@ def _as_code(text: str) -> str:
     return f"{fence}{gap}{' '.join(text.split())}{gap}{fence}"
 
 
-def _departures(config: TrainConfig) -> list[str]:
-    has = config.model_dump().get
-    applies = {
-        "The objective uses cosines, as the authors' code does.": config.model == "mixed",
-        "The gate is 1 + tanh, as in their code.": has("gate") == "authors",
-        "The gate has terms for how well the character fits its word.": has("fit_width"),
-        "Characters are shorter beside an atomic vector.": has("shorten"),
-        "The gate is taught from transparency ratings.": has("guide"),
-        "Words keep the cosines that they start with.": has("word_weight"),
-        "A common word counts for less in its sentence.": has("damping"),
-        "It also learns the order of a second set's rated pairs.": has("also_train"),
-        "It also learns a large teacher's cosines, blended with character overlap, on unlabelled "
-        "text.": has("teacher"),
-        "Each detector's maximum is over the whole text.": has("pooling") == "global",
-        "The pixels are whitened.": has("whiten"),
-        "Layers on each image come before the detectors.": has("glyph_layers"),
-        "Those layers are first fitted to predict character vectors. The finished model reads "
-        "only pixels.": has("glyph_vectors"),
-        "The classifier is linear, so the n-grams' contributions add up.": has("sizes")
-        and not config.hidden,
-        "It also learns a teacher's labels for made-up texts.": has("made_up"),
-        "Some of those are in the other script.": has("made_up") and has("other_script"),
-    }
-    return [change for change, does in applies.items() if does]
-
-
 def _guide_lines(run: Run) -> list[str]:
-    if (report := run.table(REPORT)) is None:
+    if (report := run.table(GUIDE_REPORT)) is None:
         return []
     is_ours = run.record.settings["guide"] == LEXICON
     return [
         "",
         "## The gate",
         "",
-        TAUGHT
+        GUIDED_GATE_CAVEAT
         if is_ours
         else "This gate was taught from the ratings in the file named below, so "
         "it is no independent evidence for them.",
@@ -231,8 +197,7 @@ def model_card(run: Run, status: Status) -> str:
     lines = [
         f"# {_escaped(run.name)}",
         "",
-        f"{_KINDS.get(config.model)} It learns from {record.rows['train']:,} "
-        f"{_TASKS[record.task]}.",
+        f"{run.family.description} It learns from {record.rows['train']:,} {_TASKS[record.task]}.",
         *([f"Its classes: {', '.join(map(_as_code, record.labels))}."] if record.labels else []),
         "",
         indent(repeating_command(run), "    "),
@@ -255,7 +220,8 @@ def model_card(run: Run, status: Status) -> str:
         lines.append(f"It is {status.state}. {_escaped(status.message)}")
     lines += [
         *_guide_lines(run),
-        *["", "## How it departs from the paper", ""] * bool(changes := _departures(config)),
+        *["", "## How it departs from the paper", ""]
+        * bool(changes := run.family.departures(config)),
         *(f"- {change}" for change in changes),
         "",
         "## What it learned from",

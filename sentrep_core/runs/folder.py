@@ -15,16 +15,19 @@ import filelock
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-import sentrep_core
-from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig, stored_config
+from sentrep_core.config import MixedConfig, PretrainConfig, Task, TrainConfig
 from sentrep_core.errors import InputError
-from sentrep_core.files import parquet_table, patiently, write_whole
-from sentrep_core.paths import is_classroom
+from sentrep_core.families.family import Ability, Family
+from sentrep_core.families.presets import stored_config
+from sentrep_core.families.registry import family_named
+from sentrep_core.files import parquet_table, retry_if_locked, write_whole
+from sentrep_core.paths import app_folder, is_classroom
+from sentrep_core.version import __version__
 
 _FILE_NAME = re.compile(r"\w+\.\w+")
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
-Need = Literal["any", "words", "both parts", "detectors", "classes"]
+Need = Ability | Literal["any", "classes"]
 Scores = dict[str, float | None]
 
 
@@ -67,7 +70,7 @@ def corpus_record(name: str, config: PretrainConfig | None, credit: str) -> Reco
         data_hashes={},
         credits=[credit],
         notes=[],
-        versions={"sentrep": sentrep_core.__version__},
+        versions={"sentrep": __version__},
         corpus=config.model_dump() if config else {},
     )
 
@@ -118,7 +121,7 @@ class Run:
         if not path.is_file():
             raise self.damaged(f"{name} is missing")
         try:
-            return patiently(path.read_bytes)
+            return retry_if_locked(path.read_bytes)
         except OSError as error:
             raise self.damaged(f"{name} cannot be read ({error.strerror})") from None
 
@@ -144,7 +147,7 @@ class Run:
 
     @property
     def is_bare(self) -> bool:
-        """Whether it is only vectors, as `sentrep pretrain` wrote them in the first release."""
+        """Whether it is only vectors, with no config.json. Run format 1 allows that."""
         has = {
             name
             for name in (
@@ -156,6 +159,10 @@ class Run:
             if (self.folder / name).exists()
         }
         return has == {"pretrained.safetensors"}
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.parent == app_folder() / "checkpoints"
 
     @property
     def is_corpus(self) -> bool:
@@ -187,6 +194,10 @@ class Run:
         except InputError as error:
             raise self.damaged(f"in config.json, {str(error).rstrip('.')}") from None
         return config.without_paths() if is_classroom() else config
+
+    @property
+    def family(self) -> Family[Any]:
+        return family_named(self.config.model)
 
     @property
     def stamp(self) -> str:
@@ -225,26 +236,32 @@ class Run:
     def write_record(self, record: Record) -> None:
         write_whole(self.path("config.json"), record.model_dump_json(indent=1) + "\n")
 
-    def lack(self, need: Need) -> str:
+    def can(self, need: Need) -> bool:
+        return not self.why_unsuited(need)
+
+    def why_unsuited(self, need: Need) -> str:
         """Why this run cannot serve a page or command with that need, if it cannot."""
-        is_mixed, layer = self.config.model == "mixed", self.record.settings.get("word_layer")
-        if (state := self.status().state) != "finished":
-            return f"{self.name} has no model yet: it is {state}, not finished."
-        if need in ("words", "both parts") and not is_mixed:
-            return f"{self.name} reads glyph images, so it has no word vectors."
+        name = self.name
+        state = self.status().state
+        abilities = self.family.abilities(self.config)
+        if state != "finished":
+            return f"{name} has no model yet: it is {state}, not finished."
+        if need in ("words", "both parts") and "words" not in abilities:
+            return f"{name} does not read words, so it has no word vectors."
         if need in ("both parts", "classes", "detectors") and self.is_corpus:
-            return f"{self.name} is a corpus's word vectors, with no gate and no classes."
-        if need == "both parts" and layer in ("word", "character"):
-            return f"{self.name} has the {layer} layer, which does not mix words with characters."
-        if need == "detectors" and is_mixed:
-            return f"{self.name} reads words, not glyph images, so it has no n-gram detectors."
+            return f"{name} is a corpus's word vectors, with no gate and no classes."
+        if need == "both parts" and need not in abilities:
+            return f"{name} has a word layer that does not mix words with characters."
+        if need == "detectors" and need not in abilities:
+            return f"{name} does not read glyph images, so it has no n-gram detectors."
         if need in ("classes", "detectors") and self.record.task != "classify":
-            return f"{self.name} was trained on pairs, so it has no classes for one text."
+            return f"{name} was trained on pairs, so it has no classes for one text."
         return ""
 
     def require(self, need: Need) -> None:
-        if lack := self.lack(need):
-            raise InputError(lack)
+        reason = self.why_unsuited(need)
+        if reason:
+            raise InputError(reason)
 
     def confirm(self) -> None:
         """Before acting on a run that a user was shown: is it still the one in this folder?"""

@@ -15,7 +15,7 @@ from typing import Literal
 import filelock
 
 from sentrep_core.errors import InputError
-from sentrep_core.files import patiently, write_json
+from sentrep_core.files import retry_if_locked, write_json
 from sentrep_core.paths import app_folder, home, is_classroom, shared_folders
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.private import forget_worst_errors
@@ -25,7 +25,7 @@ MAX_NAME = 80
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRun:
     name: str
     run: Run
     origin: Literal["shipped", "yours", "linked"]
@@ -46,7 +46,7 @@ def _entries(folder: Path) -> list[Path]:
     )
 
 
-def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Listed:
+def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> ListedRun:
     run = Run(entry)
     try:
         if origin == "linked":
@@ -55,28 +55,28 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
                 run = Run(Path(link["folder"]), str(link["name"]))
         run.check()
     except InputError as error:
-        return Listed(
+        return ListedRun(
             run.alias or run.__dict__.get("name", entry.name), run, origin, entry, str(error)
         )
-    return Listed(run.name, run, origin, entry, state=run.status().state)
+    return ListedRun(run.name, run, origin, entry, state=run.status().state)
 
 
 def shipped_runs() -> list[Run]:
     return [Run(folder) for folder in _entries(app_folder() / "checkpoints") if folder.is_dir()]
 
 
-def _is_shown_to_a_class(item: Listed) -> bool:
+def _is_shown_to_a_class(item: ListedRun) -> bool:
     return item.is_usable and (item.origin == "shipped" or item.run.folder in shared_folders())
 
 
-def list_runs() -> list[Listed]:
+def list_runs() -> list[ListedRun]:
     """Shipped first, then the user's, oldest first. One that cannot open says why."""
     entries = [
         *(_listed(run.folder, "shipped") for run in shipped_runs()),
         *(_listed(p, "yours") for p in _entries(home() / "runs") if p.is_dir()),
         *(_listed(p, "linked") for p in _entries(home() / "links")),
     ]
-    listed: dict[str, Listed] = {}
+    listed: dict[str, ListedRun] = {}
     for item in entries:
         name = item.name
         while name in listed:  # A folder that was copied in by hand.
@@ -88,7 +88,7 @@ def list_runs() -> list[Listed]:
     return list(listed.values())
 
 
-def find_listed(name: str) -> Listed:
+def find_listed(name: str) -> ListedRun:
     runs = list_runs()
     for item in runs:
         if item.name == name:
@@ -131,7 +131,7 @@ def free_name(wanted: str) -> str:
 
 
 @contextmanager
-def claiming(name: str) -> Iterator[None]:
+def reserving_name(name: str) -> Iterator[None]:
     """Keep a free name free while a run takes it."""
     home().mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(home() / "names.lock"):
@@ -152,13 +152,13 @@ def link_run(folder: str) -> str:
         if item.run.folder.resolve() == run.folder:
             return item.name
     name, entry = free_name(clean_name(run.name)), new_entry("links")
-    with claiming(name):
+    with reserving_name(name):
         entry.parent.mkdir(exist_ok=True)
         write_json(entry, {"name": name, "folder": str(run.folder)})
     return name
 
 
-def _confirm(item: Listed) -> None:
+def _confirm(item: ListedRun) -> None:
     """It must be just as it was listed, since another tab or a terminal may have changed it."""
     if item.origin == "shipped":
         raise InputError(f"{item.name} comes with sentrep, so it cannot be renamed or deleted.")
@@ -168,9 +168,9 @@ def _confirm(item: Listed) -> None:
         raise InputError(f"The run {item.name} {cause}, so nothing was done.")
 
 
-def rename_run(item: Listed, new_name: str) -> str:
+def rename_run(item: ListedRun, new_name: str) -> str:
     _confirm(item)
-    with claiming(new_name := clean_name(new_name)):
+    with reserving_name(new_name := clean_name(new_name)):
         if item.origin == "linked":
             write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
         elif item.run.is_bare:
@@ -180,7 +180,7 @@ def rename_run(item: Listed, new_name: str) -> str:
     return new_name
 
 
-def delete_run(item: Listed) -> None:
+def delete_run(item: ListedRun) -> None:
     """A linked run is only taken off the list."""
     _confirm(item)
     if item.origin == "linked" or item.entry.is_symlink():
@@ -190,4 +190,4 @@ def delete_run(item: Listed) -> None:
         raise InputError(f"{item.name} is still {item.state}. Stop it first.")
     if not item.problem:
         forget_worst_errors(item.run)
-    patiently(lambda: shutil.rmtree(item.entry))
+    retry_if_locked(lambda: shutil.rmtree(item.entry))

@@ -1,5 +1,8 @@
-"""The model that `sentrep_core.load` returns."""
+"""The model that `sentrep_core.load` returns, and the one cache of opened models."""
 
+from __future__ import annotations
+
+import json
 import os
 import threading
 import warnings
@@ -11,13 +14,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentrep_core.errors import InputError
-from sentrep_core.runs.folder import Need, Run
-from sentrep_core.runs.listing import find_run
+from sentrep_core.explain.rating import RATING_TABLE, RatingRegressor
+from sentrep_core.runs.folder import Run
+from sentrep_core.runs.listing import find_run, shipped_runs
+from sentrep_core.runs.vectors import vectors_in
+from sentrep_core.words.measures import STORED_MEASURES, WordMeasures
 
 if TYPE_CHECKING:
+    from sentrep_core.models.encoder import Encoder
+    from sentrep_core.models.glyph import GlyphEncoder
+    from sentrep_core.models.mixed import MixedEncoder
     from sentrep_core.models.network import Network
 
 _CHUNK = 20_000
+_KEPT_MODELS = 8
 
 
 def _warn(note: str) -> None:
@@ -25,7 +35,10 @@ def _warn(note: str) -> None:
 
 
 class Model:
-    """A trained model. Its weights, and torch, are loaded when they are first needed."""
+    """A trained model. Its weights, and torch, are loaded when they are first needed.
+
+    Every caller and visitor gets the same object, so nothing may change it.
+    """
 
     def __init__(self, run: Run, device: str = "auto") -> None:
         run.require("any")
@@ -33,11 +46,73 @@ class Model:
             from sentrep_core.models.encoder import pick_device
 
             pick_device(device)
-        self.run, self.device, self._lock = run, device, threading.Lock()
+        self.run = run
+        self.device = device
+        self._loading = threading.RLock()
         self._network: Network | None = None
+        self._measures: WordMeasures | None = None
 
     def __repr__(self) -> str:
         return f"<sentrep model {self.run.name}>"
+
+    @property
+    def network(self) -> Network:
+        from sentrep_core.runs.weights import trained_network
+
+        with self._loading:
+            if self._network is None:
+                self._network = trained_network(self.run, self.device)
+            return self._network
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.network.encoder
+
+    @property
+    def mixed(self) -> MixedEncoder:
+        self.run.require("words")
+        return self.network.mixed
+
+    @property
+    def glyph(self) -> GlyphEncoder:
+        self.run.require("detectors")
+        return self.network.glyph
+
+    @property
+    def measures(self) -> WordMeasures:
+        """What this model says of any word."""
+        with self._loading:
+            if self._measures is None:
+                self.run.require("words")
+                self._measures = WordMeasures(
+                    model_name=self.run.name,
+                    stamp=self.run.stamp,
+                    stored=self.run.table(STORED_MEASURES),
+                    base=self._base_measures(),
+                    load_vectors=lambda: vectors_in(self.run),
+                    load_encoder=lambda: self.mixed,
+                )
+            return self._measures
+
+    def _base_measures(self) -> WordMeasures | None:
+        """Cosines and counts are a corpus's, so a model with enriched vectors takes another's."""
+        with self.run.parsing("vocab.json"):
+            name = json.loads(self.run.read("vocab.json")).get("skip_gram", "")
+        if not name:
+            return None
+        # A run may be anybody's, so the model that it names is only ever a shipped one.
+        for shipped in shipped_runs():
+            if shipped.folder.name == name:
+                return open_model(shipped, self.device).measures
+        raise self.run.damaged("it builds on a model that does not come with sentrep")
+
+    def rating_regressor(self) -> RatingRegressor | None:
+        """How the model predicts a rating, if it has met rated pairs."""
+        table = self.run.table(RATING_TABLE)
+        if table is None:
+            return None
+        with self.run.parsing(f"{RATING_TABLE}.parquet"):
+            return RatingRegressor.stored(table)
 
     def encode(
         self, texts: Iterable[str], report: Callable[[str], None] = _warn
@@ -49,11 +124,12 @@ class Model:
         for at, text in enumerate(texts):
             if not isinstance(text, str):
                 raise InputError(f"texts[{at}] is {text!r}, which is not text.")
-        encoder = network_of(self).encoder
+        encoder = self.encoder
         vectors = np.empty((len(texts), encoder.width), np.float32)
         for at in range(0, len(texts), _CHUNK):
             vectors[at : at + _CHUNK] = encoder.encode(texts[at : at + _CHUNK]).numpy()
-        if len(unread := np.flatnonzero(np.isnan(vectors[:, 0]))):
+        unread = np.flatnonzero(np.isnan(vectors[:, 0]))
+        if len(unread):
             report(
                 f"{len(unread)} of {len(texts)} texts have nothing that {self.run.name} can read, "
                 f"so their rows are NaN. The first is number {unread[0] + 1}."
@@ -64,26 +140,18 @@ class Model:
 
 
 ModelLike = Model | str | os.PathLike[str]
+_OPENING = threading.Lock()  # Or visitors who come together would each open a copy.
 
 
-@lru_cache(maxsize=2)
-def _recent(run: Run, name: str, stamp: str, device: str) -> Model:
-    """So that calls in a row load a model once."""
+@lru_cache(maxsize=_KEPT_MODELS)
+def _cached_model(run: Run, name: str, stamp: str, device: str) -> Model:
+    """The name and the stamp are in the key, since a folder's run can be renamed or replaced."""
     return Model(run, device)
 
 
-def as_model(model: ModelLike, device: str = "auto") -> Model:
+def open_model(model: ModelLike | Run, device: str = "auto") -> Model:
     if isinstance(model, Model):
         return model
-    return _recent(run := find_run(model), run.name, run.stamp, device)
-
-
-def network_of(model: ModelLike, need: Need = "any") -> "Network":
-    from sentrep_core.runs.weights import trained_network
-
-    model = as_model(model)
-    if need != "any":
-        model.run.require(need)
-    with model._lock:
-        model._network = model._network or trained_network(model.run, model.device)
-    return model._network
+    run = model if isinstance(model, Run) else find_run(model)
+    with _OPENING:
+        return _cached_model(run, run.name, run.stamp, device)

@@ -9,7 +9,7 @@ import torch
 from sentrep_core.files import write_json, write_whole
 from sentrep_core.models.network import Network
 from sentrep_core.runs.folder import Run
-from sentrep_core.training.fit import State
+from sentrep_core.training.fit import TrainingState
 
 _POINTER = "state/current"
 _PROGRESS = ("step", "best_epoch", "best_score", "history")
@@ -39,7 +39,7 @@ def _restore_generators(states: dict[str, torch.Tensor], device: torch.device) -
         torch.get_device_module(device).set_rng_state(states[device.type], device)
 
 
-def save_state(run: Run, network: Network, state: State, seconds: float) -> None:
+def save_state(run: Run, network: Network, state: TrainingState, seconds: float) -> None:
     state.check_finite()
     groups = {
         "weights": network.state_dict(),
@@ -61,7 +61,7 @@ def save_state(run: Run, network: Network, state: State, seconds: float) -> None
         _drop_unused_states(run)
 
 
-def restore_state(run: Run, network: Network, state: State) -> float:
+def restore_state(run: Run, network: Network, state: TrainingState) -> float:
     """Returns how long the run has trained."""
     folder = f"state/{saved_state(run)}"
     with run.parsing("its resume state"):

@@ -1,46 +1,32 @@
 """A run's tensors, saved and loaded."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import safetensors.torch
 import torch
 from torch import Tensor
 
 from sentrep_core.data.vectors import SCALES, packed, quantise, unpacked_weights
-from sentrep_core.files import write_json, write_whole
-from sentrep_core.models.encoder import Assets, Encoder, pick_device
-from sentrep_core.models.glyph import GlyphEncoder
-from sentrep_core.models.mixed import MixedEncoder
+from sentrep_core.models.encoder import Assets, pick_device
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import build_assets
 from sentrep_core.runs.folder import Run
-from sentrep_core.runs.words import vectors_in
+from sentrep_core.runs.vectors import vectors_in
 
-ENCODERS: dict[str, tuple[Callable[[Any, Assets], Encoder], str]] = {
-    "mixed": (MixedEncoder, MixedEncoder.assets_file),
-    "glyph": (GlyphEncoder, GlyphEncoder.assets_file),
-}
-TEACHER_OUTPUTS = "data/lessons.safetensors"
 WEIGHTS = "weights.safetensors"
-
-
-def write_assets(run: Run, file: str, assets: Assets) -> None:
-    write_json(run.path("vocab.json"), assets.vocab)
-    write_whole(run.path(file), safetensors.torch.save(assets.tensors))
 
 
 def build_network(run: Run) -> Network:
     """With untrained weights."""
-    build, file = ENCODERS[run.config.model]
+    file = run.family.assets_file
     with run.parsing("vocab.json"):
         vocab = json.loads(run.read_checked("vocab.json"))
     with run.parsing(file):
         assets = Assets(vocab, safetensors.torch.load(run.read_checked(file)))
         if run.is_corpus:
             assets = build_assets(vectors_in(run).simplified(), {})
-        return Network(build(run.config, assets), run.record.task, run.record.labels)
+        return Network(run.family.encoder(run.config, assets), run.record.task, run.record.labels)
 
 
 def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int = 8) -> bytes:

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from sentrep_core.analysis.words import word_form
 from sentrep_core.config import Settings
 from sentrep_core.errors import InputError
+from sentrep_core.words.table import word_form
 
 Layout = Literal["two-way", "four-way"]
 USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}

@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from sentrep_core.lexicon.facts import strokes
-from sentrep_core.lexicon.table import shipped
 from sentrep_core.study.design import Design
 from sentrep_core.text import dictionary
+from sentrep_core.words.facts import strokes
+from sentrep_core.words.lexicon import shipped
 
 _DRAWS = 60
 Slot = tuple[str, Sequence[str]]

@@ -9,11 +9,11 @@ import pandas as pd
 
 from sentrep_core.data.export import csv_bytes, xlsx_bytes
 from sentrep_core.errors import InputError
-from sentrep_core.lexicon.codebook import codebook
 from sentrep_core.study.balance import balance
 from sentrep_core.study.design import Design
 from sentrep_core.study.saved_design import design_file
 from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.words.codebook import codebook
 
 Shown = Literal["stimuli", "balance", "alternatives", "lists", "rating-sheet", "methods"]
 _INSTRUCTIONS = [

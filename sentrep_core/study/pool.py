@@ -11,11 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
-from sentrep_core.analysis.words import flagged, select_words, word_form
 from sentrep_core.data.export import beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.study.design import Design, Factor
+from sentrep_core.words.table import flagged, select_words, word_form
 
 TOLERANCES = {
     "log_frequency": 0.15,

@@ -7,11 +7,12 @@ from typing import Annotated, NamedTuple
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
-import sentrep_core
-from sentrep_core.analysis.words import word_form
 from sentrep_core.errors import InputError
-from sentrep_core.study.design import MOST_SETS, Design, Lock
+from sentrep_core.study.design import MOST_SETS, Design, Factor, Lock
 from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.version import __version__
+from sentrep_core.words.codebook import CODEBOOK
+from sentrep_core.words.table import word_form
 
 _FORMAT = 1
 Word = Annotated[str, Field(min_length=1, max_length=100)]
@@ -34,7 +35,7 @@ class _File(BaseModel):
     words: list[dict[str, str | float | None]]
 
 
-class Saved(NamedTuple):
+class SavedDesign(NamedTuple):
     design: Design
     """With its words, so that it gives the same lists."""
     words: pd.DataFrame
@@ -56,7 +57,7 @@ def design_file(built: Stimuli) -> bytes:
     words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
     saved = {
         "format": _FORMAT,
-        "sentrep": sentrep_core.__version__,
+        "sentrep": __version__,
         "pool": built.pool.origin,
         "size": built.pool.origin_size,
         "design": built.design.model_dump(),
@@ -105,7 +106,25 @@ def _check_words(file: _File, name: str) -> None:
             )
 
 
-def read_design(content: bytes, name: str) -> Saved:
+def _with_todays_names(design: Design, own_columns: list[str]) -> Design:
+    """In a file of release b1abba7, a user's column may have one of our names, such as strokes.
+
+    There ours is sentrep_strokes. Today theirs is input_strokes.
+    """
+    names = {}
+    for column in own_columns:
+        if column in CODEBOOK:
+            names[column] = f"input_{column}"
+            names[f"sentrep_{column}"] = column
+    factors = []
+    for factor in design.factors:
+        column = Factor.parse(factor).column
+        factors.append(names.get(column, column) + factor.removeprefix(column))
+    tolerances = {names.get(column, column): limit for column, limit in design.tolerances.items()}
+    return design.model_copy(update={"factors": tuple(factors), "tolerances": tolerances})
+
+
+def read_design(content: bytes, name: str) -> SavedDesign:
     file = _parsed(content, name)
     _check_words(file, name)
     steps_so_far = len(file.design.excluded)
@@ -119,4 +138,5 @@ def read_design(content: bytes, name: str) -> Saved:
         }
     )
     words = pd.DataFrame(file.words).astype({"word": str})
-    return Saved(design, words, file.pool, file.size, file.model)
+    design = _with_todays_names(design, list(words.columns.drop("word")))
+    return SavedDesign(design, words, file.pool, file.size, file.model)

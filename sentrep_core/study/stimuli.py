@@ -7,13 +7,12 @@ from itertools import islice
 
 import pandas as pd
 
-from sentrep_core.analysis.words import word_form
-from sentrep_core.data.export import ADDED_LATER
 from sentrep_core.errors import InputError
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.extras import described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
 from sentrep_core.study.pool import Pool, condition_name, conditions
+from sentrep_core.words.table import word_form
 
 _FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
 _TRIES = 4
@@ -201,7 +200,7 @@ def build_stimuli(
     )
     ahead = list(dict.fromkeys([*_FIRST.split(), *design.reported]))
     rest = pool.words.columns.difference(ahead, sort=False)
-    items = items[[*ahead, *sorted(rest, key=lambda name: name in ADDED_LATER)]]
+    items = items[[*ahead, *rest]]
     for at, factor in enumerate(design.crossed if design.factors else []):
         items[f"{factor.column}_level"] = [levels[at] for _, levels, _ in places]
 

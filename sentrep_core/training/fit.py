@@ -9,9 +9,9 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from sentrep_core.analysis.evaluation import predict, scores
 from sentrep_core.errors import InputError
 from sentrep_core.models.network import Network
+from sentrep_core.models.scoring import predict, score_answers
 from sentrep_core.training.objectives import Loss, backward
 from sentrep_core.training.optimiser import Optimiser
 
@@ -19,7 +19,7 @@ _POINTS_AN_EPOCH = 10
 
 
 @dataclass(frozen=True)
-class Data:
+class TrainingData:
     rows: int
     """How many there are to train on. The losses know them by number."""
     validation: Mapping[str, pd.DataFrame]
@@ -30,7 +30,7 @@ class Data:
 
 
 @dataclass
-class State:
+class TrainingState:
     """With the weights and torch's generator, all that a stopped run needs to go on."""
 
     optimiser: Optimiser
@@ -43,7 +43,7 @@ class State:
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
     @classmethod
-    def initial(cls, network: Network) -> "State":
+    def initial(cls, network: Network) -> "TrainingState":
         return cls(Optimiser(network), torch.zeros(2, device=network.encoder.device))
 
     def check_finite(self, *more: Tensor) -> None:
@@ -56,13 +56,13 @@ class State:
 
 def fit(
     network: Network,
-    data: Data,
+    data: TrainingData,
     losses: Sequence[Loss],
-    on_step: Callable[[State], bool] = lambda state: True,
-    state: State | None = None,
-) -> State:
-    """Train until the last epoch ends, or until `on_step` returns False."""
-    config, state = network.encoder.config, state or State.initial(network)
+    on_step: Callable[[TrainingState], None] = lambda state: None,
+    state: TrainingState | None = None,
+) -> TrainingState:
+    """Train until the last epoch ends. `on_step` may raise to stop, and `state` then resumes."""
+    config, state = network.encoder.config, state or TrainingState.initial(network)
     steps = data.steps_an_epoch(config.batch_size)
     for epoch in range(state.step // steps, config.epochs):
         # Seeded by the epoch and the step, so that a resumed run draws what this one would have.
@@ -82,18 +82,17 @@ def fit(
                 state.recent_loss.zero_()
             if state.step % steps == 0:
                 validate(network, data, state, epoch + 1)
-            if not on_step(state):
-                return state
+            on_step(state)
     return state
 
 
-def validate(network: Network, data: Data, state: State, epoch: int) -> None:
+def validate(network: Network, data: TrainingData, state: TrainingState, epoch: int) -> None:
     """Keep the best epoch's weights. With two validation sets, their main scores' mean decides."""
     state.check_finite(*network.parameters())
     network.eval()
     point, main = state.history[-1], []
     for split, rows in data.validation.items():
-        named = scores(predict(network, rows))
+        named = score_answers(predict(network, rows))
         point |= {f"{split}_{k}": None if math.isnan(v) else round(v, 5) for k, v in named.items()}
         main.append(next(iter(named.values())))
     point["valid"] = score = None if np.isnan(main).any() else round(float(np.mean(main)), 5)

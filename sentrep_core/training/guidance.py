@@ -37,7 +37,7 @@ def _parts(encoder: MixedEncoder, forms: list[str]) -> tuple[Words, WordParts]:
 
 
 def _guide_error(encoder: MixedEncoder, guide: pd.DataFrame) -> Error:
-    """`guide` is as `lexicon/guide.py` makes it."""
+    """`guide` is as `words/guide.py` makes it."""
     guide = guide[~guide["is_kept_out"]]
     forms, wholes = guide["form"].tolist(), torch.tensor(guide["whole"].tolist())
     sides = guide[["form", "boundary", "c1", "c2"]].to_numpy().tolist()
@@ -94,9 +94,9 @@ def _drift(encoder: MixedEncoder) -> Error:
 
 
 def fit_gate(
-    encoder: MixedEncoder, guide: pd.DataFrame, share: float, on_step: Callable[[int, int], bool]
-) -> bool:
-    """For this share of `guide_epochs`, unless `on_step` returns False. Says whether it ended.
+    encoder: MixedEncoder, guide: pd.DataFrame, share: float, on_step: Callable[[int, int], None]
+) -> None:
+    """For this share of `guide_epochs`.
 
     Each character's gain follows its rating, and the contribution ratio follows the word's.
     """
@@ -114,9 +114,7 @@ def fit_gate(
         torch.stack([error(rng) for error in errors]).sum().backward()
         optimiser.step()
         optimiser.zero_grad()
-        if not on_step(step + 1, steps):
-            return False
-    return True
+        on_step(step + 1, steps)
 
 
 def word_loss(encoder: MixedEncoder) -> Loss:

@@ -20,8 +20,8 @@ import pandas as pd
 import typer
 
 import sentrep_core
-from sentrep_core import cli
-from sentrep_core.config import PRESETS
+from sentrep_core.families.presets import presets
+from sentrep_research.cli import app
 
 HERE = Path(__file__).resolve().parent
 RELEASE = Path(sentrep_core.__file__).parents[1]
@@ -148,8 +148,8 @@ def record(out):
     out.mkdir()
     recorded = {
         "manual": manual(),
-        "flags": flags(typer.main.get_command(cli.app)),
-        "configs": {preset: sentrep(f"train {preset} --show") for preset in PRESETS},
+        "flags": flags(typer.main.get_command(app)),
+        "configs": {preset: sentrep(f"train {preset} --show") for preset in presets()},
         "texts": TEXTS,
     }
     with TemporaryDirectory() as home, TemporaryDirectory() as scratch:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from sentrep_core.analysis.predictions import Progress, no_progress
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.progress import Progress, no_progress
 from sentrep_core.study.regression import random_effects, write_up
 from sentrep_core.study.regression.fitting import Fit, Model, expected_seconds
 from sentrep_core.study.regression.limits import check_time

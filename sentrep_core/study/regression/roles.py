@@ -9,9 +9,9 @@ import pandas as pd
 from sentrep_core.data.columns import by_heading, is_numeric, is_row_number, numbers
 from sentrep_core.data.headings import heading_key
 from sentrep_core.data.sources import Input
-from sentrep_core.lexicon.table import shipped
 from sentrep_core.text.dictionary import jieba_words
 from sentrep_core.text.script import has_han
+from sentrep_core.words.lexicon import shipped
 
 _YES = ["true", "yes", "是"]
 _NO = ["false", "no", "否"]

@@ -1,0 +1,162 @@
+"""Why did the glyph model choose this topic for this text?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import Floats
+from sentrep_core.text.glyphs import BLANK, Bitmap
+
+if TYPE_CHECKING:
+    from sentrep_core.models.glyph import GlyphEncoder
+    from sentrep_core.models.network import Network
+
+_MINOR = 0.2
+"""An n-gram with under this share of the strongest one's contribution decides nothing."""
+
+
+@dataclass(frozen=True)
+class TextExplanation:
+    units: list[str]
+    probabilities: pd.Series[float]
+    topic: str
+    activations: dict[int, Floats]
+    """For each n, [windows, detectors]."""
+    contributions: dict[int, Floats]
+    windows: pd.DataFrame
+    """start, end, ngram and contribution, the largest first."""
+    directions: dict[int, list[str]]
+    """For each n, the way in which each detector reads."""
+    gap: str
+    """What stands between two units."""
+    note: str
+
+    def ngrams(self, n: int) -> list[str]:
+        return [
+            self.gap.join(self.units[at : at + n]) for at in range(max(len(self.units) - n + 1, 1))
+        ]
+
+    def by_unit(self) -> Floats:
+        """Each window's contribution, spread evenly over its units."""
+        shares = np.zeros(len(self.units))
+        for start, end, value in self.windows[["start", "end", "contribution"]].to_numpy():
+            shares[int(start) : int(end)] += value / (end - start)
+        return shares
+
+    def deciding(self, most: int = 3) -> pd.DataFrame:
+        """The windows that do most for the topic and do not overlap."""
+        taken: set[int] = set()
+        kept: list[int] = []
+        for at, (start, end) in enumerate(
+            zip(self.windows["start"], self.windows["end"], strict=True)
+        ):
+            if len(kept) < most and taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                kept.append(at)
+        chosen = self.windows.iloc[kept]
+        least = max(_MINOR * self.windows["contribution"].max(), 0)
+        return chosen[chosen["contribution"] > least].reset_index(drop=True)
+
+
+def explain_text(network: Network, text: str, topic: str | None = None) -> TextExplanation:
+    encoder = network.glyph
+    units = encoder.read(text)
+    if not units:
+        raise InputError(
+            "The font can draw none of this text." if text.strip() else "The text is empty."
+        )
+    traced = network.trace([units], [network.labels.index(topic)] if topic else [])
+    directions = {group.span: group.directions for group in encoder.detectors}
+    activations, contributions = (
+        {
+            n: values[0, : max(len(units) - n + 1, 1)]
+            for n, values in zip(directions, maps, strict=True)
+        }
+        for maps in (traced.activations, traced.contributions)
+    )
+    rows = [
+        (start, min(start + n, len(units)), encoder.joined(units[start : start + n]), value)
+        for n, values in contributions.items()
+        for start, value in enumerate(values.sum(axis=1).tolist())
+    ]
+    windows = pd.DataFrame(rows, columns=["start", "end", "ngram", "contribution"])
+    return TextExplanation(
+        units,
+        pd.Series(traced.probabilities[0], network.labels),
+        network.labels[traced.topics[0]],
+        activations,
+        contributions,
+        windows.sort_values("contribution", ascending=False, ignore_index=True),
+        directions,
+        encoder.joined(["", ""]),
+        encoder.note(text),
+    )
+
+
+def blanked(units: Sequence[str], spans: Iterable[tuple[int, int]]) -> list[str]:
+    hidden = {at for start, end in spans for at in range(start, end)}
+    return [BLANK if at in hidden else unit for at, unit in enumerate(units)]
+
+
+def topic_probabilities(network: Network, units: Sequence[str]) -> pd.Series[float]:
+    return pd.Series(network.probabilities([units])[0].numpy(), network.labels)
+
+
+def glyph_images(encoder: GlyphEncoder, units: Sequence[str]) -> Bitmap:
+    return np.stack([encoder.image(unit) for unit in units])
+
+
+def look_alikes(encoder: GlyphEncoder, unit: str, most: int = 8) -> list[str]:
+    """The training units whose images are nearest, pixel by pixel."""
+    stored = encoder.assets.tensors["bitmaps"].flatten(1).float()
+    distances = (stored - stored.new_tensor(encoder.image(unit).ravel())).norm(dim=1)
+    nearest = (
+        encoder.assets.vocab["units"][row] for row in distances.argsort()[: most + 2].tolist()
+    )
+    return [other for other in nearest if other not in (unit, BLANK)][:most]
+
+
+def pixel_kernel(encoder: GlyphEncoder, n: int, detector: int) -> tuple[Floats, float]:
+    """A kernel as it lies on the raw pixels, [n, height, width], and its bias."""
+    if encoder.config.glyph_layers or encoder.config.second_layer:
+        raise InputError("This model's kernels lie on learned features, so they are not images.")
+    detectors = encoder.detectors[encoder.config.sizes.index(n)]
+    kernel, bias = detectors.weight[:, detector].detach(), detectors.bias[detector].detach()
+    if encoder.config.whiten:
+        kernel = kernel @ encoder.whitening.T
+        bias = bias - (kernel @ encoder.mean).sum()
+    return kernel.cpu().reshape(-1, *encoder.shape).numpy(), float(bias)
+
+
+def _random_spans(
+    sizes: Sequence[int], length: int, rng: np.random.Generator
+) -> list[tuple[int, int]]:
+    """Spans of these sizes that do not overlap, every arrangement as likely as any other."""
+    pieces = rng.permutation([*sizes, *[0] * (length - sum(sizes))])
+    ends = np.maximum(pieces, 1).cumsum()
+    return [(int(end - size), int(end)) for size, end in zip(pieces, ends, strict=True) if size]
+
+
+def faithfulness(
+    network: Network, texts: Sequence[str], top: int = 2, seed: int = 0
+) -> dict[str, float]:
+    """The predicted topic's mean probability: whole, less its top n-grams, less random ones."""
+    rng, variants, topics = np.random.default_rng(seed), [], []
+    for text in filter(network.encoder.read, texts):
+        explanation = explain_text(network, text)
+        spans = list(explanation.deciding(top)[["start", "end"]].itertuples(index=False, name=None))
+        chance = _random_spans([end - start for start, end in spans], len(explanation.units), rng)
+        variants += [
+            explanation.units,
+            blanked(explanation.units, spans),
+            blanked(explanation.units, chance),
+        ]
+        topics += [network.labels.index(explanation.topic)] * 3
+    kept = network.probabilities(variants)[range(len(topics)), topics].view(-1, 3).mean(dim=0)
+    return dict(zip(("whole", "top_blanked", "random_blanked"), kept.tolist(), strict=True))

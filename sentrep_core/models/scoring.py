@@ -1,0 +1,109 @@
+"""How well does a model do on labelled texts, rated pairs or paraphrases?"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import by_percentile_gap, pearson, spearman, unit
+from sentrep_core.models.predictions import classify_texts, similarities
+
+if TYPE_CHECKING:
+    from sentrep_core.models.network import Network
+
+_CANDIDATES = 2000
+
+
+def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
+    """The examples with the model's answers. Unrated pairs get the `rank` of each true partner."""
+    if "text" in examples:
+        answers = classify_texts(network, examples["text"].tolist())
+    else:
+        first, second = examples["sentence1"].tolist(), examples["sentence2"].tolist()
+        answers = similarities(network, first, second)
+        if "label" not in examples and "confidence" in answers:  # No classes were asked for.
+            answers = answers.drop(columns=["predicted", "confidence"])
+        if "rating" not in examples and "label" not in examples:
+            answers["rank"] = _partner_ranks(network, first, second)
+    return pd.concat([examples.reset_index(drop=True), answers], axis=1)
+
+
+def _partner_ranks(network: Network, first: list[str], second: list[str]) -> list[float]:
+    encoder, partner_ranks = network.encoder, []
+    for start in range(0, len(first), _CANDIDATES):
+        left, right = (
+            unit(encoder.encode(texts[start : start + _CANDIDATES]).numpy())
+            for texts in (first, second)
+        )
+        scores = left @ right.T
+        own = scores.diagonal()
+        # A tie counts against the model, or one vector for every text would score perfectly.
+        partner_ranks += np.where(
+            np.isnan(own), np.inf, (scores >= own[:, None]).sum(axis=1)
+        ).tolist()
+    return partner_ranks
+
+
+def score_answers(answers: pd.DataFrame) -> dict[str, float]:
+    """The first score is the one that picks the epoch. An unread text counts as wrong."""
+    if "label" in answers:
+        from sklearn.metrics import f1_score
+
+        labels, predicted = answers["label"], answers["predicted"]
+        f1 = f1_score(labels, predicted, labels=labels.unique(), average="macro")
+        return {"accuracy": float((labels == predicted).mean()), "macro_f1": float(f1)}
+    if "rating" in answers:
+        both = answers.get("predicted", answers["similarity"]), answers["rating"]
+        return {"pearson": pearson(*both), "spearman": spearman(*both)}
+    return {"reciprocal_rank": float((1 / answers["rank"]).mean())}
+
+
+def evaluate(
+    network: Network, examples: pd.DataFrame, name: str = "This model"
+) -> dict[str, float]:
+    if "label" in examples:
+        labels = network.pairs.labels if network.pairs else network.labels * ("text" in examples)
+        if not labels:
+            raise InputError(f"{name} was not trained on labelled pairs.")
+        if foreign := sorted(set(examples["label"]) - set(labels)):
+            raise InputError(
+                f"{name} has no class {', '.join(foreign[:5])}. Its classes are "
+                f"{', '.join(labels[:20])}."
+            )
+    answers = predict(network, examples)
+    answered = answers["confidence" if "label" in examples else "similarity"].notna()
+    return {"rows": len(answers), "answered": int(answered.sum())} | score_answers(answers)
+
+
+def confusion(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers.groupby(["label", "predicted"]).size().rename("count").reset_index()
+
+
+def worst_errors(answers: pd.DataFrame, most: int = 50) -> pd.DataFrame:
+    """The surest wrong classes, or the pairs that the model and people order most differently."""
+    if "label" in answers:
+        return answers[answers["label"] != answers["predicted"]].nlargest(most, "confidence")
+    if "rating" not in answers:
+        return answers[answers["rank"] > 1].nlargest(most, "rank")
+    both = answers.dropna(subset=["similarity", "rating"])
+    return by_percentile_gap(both, both.get("predicted", both["similarity"]), both["rating"])[:most]
+
+
+def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
+    """Rated pairs in bands of similarity, with the ratings that people gave in each band."""
+    ordered = answers.dropna(subset=["similarity", "rating"]).sort_values("similarity")
+    bands = (
+        np.arange(len(ordered)) * int(np.clip(len(ordered) // 20, 2, 12)) // max(len(ordered), 1)
+    )
+    return ordered.groupby(bands).agg(
+        pairs=("rating", "size"),
+        lowest=("similarity", "min"),
+        similarity=("similarity", "median"),
+        highest=("similarity", "max"),
+        rating=("rating", "mean"),
+        rating_low=("rating", lambda ratings: ratings.quantile(0.25)),
+        rating_high=("rating", lambda ratings: ratings.quantile(0.75)),
+    )

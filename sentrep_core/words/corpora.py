@@ -1,0 +1,79 @@
+"""Which words are more transparent in one corpus than in another?"""
+
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.errors import InputError
+from sentrep_core.text.script import is_han
+from sentrep_core.words.lexicon import look_up, usual_boundaries
+from sentrep_core.words.space import WordSpace
+from sentrep_core.words.table import word_form
+
+Measure = Literal["caoss", "cosine"]
+_LEAST_SHARED = 10
+_WITH_NEIGHBOURS = 100
+
+
+def _side(space: WordSpace, words: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    spelled = list(map(space.spelling, words["form"]))
+    counts = np.array(list(map(space.vocabulary.count, spelled)), float)
+    values = space.measures(spelled, words["boundary"].tolist())[measure].to_numpy()
+    total = sum(space.vocabulary.counts or [1])
+    return pd.DataFrame({"count": counts, "per_million": 1e6 * counts / total, measure: values})
+
+
+def _standard(
+    side: pd.DataFrame, measure: Measure, is_shared: "pd.Series[bool]"
+) -> "pd.Series[float]":
+    """Cosines rise with a word's count, and differ in scale between spaces. Both are taken out."""
+    logs = np.log10(side["count"].fillna(1).clip(lower=1))
+    powers = np.vander(logs, 3)
+    trend = np.linalg.lstsq(powers[is_shared], side[measure][is_shared])[0]
+    residuals: pd.Series[float] = side[measure] - powers @ trend
+    return (residuals / residuals[is_shared].std()).where(is_shared)
+
+
+def compare_spaces(
+    spaces: Sequence[WordSpace], asked: Sequence[str] | None, measure: Measure, least: int
+) -> pd.DataFrame:
+    """The words asked for, or else all that both have, the more transparent in the first on top."""
+    if measure not in get_args(Measure):
+        raise InputError(f"The measure is caoss or cosine, not {measure}.")
+    one, other = (
+        {word_form(w) for w in space.vocabulary.words if len(w) > 1 and is_han(w)}
+        for space in spaces
+    )
+    wanted = list(map(word_form, asked or ()))
+    forms = list(dict.fromkeys([*sorted(one & other), *wanted]))
+    words = look_up(forms, usual_boundaries(forms))
+    sides = [_side(space, words, measure) for space in spaces]
+    first, second = ((side["count"] >= least) & side[measure].notna() for side in sides)
+    if (is_shared := first & second).sum() < _LEAST_SHARED:
+        raise InputError(
+            f"Only {is_shared.sum()} words occur {least} times in both corpora, and a comparison "
+            f"needs {_LEAST_SHARED}. Give more text, or lower the least count."
+        )
+    table = pd.DataFrame({"word": forms})
+    scores = [_standard(side, measure, is_shared) for side in sides]
+    table["difference"] = scores[0] - scores[1]
+    for name, side, score in zip(("first", "second"), sides, scores, strict=True):
+        table = table.join(side.assign(score=score).add_prefix(f"{name}_"))
+    table = table.join(words[["transparency", "english", "flags"]])
+    table["note"] = np.where(
+        is_shared, "", f"under {least} times in a corpus, or has no constituents there"
+    )
+    if asked is None:
+        table = table[is_shared].sort_values("difference", ascending=False, ignore_index=True)
+    else:
+        table = table.set_index("word", drop=False).loc[wanted].reset_index(drop=True)
+    places = np.arange(len(table))
+    ends = table["word"][(places < _WITH_NEIGHBOURS) | (places[::-1] < _WITH_NEIGHBOURS)]
+    for name, space in zip(("first", "second"), spaces, strict=True):
+        near = [space.neighbours(space.vectors([s])[0], 5, [s]) for s in map(space.spelling, ends)]
+        table[f"{name}_neighbours"] = pd.Series(
+            [" ".join(n["word"]) for n in near], ends.index, object
+        )
+    return table if asked is None else table.assign(word=list(asked))

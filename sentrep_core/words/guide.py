@@ -1,0 +1,113 @@
+"""The ratings that guide a gate: the lexicon's or a user's, on one scale, with a tenth kept out."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Container
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.data.columns import by_heading
+from sentrep_core.data.ratings import by_rater, likely_layout
+from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
+from sentrep_core.metrics import spearman
+from sentrep_core.words.gate_weights import character_weights, contributions, side_gates
+from sentrep_core.words.lexicon import look_up, shipped
+from sentrep_core.words.table import parse_word
+
+if TYPE_CHECKING:
+    from sentrep_core.models.mixed import MixedEncoder
+
+GUIDE_WORDS = "analyses/guide-words"
+GUIDE_REPORT = "analyses/guide"
+GUIDED = "guided"
+KEPT_OUT = "kept out"
+UNRATED = "no rating"
+LEXICON = "lexicon"
+CREDIT = "(the gate's guide) sentrep's model-labelled transparency ratings"
+GUIDED_GATE_CAVEAT = (
+    "The guided gate was taught from model-labelled ratings, so it is no independent evidence "
+    "for them."
+)
+LEAST_WORDS = 20
+_RATINGS = ["whole", "c1", "c2"]
+
+
+def is_kept_out(form: str) -> bool:
+    """By the word alone, so that every run keeps out the same ones."""
+    return int.from_bytes(hashlib.sha256(f"guide {form}".encode()).digest()[:4]) % 10 == 0
+
+
+def lexicon_ratings() -> pd.DataFrame:
+    """Of the words that were read and labelled. Estimates guide nothing."""
+    rated = shipped().query("basis == 'rated'").reset_index()
+    names = {"score": "whole", "c1_score": "c1", "c2_score": "c2"}
+    return rated[["form", "boundary", *names]].rename(columns=names)
+
+
+def as_guide(ratings: pd.DataFrame, characters: Container[str], name: str) -> pd.DataFrame:
+    """From ratings on any scale. Those of a word and of its parts fill in for each other."""
+    is_usable = [all(c in characters for c in form) for form in ratings["form"]]
+    guide = ratings[(ratings["boundary"] > 0) & np.array(is_usable, bool)].dropna(
+        subset=_RATINGS, how="all"
+    )
+    guide = guide.groupby(["form", "boundary"], as_index=False).mean().drop_duplicates("form")
+    for columns in (["whole"], ["c1", "c2"]):
+        low, high = guide[columns].min().min(), guide[columns].max().max()
+        guide[columns] = (guide[columns] - low) / (high - low)
+    guide["whole"] = guide["whole"].fillna(guide[["c1", "c2"]].mean(axis=1))
+    guide = guide.fillna({"c1": guide["whole"], "c2": guide["whole"]}).dropna()
+    if len(guide) < LEAST_WORDS:
+        raise InputError(
+            f"A guide needs {LEAST_WORDS} words of two or more Chinese characters, with ratings "
+            f"that differ. {name} has {len(guide)}."
+        )
+    return guide.assign(is_kept_out=guide["form"].map(is_kept_out)).reset_index(drop=True)
+
+
+def own_guide(given: Input, characters: Container[str]) -> tuple[pd.DataFrame, str]:
+    """From ratings of words, of their constituents, or both. With a note on how they were read."""
+    numeric, name = given.numeric_columns, given.table.name
+    columns = {side: by_heading(numeric, f"{side}_rating") for side in ("c1", "c2")}
+    if any(columns.values()):
+        columns["whole"] = given.columns.get("rating") or by_heading(numeric, "rating")
+        used = {role: column for role, column in columns.items() if column}
+        ratings = pd.DataFrame({role: given.numbers(column) for role, column in used.items()})
+        ratings.index, headings = pd.Index(given.cells("word")), list(used.values())
+    elif (layout := likely_layout(given)).is_time:
+        raise InputError(f"{name} holds reaction times, and a guide needs transparency ratings.")
+    else:
+        ratings, headings = by_rater(given, layout).mean(axis=1).to_frame("whole"), layout.values
+    forms, boundaries, _ = zip(*map(parse_word, ratings.index.tolist() or [""]), strict=True)
+    places = look_up(forms, boundaries)[["form", "boundary"]]
+    ratings = ratings.reindex(columns=["whole", "c1", "c2"]).reset_index(drop=True)
+    guide = as_guide(places.join(ratings), characters, name)
+    return guide, (
+        f"The guide is {', '.join(headings)} of {name}, where higher is more transparent. It has "
+        f"{len(guide):,} usable words of {len(set(forms)):,}, and "
+        f"{guide['is_kept_out'].sum():,} are kept out to check the gate on."
+    )
+
+
+def agreement_with(encoder: MixedEncoder, ratings: pd.DataFrame) -> dict[str, float]:
+    """Spearman of the gate weights with c1 and c2, and of the contribution ratio with whole."""
+    forms = ratings["form"].tolist()
+    gates = side_gates(character_weights(encoder, forms), ratings["boundary"].tolist())
+    return {
+        "words": len(forms),
+        "gate_spearman": spearman(
+            gates.to_numpy().ravel(), ratings[["c1", "c2"]].to_numpy().ravel()
+        ),
+        "ratio_spearman": spearman(
+            contributions(encoder, forms)["contribution_ratio"], ratings["whole"]
+        ),
+    }
+
+
+def guide_report(encoder: MixedEncoder, guide: pd.DataFrame) -> pd.DataFrame:
+    groups = {GUIDED: guide[~guide["is_kept_out"]], KEPT_OUT: guide[guide["is_kept_out"]]}
+    rows = [{"group": name} | agreement_with(encoder, words) for name, words in groups.items()]
+    return pd.DataFrame(rows)

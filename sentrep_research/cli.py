@@ -1,0 +1,150 @@
+"""The whole `sentrep` command: the core's, and those for the papers and the shipped models."""
+
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+
+from sentrep_core import cli
+from sentrep_core.cli import manage
+from sentrep_core.cli.common import emit, progress_bar, say
+from sentrep_core.errors import InputError
+from sentrep_core.files import check_writable, write_output
+from sentrep_core.paths import MIXED_MODEL, home
+from sentrep_core.words.glosses import GLOSS_ENCODER
+
+
+def teach(
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="Data sets, text files or folders, mixed models."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new file, for --set teacher=FILE.")],
+    each: Annotated[int, typer.Option(min=1, help="The most texts from one source.")] = 25_000,
+    teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
+) -> None:
+    """Store a large encoder's vectors for unlabelled texts. Needs sentence-transformers."""
+    from sentrep_research.recipes import teacher as teaching
+
+    if out.exists() or not out.parent.is_dir():
+        raise InputError(f"{out} exists already, or its folder does not. Choose another.")
+    check_writable(out)
+    name = teacher or teaching.TEACHER
+    with progress_bar("Encoding") as progress:
+        write_output(
+            out, teaching.teach(sources, each, name, teaching.sentence_encoder(name, progress))
+        )
+
+
+def rebuild(
+    name: Annotated[str, typer.Argument(metavar="MODEL", help=f"Such as {MIXED_MODEL}.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    corpus: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="More text for the teacher.")
+    ] = None,
+) -> None:
+    """Build a shipped model again. Needs sentence-transformers, and fetches its teachers once."""
+    from sentrep_research.recipes import shipped
+
+    with progress_bar("Building") as progress:
+        shipped.rebuild(name, out, corpus, say, progress)
+    say(f"Wrote {name} to {out}")
+
+
+def reproduce(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, help="Default: as many as the paper ran.")
+    ] = None,
+    slow_seeds: Annotated[
+        int | None, typer.Option(min=1, help="For the slowest cells. Default: --seeds.")
+    ] = None,
+    vectors: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="English word vectors, for b-table5."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where the cells are kept. Default: SENTREP_HOME/results."
+        ),
+    ] = None,
+    stored: Annotated[
+        bool, typer.Option("--stored", help="Print the shipped results as Markdown. Runs nothing.")
+    ] = False,
+) -> None:
+    """Run the papers' experiments, or check the shipped models. Cells already done are kept."""
+    from sentrep_research.papers import report
+    from sentrep_research.papers.cells import Options
+    from sentrep_research.papers.registry import EXPERIMENTS, experiment
+
+    chosen = [experiment(name) for name in (EXPERIMENTS if names == ["all"] else names or [])]
+    if stored:
+        sections = [report.section(one, one.stored()) + "\n" for one in chosen]
+        print("\n".join(sections) or report.manual_page(), end="")
+        return
+    if not chosen:
+        emit(pd.DataFrame([{"experiment": e.name, "what": e.title} for e in EXPERIMENTS.values()]))
+        return
+    tables = []
+    for one in chosen:
+        try:
+            one.check_data()
+        except InputError as error:
+            if names != ["all"]:
+                raise
+            say(f"Passed over {one.name}. {error}")
+            continue
+        asked = Options(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
+        cells = one.run(out or home() / "results", asked, say)
+        tables.append(one.summarise(cells).assign(experiment=one.name))
+        for claim in one.claims(cells):
+            say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
+    if not tables:
+        raise InputError("No experiment has its data. `sentrep data` lists the sets.")
+    emit(pd.concat(tables))
+
+
+def glosses(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="sentrep reads sentrep_core/words/gloss_scores.")
+    ],
+) -> None:
+    """Recompute the shipped gloss scores. Needs sentence-transformers, and fetches a model."""
+    from sentrep_research.recipes.gloss_scores import write_gloss_scores
+    from sentrep_research.recipes.teacher import sentence_encoder
+
+    check_writable(out / "splits.parquet" if out.is_dir() else out)
+    with progress_bar("Encoding the glosses") as progress:
+        count = write_gloss_scores(out, sentence_encoder(GLOSS_ENCODER, progress))
+    say(f"Wrote the scores of {count:,} words to {out}")
+
+
+def lexicon(
+    out: Annotated[Path | None, typer.Option(help="Write a .csv for Excel, or an .xlsx.")] = None,
+    rebuild: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Build it again from the labels, with Unicode's data in DIR."
+        ),
+    ] = None,
+) -> None:
+    """Print the whole lexicon of model-labelled and estimated ratings."""
+    if rebuild:
+        from sentrep_research.recipes.lexicon import build
+
+        with progress_bar("Building") as progress:
+            say(f"Wrote the scores of {build(rebuild, progress):,} words.")
+    else:
+        manage.lexicon(out)
+
+
+app = cli.build_app(teach, rebuild, reproduce, glosses, lexicon)
+
+
+def main() -> None:
+    cli.main(app)

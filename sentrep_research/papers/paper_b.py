@@ -1,0 +1,123 @@
+"""The tables and claims of Liu et al., read from the cells."""
+
+import pandas as pd
+
+from sentrep_core.metrics import mean_interval
+from sentrep_research.papers import paper_b_cells as runs
+from sentrep_research.papers import verdicts
+from sentrep_research.papers.cells import Claim, described
+from sentrep_research.papers.verdicts import HOLDS, UNTESTED, grid, means, rows_ahead
+
+_CORPORA = list(runs.CORPORA)
+_RIVALS = ["char-CNN", "one-hot CNN", "word2vec CNN", "fastText"]
+_NEGLIGIBLE = 0.02
+_SCRIPTS = ["Simplified", "Traditional"]
+_PAIR_COLUMNS = ["SICK-E", "SICK-R Pearson", "SICK-R Spearman", "STS14 Pearson", "STS14 Spearman"]
+_QUOTED = ["fastText bag of words", "GloVe bag of words", "Skip-Thought"]
+
+
+def _table_2(cells: pd.DataFrame) -> pd.DataFrame:
+    places = grid([*runs.CLASSIFIERS, *runs.LIBRARIES], _CORPORA)
+    sizes = means(cells, "parameters", places)["mean"].round().astype("Int64")
+    return means(cells, "accuracy", places).assign(parameters=sizes)
+
+
+def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
+    claims = (
+        ("3D-ConvLM beats the four baselines.", [runs.FULL], _RIVALS),
+        ("Several n beat trigrams alone.", [runs.FULL], [runs.TRIGRAM]),
+        ("Two directions beat the two-layer variant's one.", [runs.TRIGRAM], [runs.TWO_LAYER]),
+        ("Two directions help with the number of kernels held equal.", [runs.FULL], [runs.ONE_WAY]),
+        ("Not in the paper: 3D-ConvLM beats a linear SVM.", [runs.FULL], ["TF-IDF, linear SVM"]),
+    )
+    sizes = table[table["column"] == _CORPORA[0]].set_index("row")["parameters"]
+    counts = (
+        f"On news titles it has {sizes[runs.FULL]:,}, and our char-CNN {sizes['char-CNN']:,}. Ours "
+        "is much smaller than the nine-layer original that the paper compares with."
+    )
+    judged = [claim._replace(verdict=UNTESTED) for claim in rows_ahead(table, _CORPORA, *claims)]
+    return [*judged, Claim("3D-ConvLM has far fewer parameters than char-CNN.", UNTESTED, counts)]
+
+
+def by_script(cells: pd.DataFrame) -> pd.DataFrame:
+    """Table 4's cells, some of which are Table 2's."""
+    shared = [
+        name for name, corpus in runs.CORPORA.items() if corpus == runs.SCRIPT_CORPORA.get(name)
+    ]
+    is_shared = (cells["row"] == runs.FULL) & cells["column"].isin(shared)
+    table = cells.assign(row=cells["row"].mask(is_shared, "Simplified")).dropna(subset="accuracy")
+    table = table[table["row"].isin(_SCRIPTS) & table["column"].isin(runs.SCRIPT_CORPORA)]
+    return table[["column", "row", "seed", "accuracy"]]
+
+
+def script_differences(cells: pd.DataFrame) -> pd.DataFrame:
+    """Traditional less Simplified. The two share each seed, so the interval is of paired runs."""
+    accuracies, rows = by_script(cells), []
+    for column in runs.SCRIPT_CORPORA:
+        paired = (
+            accuracies[accuracies["column"] == column]
+            .pivot(index="seed", columns="row", values="accuracy")
+            .dropna()
+        )
+        rows.append(
+            (column, len(paired), *mean_interval(paired["Traditional"] - paired["Simplified"]))
+        )
+    return pd.DataFrame(rows, columns=["column", "seeds", "difference", "low", "high"]).set_index(
+        "column"
+    )
+
+
+def _table_4(cells: pd.DataFrame) -> pd.DataFrame:
+    return means(by_script(cells), "accuracy", grid(_SCRIPTS, list(runs.SCRIPT_CORPORA)))
+
+
+def _no_difference(low: float, high: float) -> str:
+    if low > -_NEGLIGIBLE and high < _NEGLIGIBLE:
+        return HOLDS
+    return verdicts.FAILS if low > _NEGLIGIBLE or high < -_NEGLIGIBLE else verdicts.UNDECIDED
+
+
+def _table_4_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
+    claims = []
+    for column, seeds, difference, low, high in script_differences(cells).itertuples():
+        claim = f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}."
+        evidence = f"Traditional less Simplified is {100 * difference:+z.2f} points, in one seed."
+        if seeds > 1:
+            evidence = (
+                f"Traditional less Simplified is {100 * difference:+z.2f} points, with a 95% "
+                f"interval of {100 * low:+z.2f} to {100 * high:+z.2f} over {seeds} paired seeds."
+            )
+        claims.append(Claim(claim, _no_difference(low, high), evidence))
+    return claims
+
+
+def _table_5(cells: pd.DataFrame) -> pd.DataFrame:
+    long = cells.melt(["row", "column"], ["accuracy", "pearson", "spearman"], "measure").dropna()
+    long = long[long["column"].isin(runs.PAIR_TASKS)]
+    long["column"] += long["measure"].map(
+        {"accuracy": "", "pearson": " Pearson", "spearman": " Spearman"}
+    )
+    rows = list(dict.fromkeys([*runs.PAIR_MODELS, *long["row"], *_QUOTED]))
+    return means(long, "value", grid(rows, _PAIR_COLUMNS))
+
+
+def _table_5_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
+    table["mean"], claims = table["mean"].mask(table["row"].isin(_QUOTED), table["published"]), []
+    for row in runs.PAIR_MODELS:
+        model = row.removeprefix("3D-ConvLM, ")
+        sick = f"On SICK it is level with fastText's published figures, or better ({model})."
+        sts = f"On STS14 it beats the three published baselines ({model})."
+        (level,) = rows_ahead(table, _PAIR_COLUMNS[:3], (sick, [row], _QUOTED[:1]))
+        (ahead,) = rows_ahead(table, _PAIR_COLUMNS[3:], (sts, [row], _QUOTED))
+        level = level._replace(verdict=HOLDS) if level.verdict == verdicts.UNCLEAR else level
+        is_tested = row != runs.AS_PUBLISHED
+        claims += [c if is_tested else c._replace(verdict=UNTESTED) for c in (level, ahead)]
+    return claims
+
+
+TABLE_4 = described("b-table4", runs.table_4_cells, _table_4, _table_4_claims)
+EXPERIMENTS = [
+    described("b-table2", runs.table_2_cells, _table_2, _table_2_claims),
+    TABLE_4,
+    described("b-table5", runs.table_5_cells, _table_5, _table_5_claims),
+]

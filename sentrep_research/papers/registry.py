@@ -1,0 +1,28 @@
+"""The experiments that `sentrep reproduce` knows."""
+
+from sentrep_core.errors import InputError
+from sentrep_research.papers import (
+    false_positives,
+    gate,
+    paper_a,
+    paper_b,
+    people,
+    reaction_times,
+    shipped,
+    similarity,
+    todays_news,
+)
+from sentrep_research.papers.cells import Experiment
+
+SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
+SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
+SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
+SHIPPED += [reaction_times.REACTION_TIMES, false_positives.FALSE_POSITIVES, shipped.FIGURE_4]
+PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
+EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
+
+
+def experiment(name: str) -> Experiment:
+    if name not in EXPERIMENTS:
+        raise InputError(f"There is no experiment {name}. There are: {', '.join(EXPERIMENTS)}.")
+    return EXPERIMENTS[name]

@@ -1,0 +1,89 @@
+"""The model-labelled batches in `labels/`, as docs/rubric.md defines them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sentrep_core.metrics import spearman
+from sentrep_core.words.lexicon import RATINGS, STRUCTURES
+
+FOLDER = Path(__file__).parents[1] / "labels" / "ratings"
+MARKS = {"L": "loanword", "N": "name", "A": "abbreviation", "F": "figurative"}
+CLASSES = ["word_structure", "part_of_speech", *MARKS.values()]
+_RARER_FROM = "101"
+"""Batches from this one on sample rarer words than those before."""
+_STRUCTURES = dict(zip("定状联宾补主连缀叠单他", STRUCTURES, strict=True))
+_PARTS_OF_SPEECH = {
+    "n": "noun",
+    "v": "verb",
+    "a": "adjective",
+    "d": "adverb",
+    "r": "pronoun",
+    "m": "numeral",
+    "q": "classifier",
+    "f": "function word",
+    "i": "idiom",
+    "o": "other",
+}
+
+
+def read_labels(second: bool = False) -> pd.DataFrame:
+    """By form: the first labelling, or the second and independent one."""
+    rows = []
+    for file in sorted(FOLDER.glob("again-*.txt" if second else "[0-9]*.txt")):
+        for line in filter(str.strip, file.read_text(encoding="utf-8").splitlines()):
+            word, digits, structure, kind, *marks = line.split()
+            first, last, whole = map(int, digits)
+            rows.append(
+                (
+                    word.replace("|", ""),
+                    max(word.find("|"), 1),
+                    file.stem,
+                    whole,
+                    first,
+                    last,
+                    _STRUCTURES[structure],
+                    _PARTS_OF_SPEECH[kind],
+                    *(mark in "".join(marks) for mark in MARKS),
+                )
+            )
+    return pd.DataFrame(rows, columns=["form", "boundary", "batch", *RATINGS, *CLASSES]).set_index(
+        "form"
+    )
+
+
+def levelled(labels: pd.DataFrame) -> pd.DataFrame:
+    """Without each batch's own strictness. Batches are random samples, so they should look alike.
+
+    A digit becomes the mean of the digits that hold the same ranks in the pool it was drawn from.
+    """
+    pool = 2 * (labels.index.str.len() > 2) + (labels["batch"] >= _RARER_FROM)
+    sample, columns = [labels["batch"], pool], {}
+    for name in RATINGS:
+        digits = labels[name]
+        ranks = digits.groupby(sample).rank(method="first")
+        shares = (ranks - 0.5) / ranks.groupby(sample).transform("max")
+        pooled = shares.groupby(pool).transform(lambda s, d=digits: np.quantile(d[s.index], s))
+        columns[name] = pooled.groupby([*sample, digits]).transform("mean")
+    return pd.DataFrame(columns)
+
+
+def agreement(ours: pd.DataFrame, labels: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """For each field that both have: Spearman for a digit, and Cohen's kappa for a class."""
+    from sklearn.metrics import cohen_kappa_score
+
+    ours, fields = ours.loc[labels.index], {}
+    for name in ours.columns.intersection([*RATINGS, *CLASSES]):
+        one, other = ours[name], labels[name]
+        if name in RATINGS:
+            fields[name] = {
+                "spearman": spearman(one, other),
+                "mean_gap": (one - other).abs().mean(),
+            }
+        else:
+            fields[name] = {"same": (one == other).mean(), "kappa": cohen_kappa_score(one, other)}
+    return {
+        name: {k: round(float(v), 3) for k, v in row.items()} | {"words": len(labels)}
+        for name, row in fields.items()
+    }
