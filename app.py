@@ -11,21 +11,22 @@ from sentrep_core import api
 from sentrep_core.errors import InputError
 from sentrep_core.explain.highlights import explain_text
 from sentrep_core.explain.lesson import LONGEST_HEADLINE
+from sentrep_core.messages import msg
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.words.table import describe_word
 
 
 def study_words() -> None:
-    word = controls.text("Type a word", "word", "花生", max_chars=40)
+    word = controls.text(msg("Type a word"), "word", "花生", max_chars=40)
     row = api.words([word], model=usual_model(MIXED_MODEL)).iloc[0]
     if not row["form"]:
-        raise InputError("Type one word.")
+        raise InputError(msg("Type one word."))
     sides = [(row[side], row[f"{side}_rating"]) for side in ("c1", "c2")]
     st.html(
         row_of(
             chip(
                 part,
-                tr(f"{rating:.0f} of 9"),
+                tr(msg("{rating:.0f} of 9", rating=rating)),
                 charts.tint(charts.STRENGTH, rating / 11),
                 "sr-large",
             )
@@ -34,18 +35,20 @@ def study_words() -> None:
         )
     )
     say(describe_word(row))
-    aside("A pinker character lends more of its meaning to the word.")
+    aside(msg("A pinker character lends more of its meaning to the word."))
     link("word", f"**{tr('Look closer at this word')}**", word=word)
     link("stimuli", PAGES["stimuli"].question)
 
 
 def demonstrate_detectors() -> None:
-    text = controls.text("Type a headline", "text", "女排逆转夺得冠军", max_chars=LONGEST_HEADLINE)
+    text = controls.text(
+        msg("Type a headline"), "text", "女排逆转夺得冠军", max_chars=LONGEST_HEADLINE
+    )
     wait_for_torch()
     explanation = explain_text(usual_model(GLYPH_MODEL).network, text)
     glyphs.highlighted(explanation, large=len(text) < 7)
     notice(glyphs.verdict(explanation))
-    aside("The model sees only images of the characters. The greener ones decided the topic.")
+    aside(msg("The model sees only images of the characters. The greener ones decided the topic."))
     is_own = "text" in address.current().values
     link(
         "lesson", f"**{tr('Give the ten-minute lesson')}**", **{"headlines": text} if is_own else {}
@@ -54,14 +57,22 @@ def demonstrate_detectors() -> None:
 
 
 JOBS = {
-    "Study words": ("How much of a word's meaning comes from its characters?", study_words),
-    "Demonstrate detectors": ("How does a network tell a headline's topic?", demonstrate_detectors),
+    msg("Study words"): (
+        msg("How much of a word's meaning comes from its characters?"),
+        study_words,
+    ),
+    msg("Demonstrate detectors"): (
+        msg("How does a network tell a headline's topic?"),
+        demonstrate_detectors,
+    ),
 }
 
 with frame():
     say(
-        "Look inside two small models of Chinese. Your text stays on the computer that runs the "
-        "app."
+        msg(
+            "Look inside two small models of Chinese. Your text stays on the computer that runs "
+            "the app."
+        )
     )
     for column, (job, (question, show)) in zip(
         st.columns(2, border=True), JOBS.items(), strict=True
@@ -70,7 +81,9 @@ with frame():
             section(job, question)
             show()
     caption(
-        "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang and "
-        "Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA). The Chinese interface "
-        "is model-written."
+        msg(
+            "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang "
+            "and Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA). The Chinese "
+            "interface is model-written."
+        )
     )

@@ -12,21 +12,22 @@ from pages._ui.translation import tr
 from pages._ui.two_gates import show_both_gates, with_second_model
 from sentrep_core.errors import InputError
 from sentrep_core.explain.gates import gate_table
+from sentrep_core.messages import msg
 from sentrep_core.runs.guide import guide_groups
 from sentrep_core.runs.model import Model
 
 MAX_CARDS = 60
 EXAMPLES = {
-    "Plain and opaque words": "雨衣 马虎 黄瓜 花生 沙发 窗户",
-    "The paper's sentence": "搭乘 出租车 到 虹桥 机场",
-    "Its key characters": "有罪 美洲虎 黄瓜",
-    "Its opaque words": "挂靴 扯皮 NBA",
+    msg("Plain and opaque words"): "雨衣 马虎 黄瓜 花生 沙发 窗户",
+    msg("The paper's sentence"): "搭乘 出租车 到 虹桥 机场",
+    msg("Its key characters"): "有罪 美洲虎 黄瓜",
+    msg("Its opaque words"): "挂靴 扯皮 NBA",
 }
 
 
 def weights(models: list[Model]) -> None:
     text = controls.text(
-        "A sentence, or words with spaces between them",
+        msg("A sentence, or words with spaces between them"),
         "text",
         next(iter(EXAMPLES.values())),
         resets=["character"],
@@ -43,21 +44,32 @@ def weights(models: list[Model]) -> None:
             )
     if len(text) > 2000:
         raise InputError(
-            f"The text has {len(text):,} characters, and this page takes 2,000. The Transparency "
-            "page takes long lists."
+            msg(
+                "The text has {count:,} characters, and this page takes 2,000. The Transparency "
+                "page takes long lists.",
+                count=len(text),
+            )
         )
     tables = [gate_table(model.mixed, [text], as_spaced) for model in models]
     for model, table in zip(models, tables, strict=True):
         table["guide"] = guide_groups(model.run, table["form"].tolist())
     if (words := tables[0].drop_duplicates("item")).empty:
-        raise InputError("Type a sentence or some words.")
+        raise InputError(msg("Type a sentence or some words."))
     caption(
-        "A pinker character has a larger gate weight: the word takes more from it. The bar splits "
-        "the word between its own, atomic vector (blue) and its characters (orange). Both describe "
-        "the model. For the word's rating, use the Word view."
+        msg(
+            "A pinker character has a larger gate weight: the word takes more from it. The bar "
+            "splits the word between its own, atomic vector (blue) and its characters (orange). "
+            "Both describe the model. For the word's rating, use the Word view."
+        )
     )
     if len(words) > MAX_CARDS:
-        notice(f"These are the first {MAX_CARDS} of {len(words)} words. The download has them all.")
+        notice(
+            msg(
+                "These are the first {max_cards} of {count} words. The download has them all.",
+                max_cards=MAX_CARDS,
+                count=len(words),
+            )
+        )
 
     first = [table[table["item"] <= MAX_CARDS] for table in tables]
 
@@ -74,7 +86,9 @@ def weights(models: list[Model]) -> None:
 
 with frame("characters"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views({"weights": "The weights", "switch": "Open or close a gate"})
+        view = controls.views(
+            {"weights": msg("The weights"), "switch": msg("Open or close a gate")}
+        )
         chosen = [pick_model("both parts")]
         if view == "weights":
             chosen = with_second_model(chosen[0], "both parts")

@@ -7,8 +7,9 @@ from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import caption, notice
-from pages._ui.translation import name_of, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.upload import typed_or_uploaded
+from sentrep_core.messages import msg
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, classify_texts
 
 EXAMPLE = (
@@ -18,22 +19,29 @@ EXAMPLE = (
 
 with frame("classify"):
     model = pick_model("classes")
-    given = typed_or_uploaded("Texts, one a line", EXAMPLE, "text", "to-classify", ["label"])
+    given = typed_or_uploaded(msg("Texts, one a line"), EXAMPLE, "text", "to-classify", ["label"])
     classified = remembered(
         ("classify", given.key, model.run.stamp),
-        "Classifying",
+        msg("Classifying"),
         lambda progress: given.beside(classify_texts(model.network, given.cells("text"), progress)),
     )
     if unread := int(classified["confidence"].isna().sum()):
         notice(
-            f"{unread:,} of {len(classified):,} texts have no class. The note column says why.",
+            msg(
+                "{unread:,} of {count:,} texts have no class. The note column says why.",
+                unread=unread,
+                count=len(classified),
+            ),
             "warning",
         )
     if len(doubtful := (doubts := classified.iloc[:, -1])[doubts != ""]):
         notice(
-            f"The model is unsure of {(doubtful == UNSURE).sum():,} texts, and finds that "
-            f"{(doubtful == NO_TOPIC).sum():,} fit none of its classes. The doubt column marks "
-            "them."
+            msg(
+                "The model is unsure of {count:,} texts, and finds that {count2:,} fit none of "
+                "its classes. The doubt column marks them.",
+                count=(doubtful == UNSURE).sum(),
+                count2=(doubtful == NO_TOPIC).sum(),
+            )
         )
     for note in model.encoder.cut_note(given.cells("text")):
         notice(note, "warning")
@@ -42,7 +50,10 @@ with frame("classify"):
         if (known := labels.isin(model.run.record.labels)).any():
             st.metric(
                 tr(
-                    f"Accuracy on the {known.sum():,} rows labelled with one of the model's classes"
+                    msg(
+                        "Accuracy on the {count:,} rows labelled with one of the model's classes",
+                        count=known.sum(),
+                    )
                 ),
                 f"{(labels == classified['predicted'])[known].mean():.1%}",
             )
@@ -51,18 +62,20 @@ with frame("classify"):
     )
     show_table(
         classified.head(5000).round({"confidence": 2}),
-        "Each text's class",
+        msg("Each text's class"),
         columns={"confidence": confidence},
         as_given=given.own_columns(classified),
     )
-    download_csv(classified, "classified", f"All {len(classified):,} rows (CSV)")
+    download_csv(classified, "classified", msg("All {count:,} rows (CSV)", count=len(classified)))
     caption(
-        "How many texts went to each class. Every text gets the nearest class, even one "
-        "that fits none."
+        msg(
+            "How many texts went to each class. Every text gets the nearest class, even one that "
+            "fits none."
+        )
     )
     counts = classified.loc[classified["predicted"] != "", "predicted"].value_counts().head(30)
     charts.draw(
-        charts.bars(list(map(name_of, counts.index)), counts.tolist(), "Texts", ",d"),
-        "Texts in each class",
+        charts.bars(list(map(tr_term, counts.index)), counts.tolist(), msg("Texts"), ",d"),
+        msg("Texts in each class"),
         width=560,
     )

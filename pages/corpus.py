@@ -16,15 +16,16 @@ from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.config import PretrainConfig, validated
 from sentrep_core.data.datasets import sample_table
+from sentrep_core.messages import msg
 from sentrep_core.paths import PAPERS_MODEL, is_classroom
 from sentrep_core.runs.corpus import create_corpus
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.queue import enqueue
 
 SOURCES = {
-    "sample": "A built-in sample",
-    "file": "My own files",
-    "path": "A folder on this computer",
+    "sample": msg("A built-in sample"),
+    "file": msg("My own files"),
+    "path": msg("A folder on this computer"),
 }
 
 
@@ -37,10 +38,10 @@ def sample() -> bytes:
 
 
 def choose_text() -> dict[str, bytes] | list[Path]:
-    source = controls.choice("Text", "source", SOURCES)
+    source = controls.choice(msg("Text"), "source", SOURCES)
     if source == "file":
         files = st.file_uploader(
-            tr("Plain or tagged text, CoNLL-U or subtitles. It may be gz, bz2 or xz."),
+            tr(msg("Plain or tagged text, CoNLL-U or subtitles. It may be gz, bz2 or xz.")),
             accept_multiple_files=True,
             key="_corpus",
         )
@@ -51,21 +52,23 @@ def choose_text() -> dict[str, bytes] | list[Path]:
         return uploads
     if source == "path":
         path = st.text_input(
-            tr("The path of a text file, or of a folder of them"), key="corpus/path"
+            tr(msg("The path of a text file, or of a folder of them")), key="corpus/path"
         )
         return [Path(path.strip().strip('"')).expanduser()] if path.strip() else []
     caption(
-        "A few hundred model-written sentences, only for trying this page. Useful vectors take "
-        "millions of words."
+        msg(
+            "A few hundred model-written sentences, only for trying this page. Useful vectors "
+            "take millions of words."
+        )
     )
     verbatim("\n".join(sample().decode().splitlines()[:3]), "sr-quiet")
-    download("The sample (text)", sample, "sample.txt")
+    download(msg("The sample (text)"), sample, "sample.txt")
     return {"sample.txt": sample()}
 
 
 def learn() -> None:
     if is_classroom():
-        notice("Pretraining is turned off while the app is served to a classroom.")
+        notice(msg("Pretraining is turned off while the app is served to a classroom."))
         return
     show_outcome()
     with st.container(), messages():
@@ -75,23 +78,28 @@ def learn() -> None:
                 verbatim(item.name)
                 run_panel(item.run)
     section(
-        "Learn vectors from a corpus",
-        "They then stand in every model picker that they suit, with the corpus's own frequencies "
-        "and neighbours.",
+        msg("Learn vectors from a corpus"),
+        msg(
+            "They then stand in every model picker that they suit, with the corpus's own "
+            "frequencies and neighbours."
+        ),
     )
     text = choose_text()
-    name = controls.text("Name", "run-name", placeholder="Optional", width=320)
+    name = controls.text(msg("Name"), "run-name", placeholder=msg("Optional"), width=320)
     defaults = PretrainConfig()
     entered = fields(defaults, leading := ["as_spaced", "keep_script", "encoding"], "corpus")
-    with st.expander(tr("More settings")):
+    with st.expander(tr(msg("More settings"))):
         entered |= fields(
             defaults, [n for n in PretrainConfig.model_fields if n not in leading], "corpus"
         )
     config = validated(PretrainConfig, entered)
     if st.button(
-        tr("Start pretraining"), type="primary", icon=":material/play_arrow:", disabled=not text
+        tr(msg("Start pretraining")),
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=not text,
     ):
-        with st.spinner(tr("Preparing the run")):
+        with st.spinner(tr(msg("Preparing the run"))):
             enqueue(create_corpus(text, config, name.strip()))
         st.rerun()
 
@@ -100,25 +108,30 @@ def compare() -> None:
     own = [item.name for item in list_runs() if item.is_usable and item.run.is_corpus]
     if not own:
         notice(
-            "Learn vectors from a corpus of yours first. It can then be compared with another, "
-            "or with the shipped one."
+            msg(
+                "Learn vectors from a corpus of yours first. It can then be compared with "
+                "another, or with the shipped one."
+            )
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = pick_model("words", "The first corpus", default=own[-1])
-        second = pick_model("words", "The second", "second", [PAPERS_MODEL, *own][-2])
-        least = controls.number("Least count", "least", 20, 1, 10**6, width=140)
-    typed = controls.text("Only these words (optional)", "only").split()
+        first = pick_model("words", msg("The first corpus"), default=own[-1])
+        second = pick_model("words", msg("The second"), "second", [PAPERS_MODEL, *own][-2])
+        least = controls.number(msg("Least count"), "least", 20, 1, 10**6, width=140)
+    typed = controls.text(msg("Only these words (optional)"), "only").split()
     table = remembered(
         (first.run.stamp, second.run.stamp, least, *typed),
-        "Comparing",
+        msg("Comparing"),
         lambda _: api.compare_corpora(first, second=second, only=typed or None, least=least),
     )
     caption(
-        "Each dot is a word. Its score in a corpus is how well its characters' vectors there "
-        "predict its own, beyond what its count would give, in standard deviations. A word below "
-        "the diagonal is more transparent in the first corpus. Vectors vary by chance too, so "
-        "learn one corpus with two seeds to see how large a difference that alone makes."
+        msg(
+            "Each dot is a word. Its score in a corpus is how well its characters' vectors there "
+            "predict its own, beyond what its count would give, in standard deviations. A word "
+            "below the diagonal is more transparent in the first corpus. Vectors vary by chance "
+            "too, so learn one corpus with two seeds to see how large a difference that alone "
+            "makes."
+        )
     )
     dots = table.dropna(subset="difference")
     dots = dots.loc[
@@ -129,20 +142,22 @@ def compare() -> None:
     ]
     base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
     chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
-        x=alt.X("first_score:Q", title=tr("Score in the first corpus")),
-        y=alt.Y("second_score:Q", title=tr("Score in the second")),
+        x=alt.X("first_score:Q", title=tr(msg("Score in the first corpus"))),
+        y=alt.Y("second_score:Q", title=tr(msg("Score in the second"))),
         tooltip=charts.tooltips("word:N"),
     )
     chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
-    charts.draw(chart, "Each word's score in the two corpora")
+    charts.draw(chart, msg("Each word's score in the two corpora"))
     ends = table if len(table) <= 200 else table.iloc[[*range(100), *range(-100, 0)]]
     order = ["word", "difference", "english", "first_neighbours", "second_neighbours"]
     show_table(
-        ends, "The words that differ most", column_order=list(dict.fromkeys([*order, *ends]))
+        ends, msg("The words that differ most"), column_order=list(dict.fromkeys([*order, *ends]))
     )
     download_table_and_figure(table, lambda: chart, "two-corpora")
 
 
 with frame("corpus"):
-    view = controls.views({"learn": "Learn from my corpus", "compare": "Compare two corpora"})
+    view = controls.views(
+        {"learn": msg("Learn from my corpus"), "compare": msg("Compare two corpora")}
+    )
     (learn if view == "learn" else compare)()

@@ -11,6 +11,7 @@ from pages._ui.translation import current_language
 from sentrep_core import api
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.explain.lesson import LONGEST_HEADLINE
+from sentrep_core.messages import msg
 
 HEADLINES = """国足门将退役后考研成功
 楼市下半场谁能拿到冠军
@@ -23,27 +24,31 @@ with frame("lesson"):
     stage = st.container(key="lesson")
     left, right = st.columns([3, 2])
     with left:
-        typed = controls.text("Your headlines, one a line", "headlines", HEADLINES, 130)
+        typed = controls.text(msg("Your headlines, one a line"), "headlines", HEADLINES, 130)
     with right:
         model = pick_model("detectors")
     texts = [line.strip() for line in typed.splitlines() if line.strip()]
     lesson = remembered(
-        (model.run.stamp, current_language(), *texts), "Preparing", lambda _: document(model, texts)
+        (model.run.stamp, current_language(), *texts),
+        msg("Preparing"),
+        lambda _: document(model, texts),
     )
     stage.iframe(with_font(lesson, font_face_css()), height=560)
     caption(
-        "Each row is one of the detectors that do most for this headline. A pinker cell is a "
-        "stronger firing, for the window that starts there. Every number is the model's own."
+        msg(
+            "Each row is one of the detectors that do most for this headline. A pinker cell is a "
+            "stronger firing, for the window that starts there. Every number is the model's own."
+        )
     )
     read = [" ".join(text.split())[:LONGEST_HEADLINE] for text in texts]
     with st.container(horizontal=True):
         download(
-            "The lesson, to use offline (HTML)",
+            msg("The lesson, to use offline (HTML)"),
             lambda: with_font(lesson, embedded_face_css(lesson)),
             "lesson.html",
         )
         download(
-            "These numbers (CSV)",
+            msg("These numbers (CSV)"),
             lambda: csv_bytes(api.classify(read, model=model)),
             "lesson.csv",
         )

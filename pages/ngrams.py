@@ -9,35 +9,42 @@ from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, in_script, verbatim
 from pages._ui.translation import tr
 from sentrep_core.explain.highlights import explain_text
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_research.papers.shipped import FAITHFULNESS
 
 GALLERY = [
-    ("主队加时赛绝杀对手晋级四强", "sports", "Plain sports words."),
-    ("考研复试分数线下周公布", "education", "Three exam terms in a row."),
-    ("地铁旁精装两居月底开盘", "realty", "An estate agent's vocabulary."),
-    ("新版网游开放公测赠送稀有坐骑", "game", "Gaming jargon."),
-    ("男子深夜醉驾撞坏护栏被拘留", "society", "Local news often opens with 男子."),
-    ("两国外长会谈商讨停火协议", "politics", "Diplomatic terms."),
-    ("楼市下半场谁能拿到冠军奖杯", "realty", "A sports metaphor about housing."),
-    ("退役球星考上大学攻读硕士", "education", "Two topics at once."),
-    ("这次不谈股票只谈孩子", "education", "A detector cannot see that 股票 is negated."),
-    ("央行降準釋放長期資金", "finance", "Traditional characters."),
-    ("立法院三讀通過總預算案 朝野協商破局", "politics", "A Taiwanese headline of today."),
-    ("我今天早上吃了两个包子", "", "Not news at all."),
+    ("主队加时赛绝杀对手晋级四强", "sports", msg("Plain sports words.")),
+    ("考研复试分数线下周公布", "education", msg("Three exam terms in a row.")),
+    ("地铁旁精装两居月底开盘", "realty", msg("An estate agent's vocabulary.")),
+    ("新版网游开放公测赠送稀有坐骑", "game", msg("Gaming jargon.")),
+    ("男子深夜醉驾撞坏护栏被拘留", "society", msg("Local news often opens with 男子.")),
+    ("两国外长会谈商讨停火协议", "politics", msg("Diplomatic terms.")),
+    ("楼市下半场谁能拿到冠军奖杯", "realty", msg("A sports metaphor about housing.")),
+    ("退役球星考上大学攻读硕士", "education", msg("Two topics at once.")),
+    ("这次不谈股票只谈孩子", "education", msg("A detector cannot see that 股票 is negated.")),
+    ("央行降準釋放長期資金", "finance", msg("Traditional characters.")),
+    ("立法院三讀通過總預算案 朝野協商破局", "politics", msg("A Taiwanese headline of today.")),
+    ("我今天早上吃了两个包子", "", msg("Not news at all.")),
 ]
 
 
 def gallery(model: Model) -> None:
     caption(
-        "Model-written and model-labelled headlines, some of them meant to mislead. The "
-        "predictions are computed now. Green counts for the predicted topic, and the deciding "
-        "n-grams are underlined."
+        msg(
+            "Model-written and model-labelled headlines, some of them meant to mislead. The "
+            "predictions are computed now. Green counts for the predicted topic, and the deciding "
+            "n-grams are underlined."
+        )
     )
     rows = []
     for text, meant, remark in GALLERY:
         explanation = explain_text(model.network, text := in_script(text))
-        mark = "✓" if explanation.topic == meant else "✗ " + tr(f"Meant as {meant}.")
+        mark = (
+            "✓"
+            if explanation.topic == meant
+            else "✗ " + tr(msg("Meant as {meant}.", meant=term(meant)))
+        )
         mark *= meant in model.run.record.labels
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(width=580):
@@ -46,7 +53,7 @@ def gallery(model: Model) -> None:
                 verbatim(f"{mark} {tr(glyphs.verdict(explanation))}")
                 aside(f"{remark} {explanation.note}")
             st.button(
-                tr("Open"),
+                tr(msg("Open")),
                 key=text,
                 on_click=address.put,
                 kwargs={"text": text, "view": None, **dict.fromkeys(one_text.OF_THE_TEXT)},
@@ -61,15 +68,25 @@ def how_faithful(model: Model) -> None:
     for _, row in FAITHFULNESS.stored().iterrows():
         if row["model"] == model.run.name:
             aside(
-                f"Are the highlights faithful? On {row['texts']:,} validation headlines, the "
-                f"predicted topic's mean probability is {row['whole']:.0%}. Blanking the top two "
-                f"n-grams leaves {row['top_blanked']:.0%}, and blanking two random ones of the "
-                f"same lengths leaves {row['random_blanked']:.0%} (sentrep reproduce "
-                "faithfulness)."
+                msg(
+                    "Are the highlights faithful? On {texts:,} validation headlines, the "
+                    "predicted topic's mean probability is {whole:.0%}. Blanking the top two "
+                    "n-grams leaves {top_blanked:.0%}, and blanking two random ones of the same "
+                    "lengths leaves {random_blanked:.0%} (sentrep reproduce faithfulness).",
+                    texts=row["texts"],
+                    whole=row["whole"],
+                    top_blanked=row["top_blanked"],
+                    random_blanked=row["random_blanked"],
+                )
             )
 
 
-VIEWS = {"text": "One text", "top": "Top n-grams", "detector": "One detector", "gallery": "Gallery"}
+VIEWS = {
+    "text": msg("One text"),
+    "top": msg("Top n-grams"),
+    "detector": msg("One detector"),
+    "gallery": msg("Gallery"),
+}
 SHOW = (one_text.show, tables.by_topic, tables.one_detector, gallery)
 
 with frame("ngrams"):

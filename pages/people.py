@@ -11,6 +11,7 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words
 from sentrep_core.data.export import beside_input
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.guide import guide_summary
 from sentrep_core.words.agreement import agreement_table, rater_agreement
 from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
@@ -20,26 +21,32 @@ from sentrep_research.papers.people import OPAQUE, RATINGS
 def switches() -> tuple[bool, list[str]]:
     with st.container(horizontal=True):
         same = controls.toggle(
-            "The same words for every measure",
+            msg("The same words for every measure"),
             "same",
             True,
-            help="Off, each measure uses all the words that it can score.",
+            help=msg("Off, each measure uses all the words that it can score."),
         )
-        sides = controls.toggle("The constituents' measures too", "sides")
+        sides = controls.toggle(msg("The constituents' measures too"), "sides")
     return same, [*MEASURES, *SIDE_MEASURES * sides]
 
 
 def stored() -> None:
     cells = RATINGS.stored()
     headline = cells.query("items == 'own' and measure == 'transparency'").iloc[0]
-    section("Ratings by people")
+    section(msg("Ratings by people"))
     say(
-        f"On the {headline['n']:.0f} words that it scores in sememe-scd (Qi et al. 2019), the "
-        f"recommended score has a Spearman of {headline['spearman']:.2f} "
-        f"({headline['low']:.2f} to {headline['high']:.2f}) with people. Its labellers "
-        "saw no human ratings. Yet the set is not an untouched test: a trial on a third of it led "
-        "us to the method, and the score was defined with one earlier result on it in view. "
-        "dictionary_transparency was chosen with this set and Peking University's in view."
+        msg(
+            "On the {n:.0f} words that it scores in sememe-scd (Qi et al. 2019), the recommended "
+            "score has a Spearman of {spearman:.2f} ({low:.2f} to {high:.2f}) with people. Its "
+            "labellers saw no human ratings. Yet the set is not an untouched test: a trial on a "
+            "third of it led us to the method, and the score was defined with one earlier result "
+            "on it in view. dictionary_transparency was chosen with this set and Peking "
+            "University's in view.",
+            n=headline["n"],
+            spearman=headline["spearman"],
+            low=headline["low"],
+            high=headline["high"],
+        )
     )
     caption(ABOUT_THE_SCORE)
     same, measures = switches()
@@ -48,14 +55,17 @@ def stored() -> None:
             (cells["items"] == ("shared" if same else "own")) & cells["measure"].isin(measures)
         ].drop(columns="items")
     )
-    section("Which character is the opaque one?")
+    section(msg("Which character is the opaque one?"))
     opaque = OPAQUE.stored()
     caption(
-        "In Peking University's words with one character that lends no meaning: how often a "
-        "measure gives that character the lower score, with a 95% interval. Always guessing the "
-        f"second scores {opaque['always_second'].iloc[0]:.0%}. The AUCs are for telling such "
-        "characters, or wholly opaque words, from the rest, where 0.5 is chance. The recommended "
-        "score was tuned on other words, and dictionary_transparency on these."
+        msg(
+            "In Peking University's words with one character that lends no meaning: how often a "
+            "measure gives that character the lower score, with a 95% interval. Always guessing "
+            "the second scores {iloc:.0%}. The AUCs are for telling such characters, or wholly "
+            "opaque words, from the rest, where 0.5 is chance. The recommended score was tuned on "
+            "other words, and dictionary_transparency on these.",
+            iloc=opaque["always_second"].iloc[0],
+        )
     )
     shown = opaque[
         [
@@ -77,23 +87,25 @@ def stored() -> None:
         }
     )
     names = {
-        "opaque_side_found": "opaque one found",
+        "opaque_side_found": msg("opaque one found"),
         "one_opaque_words": "N",
-        "opaque_word_auc": "AUC, words",
-        "character_auc": "AUC, characters",
+        "opaque_word_auc": msg("AUC, words"),
+        "character_auc": msg("AUC, characters"),
     }
     show_table(
-        shown.rename(columns=HEADINGS | names), "Finding the opaque character", width="content"
+        shown.rename(columns=HEADINGS | names), msg("Finding the opaque character"), width="content"
     )
     download_csv(opaque, "opaque-characters")
     aside(
-        "The gate weights and the ratio above are those of the paper's gate, in mixed-zh. To "
-        "rerun: sentrep reproduce ratings opaque-characters"
+        msg(
+            "The gate weights and the ratio above are those of the paper's gate, in mixed-zh. To "
+            "rerun: sentrep reproduce ratings opaque-characters"
+        )
     )
     with st.container(horizontal=True):
-        link("results", "The guided gate against people", table="gate")
-        link("results", "Word structure against people's", table="structure")
-        link("results", "How repeatable the ratings are", table="labels")
+        link("results", msg("The guided gate against people"), table="gate")
+        link("results", msg("Word structure against people's"), table="structure")
+        link("results", msg("How repeatable the ratings are"), table="labels")
 
 
 def ceiling_of(people: pd.DataFrame) -> float | None:
@@ -101,14 +113,20 @@ def ceiling_of(people: pd.DataFrame) -> float | None:
     if len(raters) < 2:
         return None
     say(
-        f"Each of the {len(raters)} raters against the mean of the others (Spearman): mean "
-        f"{raters.mean():.2f}, highest {raters.max():.2f}, lowest {raters.min():.2f}, SD "
-        f"{raters.std():.2f}."
+        msg(
+            "Each of the {count} raters against the mean of the others (Spearman): mean "
+            "{mean:.2f}, highest {max:.2f}, lowest {min:.2f}, SD {std:.2f}.",
+            count=len(raters),
+            mean=raters.mean(),
+            max=raters.max(),
+            min=raters.min(),
+            std=raters.std(),
+        )
     )
     download_csv(
         raters.rename_axis("rater").rename("spearman").reset_index(),
         "rater-agreement",
-        "Each rater's agreement (CSV)",
+        msg("Each rater's agreement (CSV)"),
     )
     return float(raters.mean())
 
@@ -119,22 +137,34 @@ def own() -> None:
         return
     people, rising = given
     words, values = people.index.tolist(), people.mean(axis=1).tolist()
-    aside(f"{len(words):,} different words have a value. A word's repeated values are averaged.")
+    aside(
+        msg(
+            "{count:,} different words have a value. A word's repeated values are averaged.",
+            count=len(words),
+        )
+    )
     key = (hash(tuple(words)), model.run.stamp)
     scored = measured_words(model, words)
     same, measures = switches()
     table = remembered(
         ("agreement", *key, hash(tuple(values)), same, *measures),
-        "Resampling",
+        msg("Resampling"),
         lambda update: agreement_table(scored, values, measures, same, update),
     )
     if not rising:
         notice(
-            "With these values, agreement shows as a correlation below zero. Reaction times "
-            "follow frequency above all, so read the partial correlation."
+            msg(
+                "With these values, agreement shows as a correlation below zero. Reaction times "
+                "follow frequency above all, so read the partial correlation."
+            )
         )
     if model.run.record.settings.get("guide"):
-        aside(f"On contribution_ratio and the gates: {guide_summary(model.run)}")
+        aside(
+            msg(
+                "On contribution_ratio and the gates: {guide_summary}",
+                guide_summary=term(guide_summary(model.run)),
+            )
+        )
     ceiling = ceiling_of(people)
     forest(table, ceiling if ceiling is None or rising else -ceiling)
     word_by_word(scored, values, measures, rising)
@@ -147,5 +177,5 @@ def own() -> None:
 
 
 with frame("people"):
-    view = controls.views({"stored": "The shipped model's results", "own": "My own data"})
+    view = controls.views({"stored": msg("The shipped model's results"), "own": msg("My own data")})
     (stored if view == "stored" else own)()

@@ -14,6 +14,7 @@ from pages._ui.upload import upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured_words
 from sentrep_core import study
 from sentrep_core.data.export import zip_bytes
+from sentrep_core.messages import msg, term
 from sentrep_core.words.codebook import methods_paragraph
 from sentrep_research.papers.reaction_times import REACTION_TIMES
 
@@ -22,18 +23,23 @@ SHOWN = ["term", "estimate", "se", "low", "high", "statistic", "df", "p", "per_s
 
 def worked_example() -> None:
     cells = REACTION_TIMES.stored()
-    section("Does transparency predict reaction times, beyond frequency and strokes?")
+    section(msg("Does transparency predict reaction times, beyond frequency and strokes?"))
     for claim in REACTION_TIMES.claims(cells):
         verbatim(f"{tr(claim.verdict)} · {tr(claim.claim)} {tr(claim.evidence)}")
     table = REACTION_TIMES.summarise(cells)
-    show_table(with_p_written(table), "The effects", decimals=3)
-    aside(f"{REACTION_TIMES.method}\nTo rerun: sentrep reproduce reaction-times")
+    show_table(with_p_written(table), msg("The effects"), decimals=3)
+    aside(
+        msg(
+            "{method}\nTo rerun: sentrep reproduce reaction-times",
+            method=term(REACTION_TIMES.method),
+        )
+    )
     download_csv(table, "reaction-times")
     rows = (
         pd.DataFrame(bins).assign(measure=m) for m, bins in cells[["measure", "partial"]].to_numpy()
     )
     partial_effects(
-        pd.concat(rows), "example-effects", "Each dot is the mean of a tenth of the words."
+        pd.concat(rows), "example-effects", msg("Each dot is the mean of a tenth of the words.")
     )
 
 
@@ -42,30 +48,39 @@ def with_p_written(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def show_result(found: study.Regression) -> None:
-    section("The result")
+    section(msg("The result"))
     for sentence in found.findings:
         say(sentence)
     for row in found.terms.dropna(subset="added_r2").to_dict("records"):
         name = row["term"]
         added = row["added_r2"]
         by_controls = row["controls_r2"]
-        aside(f"{name} adds {added:z.1%} to the controls' {by_controls:z.1%} of the variance.")
+        aside(
+            msg(
+                "{name} adds {added:z.1%} to the controls' {by_controls:z.1%} of the variance.",
+                name=name,
+                added=added,
+                by_controls=by_controls,
+            )
+        )
     if found.warnings:
         notice("\n".join(found.warnings), "warning")
-    section("What was fitted")
+    section(msg("What was fitted"))
     say(" ".join(found.method))
     section(
-        "The coefficients",
-        "An estimate is the change in the outcome for one unit of the term, or in its log odds for "
-        "right or wrong answers. An interval that crosses zero shows no clear effect. added_r2 is "
-        "the share of variance that a measure adds to the controls'.",
+        msg("The coefficients"),
+        msg(
+            "An estimate is the change in the outcome for one unit of the term, or in its log "
+            "odds for right or wrong answers. An interval that crosses zero shows no clear "
+            "effect. added_r2 is the share of variance that a measure adds to the controls'."
+        ),
     )
     caption(ABOUT_THE_SCORE)
     coefficients = with_p_written(found.terms[[*SHOWN, "added_r2"]])
-    show_table(coefficients, "The coefficients", decimals=3, placeholder="–")
-    with st.expander(tr("Tests of whole terms, and the random effects")):
-        show_table(with_p_written(found.tests), "Tests of whole terms", placeholder="–")
-        show_table(found.random, "The random effects", decimals=3, width="content")
+    show_table(coefficients, msg("The coefficients"), decimals=3, placeholder="–")
+    with st.expander(tr(msg("Tests of whole terms, and the random effects"))):
+        show_table(with_p_written(found.tests), msg("Tests of whole terms"), placeholder="–")
+        show_table(found.random, msg("The random effects"), decimals=3, width="content")
 
 
 def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
@@ -75,10 +90,10 @@ def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
             lambda: zip_bytes(found.files()),
             "regression.zip",
         )
-        download_csv(found.terms, "regression", "The coefficients (CSV)")
-        download_csv(found.left_out, "left-out", "The rows left out (CSV)")
+        download_csv(found.terms, "regression", msg("The coefficients (CSV)"))
+        download_csv(found.left_out, "left-out", msg("The rows left out (CSV)"))
         download(
-            "Methods and results (text)",
+            msg("Methods and results (text)"),
             lambda: with_english(f"{on_the_scores} {found.paragraph}"),
             "regression-methods.txt",
         )
@@ -86,18 +101,18 @@ def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
 
 def own_data() -> None:
     model = pick_model("words")
-    label = "Words with reaction times or accuracy: a row a word, or a row a trial"
+    label = msg("Words with reaction times or accuracy: a row a word, or a row a trial")
     upload = upload_table(label, "responses", ["word"], ["subject"])
     if upload is None:
         example("word,rt\n书店,612")
-        example("subject,word,rt,correct\n1,书店,598,1", "Or trial by trial:")
-        download("A template (CSV)", lambda: "subject,word,rt,correct\n", "responses.csv")
+        example("subject,word,rt,correct\n1,书店,598,1", msg("Or trial by trial:"))
+        download(msg("A template (CSV)"), lambda: "subject,word,rt,correct\n", "responses.csv")
         return
     scores = measured_words(model, upload.cells("word"))
     asked = question(upload, scores)
     found = remembered(
         (upload.key, model.run.stamp, repr(asked)),
-        "Fitting",
+        msg("Fitting"),
         lambda update: study.fit_responses(upload, scores, asked, update),
     )
     show_result(found)
@@ -105,11 +120,11 @@ def own_data() -> None:
     if len(found.means):
         condition_means(found.means)
     if len(found.partial):
-        partial_effects(found.partial, "partial-effects", "Each dot is a word.")
+        partial_effects(found.partial, "partial-effects", msg("Each dot is a word."))
 
 
 with frame("regression"):
-    view = controls.views({"example": "A worked example", "own": "My own data"})
+    view = controls.views({"example": msg("A worked example"), "own": msg("My own data")})
     if view == "example":
         worked_example()
     else:

@@ -7,7 +7,8 @@ from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, say, section
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
+from sentrep_core.messages import msg, term
 from sentrep_research.papers import report
 from sentrep_research.papers.cells import Claim
 from sentrep_research.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
@@ -17,14 +18,14 @@ MARKS = {HOLDS: "✓", FAILS: "✗"}
 
 
 def verdicts(claims: list[Claim]) -> None:
-    section("The claims")
+    section(msg("The claims"))
     for claim in claims:
         with st.container(horizontal=True):
             st.markdown(f"**{MARKS.get(claim.verdict, '~')} {tr(claim.verdict)}**", width=170)
             with st.container(gap=None):
                 say(claim.claim)
                 aside(claim.evidence)
-    download_csv(report.verdicts(claims), "claims", "The verdicts (CSV)")
+    download_csv(report.verdicts(claims), "claims", msg("The verdicts (CSV)"))
 
 
 def dots(summary: pd.DataFrame) -> alt.LayerChart:
@@ -32,7 +33,7 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
     shown = (
         summary.iloc[order]
         .assign(
-            cell=summary["row"].map(term) + " · " + summary["column"].map(term),
+            cell=summary["row"].map(tr_term) + " · " + summary["column"].map(tr_term),
             low=summary["mean"] - summary["sd"],
             high=summary["mean"] + summary["sd"],
         )
@@ -47,7 +48,7 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
         ),
         tooltip=charts.tooltips("cell:N", "mean:Q", "published:Q", "seeds:Q"),
     )
-    score = alt.X("mean:Q", title=tr("Score"), scale=alt.Scale(zero=False))
+    score = alt.X("mean:Q", title=tr(msg("Score")), scale=alt.Scale(zero=False))
     layers = [
         base.mark_circle(size=80, opacity=1, color=charts.STRONGEST).encode(x=score),
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(x="low:Q", x2="high:Q"),
@@ -69,9 +70,15 @@ with frame("results"):
     caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: EXPERIMENTS[name].title for name in names}
-    name = controls.select("Table", "table", titles, width=520)
+    name = controls.select(msg("Table"), "table", titles, width=520)
     summary, tables, claims = outcome(name)
-    aside(f"{EXPERIMENTS[name].method}\nTo rerun: sentrep reproduce {name}")
+    aside(
+        msg(
+            "{method}\nTo rerun: sentrep reproduce {name}",
+            method=term(EXPERIMENTS[name].method),
+            name=name,
+        )
+    )
     if "published" in summary:
         caption(report.HOW_TO_READ)
     for table in tables:
@@ -81,11 +88,13 @@ with frame("results"):
         verdicts(claims)
     if "published" in summary:
         section(
-            "Ours beside the paper's",
-            "A dot is our mean, with a line for one SD either way. A grey diamond is the published "
-            "figure. Further right is better.",
+            msg("Ours beside the paper's"),
+            msg(
+                "A dot is our mean, with a line for one SD either way. A grey diamond is the "
+                "published figure. Further right is better."
+            ),
         )
         chart = dots(summary)
-        charts.draw(chart, "Our figures beside the published ones")
+        charts.draw(chart, msg("Our figures beside the published ones"))
         with st.container(horizontal=True):
             download_figure(lambda: chart, name)

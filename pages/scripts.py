@@ -8,24 +8,27 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
 from pages._ui.text import caption, notice, reading_note, row_of, say, section
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.errors import InputError
 from sentrep_core.explain.alignment import read_words
 from sentrep_core.explain.highlights import explain_text, glyph_images
 from sentrep_core.explain.scripts import both_scripts, compare_glyphs
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.text.script import Standard
 from sentrep_research.papers.shipped import ONE_SCRIPT
 
-STANDARDS: dict[Standard, str] = {"taiwan": "Taiwan", "hong-kong": "Hong Kong"}
+STANDARDS: dict[Standard, str] = {"taiwan": msg("Taiwan"), "hong-kong": msg("Hong Kong")}
 MAX_LENGTH = 80
 
 
 def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     table = compare_glyphs(model.glyph, simplified, traditional)
     caption(
-        "From the top: Simplified, Traditional, and the pixels that differ. Under each image is "
-        "its share of ink, or the number of differing pixels."
+        msg(
+            "From the top: Simplified, Traditional, and the pixels that differ. Under each image "
+            "is its share of ink, or the number of differing pixels."
+        )
     )
     columns = []
     for row in table.to_dict("records"):
@@ -34,16 +37,24 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
             glyphs.tile(glyphs.ink(first), f"{row['simplified_ink']:.0%}", 3),
             glyphs.tile(glyphs.ink(second), f"{row['traditional_ink']:.0%}", 3),
             glyphs.tile(
-                glyphs.differences(first, second), str(row["differing_pixels"] or term("same")), 3
+                glyphs.differences(first, second),
+                str(row["differing_pixels"] or tr_term("same")),
+                3,
             ),
         )
         columns.append(f"<div>{''.join(tiles)}</div>")
     st.html(row_of(columns, "sr-tight"))
     changed = int((table["simplified"] != table["traditional"]).sum())
     say(
-        f"{changed} of {len(table)} change. Ink covers {table['simplified_ink'].mean():.0%} of a "
-        f"Simplified image and {table['traditional_ink'].mean():.0%} of a Traditional one, both "
-        f"drawn in {table.attrs['face']}."
+        msg(
+            "{changed} of {count} change. Ink covers {mean:.0%} of a Simplified image and "
+            "{mean2:.0%} of a Traditional one, both drawn in {face}.",
+            changed=changed,
+            count=len(table),
+            mean=table["simplified_ink"].mean(),
+            mean2=table["traditional_ink"].mean(),
+            face=table.attrs["face"],
+        )
     )
     merged = (
         table[table["merges"] != ""]
@@ -54,7 +65,12 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     if len(merged):
         notice(
             "\n".join(
-                f"Simplified {one} merges {'/'.join(forms.split())}. Here it is {' → '.join(here)}."
+                msg(
+                    "Simplified {one} merges {split}. Here it is {here}.",
+                    one=one,
+                    split="/".join(forms.split()),
+                    here=" → ".join(here),
+                )
                 for one, forms, here in merged.to_numpy()
             )
         )
@@ -66,7 +82,16 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
     for script, text in texts.items():
         explanation = explain_text(model.network, text)
         (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
-        say(f"Given {script}: {first} {top:.0%}, then {second} {close:.0%}")
+        say(
+            msg(
+                "Given {script}: {first} {top:.0%}, then {second} {close:.0%}",
+                script=term(script),
+                first=term(first),
+                top=top,
+                second=term(second),
+                close=close,
+            )
+        )
         glyphs.highlighted(explanation, large=False)
         reading_note(explanation.note)
         rows.append(explanation)
@@ -76,12 +101,15 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
         return
     windows = rows[0].ngrams(n)
     caption(
-        f"The mean activation of the {n}-gram detectors on each window. Two like columns mean that "
-        "the script matters little."
+        msg(
+            "The mean activation of the {n}-gram detectors on each window. Two like columns mean "
+            "that the script matters little.",
+            n=n,
+        )
     )
     charts.plot(
         charts.heatmap(np.stack(strength, axis=1), windows, list(map(tr, texts)), "activation"),
-        "Activations in both scripts",
+        msg("Activations in both scripts"),
         min(60 + 22 * len(windows), 900),
         key=f"activations-{side}",
     )
@@ -94,26 +122,30 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
 with frame("scripts"):
     left, right = st.columns([3, 1])
     with left:
-        text = controls.text("A text in either script", "text", "理发店后面发现千年古墓")
+        text = controls.text(msg("A text in either script"), "text", "理发店后面发现千年古墓")
     with right:
-        standard = controls.select("Traditional standard", "standard", STANDARDS)
+        standard = controls.select(msg("Traditional standard"), "standard", STANDARDS)
     above, models = st.container(), []
     section(
-        "What two models make of it",
-        "Green counts for the predicted topic and orange against it. The deciding n-grams are "
-        "underlined.",
+        msg("What two models make of it"),
+        msg(
+            "Green counts for the predicted topic and orange against it. The deciding n-grams are "
+            "underlined."
+        ),
     )
     sides = st.columns(2, border=True)
     for column, key, (script, name) in zip(
         sides, ("model", "second"), ONE_SCRIPT.items(), strict=True
     ):
         with column:
-            models.append(pick_model("detectors", f"Model for {script}", key, name))
+            models.append(
+                pick_model("detectors", msg("Model for {script}", script=term(script)), key, name)
+            )
     with above, messages():
         if read_words(models[0].encoder, text).empty:
-            raise InputError("Type a text that the font can draw.")
+            raise InputError(msg("Type a text that the font can draw."))
         if len(text) > MAX_LENGTH:
-            notice(f"This page shows the first {MAX_LENGTH} characters.")
+            notice(msg("This page shows the first {max_length} characters.", max_length=MAX_LENGTH))
         versions = dict(zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], standard), strict=True))
         bitmaps(models[0], *versions.values())
         for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):

@@ -12,12 +12,17 @@ from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.explain.alignment import explain_pair, read_words
 from sentrep_core.explain.differences import differences
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.text.segment import COMPOSED, SKIPPED, cut
 from sentrep_core.words.table import word_form
 
 STYLES = {COMPOSED: "sr-composed", SKIPPED: "sr-skipped"}
-DIFFERENCES = {"negation": "a negation", "number": "a number", "order": "the order of words"}
+DIFFERENCES = {
+    "negation": msg("a negation"),
+    "number": msg("a number"),
+    "order": msg("the order of words"),
+}
 
 
 def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> list[list[str]]:
@@ -26,8 +31,14 @@ def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> l
     for kind, *sides in found:
         one, other = (" ".join(words) or "none" for words in sides)
         notice(
-            f"The sentences differ in {DIFFERENCES[kind]}: {one} in the first, {other} in the "
-            "second. So they may disagree, however high the scores. The words are outlined below.",
+            msg(
+                "The sentences differ in {differences}: {one} in the first, {other} in the "
+                "second. So they may disagree, however high the scores. The words are outlined "
+                "below.",
+                differences=term(DIFFERENCES[kind]),
+                one=term(one),
+                other=term(other),
+            ),
             "warning",
         )
     return [[word for d in found for word in d.first], [word for d in found for word in d.second]]
@@ -42,17 +53,26 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
     ) or model.run.record.task == "pair-classify":
         judged = api.similarity([(first, second)], model=model, as_spaced=as_spaced).iloc[0]
         say(
-            f"Its layers over the pair say {judged['predicted']} ({judged['confidence']:.0%})."
+            msg(
+                "Its layers over the pair say {predicted} ({confidence:.0%}).",
+                predicted=judged["predicted"],
+                confidence=judged["confidence"],
+            )
             if "confidence" in judged
-            else f"Its layers over the pair predict a rating of {judged['predicted']:.2f}."
+            else msg(
+                "Its layers over the pair predict a rating of {predicted:.2f}.",
+                predicted=judged["predicted"],
+            )
         )
     for note in explanation.notes:
         reading_note(note)
     section(
-        "How much each word moves the cosine",
-        "Green words raise the cosine and orange ones lower it, by the amount that it would "
-        "change without them. A dashed word is unknown and built from its characters. A struck "
-        "one is left out.",
+        msg("How much each word moves the cosine"),
+        msg(
+            "Green words raise the cosine and orange ones lower it, by the amount that it would "
+            "change without them. A dashed word is unknown and built from its characters. A "
+            "struck one is left out."
+        ),
     )
     largest = explanation.words["effect"].abs().max()
     for (_, words), named in zip(explanation.words.groupby("sentence"), marked, strict=True):
@@ -70,9 +90,11 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             )
         )
     section(
-        "Which words match",
-        "Rows are the first sentence's words, columns the second's. A stronger cell is a closer "
-        "pair.",
+        msg("Which words match"),
+        msg(
+            "Rows are the first sentence's words, columns the second's. A stronger cell is a "
+            "closer pair."
+        ),
     )
     rows, columns = (explanation.used(sentence)["word"].tolist() for sentence in (1, 2))
     room = 14 if "second" in address.current().values else 24
@@ -85,7 +107,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         room=room,
     )
     charts.plot(
-        figure, "Word-by-word cosines", min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
+        figure, msg("Word-by-word cosines"), min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
     )
     pairs = pd.MultiIndex.from_product([rows, columns], names=["word1", "word2"]).to_frame(
         index=False
@@ -94,17 +116,17 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
         download_csv(
             explanation.words.assign(similarity=explanation.similarity),
             f"word-effects-{side}",
-            "Word effects (CSV)",
+            msg("Word effects (CSV)"),
         )
         download_csv(
             pairs.assign(cosine=explanation.alignment.ravel()),
             f"alignment-{side}",
-            "Alignment (CSV)",
+            msg("Alignment (CSV)"),
         )
         if not model.run.why_unsuited("both parts"):
             link(
                 "characters",
-                "Open or close a gate in this pair",
+                msg("Open or close a gate in this pair"),
                 view="switch",
                 s1=first,
                 s2=second,
@@ -132,26 +154,26 @@ def two_sentences(models: list[Model]) -> None:
     left, right = st.columns(2)
     with left:
         first = controls.text(
-            "First sentence", "s1", "我们搭乘出租车到虹桥机场", then=end_correction
+            msg("First sentence"), "s1", "我们搭乘出租车到虹桥机场", then=end_correction
         )
     with right:
         second = controls.text(
-            "Second sentence", "s2", "我们打车去了上海的飞机场", then=end_correction
+            msg("Second sentence"), "s2", "我们打车去了上海的飞机场", then=end_correction
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         as_spaced = controls.spacing_switch()
         if models[0].run.config.model == "mixed":
             st.button(
-                tr("Correct the segmentation"),
+                tr(msg("Correct the segmentation")),
                 on_click=spell_out,
                 args=(models[0], {"s1": first, "s2": second}, as_spaced),
-                help=tr("Shows the word boundaries as spaces, for you to move."),
+                help=tr(msg("Shows the word boundaries as spaces, for you to move.")),
             )
     side_by_side(models, lambda model, side: explain(model, first, second, as_spaced, side))
 
 
 with frame("similarity"):
-    view = controls.views({"pair": "Two sentences", "file": "A file of pairs"})
+    view = controls.views({"pair": msg("Two sentences"), "file": msg("A file of pairs")})
     one, other = st.columns(2)
     with one:
         chosen = [pick_model()]

@@ -11,6 +11,7 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
 from pages._ui.words import download_buttons
 from sentrep_core.data.export import zip_bytes
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.study import materials
 from sentrep_core.study.balance import balance
@@ -22,38 +23,49 @@ from sentrep_core.words.codebook import methods_paragraph
 
 def experiment(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
     section(
-        "Take it to the experiment",
-        "The zip has each counterbalanced list as a CSV for PsychoPy or jsPsych, a rating sheet "
-        "that Check against people reads back, the balance, the methods paragraph and the design.",
+        msg("Take it to the experiment"),
+        msg(
+            "The zip has each counterbalanced list as a CSV for PsychoPy or jsPsych, a rating "
+            "sheet that Check against people reads back, the balance, the methods paragraph and "
+            "the design."
+        ),
     )
     scores = methods_paragraph(model.run.name, model.run.stamp)
     with st.container(horizontal=True), messages():
         lists = materials.lists(built)
-        download("Everything (zip)", lambda: zip_bytes(materials.files(built, scores)), "study.zip")
-        download_csv(lists, "lists", f"{lists['list_id'].nunique()} lists in one table (CSV)")
-        download_csv(materials.rating_sheet(built), "rating-sheet", "The rating sheet (CSV)")
-        download("Save the design", lambda: design_file(built), "design.json")
+        download(
+            msg("Everything (zip)"), lambda: zip_bytes(materials.files(built, scores)), "study.zip"
+        )
+        download_csv(
+            lists,
+            "lists",
+            msg("{count} lists in one table (CSV)", count=lists["list_id"].nunique()),
+        )
+        download_csv(materials.rating_sheet(built), "rating-sheet", msg("The rating sheet (CSV)"))
+        download(msg("Save the design"), lambda: design_file(built), "design.json")
     more = {"balance": balance_table}
     download_buttons(model, built.everything, "stimuli", more, materials.methods(built, scores))
-    link("regression", "Once you have responses: fit a regression", view="own")
+    link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
 with frame("stimuli"):
     chosen = pick_model("words")
     design, pool, source = design_and_pool(chosen)
     built = remembered(
-        (source, repr(design)), "Matching", lambda _: draw_stimuli(chosen.measures, pool, design)
+        (source, repr(design)),
+        msg("Matching"),
+        lambda _: draw_stimuli(chosen.measures, pool, design),
     )
-    section(f"{built.sets} matched sets")
+    section(msg("{sets} matched sets", sets=built.sets))
     counts = ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
-    aside(" ".join([*built.filtered, f"Candidates: {counts}."]))
+    aside(" ".join([*built.filtered, msg("Candidates: {counts}.", counts=term(counts))]))
     with st.container():  # Always there, so that a warning moves nothing below it.
         if warnings := pool.notes + built.warnings:
             notice("\n".join(warnings), "warning")
         if len(built.relaxed):
             show_table(
                 built.relaxed,
-                "How many sets there would be without each constraint",
+                msg("How many sets there would be without each constraint"),
                 width="content",
             )
     if built.sets:

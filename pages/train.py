@@ -19,6 +19,7 @@ from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.datasets import ROLES, SAMPLES, Examples, load_examples, sample_table
 from sentrep_core.data.sources import Input
 from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
 from sentrep_core.runs.create import create_run
 from sentrep_core.runs.listing import list_runs
@@ -26,12 +27,16 @@ from sentrep_core.runs.preview import Preview, preview_data
 from sentrep_core.runs.queue import enqueue
 
 JOBS: dict[Task, str] = {
-    "classify": "Labelled texts",
-    "paraphrase": "Paraphrase pairs",
-    "rated": "Rated pairs",
-    "pair-classify": "Labelled pairs",
+    "classify": msg("Labelled texts"),
+    "paraphrase": msg("Paraphrase pairs"),
+    "rated": msg("Rated pairs"),
+    "pair-classify": msg("Labelled pairs"),
 }
-SOURCES = {"sample": "A built-in sample", "file": "My own file", "public": "A public data set"}
+SOURCES = {
+    "sample": msg("A built-in sample"),
+    "file": msg("My own file"),
+    "public": msg("A public data set"),
+}
 
 
 def recent_jobs() -> None:
@@ -47,30 +52,36 @@ def recent_jobs() -> None:
     show_outcome()
     for item in leading + unfinished:
         with st.container(border=True):
-            verbatim(tr(f"Your latest run: {item.name}") if item.state == "finished" else item.name)
+            verbatim(
+                tr(msg("Your latest run: {name}", name=item.name))
+                if item.state == "finished"
+                else item.name
+            )
             run_panel(item.run, with_curves=item in leading)
     if yours:
-        link("runs", "All runs")
+        link("runs", msg("All runs"))
 
 
 def choose_data(task: Task) -> str | Input | None:
-    source = controls.choice("Data", "source", SOURCES)
+    source = controls.choice(msg("Data"), "source", SOURCES)
     if source == "file":
         return upload_table(
-            "A table with a row for each example", "examples", ROLES[task], ["split"]
+            msg("A table with a row for each example"), "examples", ROLES[task], ["split"]
         )
     if source == "sample":
         name = next(name for name, kind in SAMPLES.items() if kind == task)
         rows = sample_table(name).frame
         caption(
-            "A small model-written, model-labelled set, for trying this page. Your own file "
-            "should look like it."
+            msg(
+                "A small model-written, model-labelled set, for trying this page. Your own file "
+                "should look like it."
+            )
         )
-        show_table(rows, "The sample", as_given=rows, height=178)
-        download_csv(rows, name, "The sample, as a template (CSV)")
+        show_table(rows, msg("The sample"), as_given=rows, height=178)
+        download_csv(rows, name, msg("The sample, as a template (CSV)"))
         return name
     names = [name for name, entry in catalogue().items() if entry.task == task]
-    name = controls.select("Data set", "data", names, width=320)
+    name = controls.select(msg("Data set"), "data", names, width=320)
     return name if offer_data_set(name) else None
 
 
@@ -88,12 +99,15 @@ def suited_presets(task: Task, data: str | Input | None) -> list[str]:
 
 def choose_guide() -> Input | None:
     """None is the lexicon's ratings."""
-    sources = {"lexicon": "The lexicon's model-labelled ratings", "file": "My own ratings"}
-    if controls.choice("Guide the gate with", "guide", sources) == "lexicon":
+    sources = {
+        "lexicon": msg("The lexicon's model-labelled ratings"),
+        "file": msg("My own ratings"),
+    }
+    if controls.choice(msg("Guide the gate with"), "guide", sources) == "lexicon":
         return None
-    label = "Words with a rating, or with c1_rating and c2_rating. Higher is more transparent."
+    label = msg("Words with a rating, or with c1_rating and c2_rating. Higher is more transparent.")
     if (ratings := upload_table(label, "guide", ["word"])) is None:
-        notice("Give a file with ratings of 20 words or more to go on.")
+        notice(msg("Give a file with ratings of 20 words or more to go on."))
         st.stop()
     return ratings
 
@@ -105,67 +119,80 @@ def look_at(config: TrainConfig, data: str | Input) -> tuple[Examples, Preview]:
 
 def show_preview(config: TrainConfig, examples: Examples, preview: Preview) -> None:
     names = {
-        "train": "Training rows",
-        "valid": "Validation rows",
-        "test": "Test rows",
-        "also_valid": "More validation rows",
+        "train": msg("Training rows"),
+        "valid": msg("Validation rows"),
+        "test": msg("Test rows"),
+        "also_valid": msg("More validation rows"),
     }
     with st.container(horizontal=True):
         for split, rows in examples.splits.items():
             st.metric(tr(names[split]), f"{len(rows):,}")
         st.metric(
-            tr("Duplicates"),
+            tr(msg("Duplicates")),
             f"{examples.duplicates:,}",
             help=(
                 tr(
-                    "Training rows that repeat another's text. One copy stays for each label or "
-                    "rating."
+                    msg(
+                        "Training rows that repeat another's text. One copy stays for each label "
+                        "or rating."
+                    )
                 )
             ),
         )
         st.metric(
-            tr("Overlap"),
+            tr(msg("Overlap")),
             f"{examples.overlap:,}",
-            help=tr("Training rows that were dropped because a held-out split has their text."),
+            help=tr(
+                msg("Training rows that were dropped because a held-out split has their text.")
+            ),
         )
         if preview.coverage is not None:
-            meaning = "The share of the training text that the model can read."
-            st.metric(tr("Coverage"), f"{preview.coverage:.1%}", help=tr(meaning))
+            meaning = msg("The share of the training text that the model can read.")
+            st.metric(tr(msg("Coverage")), f"{preview.coverage:.1%}", help=tr(meaning))
     if preview.commonest_missing:
-        aside(f"Not covered, the commonest first: {' '.join(preview.commonest_missing)}")
+        aside(
+            msg(
+                "Not covered, the commonest first: {commonest_missing}",
+                commonest_missing=" ".join(preview.commonest_missing),
+            )
+        )
     if warnings := examples.notes + preview.warnings:
         notice("\n".join(warnings), "warning")
     if preview.balance is not None:
         caption(
-            "Training rows in each class. A model tends to neglect a class whose bar is much "
-            "shorter than the rest."
+            msg(
+                "Training rows in each class. A model tends to neglect a class whose bar is much "
+                "shorter than the rest."
+            )
         )
         largest = preview.balance.nlargest(30, "train")
         charts.draw(
-            charts.bars(largest["label"].tolist(), largest["train"].tolist(), "Rows", ",d"),
-            "Class balance",
+            charts.bars(largest["label"].tolist(), largest["train"].tolist(), msg("Rows"), ",d"),
+            msg("Class balance"),
             width=560,
         )
         download_csv(preview.balance, "class-balance")
 
 
 def new_run() -> None:
-    section("1. Choose the job and the data")
-    task = controls.choice("Job", "job", JOBS, resets=["data"])
+    section(msg("1. Choose the job and the data"))
+    task = controls.choice(msg("Job"), "job", JOBS, resets=["data"])
     data = choose_data(task)
-    section("2. Choose the model")
+    section(msg("2. Choose the model"))
     left, right = st.columns(2)
     suited = suited_presets(task, data)
     with left:
-        preset = controls.select("Preset", f"preset-{task}", suited)
+        preset = controls.select(msg("Preset"), f"preset-{task}", suited)
     with right:
-        name = controls.text("Name", "run-name", placeholder="Optional. Any language will do.")
+        name = controls.text(
+            msg("Name"), "run-name", placeholder=msg("Optional. Any language will do.")
+        )
     aside(presets()[preset].description)
     guide = choose_guide() if "guide" in presets()[preset].settings else None
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     entered |= {"guide": guide.table.name} if guide else {}
     if data is None:
-        notice("Choose or fetch the data above to go on.")
+        notice(msg("Choose or fetch the data above to go on."))
         return
     source = (
         {"data": data.table.name, **data.table.reading.model_dump()}
@@ -173,13 +200,13 @@ def new_run() -> None:
         else {"data": data}
     )
     config = preset_config(preset, entered | source)
-    section("3. Check, then start")
+    section(msg("3. Check, then start"))
     shaping = config.model_dump_json(exclude={"epochs", "batch_size", "learning_rate", "seed"})
     key = (shaping, data.key if isinstance(data, Input) else data)
-    examples, preview = remembered(key, "Looking at the data", lambda _: look_at(config, data))
+    examples, preview = remembered(key, msg("Looking at the data"), lambda _: look_at(config, data))
     show_preview(config, examples, preview)
-    if st.button(tr("Start training"), type="primary", icon=":material/play_arrow:"):
-        with st.spinner(tr("Preparing the run")):
+    if st.button(tr(msg("Start training")), type="primary", icon=":material/play_arrow:"):
+        with st.spinner(tr(msg("Preparing the run"))):
             enqueue(create_run(config, replace(examples, guide=guide), preset, name.strip()))
         st.session_state["just-started"] = True
         st.rerun()
@@ -187,7 +214,7 @@ def new_run() -> None:
 
 with frame("train"):
     if is_classroom():
-        notice("Training is turned off while the app is served to a classroom.")
+        notice(msg("Training is turned off while the app is served to a classroom."))
         st.stop()
     with st.container(), messages():
         recent_jobs()

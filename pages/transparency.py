@@ -10,25 +10,26 @@ from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, progress
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, notice, say, section
-from pages._ui.translation import name_of, term
+from pages._ui.translation import tr_term
 from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
 from pages._ui.upload import typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words, word_table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import spearman
 from sentrep_core.runs.model import Model
 from sentrep_core.words.table import binned_trend, describe_word, word_form
 
 SHOWN = {
-    "transparency": "Recommended transparency",
-    "c1_transparency": "The first constituent's",
-    "c2_transparency": "The second constituent's",
-    "contributions": "The paper's two contributions",
-    "contribution_ratio": "The paper's ratio",
-    "dictionary_transparency": "The dictionary formula",
-    "gloss": "Gloss agreement",
-    "cosine": "Cosine with the constituents",
-    "caoss": "Learned composition (CAOSS)",
+    "transparency": msg("Recommended transparency"),
+    "c1_transparency": msg("The first constituent's"),
+    "c2_transparency": msg("The second constituent's"),
+    "contributions": msg("The paper's two contributions"),
+    "contribution_ratio": msg("The paper's ratio"),
+    "dictionary_transparency": msg("The dictionary formula"),
+    "gloss": msg("Gloss agreement"),
+    "cosine": msg("Cosine with the constituents"),
+    "caoss": msg("Learned composition (CAOSS)"),
 }
 MAX_DOTS = 600
 
@@ -43,11 +44,13 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
     for word in search.split()[:6]:
         rows = table[table["form"] == word_form(word)]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            link("word", "Open", word=word, model=model.run.name)
+            link("word", msg("Open"), word=word, model=model.run.name)
             if rows.empty:
-                say(f"{word} is not in the vocabulary.")
+                say(msg("{word} is not in the vocabulary.", word=word))
             else:
-                absent = " It is not in this chart." * (rows.index[0] not in plotted.index)
+                absent = (" " + msg("It is not in this chart.")) * (
+                    rows.index[0] not in plotted.index
+                )
                 say(describe_word(rows.iloc[0]) + absent)
 
 
@@ -63,38 +66,44 @@ def summed_up(
 def vocabulary(models: list[Model]) -> None:
     model = models[0]
     with st.container(horizontal=True):
-        shown = controls.select("Show", "measure", SHOWN)
+        shown = controls.select(msg("Show"), "measure", SHOWN)
         by = controls.select(
-            "Against frequency in",
+            msg("Against frequency in"),
             "frequency",
             COUNTS,
-            help="The training texts are closest to the paper's choice.",
+            help=msg("The training texts are closest to the paper's choice."),
         )
         colour = controls.select(
-            "Colour by", "colour", words.COLOURINGS, disabled=shown == "contributions"
+            msg("Colour by"), "colour", words.COLOURINGS, disabled=shown == "contributions"
         )
-        search = controls.text("Find words", "search", "黄瓜 扯皮 雨衣", width=170)
+        search = controls.text(msg("Find words"), "search", "黄瓜 扯皮 雨衣", width=170)
     columns = list(COLOURS) if shown == "contributions" else [shown]
-    with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
+    with progress(
+        msg("Measuring the whole vocabulary. This is done once for each model.")
+    ) as update:
         table = model.measures.whole_vocabulary(update)
-    title = f"Occurrences in {COUNTS[by]}"
+    title = msg("Occurrences in {counts}", counts=term(COUNTS[by]))
     selection = filtered(table, model.run.stamp)
     plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
     if plotted.empty:
         raise InputError(
-            "No word passes these filters and has both this measure and this frequency."
+            msg("No word passes these filters and has both this measure and this frequency.")
         )
     dots = sampled(plotted, by, MAX_DOTS // len(columns))
-    if controls.toggle("Draw every word", "all", disabled=len(plotted) == len(dots)):
+    if controls.toggle(msg("Draw every word"), "all", disabled=len(plotted) == len(dots)):
         dots = plotted
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
     marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
     caption(
-        "Each dot is a word, with the commoner to the right. The line is the mean of all "
-        f"{len(plotted):,} words in each band of frequency, and {len(dots):,} are drawn. Click a "
-        "dot to read about its word."
+        msg(
+            "Each dot is a word, with the commoner to the right. The line is the mean of all "
+            "{count:,} words in each band of frequency, and {count2:,} are drawn. Click a dot to "
+            "read about its word.",
+            count=len(plotted),
+            count2=len(dots),
+        )
     )
     category, shades = words.categories(
         selection.loc[dots.index, [colour.replace("kind", "flags")]], colour
@@ -102,40 +111,46 @@ def vocabulary(models: list[Model]) -> None:
     figure = on_screen(
         dots.assign(category=category), trend, marked, by, columns, {} if columns[1:] else shades
     )
-    figure.update_xaxes(title=term(title))
-    figure.update_yaxes(title=term("Cosine with the final vector" if columns[1:] else columns[0]))
+    figure.update_xaxes(title=tr_term(title))
+    figure.update_yaxes(
+        title=tr_term(msg("Cosine with the final vector") if columns[1:] else columns[0])
+    )
     charts.plot(
         figure,
-        "The measure against word frequency",
+        msg("The measure against word frequency"),
         480,
         key=address.key("chart"),
         on_select=lambda: follow_click(table),
         selection_mode="points",
     )
-    figures = "; ".join(f"{name_of(c).replace('_', ' ')} {r:+.2f}" for c, r in correlations.items())
-    aside(f"Spearman with frequency: {figures}.")
+    figures = "; ".join(f"{tr_term(c).replace('_', ' ')} {r:+.2f}" for c, r in correlations.items())
+    aside(msg("Spearman with frequency: {figures}.", figures=figures))
     if shown.startswith("contribution"):
         verdict(selection.loc[plotted.index], by)
         aside(gate_provenance(model))
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
-        download_csv(trend, "trend", "The trend (CSV)")
+        download_csv(trend, "trend", msg("The trend (CSV)"))
         download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
     if search.split():
         gate_tables(models, search.split()[:20])
     section(
-        "The selected words",
-        f"The commonest 100 are shown, and the downloads have all {len(selection):,}. Point at "
-        f"a heading for its meaning. {ABOUT_THE_SCORE}",
+        msg("The selected words"),
+        msg(
+            "The commonest 100 are shown, and the downloads have all {count:,}. Point at a "
+            "heading for its meaning. {about_the_score}",
+            count=len(selection),
+            about_the_score=term(ABOUT_THE_SCORE),
+        ),
     )
-    word_table(selection.head(100), "The selected words")
+    word_table(selection.head(100), msg("The selected words"))
     download_buttons(model, selection, "lexicon")
 
 
 def own_words(models: list[Model]) -> None:
     model = models[0]
     given = typed_or_uploaded(
-        "Words, one a line. A bar sets the boundary: 出租|车",
+        msg("Words, one a line. A bar sets the boundary: 出租|车"),
         "花朵\n花生\n黄瓜\n马虎\n沙发\n出租|车\n東西\n猫碗",
         "word",
         "to-measure",
@@ -143,14 +158,21 @@ def own_words(models: list[Model]) -> None:
     table = measured_words(model, given)
     if unscored := int(table["transparency"].isna().sum()):
         notice(
-            f"{unscored:,} of {len(table):,} words have no score. The note column says why.",
+            msg(
+                "{unscored:,} of {count:,} words have no score. The note column says why.",
+                unscored=unscored,
+                count=len(table),
+            ),
             "warning",
         )
     caption(
-        "Higher is more transparent. transparency is 0 for the mean two-character word, and the "
-        f"ratings run from 0 to 9. Point at a heading for its meaning. {ABOUT_THE_SCORE}"
+        msg(
+            "Higher is more transparent. transparency is 0 for the mean two-character word, and "
+            "the ratings run from 0 to 9. Point at a heading for its meaning. {about_the_score}",
+            about_the_score=term(ABOUT_THE_SCORE),
+        )
     )
-    word_table(table, "Your words", own=given.own_columns(table))
+    word_table(table, msg("Your words"), own=given.own_columns(table))
     download_buttons(model, table, "words")
     gate_tables(models, given.cells("word")[:2000])
 
@@ -158,7 +180,11 @@ def own_words(models: list[Model]) -> None:
 with frame("transparency"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(
-            {"vocabulary": "The vocabulary", "gates": "The contribution plot", "words": "My words"}
+            {
+                "vocabulary": msg("The vocabulary"),
+                "gates": msg("The contribution plot"),
+                "words": msg("My words"),
+            }
         )
         chosen = with_second_model(pick_model("words"), "words")
     {"vocabulary": vocabulary, "gates": contribution_plots, "words": own_words}[view](chosen)

@@ -9,11 +9,12 @@ from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, chip, notice, row_of, say, section, verbatim
-from pages._ui.translation import name_of, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.words import ABOUT_THE_SCORE, STRUCTURE_LABELS, download_buttons
 from pages._word.family import family
 from sentrep_core import api
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.guide import guide_summary
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
@@ -21,30 +22,40 @@ from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.table import RARE_BELOW, describe_word, word_neighbours
 
 MEASURES = {
-    "dictionary_transparency": "The dictionary formula",
-    "gloss": "Gloss agreement",
-    "cosine": "Cosine",
-    "caoss": "Learned composition (CAOSS)",
+    "dictionary_transparency": msg("The dictionary formula"),
+    "gloss": msg("Gloss agreement"),
+    "cosine": msg("Cosine"),
+    "caoss": msg("Learned composition (CAOSS)"),
 }
-PARTS = {"": "The whole word", "c1_": "First constituent", "c2_": "Second constituent"}
+PARTS = {
+    "": msg("The whole word"),
+    "c1_": msg("First constituent"),
+    "c2_": msg("Second constituent"),
+}
 
 
 def cautions(row: "pd.Series[Any]") -> None:
     merged = [
-        f"{c} for {'/'.join(forms)}"
+        msg("{c} for {forms}", c=c, forms="/".join(forms))
         for c in dict.fromkeys(row["form"])
         if len(forms := dictionary.traditional_forms(c)) > 1
     ]
     texts = {
-        "name": "It is a name, and a name's characters may be chosen for their sound.",
-        "loanword": "It is a loan, written for its sound.",
-        "single morpheme": "It is a single morpheme, so it has no real constituents.",
-        "abbreviation": "It is short for a longer expression.",
-        "figurative": "Its commonest sense is figurative.",
-        "several senses": "It has several senses, and the score is for the commonest.",
-        "rare": f"It occurs under {RARE_BELOW} times in the corpus, so its vector is shaky.",
-        "merged form": f"Simplified writes {', and '.join(merged)}.",
-        "merged word": f"It stands for several Traditional words: {row['traditional']}.",
+        "name": msg("It is a name, and a name's characters may be chosen for their sound."),
+        "loanword": msg("It is a loan, written for its sound."),
+        msg("single morpheme"): msg("It is a single morpheme, so it has no real constituents."),
+        "abbreviation": msg("It is short for a longer expression."),
+        "figurative": msg("Its commonest sense is figurative."),
+        msg("several senses"): msg("It has several senses, and the score is for the commonest."),
+        "rare": msg(
+            "It occurs under {rare_below} times in the corpus, so its vector is shaky.",
+            rare_below=RARE_BELOW,
+        ),
+        msg("merged form"): msg("Simplified writes {merged}.", merged=term(", and ".join(merged))),
+        msg("merged word"): msg(
+            "It stands for several Traditional words: {traditional}.",
+            traditional=row["traditional"],
+        ),
     }
     if row["flags"]:
         notice(" ".join(texts[flag] for flag in row["flags"].split("; ")))
@@ -65,36 +76,47 @@ def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
                 help=tr(CODEBOOK[name]),
             )
             if pd.notna(digit):
-                source = "Rated" if row["score_source"] == "rated" else "Estimated"
+                source = msg("Rated") if row["score_source"] == "rated" else msg("Estimated")
                 st.progress(digit / 9, f"{tr(source)} {tr(f'{digit:.0f} of 9')}")
-                aside(f"90% interval: {row[f'{name}_low']:+.1f} to {row[f'{name}_high']:+.1f}")
+                aside(
+                    msg(
+                        "90% interval: {row:+.1f} to {row2:+.1f}",
+                        row=row[f"{name}_low"],
+                        row2=row[f"{name}_high"],
+                    )
+                )
             verbatim(dictionary.gloss(text, 4), "sr-quiet")
     strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     facts = {
-        "Structure": STRUCTURE_LABELS.get(row["word_structure"]),
-        "Part of speech": row["part_of_speech"],
-        "Strokes": pd.notna(row["strokes"]) and strokes,
-        "Radicals": row["radicals"],
-        "Traditional": row["traditional"],
+        msg("Structure"): STRUCTURE_LABELS.get(row["word_structure"]),
+        msg("Part of speech"): row["part_of_speech"],
+        msg("Strokes"): pd.notna(row["strokes"]) and strokes,
+        msg("Radicals"): row["radicals"],
+        msg("Traditional"): row["traditional"],
     }
-    verbatim(" · ".join(f"{tr(name)}: {name_of(value)}" for name, value in facts.items() if value))
+    verbatim(" · ".join(f"{tr(name)}: {tr_term(value)}" for name, value in facts.items() if value))
     rows = [(label, *(row[f"{part}{name}"] for part in PARTS)) for name, label in MEASURES.items()]
     rows.append(
-        ("The paper's ratio, and gate weights", *row[["contribution_ratio", "c1_gate", "c2_gate"]])
+        (
+            msg("The paper's ratio, and gate weights"),
+            *row[["contribution_ratio", "c1_gate", "c2_gate"]],
+        )
     )
-    with st.expander(tr("The other measures")):
-        table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
-        show_table(table, "The other measures", placeholder="–")
+    with st.expander(tr(msg("The other measures"))):
+        table = pd.DataFrame(rows, columns=["measure", msg("whole word"), "first", "second"])
+        show_table(table, msg("The other measures"), placeholder="–")
         aside(guide_summary(model.run))
 
 
 def neighbours(model: Model, row: "pd.Series[str]") -> None:
     section(
-        "What it means, and what its parts suggest",
-        "The nearest words to each skip-gram vector. For a transparent word, the two lists are "
-        "on one subject.",
+        msg("What it means, and what its parts suggest"),
+        msg(
+            "The nearest words to each skip-gram vector. For a transparent word, the two lists "
+            "are on one subject."
+        ),
     )
-    titles = ("The word's own, atomic vector", "Composed from its constituents")
+    titles = (msg("The word's own, atomic vector"), msg("Composed from its constituents"))
     sides = zip(
         st.columns(2),
         titles,
@@ -105,7 +127,7 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
         with column:
             st.markdown(f"**{tr(title)}**")
             if near.empty:
-                aside("The model has no such vector for this word.")
+                aside(msg("The model has no such vector for this word."))
                 continue
             show_table(near, title)
             download_csv(near, f"neighbours-{side}")
@@ -114,17 +136,23 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
 with frame("word"):
     left, middle, right = st.columns([4, 3, 4])
     with middle:
-        reading = controls.choice("Reading", "reading", {"pinyin": "Pinyin", "zhuyin": "Zhuyin"})
+        reading = controls.choice(
+            msg("Reading"), "reading", {"pinyin": msg("Pinyin"), "zhuyin": msg("Zhuyin")}
+        )
     with left:
         word = controls.text(
-            "A word", "word", "花生", help="A bar sets the boundary: 出租|车", resets=["character"]
+            msg("A word"),
+            "word",
+            "花生",
+            help=msg("A bar sets the boundary: 出租|车"),
+            resets=["character"],
         )
     with right:
         model = pick_model("words")
     measured = api.words([word], model=model)
     word_row = measured.iloc[0]
     if not word_row["form"]:
-        raise InputError("Type one word.")
+        raise InputError(msg("Type one word."))
     say(describe_word(word_row))
     cautions(word_row)
     if not word_row["c1"]:
@@ -132,13 +160,17 @@ with frame("word"):
     if word_row["c1"]:
         scores(model, word_row, reading == "zhuyin")
         caption(
-            f"Scores are in standard deviations from the mean two-character word. {ABOUT_THE_SCORE}"
+            msg(
+                "Scores are in standard deviations from the mean two-character word. "
+                "{about_the_score}",
+                about_the_score=term(ABOUT_THE_SCORE),
+            )
         )
         with st.container(horizontal=True):
-            link("people", "How far to trust it")
+            link("people", msg("How far to trust it"))
             link(
                 "map",
-                "Its three vectors on a map",
+                msg("Its three vectors on a map"),
                 view="vectors",
                 word=word_row["form"],
                 model=model.run.name,

@@ -25,6 +25,7 @@ from sentrep_core.files import (
     write_folder,
     write_output,
 )
+from sentrep_core.messages import msg
 from sentrep_core.models import predictions, scoring
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.progress import Progress, no_progress
@@ -129,7 +130,10 @@ def ngrams(
     call = Call(options)
     if texts is None and top > counting.STORED_TOP:
         raise InputError(
-            f"A model stores its top {counting.STORED_TOP}. Give a file of texts for more."
+            msg(
+                "A model stores its top {stored_top}. Give a file of texts for more.",
+                stored_top=counting.STORED_TOP,
+            )
         )
     model = call.model(model)
     model.run.require("detectors")
@@ -181,7 +185,7 @@ def agreement(
         layout = ratings.likely_layout(given)
         if len(given.numeric_columns) > 1:
             listed = ", ".join(layout.values)
-            call.tell([f"Took people's values from {listed}."])
+            call.tell([msg("Took people's values from {listed}.", listed=listed)])
         people = ratings.by_rater(given, layout)
     measured = words(people.index.tolist(), model=model, progress=call.progress)
     values = people.mean(axis=1).tolist()
@@ -267,9 +271,11 @@ def stimuli(
     call.protect(load)
     model = call.model(model)
     if cuts and factor:
-        raise InputError("With factors, give each its own percentiles, as in transparency:8:70.")
+        raise InputError(
+            msg("With factors, give each its own percentiles, as in transparency:8:70.")
+        )
     if where and candidates is None:
-        raise InputError("where picks rows of your own candidates, so give some.")
+        raise InputError(msg("where picks rows of your own candidates, so give some."))
     given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)
     more = None if norms is None else call.read(norms, ["word"], reading=Reading())
     saved = saved_design.read_design(read_input(Path(load)), Path(load).name) if load else None
@@ -300,7 +306,7 @@ def stimuli(
         "rotate": rotate,
     }
     if saved:
-        call.tell(["The saved design's settings are used. Only exclude and lock add to them."])
+        call.tell([msg("The saved design's settings are used. Only exclude and lock add to them.")])
         asked = saved.vetted(excluded, _listed(lock)).model_dump()
     built = draw_stimuli(model.measures, pool, validated(Design, asked))
     call.tell(pool.notes + built.warnings)
@@ -361,7 +367,13 @@ def regress(
     call = Call(options)
     if table not in get_args(RegressionTable):
         choices = ", ".join(get_args(RegressionTable))
-        raise InputError(f"There is no table called {table}. Choose one of {choices}.")
+        raise InputError(
+            msg(
+                "There is no table called {table}. Choose one of {choices}.",
+                table=table,
+                choices=choices,
+            )
+        )
     if export:
         call.will_export(Path(export))
     asked = Question(
@@ -412,12 +424,14 @@ def train(
     """
     settings |= set or {}
     if resume and (preset or data is not None or out or name or settings or guide is not None):
-        raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
+        raise InputError(msg("A resumed run keeps its settings, so --resume takes nothing else."))
     if resume:
         run = find_run(resume)
     elif not preset:
         names = ", ".join(presets())
-        raise InputError(f"Name a preset ({names}) or a TOML file, or give --resume.")
+        raise InputError(
+            msg("Name a preset ({names}) or a TOML file, or give --resume.", names=names)
+        )
     else:
         run = _new_run(os.fspath(preset), settings, data, guide, name, Path(out) if out else None)
         rows = ", ".join(f"{count:,} {split}" for split, count in run.record.rows.items())
@@ -474,11 +488,13 @@ def pretrain(
     """
     paths = [Path(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(Path, corpus))
     if resume and (paths or out or name or settings):
-        raise InputError("A resumed run keeps its settings, so --resume takes nothing else.")
+        raise InputError(msg("A resumed run keeps its settings, so --resume takes nothing else."))
     if resume:
         run = find_run(resume)
         if not run.is_corpus:
-            raise InputError(f"{run.name} is no corpus. Resume it with sentrep train.")
+            raise InputError(
+                msg("{name} is no corpus. Resume it with sentrep train.", name=run.name)
+            )
     else:
         config = validated(PretrainConfig, settings)
         run = create_corpus(paths, config, name, Path(out) if out else None, credit)

@@ -16,6 +16,7 @@ from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
 from sentrep_core.files import check_new_folder, check_writable, would_replace
+from sentrep_core.messages import msg
 from sentrep_core.progress import Progress, no_progress
 from sentrep_core.runs.folder import Need
 from sentrep_core.runs.model import Model, ModelLike, open_model
@@ -61,7 +62,11 @@ class Call:
     def will_write(self, output: Path) -> None:
         check_writable(output)
         if any(output.resolve() == other.resolve() for other in self._outputs):
-            raise InputError(f"{output} is named for two outputs. Give each a name of its own.")
+            raise InputError(
+                msg(
+                    "{output} is named for two outputs. Give each a name of its own.", output=output
+                )
+            )
         self._outputs.append(output)
 
     def will_export(self, folder: Path) -> None:
@@ -70,7 +75,12 @@ class Call:
         check_writable(folder / "any-file" if folder.exists() else folder)
         for output in self._outputs:
             if output.resolve().is_relative_to(folder.resolve()):
-                raise InputError(f"{output} is where the export goes. Choose another place for it.")
+                raise InputError(
+                    msg(
+                        "{output} is where the export goes. Choose another place for it.",
+                        output=output,
+                    )
+                )
 
     def protect(self, source: object) -> None:
         """Refuse the call if an output would replace this file, folder or public data set."""
@@ -82,7 +92,12 @@ class Call:
             inputs += filter(None, map(public.find, public.files))
         for output in self._outputs:
             if any(would_replace(output, given) for given in inputs):
-                raise InputError(f"{output} is an input file. Choose another name for the output.")
+                raise InputError(
+                    msg(
+                        "{output} is an input file. Choose another name for the output.",
+                        output=output,
+                    )
+                )
 
     def model(self, model: ModelLike) -> Model:
         opened = open_model(model, self.device)

@@ -15,6 +15,7 @@ from typing import TypeVar
 import pandas as pd
 
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.messages import msg, term
 
 T = TypeVar("T")
 IS_WINDOWS = os.name == "nt"
@@ -83,10 +84,15 @@ def check_new_folder(folder: Path) -> None:
     """Before the work whose result goes there."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
-            f"{folder} exists and is not empty. Nothing is overwritten: choose another."
+            msg(
+                "{folder} exists and is not empty. Nothing is overwritten: choose another.",
+                folder=folder,
+            )
         )
     if folder.exists() and folder.samefile(Path.cwd()):
-        raise InputError(f"{folder} is the folder that you are in. Name a new one inside it.")
+        raise InputError(
+            msg("{folder} is the folder that you are in. Name a new one inside it.", folder=folder)
+        )
 
 
 @contextmanager
@@ -125,7 +131,9 @@ def read_input(path: Path, most: int = -1) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        raise InputError(
+            msg("Cannot read {path}: {strerror}.", path=path, strerror=term(error.strerror))
+        ) from None
 
 
 def parquet_table(content: bytes) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """The Chinese interface: nothing is missing, and the user's own text is left alone."""
 
+import ast
 import html
 import json
 import re
@@ -9,9 +10,11 @@ import pytest
 from playwright.sync_api import expect
 
 from pages._ui.translation import catalogue, nearest_language
-from sentrep_core.config import PRESETS, GlyphConfig, MixedConfig, PretrainConfig, Reading
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.config import GlyphConfig, MixedConfig, PretrainConfig, Reading
+from sentrep_core.data.catalogue import catalogue as data_sets
 from sentrep_core.data.decoding import ENCODINGS
+from sentrep_core.families.presets import presets
+from sentrep_core.messages import comma_list, msg, sentences, term, translate
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, app_folder
 from sentrep_core.runs.listing import find_run, list_runs
 from sentrep_core.text.script import to_simplified
@@ -73,13 +76,25 @@ LATIN = {
 
 @pytest.mark.parametrize("name", ["zh_Hans", "zh_Hant"])
 def test_every_message_is_translated_with_its_own_arguments(name):
-    entries, wanted = translations.read(name), translations.messages()
-    assert len(wanted) > 1000
-    assert {english for (context, english), text in entries.items() if text and not context} == set(
-        wanted
-    ), "run python -m tools.translations, and fill in what is empty"
+    entries = translations.read(name)
+    translated = {id for (context, id), text in entries.items() if text and not context}
+    assert len(translated) > 1000
+    assert translated == set(translations.message_ids()), "run python -m tools.translations"
     assert entries.keys() == translations.read("zh_Hans").keys()
-    assert not [e for (_, e), text in entries.items() if not translations.fields_fit(e, text)]
+    for (_context, id), text in entries.items():
+        assert translations.fields(text) == translations.fields(id), id
+
+
+def test_no_refusal_that_a_page_can_show_is_left_unmarked():
+    unmarked = []
+    for file in translations.source_files():
+        if {"cli", "cli.py", "recipes"} & set(file.parts):  # Commands speak English.
+            continue
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            is_refusal = isinstance(node, ast.Call) and ast.unparse(node.func) == "InputError"
+            if is_refusal and isinstance(node.args[0], ast.JoinedStr | ast.Constant | ast.BinOp):
+                unmarked.append(f"{file.name}:{node.lineno}")
+    assert not unmarked
 
 
 def test_every_heading_flag_and_setting_has_a_term():
@@ -89,7 +104,7 @@ def test_every_heading_flag_and_setting_has_a_term():
     settings -= {*Reading.model_fields, "as_spaced", "keep_script"}
     topics = find_run(GLYPH_MODEL).record.labels
     codes = {*CODEBOOK, *FLAGS, *STRUCTURES, *settings, *topics}
-    assert not codes - catalogue("zh-Hant").terms.keys()
+    assert not codes - {id for context, id in translations.read("zh_Hant") if context}
 
 
 def test_each_catalogue_keeps_to_its_script_and_its_regions_terms():
@@ -132,22 +147,20 @@ def test_a_browsers_tag_picks_the_nearest_language(tag, language):
 
 
 @pytest.mark.parametrize(
-    ("english", "chinese"),
+    ("text", "chinese"),
     [
-        ("Seed. Rename is deleted.", "Seed. Rename"),
-        (
-            "sports.csv has no column word. It has: name, rating.",
-            "sports.csv 中没有 word 这一列。现有的是：name, rating。",
-        ),
-        ("Renamed. Map is deleted.", "已重命名。已删除 Map。"),
-        ("Predicted: sports, 97%.", "预测：体育，97%。"),
-        ("3 rows; utf-8; separator: tab; no header.", "3 行；utf-8；分隔符：制表符；无表头。"),
-        ("Left out as empty: lines 3, 5.", "因内容为空而略去：第 3, 5 行。"),
-        ("an interest in music; to be fond of", "an interest in music; to be fond of"),
+        ("Renamed.", "Renamed."),
+        (msg("Renamed."), "已重命名。"),
+        (msg("{name} is deleted.", name="Renamed."), "已删除 Renamed.。"),
+        (msg("{name} is deleted.", name="{name} none"), "已删除 {name} none。"),
+        (msg("{name} is deleted.", name=term("sports")), "已删除 体育。"),
+        (sentences([msg("Renamed."), "", msg("Renamed.")]), "已重命名。已重命名。"),
+        (comma_list([term("sports"), "sports"]), "体育、sports"),
     ],
 )
-def test_arguments_are_copied_unless_they_are_our_own_codes(english, chinese):
-    assert chinese in catalogue("zh-Hans").translate(english).text
+def test_only_messages_are_translated_and_never_a_users_text(text, chinese):
+    assert translate(text, catalogue("zh-Hans")) == chinese
+    assert translate(text, catalogue("en")) == text
 
 
 def _chart_texts(node, key=""):
@@ -200,8 +213,8 @@ def readable(app):
 def names():
     """They stay in Latin letters, as does whatever a translation itself keeps."""
     return {
-        *catalogue(),
-        *PRESETS,
+        *data_sets(),
+        *presets(),
         *(item.name for item in list_runs()),
         *ENCODINGS,
         *EXPERIMENTS,
@@ -209,11 +222,14 @@ def names():
     }
 
 
+@cache
+def chinese_messages():
+    """Without their arguments' names."""
+    return re.sub(r"\{.*?\}", " ", " ".join(translations.read("zh_Hans").values()))
+
+
 def english_in(app):
-    known = catalogue("zh-Hans")
-    kept = re.findall(
-        r"[A-Za-z][\w-]+", " ".join([*known.sentences.values(), *known.terms.values()]), re.ASCII
-    )
+    kept = re.findall(r"[A-Za-z][\w-]+", chinese_messages(), re.ASCII)
     allowed = {*kept, *names(), *LATIN}
     return {
         text

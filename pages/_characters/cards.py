@@ -8,14 +8,15 @@ import streamlit as st
 from pages._ui import charts
 from pages._ui.text import chip, notice, row_of
 from pages._ui.translation import tr
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED
 
 GUIDE = {
-    "guided": "Its rating guided the gate.",
-    "kept out": "Its rating was kept out of the guide.",
-    "no rating": "It has no rating.",
+    "guided": msg("Its rating guided the gate."),
+    msg("kept out"): msg("Its rating was kept out of the guide."),
+    msg("no rating"): msg("It has no rating."),
 }
 
 
@@ -45,18 +46,18 @@ def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, flo
     if word["status"] == SKIPPED:
         characters, facts = (
             [chip(word["word"], style="sr-large sr-skipped", over=" ", under=" ")],
-            "No vector, so left out.",
+            msg("No vector, so left out."),
         )
     elif word["status"] == COMPOSED:
-        facts = "Unknown, so built from its characters alone."
+        facts = msg("Unknown, so built from its characters alone.")
     else:
-        facts = "Not seen in training, so extrapolated."
+        facts = msg("Not seen in training, so extrapolated.")
         if word["is_trained"]:
             count = int(word["training_count"])
             facts = (
-                f"Seen {count:,}× in training."
+                msg("Seen {count:,}× in training.", count=count)
                 if count
-                else "Seen in training, outside the main data."
+                else msg("Seen in training, outside the main data.")
             )
     facts = (
         GUIDE.get(word["guide"], facts) if word["status"] == KNOWN and word["word"][1:] else facts
@@ -85,4 +86,4 @@ def cards(model: Model, numbers: pd.DataFrame) -> None:
         )
     )
     if model.run.record.settings["word_layer"] not in ("gate", "mixed"):
-        notice("This model has no gate, so the characters of a word all have the same weight.")
+        notice(msg("This model has no gate, so the characters of a word all have the same weight."))

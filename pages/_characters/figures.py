@@ -8,15 +8,18 @@ from pages._ui.models import side_by_side
 from pages._ui.text import notice, section, verbatim
 from pages._ui.translation import current_language, tr
 from sentrep_core.explain.gates import across_words, gate_values
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 
 
 def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
     section(
-        "Inside the gate",
-        "The gate scales each of a character's dimensions, so a row shows what this word keeps of "
-        "that character. A pale row is a closed gate.",
+        msg("Inside the gate"),
+        msg(
+            "The gate scales each of a character's dimensions, so a row shows what this word "
+            "keeps of that character. A pale row is a closed gate."
+        ),
     )
 
     def show(model: Model, side: int) -> None:
@@ -25,7 +28,10 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         if weights.empty:
             return
         values = gate_values(model.mixed, numbers.drop_duplicates("item")["form"].tolist())
-        rows = [tr(f"{c} in {word}") for c, word in weights[["character", "word"]].to_numpy()]
+        rows = [
+            tr(msg("{c} in {word}", c=c, word=word))
+            for c, word in weights[["character", "word"]].to_numpy()
+        ]
         columns = [str(d) for d in range(values.shape[1])]
         is_signed = model.run.record.settings["gate"] == "printed"
         figure = charts.heatmap(values, rows, columns, "gate", 0 if is_signed else None, room=10)
@@ -33,7 +39,7 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         figure.update_layout(margin={"l": 100, "r": 76, "t": 36})
         charts.plot(
             figure if is_signed else figure.update_traces(zmin=0, zmax=2),
-            "Gate values by character and dimension",
+            msg("Gate values by character and dimension"),
             min(80 + 26 * len(rows), 1400),
             key=f"gate-values-{side}",
         )
@@ -47,18 +53,22 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
 
 def one_character(models: list[Model], characters: list[str]) -> None:
     section(
-        "One character across its words",
-        "Its gate weight in the most frequent words that contain it. A longer bar means that the "
-        "word takes more from it.",
+        msg("One character across its words"),
+        msg(
+            "Its gate weight in the most frequent words that contain it. A longer bar means that "
+            "the word takes more from it."
+        ),
     )
-    character = controls.select("Character", "character", characters, width=160)
+    character = controls.select(msg("Character"), "character", characters, width=160)
     gloss = dictionary.gloss(character, 5)
     verbatim(f"{character} {dictionary.pinyin(character)}  {gloss}", "sr-quiet")
 
     def show(model: Model, side: int) -> None:
         family = across_words(model.mixed, character, 24).drop_duplicates("word")
         if family.empty:
-            notice(f"No longer word in the vocabulary contains {character}.")
+            notice(
+                msg("No longer word in the vocabulary contains {character}.", character=character)
+            )
             return
         glosses = family["word"].map(dictionary.short_gloss)
         # A long one would leave half a page no room for the bars.
@@ -67,9 +77,9 @@ def one_character(models: list[Model], characters: list[str]) -> None:
             glosses + " " + family["word"] if current_language() == "en" else family["word"]
         ).tolist()
         chart = charts.bars(
-            labels, family["gate_weight"].tolist(), "Gate weight", colour=charts.STRENGTH
+            labels, family["gate_weight"].tolist(), msg("Gate weight"), colour=charts.STRENGTH
         )
-        charts.draw(chart, "The character's gate weight in each word")
+        charts.draw(chart, msg("The character's gate weight in each word"))
         download_table_and_figure(
             family, lambda: chart, "character-across-words" + "-2" * (side > 1)
         )

@@ -9,65 +9,76 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pages._ui.text import language
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.explain.lesson import build_lesson
+from sentrep_core.messages import msg
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubt_limits
 from sentrep_core.runs.analyses import stored_ngrams, stored_weights
 from sentrep_core.runs.model import Model
 
 _FOLDER = Path(__file__).parent
 TEXTS = {
-    "play": "Play",
-    "pause": "Pause",
-    "back": "Back",
-    "step": "Step",
-    "restart": "Restart",
-    "keys": "Space plays, ← and → step, 1 to 4 ask the class",
-    "glyphs": "Images",
-    "windows": "Detectors",
-    "pooling": "Maximum",
-    "scores": "Topics",
-    "headline": "Headline",
-    "fullScreen": "Full screen",
-    UNSURE: "It is unsure, since no topic is far ahead.",
-    NO_TOPIC: "With odds this even, the text fits none of its topics.",
+    "play": msg("Play"),
+    "pause": msg("Pause"),
+    "back": msg("Back"),
+    "step": msg("Step"),
+    "restart": msg("Restart"),
+    "keys": msg("Space plays, ← and → step, 1 to 4 ask the class"),
+    "glyphs": msg("Images"),
+    "windows": msg("Detectors"),
+    "pooling": msg("Maximum"),
+    "scores": msg("Topics"),
+    "headline": msg("Headline"),
+    "fullScreen": msg("Full screen"),
+    UNSURE: msg("It is unsure, since no topic is far ahead."),
+    NO_TOPIC: msg("With odds this even, the text fits none of its topics."),
     "detector": "{n}-gram #{k}",
-    "others": "and {count} more",
+    "others": msg("and {count} more"),
     "blankName": "blank",
-    "atStart": "The model sees only these images. Press Play, or click anything.",
-    "atWindow": "The window is at {ngram}. Each detector fires if it likes what it sees.",
-    "atPooling": "Each detector keeps only its strongest firing, wherever that was.",
-    "atScores": "The topics weigh those maxima. The model says {topic}, {chance}.",
-    "ofGlyph": "{unit} is 20×20 pixels. The model turns them into {count} numbers, the same "
-    "wherever it stands. The first are:",
-    "ofWindow": "{detector} at {ngram}. It takes one dot product with each image's numbers, adds "
-    "its bias, and keeps what is above zero:",
-    "ofPooling": "{detector} keeps the largest of its windows, which is {ngram}:",
-    "ofScore": "The score of {topic} is its bias, plus each detector's maximum times a weight:",
-    "ofSoftmax": "Its probability is exp({score}) over the sum for all topics: {chance}.",
-    "ofDetector": "{detector} counts most for {topic}. In the training headlines, it fired "
-    "hardest on:",
+    "atStart": msg("The model sees only these images. Press Play, or click anything."),
+    "atWindow": msg("The window is at {ngram}. Each detector fires if it likes what it sees."),
+    "atPooling": msg("Each detector keeps only its strongest firing, wherever that was."),
+    "atScores": msg("The topics weigh those maxima. The model says {topic}, {chance}."),
+    "ofGlyph": msg(
+        "{unit} is 20×20 pixels. The model turns them into {count} numbers, the same wherever it "
+        "stands. The first are:"
+    ),
+    "ofWindow": msg(
+        "{detector} at {ngram}. It takes one dot product with each image's numbers, adds its "
+        "bias, and keeps what is above zero:"
+    ),
+    "ofPooling": msg("{detector} keeps the largest of its windows, which is {ngram}:"),
+    "ofScore": msg(
+        "The score of {topic} is its bias, plus each detector's maximum times a weight:"
+    ),
+    "ofSoftmax": msg("Its probability is exp({score}) over the sum for all topics: {chance}."),
+    "ofDetector": msg(
+        "{detector} counts most for {topic}. In the training headlines, it fired hardest on:"
+    ),
     "bias": "bias",
-    "ask": "Ask the class",
-    "blank": "Blank it",
-    "swap": "Swap two",
-    "script": "Switch script",
-    "lookalike": "A look-alike",
-    "askBlank": "{old} does most for {topic}. If we blank it, is the topic still {topic}?",
-    "askSwap": "If {old} becomes {new}, is the topic still {topic}?",
-    "askScript": "In the other script, this is {new}. Is the topic still {topic}?",
-    "askLookalike": "{new} looks like {old}, but means something else. With it, is the topic "
-    "still {topic}?",
-    "yes": "Yes (Y)",
-    "no": "No (N)",
-    "right": "The class was right.",
-    "wrong": "A surprise.",
-    "outcome": "{topic} goes from {before} to {after}, and the model now says {now}.",
-    "whyBlank": "Other n-grams still count, so a topic often has more than one clue.",
-    "whySwap": "A detector has a place for each image, so order matters inside its window.",
-    "whyScript": "Many characters look the same in both scripts. The rest have to be learned.",
-    "whyLookalike": "The model sees only pixels, and has to learn which small differences matter.",
-    "original": "Back to the headline",
+    "ask": msg("Ask the class"),
+    "blank": msg("Blank it"),
+    "swap": msg("Swap two"),
+    "script": msg("Switch script"),
+    "lookalike": msg("A look-alike"),
+    "askBlank": msg("{old} does most for {topic}. If we blank it, is the topic still {topic}?"),
+    "askSwap": msg("If {old} becomes {new}, is the topic still {topic}?"),
+    "askScript": msg("In the other script, this is {new}. Is the topic still {topic}?"),
+    "askLookalike": msg(
+        "{new} looks like {old}, but means something else. With it, is the topic still {topic}?"
+    ),
+    "yes": msg("Yes (Y)"),
+    "no": msg("No (N)"),
+    "right": msg("The class was right."),
+    "wrong": msg("A surprise."),
+    "outcome": msg("{topic} goes from {before} to {after}, and the model now says {now}."),
+    "whyBlank": msg("Other n-grams still count, so a topic often has more than one clue."),
+    "whySwap": msg("A detector has a place for each image, so order matters inside its window."),
+    "whyScript": msg("Many characters look the same in both scripts. The rest have to be learned."),
+    "whyLookalike": msg(
+        "The model sees only pixels, and has to learn which small differences matter."
+    ),
+    "original": msg("Back to the headline"),
 }
 
 
@@ -94,10 +105,10 @@ def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
         )
     topics = model.run.record.labels
     return {
-        "texts": {key: term(text) for key, text in TEXTS.items()},
+        "texts": {key: tr_term(text) for key, text in TEXTS.items()},
         "headlines": [line | {"note": tr(line["note"])} for line in lesson.headlines],
         "units": lesson.units,
-        "topics": list(map(name_of, topics)),
+        "topics": list(map(tr_term, topics)),
         "doubts": list(doubt_limits(len(topics)).items()),
         "bitmaps": _packed(lesson.bitmaps, "u1"),
         "features": _packed(lesson.features),

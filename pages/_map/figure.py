@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pages._ui import charts
-from pages._ui.translation import name_of
+from pages._ui.translation import tr_term
 
 LABELLED = 150
 KIND_COLOURS = {
@@ -39,7 +39,7 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
         x=table["x"][rows],
         y=table["y"][rows],
         customdata=rows.tolist(),
-        name=charts.escaped_for_plotly(name_of(name)),
+        name=charts.escaped_for_plotly(tr_term(name)),
         showlegend=bool(name),
         mode="markers+text" if len(table) <= LABELLED else "markers",
         textposition="top center",
@@ -58,7 +58,7 @@ def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatt
     if column == "transparency":
         scale, (low, high) = charts.TRANSPARENCY_SCHEME, charts.TRANSPARENCY_RANGE
     bar = {
-        "title": {"text": charts.escaped_for_plotly(name_of(column)), "side": "right"},
+        "title": {"text": charts.escaped_for_plotly(tr_term(column)), "side": "right"},
         "thickness": 12,
     }
     return [

@@ -8,31 +8,37 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_figure, download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import caption, section
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
+from sentrep_core.messages import msg
 from sentrep_core.words.agreement import disagreements
 
 HEADINGS = {
-    "spearman": "Spearman",
+    "spearman": msg("Spearman"),
     "low": "95% from",
     "high": "to",
     "n": "N",
-    "partial": "partial Spearman",
+    "partial": msg("partial Spearman"),
     "partial_n": "its N",
 }
 
 
 def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
     caption(
-        "A dot is a measure's Spearman correlation with people, and its line is the 95% "
-        "bootstrap interval. A line that crosses zero shows no agreement. The diamond has "
-        "frequency, length and family size partialled out. c1 and c2 are the constituents."
+        msg(
+            "A dot is a measure's Spearman correlation with people, and its line is the 95% "
+            "bootstrap interval. A line that crosses zero shows no agreement. The diamond has "
+            "frequency, length and family size partialled out. c1 and c2 are the constituents."
+        )
         + (
-            " The dashed line is how well one rater agrees with the others, which no measure can "
-            "be expected to beat."
+            " "
+            + msg(
+                "The dashed line is how well one rater agrees with the others, which no measure "
+                "can be expected to beat."
+            )
         )
         * (ceiling is not None)
     )
-    named = table.assign(measure=table["measure"].map(name_of))
+    named = table.assign(measure=table["measure"].map(tr_term))
     base = alt.Chart(named.dropna(subset="spearman")).encode(
         y=alt.Y(
             "measure:N",
@@ -43,7 +49,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
     )
     layers = [
         base.mark_rule(strokeWidth=2, color=charts.STRONGEST).encode(
-            x=alt.X("low:Q", title=tr("Spearman correlation with people")), x2="high:Q"
+            x=alt.X("low:Q", title=tr(msg("Spearman correlation with people"))), x2="high:Q"
         ),
         base.mark_circle(size=110, opacity=1, color=charts.STRONGEST).encode(
             x="spearman:Q", tooltip=charts.tooltips("measure:N", "spearman:Q", "n:Q")
@@ -60,15 +66,18 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
             .encode(x="x:Q")
         )
     chart = alt.LayerChart(layer=layers, height=alt.Step(35))
-    charts.draw(chart, "Each measure's agreement with people")
+    charts.draw(chart, msg("Each measure's agreement with people"))
     show_table(
-        table.rename(columns=HEADINGS), "The correlations", height="content", placeholder="–"
+        table.rename(columns=HEADINGS), msg("The correlations"), height="content", placeholder="–"
     )
     caption(
-        "transparency is the recommended score, and predictability its rating of the whole word. "
-        "gloss compares the English glosses of a word and its constituents, and cosine their "
-        "vectors. caoss does the latter through a learned composition, and dictionary_transparency "
-        "combines them. contribution_ratio is Wang, Zhang and Zong's measure."
+        msg(
+            "transparency is the recommended score, and predictability its rating of the whole "
+            "word. gloss compares the English glosses of a word and its constituents, and cosine "
+            "their vectors. caoss does the latter through a learned composition, and "
+            "dictionary_transparency combines them. contribution_ratio is Wang, Zhang and Zong's "
+            "measure."
+        )
     )
     download_table_and_figure(table, lambda: chart, "agreement")
 
@@ -76,17 +85,19 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
 def word_by_word(
     measured: pd.DataFrame, people: list[float], measures: list[str], rising: bool
 ) -> None:
-    section("The largest disagreements")
-    measure = controls.select("Measure", "measure", controls.coded(measures), width=260)
+    section(msg("The largest disagreements"))
+    measure = controls.select(msg("Measure"), "measure", controls.coded(measures), width=260)
     apart = disagreements(measured, people, measure, rising)
     caption(
-        "Each dot is a word. The gap is in percentile points: above zero, the measure finds the "
-        "word more transparent than people do."
+        msg(
+            "Each dot is a word. The gap is in percentile points: above zero, the measure finds "
+            "the word more transparent than people do."
+        )
     )
     dots = apart.rename(columns={measure: "score"})
     base = alt.Chart().encode(
-        x=alt.X("people:Q", title=tr("People"), scale=alt.Scale(zero=False)),
-        y=alt.Y("score:Q", title=term(measure), scale=alt.Scale(zero=False)),
+        x=alt.X("people:Q", title=tr(msg("People")), scale=alt.Scale(zero=False)),
+        y=alt.Y("score:Q", title=tr_term(measure), scale=alt.Scale(zero=False)),
     )
     chart = alt.LayerChart(
         height=360,
@@ -105,9 +116,9 @@ def word_by_word(
     )
     left, right = st.columns(2)
     with left:
-        charts.draw(chart, "The measure against people")
+        charts.draw(chart, msg("The measure against people"))
     with right:
-        show_table(apart.head(50), "The largest disagreements", height=360)
+        show_table(apart.head(50), msg("The largest disagreements"), height=360)
     with st.container(horizontal=True):
         download_csv(apart, "disagreements")
         download_figure(lambda: chart, "measure-against-people")

@@ -7,27 +7,30 @@ from pages._ui import charts
 from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import caption, section
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
+from sentrep_core.messages import msg
 
 
 def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
     section(
-        "The partial effect",
-        "The line is what the measure adds to the outcome once the rest is accounted for, with "
-        "its 95% interval. A flat line means no effect.",
+        msg("The partial effect"),
+        msg(
+            "The line is what the measure adds to the outcome once the rest is accounted for, "
+            "with its 95% interval. A flat line means no effect."
+        ),
     )
     caption(about_the_dots)
     tips = ["word:N", "value:Q"] if "word" in rows else ["value:Q"]
     base = alt.Chart().encode(x=alt.X("value:Q", title=None, scale=alt.Scale(zero=False)))
     layers = [
         base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
-            y=alt.Y("partial_residual:Q", title=tr("Partial residual")),
+            y=alt.Y("partial_residual:Q", title=tr(msg("Partial residual"))),
             tooltip=charts.tooltips(*tips),
         ),
         base.mark_area(color=charts.NEUTRAL, opacity=0.3).encode(y="low:Q", y2="high:Q"),
         base.mark_line(color=charts.STRONGEST).encode(y="effect:Q"),
     ]
-    named = rows.assign(measure=rows["measure"].map(term))
+    named = rows.assign(measure=rows["measure"].map(tr_term))
     shown = named.sample(min(len(rows), 3000), random_state=0)
     order = list(dict.fromkeys(named["measure"]))
     header = alt.Header(orient="bottom", labelFontSize=13)
@@ -36,17 +39,19 @@ def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
         .facet(alt.Facet("measure:N", sort=order, title=None, header=header), columns=2)
         .resolve_scale(x="independent")
     )
-    charts.draw(chart, "Each measure's partial effect", width="content")
+    charts.draw(chart, msg("Each measure's partial effect"), width="content")
     download_table_and_figure(rows, lambda: chart, name)
 
 
 def condition_means(means: pd.DataFrame) -> None:
     section(
-        "The condition means",
-        "Each dot is the mean of the trials that were fitted, before any log and with nothing "
-        "controlled. For accuracy, it is the share of right answers.",
+        msg("The condition means"),
+        msg(
+            "Each dot is the mean of the trials that were fitted, before any log and with nothing "
+            "controlled. For accuracy, it is the share of right answers."
+        ),
     )
-    shown = means.assign(label=means["term"].map(name_of) + ": " + means["condition"])
+    shown = means.assign(label=means["term"].map(tr_term) + ": " + means["condition"])
     chart = (
         alt.Chart(shown, height=alt.Step(28), width=420)
         .mark_circle(size=110, opacity=1, color=charts.STRONGEST)
@@ -56,6 +61,6 @@ def condition_means(means: pd.DataFrame) -> None:
             tooltip=charts.tooltips("condition:N", "mean:Q", "n:Q"),
         )
     )
-    charts.draw(chart, "The mean of each condition", width="content")
-    show_table(means, "The condition means", as_given=["condition"], width="content")
+    charts.draw(chart, msg("The mean of each condition"), width="content")
+    show_table(means, msg("The condition means"), as_given=["condition"], width="content")
     download_table_and_figure(means, lambda: chart, "condition-means")

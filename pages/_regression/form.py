@@ -8,10 +8,11 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import controls
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core import study
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
 
 OUR_CONTROLS = [
@@ -22,19 +23,19 @@ OUR_CONTROLS = [
     "word_structure",
     "part_of_speech",
 ]
-_SCALES = {"raw": "As it is", "log": "Its log", "inverse": "-1000/RT"}
+_SCALES = {"raw": msg("As it is"), "log": msg("Its log"), "inverse": "-1000/RT"}
 _KEEPABLE = {
     "no-answers": "Times of 0 or below",
-    "pseudowords": "Pseudowords",
-    "errors": "Wrong answers",
+    "pseudowords": msg("Pseudowords"),
+    "errors": msg("Wrong answers"),
 }
 _GROUPINGS = {
-    "each": "Subject and word, where they repeat",
-    "subject": "Subject alone",
-    "word": "Word alone",
-    "none": "None",
+    "each": msg("Subject and word, where they repeat"),
+    "subject": msg("Subject alone"),
+    "word": msg("Word alone"),
+    "none": msg("None"),
 }
-_SLOPES = {True: "For all that is tested", False: "None"}
+_SLOPES = {True: msg("For all that is tested"), False: msg("None")}
 _MOST_LISTED = 300
 
 
@@ -57,7 +58,7 @@ class Form:
         )
 
     def shown(self, column: str) -> str:
-        return column if column in self.cells else name_of(column)
+        return column if column in self.cells else tr_term(column)
 
     def one_column(
         self, label: str, name: str, options: Sequence[str], start: int | None = None, **looks: Any
@@ -89,9 +90,9 @@ class Form:
 
 def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
     """The column chosen, and the filter once it has a value. Until then every row passes."""
-    label = "Use only the rows where" if number == 0 else "And where"
+    label = msg("Use only the rows where") if number == 0 else msg("And where")
     columns = list(form.cells.columns)
-    column = form.one_column(label, f"where{number}", columns, placeholder="All rows")
+    column = form.one_column(label, f"where{number}", columns, placeholder=msg("All rows"))
     if not column:
         return "", None
     name = f"where{number}-{column}"
@@ -106,7 +107,7 @@ def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
     if comparison in ("=", "!="):
         values = form.ask(
             st.multiselect,
-            "Any of",
+            msg("Any of"),
             f"{name}-values",
             levels[:_MOST_LISTED],
             accept_new_options=len(levels) > _MOST_LISTED,
@@ -137,8 +138,8 @@ def _filters(form: Form) -> list[study.Filter]:
 
 
 def _bounds(form: Form) -> tuple[float, float] | None:
-    low = form.number("Trim below", "low", step=50.0)
-    high = form.number("Trim above", "high", step=50.0)
+    low = form.number(msg("Trim below"), "low", step=50.0)
+    high = form.number(msg("Trim above"), "high", step=50.0)
     if low is None and high is None:
         return None
     return -math.inf if low is None else low, math.inf if high is None else high
@@ -146,11 +147,11 @@ def _bounds(form: Form) -> tuple[float, float] | None:
 
 def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
     coded = form.columns(
-        "Take as categories",
+        msg("Take as categories"),
         "categories",
         [name for name in predictors if name in form.numeric],
-        placeholder="Only columns of text",
-        help="For conditions that are written as 1, 2 and 3.",
+        placeholder=msg("Only columns of text"),
+        help=msg("For conditions that are written as 1, 2 and 3."),
     )
     baselines = {}
     for column in predictors:
@@ -158,7 +159,7 @@ def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
             # A label is Markdown, so the heading goes in the options.
             level = form.ask(
                 st.selectbox,
-                "Compare the other levels with",
+                msg("Compare the other levels with"),
                 f"baseline-{column}",
                 form.levels(column)[:_MOST_LISTED],
                 None,
@@ -173,45 +174,47 @@ def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
 def question(upload: Input, measured: pd.DataFrame) -> study.Question:
     form = Form(upload, measured)
     if not form.own:
-        raise InputError(f"{upload.table.name} has no column of times or accuracy.")
+        raise InputError(msg("{name} has no column of times or accuracy.", name=upload.table.name))
     with st.container(horizontal=True):
         likely = form.own.index(study.likely_outcome(upload))
-        outcome = form.one_column("Outcome", "outcome", form.own, likely)
+        outcome = form.one_column(msg("Outcome"), "outcome", form.own, likely)
         others = [name for name in form.own if name != outcome]
         measures = form.columns(
-            "Measures",
+            msg("Measures"),
             "measures",
             [*others, *MEASURES, *SIDE_MEASURES],
             MEASURES[:1],
-            help="What to test: our measures, or your own columns, such as the condition.",
+            help=msg("What to test: our measures, or your own columns, such as the condition."),
         )
         held = form.columns(
-            "Controls",
+            msg("Controls"),
             "controls",
             [*OUR_CONTROLS, *others],
             OUR_CONTROLS[:2],
-            help="log_frequency is from the model's corpus. Your own columns come after ours.",
+            help=msg("log_frequency is from the model's corpus. Your own columns come after ours."),
         )
     predictors = list(dict.fromkeys([*held, *measures]))
     with st.container(horizontal=True):
         scale = form.ask(
             st.selectbox,
-            "Fit the outcome",
+            msg("Fit the outcome"),
             "scale",
             list(_SCALES),
             0,
-            lambda code: term(_SCALES[code]),
+            lambda code: tr_term(_SCALES[code]),
             width=220,
         )
         interaction = form.one_column(
-            "Interaction with",
+            msg("Interaction with"),
             "interaction",
             predictors,
-            placeholder="None",
-            help="Does the effect differ between rare and frequent words, or between two groups?",
+            placeholder=msg("None"),
+            help=msg(
+                "Does the effect differ between rare and frequent words, or between two groups?"
+            ),
         )
         numeric = [name for name in predictors if not form.is_text(name)]
-        logged = form.columns("Take the log of", "logged", numeric, placeholder="Nothing")
+        logged = form.columns(msg("Take the log of"), "logged", numeric, placeholder=msg("Nothing"))
     with st.expander(tr("Rows: filters and trimming")):
         filters = _filters(form)
         with st.container(horizontal=True):
@@ -219,15 +222,15 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
             trim_sd = form.number("Trim at SDs within a subject", "sd", step=0.5)
         with st.container(horizontal=True):
             accuracy = form.one_column(
-                "Accuracy column", "accuracy", others, placeholder="By its heading"
+                msg("Accuracy column"), "accuracy", others, placeholder=msg("By its heading")
             )
             keep = form.ask(
                 st.multiselect,
-                "Keep in the fit",
+                msg("Keep in the fit"),
                 "keep",
                 study.KEEPABLE,
-                format_func=lambda code: term(_KEEPABLE[code]),
-                placeholder="Neither missing answers, pseudowords nor errors",
+                format_func=lambda code: tr_term(_KEEPABLE[code]),
+                placeholder=msg("Neither missing answers, pseudowords nor errors"),
             )
     with st.expander(tr("Model: contrasts and random effects")):
         with st.container(horizontal=True):
@@ -235,22 +238,22 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             random = form.ask(
                 st.selectbox,
-                "Random intercepts by",
+                msg("Random intercepts by"),
                 "random",
                 list(_GROUPINGS),
                 0,
-                lambda code: term(_GROUPINGS[code]),
+                lambda code: tr_term(_GROUPINGS[code]),
                 width=330,
             )
             slopes = form.ask(
                 st.selectbox,
-                "Random slopes",
+                msg("Random slopes"),
                 "slopes",
                 list(_SLOPES),
                 0,
-                lambda has_slopes: term(_SLOPES[has_slopes]),
+                lambda has_slopes: tr_term(_SLOPES[has_slopes]),
                 width=330,
-                help="They guard against false positives, so a reviewer will expect them.",
+                help=msg("They guard against false positives, so a reviewer will expect them."),
             )
     return study.Question(
         outcome=outcome,

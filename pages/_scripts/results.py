@@ -9,19 +9,25 @@ from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.frame import link
 from pages._ui.text import aside, caption, say, section
 from pages._ui.translation import tr
+from sentrep_core.messages import msg, term
 from sentrep_research.papers.paper_b import TABLE_4, by_script, script_differences
 from sentrep_research.papers.paper_b_cells import SCRIPT_CORPORA
 from sentrep_research.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
 
 
 def across_scripts() -> None:
-    section("Each training script on each test script")
-    trained_on = {model: f"Trained on {script}" for script, model in ONE_SCRIPT.items()}
-    trained_on["glyph-news"] = "Trained on both"  # The same recipe as those two.
+    section(msg("Each training script on each test script"))
+    trained_on = {
+        model: msg("Trained on {script}", script=term(script))
+        for script, model in ONE_SCRIPT.items()
+    }
+    trained_on["glyph-news"] = msg("Trained on both")  # The same recipe as those two.
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     caption(
-        "The shipped models' accuracy on the test headlines of thucnews-titles, with a column for "
-        "each script that they are tested on. A row whose cells differ minds the script."
+        msg(
+            "The shipped models' accuracy on the test headlines of thucnews-titles, with a column "
+            "for each script that they are tested on. A row whose cells differ minds the script."
+        )
     )
     figure = charts.heatmap(
         cells.to_numpy(),
@@ -32,11 +38,11 @@ def across_scripts() -> None:
     )
     charts.plot(
         figure.update_traces(showscale=False, zmin=0.5, zmax=1.1, textfont_size=20),
-        "Accuracy across scripts",
+        msg("Accuracy across scripts"),
         240,
     )
     download_csv(cells.reset_index(), "across-scripts")
-    aside("To rerun: sentrep reproduce across-scripts")
+    aside(msg("To rerun: sentrep reproduce across-scripts"))
 
 
 @st.cache_resource(show_spinner=False)
@@ -47,14 +53,17 @@ def seeds_on(column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def table_4() -> None:
-    section("The paper's Table 4")
-    titles = "news titles"
+    section(msg("The paper's Table 4"))
+    titles = msg("news titles")
     cells, differences = seeds_on(titles)
     summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
     caption(
-        "The published architecture, trained and tested within one script, on "
-        f"{SCRIPT_CORPORA[titles]['max_rows']:,} of the training headlines. Each dot is one seed. "
-        "Rows that overlap mean that the script makes little difference."
+        msg(
+            "The published architecture, trained and tested within one script, on {max_rows:,} of "
+            "the training headlines. Each dot is one seed. Rows that overlap mean that the script "
+            "makes little difference.",
+            max_rows=SCRIPT_CORPORA[titles]["max_rows"],
+        )
     )
     dots = (
         alt.Chart(cells.assign(script=cells["script"].map(tr)))
@@ -62,7 +71,7 @@ def table_4() -> None:
         .encode(
             x=alt.X(
                 "accuracy:Q",
-                title=tr("Test accuracy"),
+                title=tr(msg("Test accuracy")),
                 scale=alt.Scale(zero=False),
                 axis=alt.Axis(format=".1%"),
             ),
@@ -71,21 +80,31 @@ def table_4() -> None:
         )
         .properties(height=alt.Step(45))
     )
-    charts.draw(dots, "Accuracy of each seed in each script")
+    charts.draw(dots, msg("Accuracy of each seed in each script"))
     verdict = (
-        "includes zero, as the paper would expect"
+        msg("includes zero, as the paper would expect")
         if summary["low"] <= 0 <= summary["high"]
-        else "excludes zero, where the paper finds no difference"
+        else msg("excludes zero, where the paper finds no difference")
     )
     say(
-        f"Over {summary['seeds']:.0f} seeds: Simplified {by['Simplified']:.1%}, Traditional "
-        f"{by['Traditional']:.1%}. Traditional minus Simplified is "
-        f"{100 * summary['difference']:+.2f} points, with a 95% interval of "
-        f"{100 * summary['low']:+.2f} to {100 * summary['high']:+.2f}. That {verdict}."
+        msg(
+            "Over {seeds:.0f} seeds: Simplified {simplified:.1%}, Traditional {traditional:.1%}. "
+            "Traditional minus Simplified is {difference:+.2f} points, with a 95% interval of "
+            "{low:+.2f} to {high:+.2f}. That {verdict}.",
+            seeds=summary["seeds"],
+            simplified=by["Simplified"],
+            traditional=by["Traditional"],
+            difference=100 * summary["difference"],
+            low=100 * summary["low"],
+            high=100 * summary["high"],
+            verdict=term(verdict),
+        )
     )
     aside(
-        "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
-        "texts. To rerun ours: sentrep reproduce b-table4"
+        msg(
+            "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
+            "texts. To rerun ours: sentrep reproduce b-table4"
+        )
     )
     download_table_and_figure(cells, lambda: dots, "table-4")
-    link("results", "The same on three more data sets", table=TABLE_4.name)
+    link("results", msg("The same on three more data sets"), table=TABLE_4.name)

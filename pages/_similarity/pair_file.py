@@ -9,10 +9,11 @@ from pages._ui.download import download_csv, download_figure
 from pages._ui.models import remembered, side_by_side
 from pages._ui.tables import show_table
 from pages._ui.text import caption, example, notice, section
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.upload import upload_table
 from sentrep_core import api
 from sentrep_core.data.sources import Input
+from sentrep_core.messages import msg
 from sentrep_core.models.scoring import score_answers, worst_errors
 from sentrep_core.runs.model import Model
 
@@ -26,24 +27,27 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
     both = answers.dropna(subset=["similarity", "rating"])
     correlations = score_answers(both)
     if pd.isna(correlations["pearson"]):
-        notice("A correlation needs three or more scored pairs, whose ratings differ.")
+        notice(msg("A correlation needs three or more scored pairs, whose ratings differ."))
         return
     with figures:
-        st.metric(tr("Pearson"), f"{correlations['pearson']:.3f}")
-        st.metric(tr("Spearman"), f"{correlations['spearman']:.3f}")
-        st.metric(tr("Pairs with both numbers"), f"{len(both):,}")
-        st.metric(tr("The score compared"), tr(score))
+        st.metric(tr(msg("Pearson")), f"{correlations['pearson']:.3f}")
+        st.metric(tr(msg("Spearman")), f"{correlations['spearman']:.3f}")
+        st.metric(tr(msg("Pairs with both numbers")), f"{len(both):,}")
+        st.metric(tr(msg("The score compared")), tr(score))
     shown = both.sample(min(len(both), 3000), random_state=0)
     caption(
-        f"Each dot is one of {len(shown):,} pairs. The nearer they lie to a rising line, the "
-        "better the model agrees with people."
+        msg(
+            "Each dot is one of {count:,} pairs. The nearer they lie to a rising line, the better "
+            "the model agrees with people.",
+            count=len(shown),
+        )
     )
     scatter = (
         alt.Chart(shown[["sentence1", "sentence2", "rating", "similarity"]])
         .mark_circle(opacity=0.5, color=charts.STRENGTH)
         .encode(
-            x=alt.X("rating:Q", title=tr("People's rating"), scale=alt.Scale(zero=False)),
-            y=alt.Y("similarity:Q", title=term(score), scale=alt.Scale(zero=False)),
+            x=alt.X("rating:Q", title=tr(msg("People's rating")), scale=alt.Scale(zero=False)),
+            y=alt.Y("similarity:Q", title=tr_term(score), scale=alt.Scale(zero=False)),
             tooltip=charts.tooltips(
                 "sentence1:N",
                 "sentence2:N",
@@ -52,17 +56,19 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
             ),
         )
     )
-    charts.draw(scatter, "Similarity against rating")
+    charts.draw(scatter, msg("Similarity against rating"))
     with st.container(horizontal=True):
         download_figure(lambda: scatter, f"similarity-{side}")
     section(
-        "The worst misses",
-        "The gap is in percentile points. Above zero, the model finds the pair more alike than "
-        "people do.",
+        msg("The worst misses"),
+        msg(
+            "The gap is in percentile points. Above zero, the model finds the pair more alike "
+            "than people do."
+        ),
     )
     show_table(
         worst_errors(both, 20).drop(columns="note"),
-        "The worst misses",
+        msg("The worst misses"),
         decimals=3,
         hide_index=False,
     )
@@ -72,14 +78,18 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
     first, second = upload.cells("sentence1"), upload.cells("sentence2")
     result = remembered(
         (upload.key, model.run.stamp, as_spaced),
-        "Scoring the pairs",
+        msg("Scoring the pairs"),
         lambda progress: api.similarity(
             upload, model=model, as_spaced=as_spaced, progress=progress
         ),
     )
     if unscored := int(result["similarity"].isna().sum()):
         notice(
-            f"{unscored:,} of {len(result):,} pairs have no score. The note column says why.",
+            msg(
+                "{unscored:,} of {count:,} pairs have no score. The note column says why.",
+                unscored=unscored,
+                count=len(result),
+            ),
             "warning",
         )
     for note in model.encoder.cut_note(first + second):
@@ -87,14 +97,14 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
     figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
     show_table(
         scored.head(5000),
-        "The scored pairs",
+        msg("The scored pairs"),
         as_given=upload.own_columns(scored),
         column_order=list(dict.fromkeys([*_LEADING, *scored.columns])),
         decimals=3,
         hide_index=False,
         height=min(250, 38 + 35 * len(scored)),
     )
-    download_csv(scored, f"similarity-{side}", f"All {len(scored):,} scores (CSV)")
+    download_csv(scored, f"similarity-{side}", msg("All {count:,} scores (CSV)", count=len(scored)))
     if "rating" in upload.columns:
         ratings = upload.numbers(upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
@@ -103,13 +113,16 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
         column = "predicted_rating" if ours["predicted_rating"].notna().any() else "similarity"
         answers = answers.assign(similarity=ours[column].to_numpy(), note=ours["note"].to_numpy())
         against_ratings(
-            answers, "Cosine" if column == "similarity" else "Predicted rating", side, figures
+            answers,
+            msg("Cosine") if column == "similarity" else msg("Predicted rating"),
+            side,
+            figures,
         )
 
 
 def file_of_pairs(models: list[Model]) -> None:
     upload = upload_table(
-        "A table with two sentences in each row, and perhaps a rating",
+        msg("A table with two sentences in each row, and perhaps a rating"),
         "pairs",
         ["sentence1", "sentence2"],
         ["rating"],

@@ -9,18 +9,19 @@ from pages._ui.text import aside, caption, say
 from pages._ui.translation import tr
 from sentrep_core.explain.alignment import place_among_rated
 from sentrep_core.explain.rating import rating_features
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 
 PARTS = {
-    "start": "A usual pair",
-    "cosine": "The cosine",
-    "words": "How well the words match",
-    "characters": "Shared characters",
-    "length": "The sentences' length",
-    "number": "A different number",
-    "limit": "Kept from 0 to 5",
-    "reversal": "A denial or a reversal",
-    "sameness": "The very same words",
+    "start": msg("A usual pair"),
+    "cosine": msg("The cosine"),
+    "words": msg("How well the words match"),
+    "characters": msg("Shared characters"),
+    "length": msg("The sentences' length"),
+    "number": msg("A different number"),
+    "limit": msg("Kept from 0 to 5"),
+    "reversal": msg("A denial or a reversal"),
+    "sameness": msg("The very same words"),
 }
 
 
@@ -29,10 +30,17 @@ def _among_rated(model: Model, similarity: float) -> None:
     for source, bands in () if reference is None else reference.groupby("source", sort=False):
         below, band = place_among_rated(bands, similarity)
         aside(
-            f"This cosine is higher than {below:.0%} of the {bands['pairs'].sum():,} rated "
-            f"validation pairs in {source}. People gave pairs with such a cosine "
-            f"{band['rating']:.1f} on average (the middle half: {band['rating_low']:.1f} to "
-            f"{band['rating_high']:.1f})."
+            msg(
+                "This cosine is higher than {below:.0%} of the {count:,} rated validation pairs "
+                "in {source}. People gave pairs with such a cosine {rating:.1f} on average (the "
+                "middle half: {rating_low:.1f} to {rating_high:.1f}).",
+                below=below,
+                count=bands["pairs"].sum(),
+                source=source,
+                rating=band["rating"],
+                rating_low=band["rating_low"],
+                rating_high=band["rating_high"],
+            )
         )
 
 
@@ -45,31 +53,42 @@ def headline(
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         if parts is not None:
-            st.metric(tr("Predicted rating, 0 to 5"), f"{parts.sum():z.1f}", width=170)
-        st.metric(tr("Similarity (cosine)"), f"{cosine:.3f}", width=150)
+            st.metric(tr(msg("Predicted rating, 0 to 5")), f"{parts.sum():z.1f}", width=170)
+        st.metric(tr(msg("Similarity (cosine)")), f"{cosine:.3f}", width=150)
         with st.container(gap="xsmall"):
             if scale:
                 say(
-                    f"0 is unrelated, and 5 is the same meaning. The rating is usually off by "
-                    f"{scale.error:.1f}. It adds up the cosine, how well the words match, shared "
-                    f"characters, length and numbers, with weights fitted to "
-                    f"{scale.pairs:,} rated pairs ({scale.sources})."
+                    msg(
+                        "0 is unrelated, and 5 is the same meaning. The rating is usually off by "
+                        "{error:.1f}. It adds up the cosine, how well the words match, shared "
+                        "characters, length and numbers, with weights fitted to {pairs:,} rated "
+                        "pairs ({sources}).",
+                        error=scale.error,
+                        pairs=scale.pairs,
+                        sources=scale.sources,
+                    )
                 )
             else:
                 aside(
-                    "This model predicts no rating. That takes a mixed model and rated pairs, in "
-                    "its validation or through: sentrep runs calibrate"
+                    msg(
+                        "This model predicts no rating. That takes a mixed model and rated pairs, "
+                        "in its validation or through: sentrep runs calibrate"
+                    )
                 )
                 _among_rated(model, cosine)
     if parts is None or parts.isna().any():
         return
-    with st.expander(tr("What the rating is built from")):
+    with st.expander(tr(msg("What the rating is built from"))):
         caption(
-            "The bars add up to the rating. Each says how far this pair is above or below a "
-            "usual one."
+            msg(
+                "The bars add up to the rating. Each says how far this pair is above or below a "
+                "usual one."
+            )
         )
         shown = parts[(parts != 0)].rename(PARTS).rename(tr)
-        chart = charts.bars(shown.index.tolist(), shown.tolist(), "Points", "+.2f", charts.STRENGTH)
-        charts.draw(chart, "The parts of the rating")
+        chart = charts.bars(
+            shown.index.tolist(), shown.tolist(), msg("Points"), "+.2f", charts.STRENGTH
+        )
+        charts.draw(chart, msg("The parts of the rating"))
         _among_rated(model, cosine)
         download_csv(pd.DataFrame({"part": parts.index, "points": parts}), f"rating-parts-{side}")

@@ -7,8 +7,9 @@ from pages._ui import charts, controls
 from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import section
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.words import COLOURINGS, categories
+from sentrep_core.messages import msg
 from sentrep_core.study.stimuli import Stimuli
 
 
@@ -16,7 +17,7 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
     category, shades = categories(items, colour)
     long = pd.concat(
         items[["word", "condition"]].assign(
-            category=category, variable=name_of(column), value=items[column]
+            category=category, variable=tr_term(column), value=items[column]
         )
         for column in columns
         if items[column].nunique() > 1 or column == columns[0]
@@ -48,21 +49,21 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         ],
     )
     chart: alt.FacetChart = layers.facet(
-        alt.Facet("variable:N", sort=list(map(name_of, columns)), title=None), columns=3
+        alt.Facet("variable:N", sort=list(map(tr_term, columns)), title=None), columns=3
     ).resolve_scale(y="independent", x="independent")
     return chart
 
 
 def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     long = pd.concat(
-        items[["condition"]].assign(variable=name_of(c), value=items[c].map(name_of))
+        items[["condition"]].assign(variable=tr_term(c), value=items[c].map(tr_term))
         for c in columns
     )
     bars = (
         alt.Chart(long, width=260)
         .mark_bar()
         .encode(
-            x=alt.X("count()", title=tr("Words")),
+            x=alt.X("count()", title=tr(msg("Words"))),
             y=alt.Y("condition:N", title=None),
             color=alt.Color("value:N", title=None, scale=alt.Scale(range=charts.CATEGORIES)),
         )
@@ -75,25 +76,27 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
 
 def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
     section(
-        "Balance",
-        "Each dot is a word and each bar a mean. The conditions should differ in the factors and "
-        "in nothing else. cohens_d is the widest gap between two conditions, in standard "
-        "deviations, and under 0.2 is small. For a category, Cramér's V is 0 when the conditions "
-        "are alike.",
+        msg("Balance"),
+        msg(
+            "Each dot is a word and each bar a mean. The conditions should differ in the factors "
+            "and in nothing else. cohens_d is the widest gap between two conditions, in standard "
+            "deviations, and under 0.2 is small. For a category, Cramér's V is 0 when the "
+            "conditions are alike."
+        ),
     )
     items, columns = built.items, built.design.reported
     numeric = [name for name in columns if items[name].dtype.kind in "if"]
-    colour = controls.select("Colour by", "colour", COLOURINGS, width=220)
-    named = items.assign(condition=items["condition"].map(term))
+    colour = controls.select(msg("Colour by"), "colour", COLOURINGS, width=220)
+    named = items.assign(condition=items["condition"].map(tr_term))
     figures = [_dots(named, numeric, colour)] if numeric else []
     if kinds := [name for name in columns if name not in numeric]:
         figures.append(_shares(named, kinds))
     for figure in figures:
-        charts.draw(figure, "Each variable in each condition", width="content")
+        charts.draw(figure, msg("Each variable in each condition"), width="content")
     order = sorted(
         table.columns, key=lambda name: name not in ("variable", "cohens_d", "cramers_v")
     )
-    show_table(table, "The balance table", decimals=3, placeholder="–", column_order=order)
+    show_table(table, msg("The balance table"), decimals=3, placeholder="–", column_order=order)
     download_table_and_figure(
         table, lambda: alt.vconcat(*figures).resolve_scale(color="independent"), "balance"
     )

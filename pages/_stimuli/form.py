@@ -16,6 +16,7 @@ from pages._ui.words import source_filter, structure_filter
 from sentrep_core.config import validated
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.study.design import USUAL_CUTS, Design, Factor
 from sentrep_core.study.drawing import saved_pool, stimulus_pool
@@ -24,50 +25,61 @@ from sentrep_core.study.saved_design import SavedDesign, read_design
 from sentrep_core.words.table import FLAGS
 
 LAYOUTS: dict[str, str] = {
-    "two-way": "Transparent against opaque",
-    "four-way": "Four-way, by constituent",
-    "factorial": "My own factors",
+    "two-way": msg("Transparent against opaque"),
+    "four-way": msg("Four-way, by constituent"),
+    "factorial": msg("My own factors"),
 }
 
 
 def _files() -> tuple[Input | None, Input | None, SavedDesign | None]:
     is_used = any(map(has_upload, ("candidates", "norms", "design")))
-    with st.expander(tr("Use your own word list, norms or saved design"), is_used):
+    with st.expander(tr(msg("Use your own word list, norms or saved design")), is_used):
         left, right = st.columns(2, gap="medium")
         with left:
-            words = upload_table("Your own candidates, such as MELD-SCH", "candidates", ["word"])
+            words = upload_table(
+                msg("Your own candidates, such as MELD-SCH"), "candidates", ["word"]
+            )
             words = words and only_rows(words, "candidates")
         with right:
-            norms = upload_table("More to match on, such as SUBTLEX-CH", "norms", ["word"])
+            norms = upload_table(msg("More to match on, such as SUBTLEX-CH"), "norms", ["word"])
             norms = norms and only_rows(norms, "norms")
-        file = kept_file("A saved design", "design", "The design.json that this page gave you.")
+        file = kept_file(
+            msg("A saved design"), "design", msg("The design.json that this page gave you.")
+        )
     return words, norms, read_design(file.getvalue(), file.name) if file else None
 
 
 def _factors(pool: Pool) -> list[str]:
     start = ["transparency", "log_frequency"]
     columns = controls.multiselect(
-        "Factors to cross", "factor", controls.coded(pool.columns), start, max_selections=4
+        msg("Factors to cross"), "factor", controls.coded(pool.columns), start, max_selections=4
     )
     if not columns:
-        raise InputError("Choose a factor.")
+        raise InputError(msg("Choose a factor."))
     factors = []
     with st.container(horizontal=True, gap="medium"):
         for column in columns:
             values = pool.words[column].dropna()
             with st.container(width=300, gap="xxsmall"):
                 if values.dtype.kind in "if":
-                    aside(f"{column}: low up to, and high from, percentile")
+                    aside(
+                        msg("{column}: low up to, and high from, percentile", column=term(column))
+                    )
                     usual = Factor.parse(column).cuts
                     low, high = controls.slider(
-                        "Percentiles", f"cuts-{column}", usual, 1, 99, label_visibility="collapsed"
+                        msg("Percentiles"),
+                        f"cuts-{column}",
+                        usual,
+                        1,
+                        99,
+                        label_visibility="collapsed",
                     )
                     factors.append(f"{column}:{low}:{high}")
                 else:
-                    aside(f"{column}: its levels")
+                    aside(msg("{column}: its levels", column=term(column)))
                     common = [level for level in values.value_counts().index[:50] if level]
                     levels = controls.multiselect(
-                        "Levels",
+                        msg("Levels"),
                         f"levels-{column}",
                         controls.coded(common),
                         common[:2],
@@ -85,11 +97,11 @@ def _tolerances(row: DeltaGenerator, pool: Pool, factors: list[str]) -> dict[str
     )
     with row:
         columns = controls.multiselect(
-            "Match on",
+            msg("Match on"),
             "match",
             controls.coded(options),
             start,
-            help="log_frequency is log10 of the count in the pretraining corpus.",
+            help=msg("log_frequency is log10 of the count in the pretraining corpus."),
         )
     limits = {}
     with st.container(horizontal=True):
@@ -98,10 +110,10 @@ def _tolerances(row: DeltaGenerator, pool: Pool, factors: list[str]) -> dict[str
                 limits[column] = 0.0
                 continue
             with st.container(width=190, gap="xxsmall"):
-                aside(f"{column}, within")
+                aside(msg("{column}, within", column=term(column)))
                 start_at = pool.tolerances({column: None})[column]
                 limits[column] = controls.number(
-                    "Tolerance",
+                    msg("Tolerance"),
                     f"within-{column}",
                     start_at,
                     0.0,
@@ -113,7 +125,7 @@ def _tolerances(row: DeltaGenerator, pool: Pool, factors: list[str]) -> dict[str
 
 def _excluded() -> list[str]:
     controls.text(
-        "Words to replace, characters that no word may contain, or swaps such as 马虎=粗心",
+        msg("Words to replace, characters that no word may contain, or swaps such as 马虎=粗心"),
         "exclude",
         height=90,
     )
@@ -125,48 +137,50 @@ def _filters(pool: Pool) -> dict[str, Any]:
     asked: dict[str, Any] = {}
     with st.container(horizontal=True):
         asked["lengths"] = controls.multiselect(
-            "Lengths to use", "length", [2, 3, 4], usual.lengths, as_buttons=True
+            msg("Lengths to use"), "length", [2, 3, 4], usual.lengths, as_buttons=True
         )
         asked["parts_of_speech"] = controls.multiselect(
-            "Parts of speech", "pos", controls.coded(kinds), placeholder="Any"
+            msg("Parts of speech"), "pos", controls.coded(kinds), placeholder=msg("Any")
         )
         asked["excluded_flags"] = controls.multiselect(
-            "Leave out words flagged as", "flags", controls.coded(FLAGS), usual.excluded_flags
+            msg("Leave out words flagged as"), "flags", controls.coded(FLAGS), usual.excluded_flags
         )
     with st.container(horizontal=True):
         asked |= {"structures": structure_filter(), "sources": source_filter(usual.sources)}
     return asked | {
         "excluded": _excluded(),
-        "both_kinds": controls.toggle("Only words with both a vector and a gloss", "both", True),
-        "repeat_characters": controls.toggle("Let a character occur more than once", "repeat"),
+        "both_kinds": controls.toggle(
+            msg("Only words with both a vector and a gloss"), "both", True
+        ),
+        "repeat_characters": controls.toggle(msg("Let a character occur more than once"), "repeat"),
     }
 
 
 def _design(pool: Pool) -> Design:
     asked: dict[str, Any] = {"locked": locks(), "factors": []}
     with st.container(horizontal=True, gap="medium"):
-        layout = controls.choice("Design", "design", LAYOUTS)
-        asked["sets"] = controls.number("Matched sets", "sets", 40, 1, 500, width=140)
-        asked["seed"] = controls.number("Seed", "seed", 0, 0, 10**6, width=140)
+        layout = controls.choice(msg("Design"), "design", LAYOUTS)
+        asked["sets"] = controls.number(msg("Matched sets"), "sets", 40, 1, 500, width=140)
+        asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=140)
     if layout == "factorial":
         asked["factors"] = _factors(pool)
     with (row := st.container(horizontal=True, gap="medium")):
         if layout != "factorial":
-            label = "Opaque up to, and transparent from, percentile"
+            label = msg("Opaque up to, and transparent from, percentile")
             cuts = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99, width=300)
             asked |= {"layout": layout, "cuts": cuts}
     asked["tolerances"] = _tolerances(row, pool, asked["factors"])
     left, right = st.columns(2)
-    with left.expander(tr("Exclusions")):
+    with left.expander(tr(msg("Exclusions"))):
         asked |= _filters(pool)
-    with right.expander(tr("Fillers, pseudowords and lists")), st.container(horizontal=True):
-        for name, label in {"fillers": "Fillers", "pseudowords": "Pseudowords"}.items():
+    with right.expander(tr(msg("Fillers, pseudowords and lists"))), st.container(horizontal=True):
+        for name, label in {"fillers": msg("Fillers"), "pseudowords": msg("Pseudowords")}.items():
             asked[name] = controls.number(label, name, 0, 0, 2000, width=140)
         asked["lists"] = controls.number(
-            "Lists", "lists", 0, 0, 200, width=140, help="0 is one for each condition."
+            msg("Lists"), "lists", 0, 0, 200, width=140, help=msg("0 is one for each condition.")
         )
         asked["rotate"] = controls.toggle(
-            "A list has one word of each set, in a Latin square", "rotate", True
+            msg("A list has one word of each set, in a Latin square"), "rotate", True
         )
     return validated(Design, asked)
 
@@ -176,13 +190,15 @@ def design_and_pool(model: Model) -> tuple[Design, Pool, str]:
     words, norms, saved = _files()
     key = repr([model.run.stamp, words and words.key, norms and norms.key, saved and saved.design])
     if saved and not words and not norms:
-        pool = remembered(key, "Measuring the words", partial(saved_pool, model.measures, saved))
+        pool = remembered(
+            key, msg("Measuring the words"), partial(saved_pool, model.measures, saved)
+        )
     else:
         pool = remembered(
-            key, "Measuring the words", partial(stimulus_pool, model.measures, words, norms)
+            key, msg("Measuring the words"), partial(stimulus_pool, model.measures, words, norms)
         )
     if saved is None:
         return _design(pool), pool, key
-    notice("These are the saved design's settings. Remove its file to choose others.")
-    with st.expander(tr("Exclusions")):
+    notice(msg("These are the saved design's settings. Remove its file to choose others."))
+    with st.expander(tr(msg("Exclusions"))):
         return saved.vetted(_excluded(), locks()), pool, key

@@ -6,8 +6,9 @@ import streamlit as st
 
 from pages._ui import address, controls
 from pages._ui.text import aside, caption, section, verbatim
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURE_LABELS, word_table
+from sentrep_core.messages import msg, term
 from sentrep_core.study.design import Lock
 from sentrep_core.study.stimuli import Stimuli
 
@@ -43,20 +44,20 @@ def _one_word(built: Stimuli) -> None:
     items, count = built.items, len(built.candidates)
     rows = {f"{n}-{at % count + 1}": at for at, n in enumerate(items["set"])}
     labels = (
-        items["set"].astype(str) + " · " + items["condition"].map(term) + " · " + items["word"]
+        items["set"].astype(str) + " · " + items["condition"].map(tr_term) + " · " + items["word"]
     ).tolist()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         row = items.iloc[
             rows[
                 controls.select(
-                    "Word to vet", "vet", dict(zip(rows, labels, strict=True)), width=280
+                    msg("Word to vet"), "vet", dict(zip(rows, labels, strict=True)), width=280
                 )
             ]
         ]
         number, numbers = int(row["set"]), list(built.matcher.sets)
         is_locked = number in built.matcher.locked
         st.button(
-            tr("Replace it"),
+            tr(msg("Replace it")),
             on_click=_exclude,
             args=(row["form"],),
             disabled=is_locked,
@@ -64,28 +65,33 @@ def _one_word(built: Stimuli) -> None:
         )
         if is_locked:
             st.button(
-                tr("Unlock its set"),
+                tr(msg("Unlock its set")),
                 on_click=_unlock,
                 args=([number],),
                 icon=":material/lock_open:",
             )
         else:
             st.button(
-                tr("Lock its set"), on_click=_lock, args=(built, [number]), icon=":material/lock:"
+                tr(msg("Lock its set")),
+                on_click=_lock,
+                args=(built, [number]),
+                icon=":material/lock:",
             )
-        st.button(tr("Lock all"), on_click=_lock, args=(built, numbers), type="tertiary")
+        st.button(tr(msg("Lock all")), on_click=_lock, args=(built, numbers), type="tertiary")
         st.button(
-            tr("Unlock all"),
+            tr(msg("Unlock all")),
             on_click=_unlock,
             args=(numbers,),
             type="tertiary",
             disabled=not locks(),
         )
-        st.button(tr("Undo a change"), on_click=_undo, type="tertiary", disabled=not exclusions())
+        st.button(
+            tr(msg("Undo a change")), on_click=_undo, type="tertiary", disabled=not exclusions()
+        )
     facts = (
         row["english"],
-        term(STRUCTURE_LABELS.get(row["word_structure"], "")),
-        term(row["flags"]),
+        tr_term(STRUCTURE_LABELS.get(row["word_structure"], "")),
+        tr_term(row["flags"]),
     )
     verbatim(f"{row['word']} {row['pinyin']}: {' · '.join(filter(None, facts))}")
     if is_locked:
@@ -96,7 +102,9 @@ def _one_word(built: Stimuli) -> None:
     glosses = dict(others[["form", "english"]].to_numpy())
     with st.container(horizontal=True, vertical_alignment="center"):
         aside(
-            "Or swap in:" if forms else "No other word fits here, so replacing it draws a new set."
+            msg("Or swap in:")
+            if forms
+            else msg("No other word fits here, so replacing it draws a new set.")
         )
         for form in forms:
             # A word with a score is Chinese characters, which Markdown leaves alone.
@@ -111,8 +119,12 @@ def _one_word(built: Stimuli) -> None:
 
 def vetting(built: Stimuli) -> None:
     caption(
-        "Words with one set number are matched. Read them all. Replacing a word changes only that "
-        f"word, or its set, and a locked set outlasts a new seed or tolerance. {ABOUT_THE_SCORE}"
+        msg(
+            "Words with one set number are matched. Read them all. Replacing a word changes only "
+            "that word, or its set, and a locked set outlasts a new seed or tolerance. "
+            "{about_the_score}",
+            about_the_score=term(ABOUT_THE_SCORE),
+        )
     )
     with st.container(border=True):
         _one_word(built)
@@ -123,16 +135,18 @@ def vetting(built: Stimuli) -> None:
     first = ["set", "condition", "locked", "word", "english", "word_structure", "flags"]
     word_table(
         items,
-        "The stimuli",
+        msg("The stimuli"),
         [*first, "alternatives", *built.design.reported, *LEADING],
         built.pool.own,
     )
     if len(built.extras):
         section(
-            "Fillers and pseudowords",
-            "No pseudoword is in the dictionaries, but a reader may still find a meaning in one. "
-            "To replace any of these, type it under Exclusions.",
+            msg("Fillers and pseudowords"),
+            msg(
+                "No pseudoword is in the dictionaries, but a reader may still find a meaning in "
+                "one. To replace any of these, type it under Exclusions."
+            ),
         )
         for kind, rows in built.extras.groupby("condition"):
-            name = "Fillers" if kind == "filler" else "Pseudowords"
+            name = msg("Fillers") if kind == "filler" else msg("Pseudowords")
             verbatim(f"{tr(name)} ({len(rows)}): {' '.join(rows['word'].head(300))}")

@@ -8,9 +8,10 @@ from pages._ui import charts, controls
 from pages._ui.download import download_table_and_figure
 from pages._ui.frame import progress
 from pages._ui.text import aside, caption, say
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from pages._ui.two_gates import show_both_gates
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.words.table import binned_trend, frequency_finding, word_form
 
@@ -20,46 +21,65 @@ _RATIO = "contribution_ratio"
 def verdict(words: pd.DataFrame, by: str) -> None:
     rare, common, holds = frequency_finding(words, by)
     say(
-        f"The paper's finding, that characters dominate more in frequent words, "
-        f"{'holds' if holds else 'does not hold'} for this model. The mean ratio is {rare:.2f} in "
-        f"the rarest tenth of these words, and {common:.2f} in the commonest."
+        msg(
+            "The paper's finding, that characters dominate more in frequent words, {value} for "
+            "this model. The mean ratio is {rare:.2f} in the rarest tenth of these words, and "
+            "{common:.2f} in the commonest.",
+            value=term("holds" if holds else "does not hold"),
+            rare=rare,
+            common=common,
+        )
     )
 
 
 def contribution_plots(models: list[Model]) -> None:
     with st.container(horizontal=True):
         by = controls.select(
-            "Against frequency in",
+            msg("Against frequency in"),
             "frequency",
             COUNTS,
             "training_count",
             width=260,
-            help="The training texts are closest to the paper's choice.",
+            help=msg("The training texts are closest to the paper's choice."),
         )
-        search = controls.text("Find words", "search", "东西 咖啡 机场", width=260).split()[:20]
-    with progress("Measuring the whole vocabulary. This is done once for each model.") as update:
+        search = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=260).split()[
+            :20
+        ]
+    with progress(
+        msg("Measuring the whole vocabulary. This is done once for each model.")
+    ) as update:
         tables = [model.measures.ratios_by_frequency(by, update) for model in models]
     shared = tables[0].index.intersection(tables[-1].index)
     if len(shared) < 10:
-        raise InputError("Too few words have both a ratio and this frequency.")
+        raise InputError(msg("Too few words have both a ratio and this frequency."))
     caption(
-        "Each dot is a word, with the commoner to the right. The higher it lies, the more of its "
-        f"vector comes from its characters. The line is the mean of all {len(shared):,} words."
+        msg(
+            "Each dot is a word, with the commoner to the right. The higher it lies, the more of "
+            "its vector comes from its characters. The line is the mean of all {count:,} words.",
+            count=len(shared),
+        )
     )
     drawn = sampled(tables[0].loc[shared], by, 600).index
     ratios = pd.concat(table[_RATIO][shared] for table in tables)
     span = [ratios.quantile(0.0005) - 0.03, ratios.quantile(0.9995) + 0.03]
     if absent := [word for word in search if word_form(word) not in shared]:
-        aside(f"Not in these charts, for want of a ratio or a count: {' '.join(absent)}")
-    title = f"Occurrences in {COUNTS[by]}"
+        aside(
+            msg(
+                "Not in these charts, for want of a ratio or a count: {absent}",
+                absent=" ".join(absent),
+            )
+        )
+    title = msg("Occurrences in {counts}", counts=term(COUNTS[by]))
 
     def show(model: Model, side: int) -> None:
         words = tables[side - 1].loc[shared]
         marked = words[words.index.isin(map(word_form, search))]
         parts = words.loc[drawn], binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
-        figure = on_screen(*parts, {}).update_xaxes(title=term(title))
-        figure.update_yaxes(title=tr("Contribution ratio"), range=span)
-        charts.plot(figure, "The contribution ratio against frequency", 380, key=f"ratio-{side}")
+        figure = on_screen(*parts, {}).update_xaxes(title=tr_term(title))
+        figure.update_yaxes(title=tr(msg("Contribution ratio")), range=span)
+        charts.plot(
+            figure, msg("The contribution ratio against frequency"), 380, key=f"ratio-{side}"
+        )
         verdict(words, by)
         download_table_and_figure(words, lambda: printable(*parts, title), f"contributions-{side}")
 

@@ -6,10 +6,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pages._ui import charts
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
+from sentrep_core.messages import msg, term
 
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
-COUNTS = {"corpus_count": "the pretraining corpus", "training_count": "the training texts"}
+COUNTS = {
+    "corpus_count": msg("the pretraining corpus"),
+    "training_count": msg("the training texts"),
+}
 
 
 def sampled(words: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
@@ -58,7 +62,7 @@ def on_screen(
             kind(
                 x=line["count"],
                 y=line["mean"],
-                name=tr(f"mean {column}").replace("_", " "),
+                name=tr(msg("mean {column}", column=term(column))).replace("_", " "),
                 mode="lines+markers",
                 line={"color": colour, "width": 4},
                 marker=marker,
@@ -85,7 +89,7 @@ def printable(
     columns: list[str],
     title: str,
 ) -> alt.LayerChart:
-    names = {column: name_of(column) for column in columns}
+    names = {column: tr_term(column) for column in columns}
 
     def long(rows: pd.DataFrame) -> pd.DataFrame:
         return (
@@ -101,7 +105,7 @@ def printable(
     )
     base = alt.Chart().encode(
         x=alt.X(
-            "count:Q", title=term(title), scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)
+            "count:Q", title=tr_term(title), scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)
         ),
         y=alt.Y("mean:Q", title=None, scale=alt.Scale(zero=False)),
         color=alt.Color(

@@ -7,31 +7,35 @@ import streamlit as st
 
 from pages._ui import controls, words
 from pages._ui.translation import tr
+from sentrep_core.messages import msg
 from sentrep_core.words.table import FLAGS, flagged, select_words
 
-INCLUSION = {"included": "included", "left-out": "left out", "only": "only"}
+INCLUSION = {"included": "included", "left-out": msg("left out"), "only": "only"}
 
 
 def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         lengths = controls.multiselect(
-            "Length", "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
+            msg("Length"), "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
         )
         kinds = controls.multiselect(
-            "Part of speech",
+            msg("Part of speech"),
             "pos",
             controls.coded(sorted(set(table["part_of_speech"].unique()) - {"", "name"})),
-            placeholder="Any",
+            placeholder=msg("Any"),
             width=190,
         )
         structures = words.structure_filter(width=190)
-        with st.popover(tr("More filters")):
+        with st.popover(tr(msg("More filters"))):
             sources = words.source_filter()
             flags = controls.multiselect(
-                "Leave out words flagged as", "flags", controls.coded(FLAGS), placeholder="None"
+                msg("Leave out words flagged as"),
+                "flags",
+                controls.coded(FLAGS),
+                placeholder=msg("None"),
             )
-            names = controls.select("Names", "names", INCLUSION)
-            latin = controls.select("Latin script", "latin", INCLUSION)
+            names = controls.select(msg("Names"), "names", INCLUSION)
+            latin = controls.select(msg("Latin script"), "latin", INCLUSION)
     sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
     allowed: dict[str, Any] = {
         "length": sizes,

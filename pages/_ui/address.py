@@ -12,6 +12,8 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from sentrep_core.messages import msg
+
 Query = dict[str, list[str]]
 _LONGEST = 6000  # The server takes 16 KB a request, and a browser sends the URL twice.
 _LEFT_OUT = "left-out"
@@ -74,7 +76,7 @@ def follow(page: str) -> list[str]:
         if digest := values.pop(_LEFT_OUT, None):
             values |= (long := st.session_state.get("_long", {}).get(digest[0], {}))
             if not long:
-                remarks.append("This link's text was too long for it, so here is the example.")
+                remarks.append(msg("This link's text was too long for it, so here is the example."))
         st.session_state["_address"] = address = Address(page, values, [shown])
     else:
         address.sent, address.is_new = address.sent[address.sent.index(shown) :], False
@@ -84,6 +86,6 @@ def follow(page: str) -> list[str]:
         address.sent.append(query)
     if _LEFT_OUT in query:
         remarks.append(
-            "Your text is too long for a link, so a copied link or a reload will not have it."
+            msg("Your text is too long for a link, so a copied link or a reload will not have it.")
         )
     return remarks

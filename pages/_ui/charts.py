@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages._ui.translation import name_of, term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.metrics import Floats
 
 if TYPE_CHECKING:  # The first page does not wait for Altair to load.
@@ -172,10 +172,10 @@ def heatmap(
             zmid=centre,
             showscale=not numbers,
             text=[[f"{row} · {column}" for column in ticks[1]] for row in ticks[0]],
-            hovertemplate=f"%{{text}}<br>{term(name)}: %{{z:.3~f}}<extra></extra>",
+            hovertemplate=f"%{{text}}<br>{tr_term(name)}: %{{z:.3~f}}<extra></extra>",
             texttemplate=f"%{{z:{numbers}}}" if numbers else "",
             textfont={"color": "#EEE" if st.context.theme.type == "dark" else "#111"},
-            colorbar={"title": {"text": term(name), "side": "right"}, "thickness": 12},
+            colorbar={"title": {"text": tr_term(name), "side": "right"}, "thickness": 12},
         ),
         {
             "yaxis": axes[0] | {"autorange": "reversed"},
@@ -188,7 +188,7 @@ def tooltips(*fields: str, form: str = ".3~f") -> "list[alt.Tooltip]":
     import altair as alt
 
     return [
-        alt.Tooltip(field, title=name_of(field[:-2]), format=form * field.endswith("Q"))
+        alt.Tooltip(field, title=tr_term(field[:-2]), format=form * field.endswith("Q"))
         for field in fields
     ]
 

@@ -9,8 +9,9 @@ import streamlit as st
 
 from pages._ui import address
 from pages._ui.text import in_script, notice
-from pages._ui.translation import current_language, name_of, term, tr
+from pages._ui.translation import current_language, tr
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import is_classroom
 
 _MOST_IN_A_CLASSROOM = 10_000
@@ -34,7 +35,13 @@ def _control(
         value = default if given is None else parse(given)
     except (KeyError, ValueError):
         if address.current().is_new and name not in ("model", "second"):  # Those say more.
-            notice(f"The link has {name}={given and given[-1][:40]}, which does not apply here.")
+            notice(
+                msg(
+                    "The link has {name}={given}, which does not apply here.",
+                    name=name,
+                    given=given and given[-1][:40],
+                )
+            )
     # The browser holds a choice by its label, so it must be told when one code gets another.
     if (st.session_state.get(key, value), st.session_state.get(f"{key}/labels", labels)) != (
         value,
@@ -55,16 +62,16 @@ def _control(
 
 def _labelled(options: Options[T]) -> tuple[dict[T, str], dict[str, T]]:
     """Each code's label, and each code by its spelling in a link."""
-    labels = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
-    codes = {str(code): code for code in labels}
     if isinstance(options, Mapping):
-        labels = {c: name_of(c) if text == c else term(text) for c, text in labels.items()}
-    return labels, codes
+        labels = {code: tr(label) for code, label in options.items()}
+    else:
+        labels = {option: str(option) for option in options}
+    return labels, {str(code): code for code in labels}
 
 
 def coded(codes: Iterable[str]) -> dict[str, str]:
     """Options that are our own codes, which have translations. A plain list's stay as they are."""
-    return {code: code for code in codes}
+    return {code: term(code) for code in codes}
 
 
 def _worded(looks: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +101,10 @@ def text(
     )
     if is_classroom() and len(typed) > _MOST_IN_A_CLASSROOM:
         raise InputError(
-            f"A box takes {_MOST_IN_A_CLASSROOM:,} characters in a classroom. Shorten the text."
+            msg(
+                "A box takes {most_in_a_classroom:,} characters in a classroom. Shorten the text.",
+                most_in_a_classroom=_MOST_IN_A_CLASSROOM,
+            )
         )
     return typed
 
@@ -163,7 +173,7 @@ def multiselect(
 ) -> list[T]:
     labels, codes = _labelled(options)
     kind: Any = partial(st.pills, selection_mode="multi") if as_buttons else st.multiselect
-    looks = _worded(looks if as_buttons else {"placeholder": "Choose options"} | looks)
+    looks = _worded(looks if as_buttons else {"placeholder": msg("Choose options")} | looks)
 
     def widget(value: list[T], **state: Any) -> None:
         kind(tr(label), list(labels), default=value, format_func=labels.get, **looks, **state)
@@ -181,14 +191,14 @@ def choice(label: str, name: str, options: Options[T], **looks: Any) -> T:
 
 def views(options: Mapping[str, str], resets: Sequence[str] = ()) -> str:
     """Tabs of which only the open one is computed."""
-    return choice("View", "view", options, resets=resets, label_visibility="collapsed")
+    return choice(msg("View"), "view", options, resets=resets, label_visibility="collapsed")
 
 
 def spacing_switch() -> bool:
     return toggle(
-        "My spaces are the whole segmentation",
+        msg("My spaces are the whole segmentation"),
         "spaced",
-        help="A space is always a word boundary. With this on, it is the only one.",
+        help=msg("A space is always a word boundary. With this on, it is the only one."),
     )
 
 

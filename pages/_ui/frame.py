@@ -14,6 +14,7 @@ from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from pages._ui.translation import LANGUAGES, current_language, nearest_language, tr
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
 
 
@@ -25,8 +26,11 @@ class Page(NamedTuple):
 
 
 _LISTED = tomllib.loads(Path(__file__).with_name("pages.toml").read_text(encoding="utf-8"))
-PAGES = {name: Page(*fields) for name, fields in _LISTED.items()}
-_FOLDED = ("Run a study", "Models and results")
+PAGES = {
+    name: Page(msg(group), msg(title), icon, msg(question))
+    for name, (group, title, icon, question) in _LISTED.items()
+}
+_FOLDED = (msg("Run a study"), msg("Models and results"))
 
 
 def offered_pages() -> dict[str, Page]:
@@ -64,7 +68,7 @@ def _menu(current: str) -> None:
 def _language_switch() -> None:
     st.session_state["_switch"] = current_language()
     st.segmented_control(
-        tr("Language"),
+        tr(msg("Language")),
         list(LANGUAGES),
         required=True,
         format_func=LANGUAGES.__getitem__,
@@ -77,11 +81,13 @@ def _language_switch() -> None:
 def _streamlits_words() -> str:
     """Streamlit has no translations, so CSS puts ours in place of its few words."""
     words = {
-        "[data-testid=stFileUploaderDropzone] > span button p": "Upload",
-        "[data-testid=stFileUploaderDropzoneInstructions] span": "Or drop a file here",
-        "[data-testid=stTextInput] [data-testid=InputInstructions]": "Press Enter to apply",
-        "[data-testid=stNumberInput] [data-testid=InputInstructions]": "Press Enter to apply",
-        "[data-testid=stTextArea] [data-testid=InputInstructions]": "Press Ctrl+Enter to apply",
+        "[data-testid=stFileUploaderDropzone] > span button p": msg("Upload"),
+        "[data-testid=stFileUploaderDropzoneInstructions] span": msg("Or drop a file here"),
+        "[data-testid=stTextInput] [data-testid=InputInstructions]": msg("Press Enter to apply"),
+        "[data-testid=stNumberInput] [data-testid=InputInstructions]": msg("Press Enter to apply"),
+        "[data-testid=stTextArea] [data-testid=InputInstructions]": msg(
+            "Press Ctrl+Enter to apply"
+        ),
     }
     return "".join(
         f"{place}{{visibility:hidden;font-size:0}}"
@@ -104,7 +110,7 @@ def _load_torch() -> None:
 
 def wait_for_torch() -> None:
     """Also before SciPy or scikit-learn, which fail while another thread is importing torch."""
-    with st.spinner(tr("Loading the models")):
+    with st.spinner(tr(msg("Loading the models"))):
         _load_torch()
 
 
@@ -114,9 +120,9 @@ def messages() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        notice(str(error), "error")
+        notice(error.message, "error")
     except OSError as error:
-        place = error.filename if error.filename and not is_classroom() else "a file"
+        place = error.filename if error.filename and not is_classroom() else msg("a file")
         notice(disk_problem(error, place), "error")
 
 

@@ -11,8 +11,9 @@ from PIL import Image
 
 from pages._ui import charts
 from pages._ui.text import chip, language, row_of
-from pages._ui.translation import name_of
+from pages._ui.translation import tr_term
 from sentrep_core.explain.highlights import TextExplanation, glyph_images
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubts
 from sentrep_core.runs.model import Model
@@ -88,19 +89,29 @@ def verdict(explanation: TextExplanation) -> str:
     (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
     doubt = doubts(top, len(explanation.probabilities))
     if doubt == NO_TOPIC:
-        return f"This fits none of the model's topics. The nearest is {first}, at only {top:.0%}."
+        return msg(
+            "This fits none of the model's topics. The nearest is {first}, at only {top:.0%}.",
+            first=term(first),
+            top=top,
+        )
     if doubt == UNSURE:
-        return f"Predicted: {first}, {top:.0%}. The model is unsure: {second} has {close:.0%}."
-    return f"Predicted: {first}, {top:.0%}."
+        return msg(
+            "Predicted: {first}, {top:.0%}. The model is unsure: {second} has {close:.0%}.",
+            first=term(first),
+            top=top,
+            second=term(second),
+            close=close,
+        )
+    return msg("Predicted: {first}, {top:.0%}.", first=term(first), top=top)
 
 
 def probability_bars(explanation: TextExplanation, most: int = 10) -> None:
     likeliest = explanation.probabilities.nlargest(most)
     chart = charts.bars(
-        list(map(name_of, likeliest.index)),
+        list(map(tr_term, likeliest.index)),
         likeliest.tolist(),
-        "Probability",
+        msg("Probability"),
         ".0%",
         domain=(0, 1.15),
     )
-    charts.draw(chart, "The probability of each topic")
+    charts.draw(chart, msg("The probability of each topic"))

@@ -12,6 +12,7 @@ from pages._ui.frame import messages, progress
 from pages._ui.text import notice, verbatim
 from pages._ui.translation import tr
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.paths import DEVICE, GLYPH_MODEL, MIXED_MODEL, is_classroom
 from sentrep_core.progress import Progress
 from sentrep_core.runs.folder import Need, Run
@@ -21,7 +22,12 @@ from sentrep_core.runs.model import Model, open_model
 T = TypeVar("T")
 _KEPT_RESULTS = 6
 
-DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "GPU (CUDA)", "mps": "GPU (Apple)"}
+DEVICES = {
+    "auto": msg("Automatic"),
+    "cpu": "CPU",
+    "cuda": msg("GPU (CUDA)"),
+    "mps": msg("GPU (Apple)"),
+}
 
 
 def usual_model(name: str | Run, device: str = "auto") -> Model:
@@ -38,17 +44,24 @@ def _choose(
     reasons = {name: item.problem or item.run.why_unsuited(need) for name, item in listed.items()}
     suited = [name for name, reason in reasons.items() if not reason]
     if not suited:
-        raise InputError("No model suits this page. " + " ".join(reasons.values()))
+        raise InputError((msg("No model suits this page.") + " ") + " ".join(reasons.values()))
     asked = address.current().values.get(key, [""])[-1]
     start = default if default in (None, *suited) else suited[0]
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=290):
-        name = controls.select(label, key, suited, start, resets, placeholder="None")
-        with st.popover(tr("More"), type="tertiary"):
-            device = controls.select("Device", f"{key}-device", DEVICES, disabled=is_classroom())
+        name = controls.select(label, key, suited, start, resets, placeholder=msg("None"))
+        with st.popover(tr(msg("More")), type="tertiary"):
+            device = controls.select(
+                msg("Device"), f"{key}-device", DEVICES, disabled=is_classroom()
+            )
             if others := [reason for reason in reasons.values() if reason]:
-                notice("\n".join(["Not listed here:", *others]))
+                notice("\n".join([msg("Not listed here:"), *others]))
     if asked and asked not in suited:
-        notice(reasons.get(asked, f"There is no model called {asked} on this computer."), "warning")
+        notice(
+            reasons.get(
+                asked, msg("There is no model called {asked} on this computer.", asked=asked)
+            ),
+            "warning",
+        )
     if name is None:
         return None
     return usual_model(listed[name].run, device)
@@ -56,7 +69,7 @@ def _choose(
 
 def pick_model(
     need: Need = "any",
-    label: str = "Model",
+    label: str = msg("Model"),
     key: str = "model",
     default: str = "",
     resets: Sequence[str] = (),
@@ -73,7 +86,7 @@ def pick_model(
 
 
 def pick_second_model(need: Need = "any", default: str | None = None) -> Model | None:
-    return _choose(need, "A second model, side by side", "second", default)
+    return _choose(need, msg("A second model, side by side"), "second", default)
 
 
 def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> None:

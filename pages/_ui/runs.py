@@ -11,8 +11,9 @@ from pages._ui.download import download_csv
 from pages._ui.frame import link, messages
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import is_classroom
 from sentrep_core.runs.describe import score_table
 from sentrep_core.runs.folder import Run
@@ -20,10 +21,10 @@ from sentrep_core.runs.guide import guide_summary
 from sentrep_core.runs.queue import enqueue, ensure_worker, queued_folders, request_stop
 
 ACTIVE = ("queued", "running")
-_STATES = {"stopped": "Stopped.", "failed": "Failed.", "interrupted": "Interrupted."}
+_STATES = {"stopped": msg("Stopped."), "failed": msg("Failed."), "interrupted": msg("Interrupted.")}
 _SCORES = {
     "classify": "accuracy",
-    "rated": "Pearson",
+    "rated": msg("Pearson"),
     "paraphrase": "score",
     "pair-classify": "accuracy",
 }
@@ -34,8 +35,8 @@ def duration(seconds: float | None) -> str:
         return "–"
     minutes, rest = divmod(round(seconds), 60)
     if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+        return msg("{minutes} h {minutes2} min", minutes=minutes // 60, minutes2=minutes % 60)
+    return msg("{minutes} min {rest} s", minutes=minutes, rest=rest) if minutes else f"{rest} s"
 
 
 def button_callback(action: Callable[..., str | None], *arguments: object) -> Callable[[], None]:
@@ -63,13 +64,17 @@ def curves(runs: Sequence[Run], key: str) -> None:
     if history.empty:
         return
     caption(
-        "The loss should fall and the validation score should rise. The epoch with the best "
-        "validation score is the one kept."
-        + " With two validation sets, it is their mean."
+        msg(
+            "The loss should fall and the validation score should rise. The epoch with the best "
+            "validation score is the one kept."
+        )
+        + (" " + msg("With two validation sets, it is their mean."))
         * any(r.config.also_validate for r in runs)
     )
     tasks = {run.record.task for run in runs}
-    score = f"Validation {_SCORES[tasks.pop()] if len(tasks) == 1 else 'score'}"
+    score = msg(
+        "Validation {value}", value=term(_SCORES[tasks.pop()] if len(tasks) == 1 else "score")
+    )
     legend = alt.Legend(orient="bottom", title=None, labelLimit=300) if len(runs) > 1 else None
     colour = alt.Color(
         "run:N",
@@ -78,16 +83,18 @@ def curves(runs: Sequence[Run], key: str) -> None:
     )
     span = alt.Scale(domain=[0, max(run.config.epochs for run in runs)])
     for column, field, title in zip(
-        st.columns(2), ("loss", "valid"), ("Training loss", score), strict=True
+        st.columns(2), ("loss", "valid"), (msg("Training loss"), score), strict=True
     ):
         chart = (
             alt.Chart(history[["run", "epoch", field]].dropna(), height=260)
             .mark_line(point=field == "valid")
             .encode(
-                x=alt.X("epoch:Q", title=tr("Epoch"), scale=span, axis=alt.Axis(tickMinStep=1)),
+                x=alt.X(
+                    "epoch:Q", title=tr(msg("Epoch")), scale=span, axis=alt.Axis(tickMinStep=1)
+                ),
                 y=alt.Y(
                     f"{field}:Q",
-                    title=term(title),
+                    title=tr_term(title),
                     scale=alt.Scale(zero=False),
                     axis=alt.Axis(format=".4~f"),
                 ),
@@ -112,7 +119,7 @@ def _use_links(run: Run) -> None:
         "map": True,
     }
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(tr("Use it in:"), width="content")
+        st.markdown(tr(msg("Use it in:")), width="content")
         for page in filter(suits.get, suits):
             link(page, model=run.name)
 
@@ -124,43 +131,57 @@ def _panel(run: Run, with_curves: bool) -> None:
         stopping = run.path("stop").exists()
         if status.state == "queued":
             waiting = queued_folders()
-            place = f"number {waiting.index(run.folder) + 1}" if run.folder in waiting else "next"
-            notice(f"Queued, as {place} in line. One job runs at a time.")
+            place = (
+                msg("number {index}", index=waiting.index(run.folder) + 1)
+                if run.folder in waiting
+                else "next"
+            )
+            notice(msg("Queued, as {place} in line. One job runs at a time.", place=term(place)))
         else:
             st.progress(min(status.step / max(status.steps, 1), 1.0))
-            aside("Stopping after this step." if stopping else status.message)
+            aside(msg("Stopping after this step.") if stopping else status.message)
             with st.container(horizontal=True):
                 if not run.is_corpus:
-                    st.metric(tr("Rows a second"), f"{status.rows_per_second:,.0f}")
-                st.metric(tr("Time so far"), tr(duration(status.seconds)))
-                st.metric(tr("Time left"), tr(duration(status.seconds_left)))
+                    st.metric(tr(msg("Rows a second")), f"{status.rows_per_second:,.0f}")
+                st.metric(tr(msg("Time so far")), tr(duration(status.seconds)))
+                st.metric(tr(msg("Time left")), tr(duration(status.seconds_left)))
                 st.metric(
-                    tr("Device"),
-                    {"cuda": "GPU (CUDA)", "mps": "GPU (MPS)"}.get(status.device, "CPU"),
+                    tr(msg("Device")),
+                    {"cuda": msg("GPU (CUDA)"), "mps": msg("GPU (MPS)")}.get(status.device, "CPU"),
                 )
         if not is_classroom():
             st.button(
-                tr("Stop"),
+                tr(msg("Stop")),
                 f"stop-{key}",
                 on_click=button_callback(request_stop, run),
                 icon=":material/pause:",
                 disabled=stopping and status.state == "running",
             )
     elif status.state == "finished" and run.is_corpus:
-        notice(f"Finished in {duration(status.seconds)}. {status.message}")
+        notice(
+            msg(
+                "Finished in {duration}. {message}",
+                duration=term(duration(status.seconds)),
+                message=term(status.message),
+            )
+        )
         _use_links(run)
     elif status.state == "finished":
         notice(
-            f"Finished in {duration(status.seconds)}. Epoch {status.best_epoch} of "
-            f"{run.config.epochs} was the best."
+            msg(
+                "Finished in {duration}. Epoch {best_epoch} of {epochs} was the best.",
+                duration=term(duration(status.seconds)),
+                best_epoch=status.best_epoch,
+                epochs=run.config.epochs,
+            )
         )
-        show_table(score_table(run, status), "The run's scores", decimals=4, width="content")
+        show_table(score_table(run, status), msg("The run's scores"), decimals=4, width="content")
         if run.record.settings.get("guide"):
             aside(guide_summary(run))
         _use_links(run)
     else:
         cause = (
-            "Its process ended before training did."
+            msg("Its process ended before training did.")
             if status.state == "interrupted"
             else status.message
         )
@@ -169,7 +190,7 @@ def _panel(run: Run, with_curves: bool) -> None:
         )
         if not is_classroom():
             st.button(
-                tr("Resume"),
+                tr(msg("Resume")),
                 f"resume-{key}",
                 on_click=button_callback(enqueue, run),
                 icon=":material/play_arrow:",

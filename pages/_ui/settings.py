@@ -6,20 +6,21 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from pages._ui import controls
-from pages._ui.translation import name_of, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.config import Reading, Settings, TrainConfig, as_typed, setting_help
 from sentrep_core.families.presets import preset_config
+from sentrep_core.messages import msg
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
-_LABELS = {"as_spaced": "Keep my segmentation", "keep_script": "Keep Traditional text"}
+_LABELS = {"as_spaced": msg("Keep my segmentation"), "keep_script": msg("Keep Traditional text")}
 _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *Reading.model_fields}
 
 
 def _field(defaults: Settings, name: str, preset: str) -> Any:
     field, value = type(defaults).model_fields[name], getattr(defaults, name)
     label, key = _LABELS.get(name) or name.replace("_", " ").capitalize(), f"{preset}.{name}"
-    if name_of(name) != name and name not in _LABELS:  # Messages and commands use the name.
-        label = f"{name_of(name)} `{name}`"
+    if tr_term(name) != name and name not in _LABELS:  # Messages and commands use the name.
+        label = f"{tr_term(name)} `{name}`"
     if isinstance(value, bool):
         return controls.toggle(label, key, value, help=setting_help(type(defaults), name))
     if get_origin(field.annotation) is Literal:
@@ -59,7 +60,10 @@ def settings_form(preset: str) -> dict[str, Any]:
         for name in type(defaults).model_fields
         if name not in {*TrainConfig.model_fields, *_CHOSEN_ELSEWHERE}
     ]
-    for title, names in (("The model's settings", own), ("More training settings", shared)):
+    for title, names in (
+        (msg("The model's settings"), own),
+        (msg("More training settings"), shared),
+    ):
         with st.expander(tr(title)):
             entered |= fields(defaults, names, preset)
     return entered

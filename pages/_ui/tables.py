@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages._ui.translation import current_language, name_of, term, tr
+from pages._ui.translation import current_language, tr, tr_term
+from sentrep_core.messages import Message, clauses, term
 
-_CODED = {
+_COLUMNS_OF_CODES = {
     "word_structure",
     "score_source",
     "flags",
     "part_of_speech",
     "note",
     "evidence",
-    "differences",
     "doubt",
     "state",
     "origin",
@@ -25,21 +25,25 @@ _CODED = {
     "measure",
     "position",
     "verdict",
-    "constraint",
-    "without",
     "kind",
-    "condition",
 }
-_NAMED = {"predicted", "label", "variable", "term", "topic"}
 
 
-def _worded(table: pd.DataFrame, coded: Iterable[str]) -> dict[str, "pd.Series[str]"]:
-    """Our codes and notes in the visitor's language. The downloads keep the codes."""
-    coded, columns = {*_CODED, *coded}, {}
+def _translated(cell: object, is_code: bool) -> object:
+    if isinstance(cell, Message):
+        return tr(cell)
+    if isinstance(cell, str) and is_code:
+        return tr(clauses(map(term, cell.split("; "))))  # A cell may list several.
+    return cell
+
+
+def _translated_columns(table: pd.DataFrame, coded: set[str]) -> dict[str, Any]:
+    """Our codes and messages in the visitor's language. The downloads keep the English."""
+    columns = {}
     for name, cells in table.select_dtypes(["str", "object"]).items():
-        translate = term if name in coded or str(name).endswith("_level") else name_of
-        if translate is term or name in _NAMED:
-            columns[str(name)] = cells.map({c: translate(c) for c in cells.dropna().unique()})
+        is_code = name in coded
+        if is_code or cells.dtype == object:
+            columns[str(name)] = [_translated(cell, is_code) for cell in cells]
     return columns
 
 
@@ -54,7 +58,8 @@ def show_table(
 ) -> None:
     """A column's fractions all get the same decimals, so that they line up.
 
-    `coded` names more columns of our codes, and `as_given` the user's own.
+    `coded` names more columns of our codes, and `as_given` the user's own, which are left alone.
+    A message with arguments is translated only from a column whose dtype is object.
     """
     config = dict(columns or {})
     for name, values in table.select_dtypes(["float32", "float64"]).items():
@@ -66,9 +71,9 @@ def show_table(
     options.setdefault("placeholder", "")
     if current_language() != "en":
         ours = table.drop(columns=list(as_given), errors="ignore")
-        table = table.assign(**_worded(ours, coded))
+        table = table.assign(**_translated_columns(ours, {*_COLUMNS_OF_CODES, *coded}))
         for name in map(str, ours):
             given = config.get(name, {})
             meaning = f"`{name}` {tr(given['help'])}" if given.get("help") else None
-            config[name] = given | {"label": term(name), "help": meaning}
+            config[name] = given | {"label": tr_term(name), "help": meaning}
     st.dataframe(table, column_config=config, alt=tr(alt), **options)

@@ -7,6 +7,8 @@ from typing import Literal
 import streamlit as st
 
 from pages._ui.translation import current_language, tr
+from sentrep_core.messages import msg, term
+from sentrep_core.runs.folder import Run
 from sentrep_core.text.script import is_traditional, to_traditional
 
 
@@ -53,7 +55,7 @@ def aside(text: str) -> None:
     _block(tr(text), "sr-quiet")
 
 
-def example(content: str, label: str = "For example:") -> None:
+def example(content: str, label: str = msg("For example:")) -> None:
     verbatim(f"{tr(label)}\n{content}", "sr-quiet")
 
 
@@ -78,3 +80,8 @@ def chip(text: str, under: str = "", background: str = "", style: str = "", over
 def row_of(items: Iterable[str], style: str = "") -> str:
     """`items` are HTML already."""
     return f'<div class="sr-row {style}">{"".join(items)}</div>'
+
+
+def class_name(run: Run, label: str) -> str:
+    """Only the shipped models' topics are ours to translate."""
+    return term(label) if run.is_shipped else label

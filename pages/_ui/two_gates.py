@@ -7,6 +7,7 @@ from pages._ui.models import pick_second_model, side_by_side
 from pages._ui.tables import show_table
 from pages._ui.text import aside, section
 from sentrep_core import api
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.folder import Need
 from sentrep_core.runs.guide import guide_summary
@@ -30,14 +31,23 @@ def gate_provenance(model: Model) -> str:
     if name in stored.index:
         row = stored.loc[name]
         origin = (
-            GUIDED_GATE_CAVEAT if name == MIXED_MODEL else "The paper's gate, which saw no ratings."
+            GUIDED_GATE_CAVEAT
+            if name == MIXED_MODEL
+            else msg("The paper's gate, which saw no ratings.")
         )
-        return (
-            f"{origin} Against people: it finds the opaque character in "
-            f"{row['opaque_side_found']:.0%} of {row['one_opaque_words']} words, and its ratio has "
-            f"a Spearman of {row['ratio_spearman']:+.2f} with their ratings."
+        return msg(
+            "{origin} Against people: it finds the opaque character in {opaque_side_found:.0%} of "
+            "{one_opaque_words} words, and its ratio has a Spearman of {ratio_spearman:+.2f} with "
+            "their ratings.",
+            origin=term(origin),
+            opaque_side_found=row["opaque_side_found"],
+            one_opaque_words=row["one_opaque_words"],
+            ratio_spearman=row["ratio_spearman"],
         )
-    return f"{guide_summary(model.run)} Check against people can test it on people's ratings."
+    return msg(
+        "{guide_summary} Check against people can test it on people's ratings.",
+        guide_summary=term(guide_summary(model.run)),
+    )
 
 
 def show_both_gates(models: list[Model], show: Callable[[Model, int], None]) -> None:
@@ -50,9 +60,11 @@ def show_both_gates(models: list[Model], show: Callable[[Model, int], None]) -> 
 
 def gate_tables(models: list[Model], words: list[str]) -> None:
     section(
-        "The same words in two gates",
-        "A higher gate weight means that the model takes more from that constituent. A higher "
-        "ratio means that more of the word's vector comes from its characters.",
+        msg("The same words in two gates"),
+        msg(
+            "A higher gate weight means that the model takes more from that constituent. A higher "
+            "ratio means that more of the word's vector comes from its characters."
+        ),
     )
 
     found = api.words(words, model=models[0])
@@ -61,7 +73,7 @@ def gate_tables(models: list[Model], words: list[str]) -> None:
     def show(model: Model, side: int) -> None:
         gates = model.measures(*splits, words) if side > 1 else found
         table = gates.assign(word=found["word"])[_COLUMNS]
-        show_table(table, "Gate weights and ratios", height=min(320, 38 + 35 * len(table)))
+        show_table(table, msg("Gate weights and ratios"), height=min(320, 38 + 35 * len(table)))
         download_csv(table, f"gates-{side}")
 
     show_both_gates(models, show)

@@ -10,7 +10,7 @@ from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
-from pages._ui.translation import term, tr
+from pages._ui.translation import tr, tr_term
 from sentrep_core.config import Reading, validated
 from sentrep_core.data import parse_tables, rival_notes, turned_survey
 from sentrep_core.data.catalogue import catalogue
@@ -20,12 +20,15 @@ from sentrep_core.data.rows import SEPARATORS
 from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import is_classroom
 
-_FORMATS = "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
-_SEVERAL = "One table, or one for each participant: choose them all at once, or give a zip."
-_FOUND = "as found"
-_ROLE_NAMES = {"sentence1": "first sentence", "sentence2": "second sentence"}
+_FORMATS = msg(
+    "CSV, TSV, a plain list, xlsx, xls, ods, JSON, Parquet, or a zip with a folder a class."
+)
+_SEVERAL = msg("One table, or one for each participant: choose them all at once, or give a zip.")
+_FOUND = msg("as found")
+_ROLE_NAMES = {"sentence1": msg("first sentence"), "sentence2": msg("second sentence")}
 
 
 def _select(label: str, options: list[str], *start: Any, key: str, **looks: Any) -> Any:
@@ -37,11 +40,15 @@ def _select(label: str, options: list[str], *start: Any, key: str, **looks: Any)
 
 def _overrule(key: str) -> Reading:
     with st.container(horizontal=True):
-        encoding = _select("Encoding", [_FOUND, *ENCODINGS], 0, term, key=f"{key}-encoding")
-        separator = _select("Separator", [_FOUND, *SEPARATORS], 0, term, key=f"{key}-separator")
-        header = _select("Has a header", [_FOUND, "yes", "no"], 0, term, key=f"{key}-header")
+        encoding = _select(msg("Encoding"), [_FOUND, *ENCODINGS], 0, tr_term, key=f"{key}-encoding")
+        separator = _select(
+            msg("Separator"), [_FOUND, *SEPARATORS], 0, tr_term, key=f"{key}-separator"
+        )
+        header = _select(
+            msg("Has a header"), [_FOUND, "yes", "no"], 0, tr_term, key=f"{key}-header"
+        )
         skip = st.number_input(
-            tr("Title lines"),
+            tr(msg("Title lines")),
             0,
             100,
             None,
@@ -66,7 +73,9 @@ def _choose_columns(
         for role in [*required, *optional]:
             what = _ROLE_NAMES.get(role, role)
             label = (
-                f"Column of the {what} (optional)" if role in optional else f"Column of the {what}"
+                msg("Column of the {what} (optional)", what=term(what))
+                if role in optional
+                else msg("Column of the {what}", what=term(what))
             )
             options = names if role in required else [*names, ""]
             start = guessed.get(role, None if role in required else "")
@@ -74,7 +83,7 @@ def _choose_columns(
                 label,
                 options,
                 None if start is None else options.index(start),
-                lambda name: name or term("(none)"),
+                lambda name: name or tr_term("(none)"),
                 key=f"{key}-{role}-{names}-{required}",
             )
     if all(chosen[role] == column for role, column in guessed.items()):
@@ -83,12 +92,17 @@ def _choose_columns(
     missing = [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]
     if missing:
         advice = (
-            "Choose it above."
+            msg("Choose it above.")
             if len(names) >= len(required)
-            else f"It needs {len(required)} columns."
+            else msg("It needs {count} columns.", count=len(required))
         )
         raise InputError(
-            f"It is not clear which column of {table.name} holds the {missing[0]}. {advice}"
+            msg(
+                "It is not clear which column of {name} holds the {missing}. {advice}",
+                name=table.name,
+                missing=term(missing[0]),
+                advice=term(advice),
+            )
         )
     return open_input(table.choosing({r: c or "" for r, c in chosen.items()}), required, optional)
 
@@ -119,8 +133,10 @@ def _kept_files(label: str, key: str, formats: str, several: bool) -> list[Uploa
     earlier = _as_list(st.session_state[kept])
     names = ", ".join(file.name for file in earlier)
     with st.container(horizontal=True, vertical_alignment="center"):
-        aside(f"Still using {names}.")
-        st.button(tr("Remove it"), f"{key}-remove", on_click=st.session_state.pop, args=(kept,))
+        aside(msg("Still using {names}.", names=names))
+        st.button(
+            tr(msg("Remove it")), f"{key}-remove", on_click=st.session_state.pop, args=(kept,)
+        )
     return earlier
 
 
@@ -146,9 +162,9 @@ def upload_table(
         return survey or table
 
     def read(how: Reading) -> Table:
-        return remembered((key, repr(how)), "Reading the file", lambda _: parse(how))
+        return remembered((key, repr(how)), msg("Reading the file"), lambda _: parse(how))
 
-    details = st.expander(tr("How the file was read, and a preview"))
+    details = st.expander(tr(msg("How the file was read, and a preview")))
     with details:
         reading = _overrule(key)
     # Before the chosen sheet is read, so that the box stays when that one is empty.
@@ -156,15 +172,23 @@ def upload_table(
     first = read(Reading()) if could_be_workbook else None
     if first and len(first.sheets) > 1:
         at = first.sheets.index(first.reading.sheet)
-        sheet = _select("Sheet", first.sheets, at, key=f"{key}-sheet")
+        sheet = _select(msg("Sheet"), first.sheets, at, key=f"{key}-sheet")
         if sheet != first.reading.sheet:  # Or the same sheet would be read twice.
             reading = reading.model_copy(update={"sheet": sheet})
     table = read(reading)
     with details:
         show_table(
-            table.frame.head(8), "The file's first rows", as_given=table.frame, hide_index=False
+            table.frame.head(8),
+            msg("The file's first rows"),
+            as_given=table.frame,
+            hide_index=False,
         )
-    aside(f"{table.described} A link to this page does not hold the file.")
+    aside(
+        msg(
+            "{described} A link to this page does not hold the file.",
+            described=term(table.described),
+        )
+    )
     if table.notes:
         notice(" ".join(table.notes))
     return _choose_columns(table, key, required, optional)
@@ -176,13 +200,13 @@ def typed_or_uploaded(
     """A list from a box, unless a file is given."""
     left, right = st.columns(2)
     with right:
-        upload = upload_table("Or a table", file_key, [role], optional)
+        upload = upload_table(msg("Or a table"), file_key, [role], optional)
     with left:
         typed = controls.text(label, "items", example, 130, disabled=upload is not None)
     if upload is not None:
         return upload
     if not typed.strip():
-        raise InputError("Type something, or give a file.")
+        raise InputError(msg("Type something, or give a file."))
     return open_input([line for line in typed.splitlines() if line.strip()], [role])
 
 
@@ -199,17 +223,17 @@ def only_rows(upload: Input, key: str) -> Input:
         return upload
     with st.container(horizontal=True):
         column = _select(
-            "Use only the rows where (optional)",
+            msg("Use only the rows where (optional)"),
             kinds,
             None,
             key=f"{key}-where",
-            placeholder=tr("All rows"),
+            placeholder=tr(msg("All rows")),
         )
         if column is None:
             return upload
         values = sorted(frame[column].unique())[:100]
         kept = st.multiselect(
-            tr("is one of"),
+            tr(msg("is one of")),
             values,
             values[:1],
             placeholder="–",
@@ -218,22 +242,31 @@ def only_rows(upload: Input, key: str) -> Input:
             persist_state="session",
         )
     if not kept:
-        raise InputError("Choose which values to keep.")
+        raise InputError(msg("Choose which values to keep."))
     upload = upload.where(column, kept)
-    aside(f"That keeps {len(upload.given):,} of {len(frame):,} rows.")
+    aside(
+        msg("That keeps {count:,} of {count2:,} rows.", count=len(upload.given), count2=len(frame))
+    )
     return upload
 
 
 def offer_data_set(name: str) -> bool:
     """A public data set's terms, and a button that fetches it if it is not here yet."""
     source = catalogue()[name]
-    aside(f"{source.title}\nSource: {source.citation}\nTerms: {source.terms}")
+    aside(
+        msg(
+            "{title}\nSource: {citation}\nTerms: {terms}",
+            title=term(source.title),
+            citation=term(source.citation),
+            terms=term(source.terms),
+        )
+    )
     if not source.is_at_hand and is_classroom():
-        notice(f"{name} is not on the computer that serves the app.")
+        notice(msg("{name} is not on the computer that serves the app.", name=name))
     elif not source.is_at_hand and st.button(
-        tr("Download it"), icon=":material/download:", type="primary"
+        tr(msg("Download it")), icon=":material/download:", type="primary"
     ):
-        with st.spinner(tr("Downloading"), show_time=True):
+        with st.spinner(tr(msg("Downloading")), show_time=True):
             source.download()
         st.rerun()
     return source.is_at_hand

@@ -12,25 +12,26 @@ from pages._ui.download import download, download_csv, download_workbook
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import say
-from pages._ui.translation import name_of, tr, with_english
+from pages._ui.translation import tr, tr_term, with_english
 from sentrep_core import api
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
 from sentrep_core.words.lexicon import STRUCTURES
 from sentrep_core.words.table import flagged
 
-ABOUT_THE_SCORE = (
-    "The scores are model-labelled, not human norms: a language model rated each word by a rubric, "
-    "and words that it did not read are estimated from those."
+ABOUT_THE_SCORE = msg(
+    "The scores are model-labelled, not human norms: a language model rated each word by a "
+    "rubric, and words that it did not read are estimated from those."
 )
 STRUCTURE_LABELS = {code: f"{code} {chinese}" for code, chinese in STRUCTURES.items()}
 COLOURINGS = {
-    "word_structure": "Structure",
-    "score_source": "Rated or estimated",
-    "kind": "Loan, name or figure",
-    "part_of_speech": "Part of speech",
+    "word_structure": msg("Structure"),
+    "score_source": msg("Rated or estimated"),
+    "kind": msg("Loan, name or figure"),
+    "part_of_speech": msg("Part of speech"),
 }
 LEADING = [
     "word",
@@ -49,20 +50,20 @@ LEADING = [
 
 def structure_filter(**looks: Any) -> list[str]:
     return controls.multiselect(
-        "Structure", "structure", STRUCTURE_LABELS, placeholder="Any", **looks
+        msg("Structure"), "structure", STRUCTURE_LABELS, placeholder=msg("Any"), **looks
     )
 
 
 def source_filter(default: Sequence[str] = ()) -> list[str]:
     return controls.multiselect(
-        "Scores", "scores", controls.coded(["rated", "estimated"]), default, as_buttons=True
+        msg("Scores"), "scores", controls.coded(["rated", "estimated"]), default, as_buttons=True
     )
 
 
 def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str, str]]:
     """Each word's category, and each category's colour, which a filter does not change."""
     if by == "kind":
-        names = ["name", "loanword", "single morpheme", "abbreviation", "figurative", "plain"]
+        names = ["name", "loanword", msg("single morpheme"), "abbreviation", "figurative", "plain"]
         flags = [flagged(table, [name]) for name in names[:-1]]
         values = pd.Series(np.select(flags, names[:-1], names[-1]), table.index)
     else:
@@ -73,8 +74,8 @@ def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str
         )
     present = set(values)
     shades = [*charts.CATEGORIES[:-1], charts.COMPOSITIONAL, *[charts.NEUTRAL] * len(names)]
-    return values.map({value: name_of(value) for value in values.unique()}), {
-        name_of(name): shade for name, shade in zip(names, shades, strict=False) if name in present
+    return values.map({value: tr_term(value) for value in values.unique()}), {
+        tr_term(name): shade for name, shade in zip(names, shades, strict=False) if name in present
     }
 
 
@@ -82,7 +83,7 @@ def measured_words(model: Model, words: list[str] | Input) -> pd.DataFrame:
     key = words.key if isinstance(words, Input) else hash(tuple(words))
     return remembered(
         ("words", key, model.run.stamp),
-        "Measuring the words",
+        msg("Measuring the words"),
         lambda progress: api.words(words, model=model, progress=progress),
     )
 
@@ -122,14 +123,16 @@ def download_buttons(
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):
-        download_workbook(sheets, name, f"{len(table):,} words with a codebook (xlsx)")
-        download_csv(table, name, "The words (CSV)")
-        download_csv(sheets["codebook"], "codebook", "The codebook (CSV)")
+        download_workbook(
+            sheets, name, msg("{count:,} words with a codebook (xlsx)", count=len(table))
+        )
+        download_csv(table, name, msg("The words (CSV)"))
+        download_csv(sheets["codebook"], "codebook", msg("The codebook (CSV)"))
         download(
-            "The whole lexicon (CSV)",
+            msg("The whole lexicon (CSV)"),
             lambda: csv_bytes(api.whole_lexicon()),
             "sentrep-lexicon.csv",
         )
-    with st.expander(tr("A methods paragraph")):
+    with st.expander(tr(msg("A methods paragraph"))):
         say(methods)
-        download("The paragraph (text)", lambda: with_english(methods), "methods.txt")
+        download(msg("The paragraph (text)"), lambda: with_english(methods), "methods.txt")

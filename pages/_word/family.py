@@ -10,24 +10,25 @@ from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, section
-from pages._ui.translation import term
+from pages._ui.translation import tr_term
 from pages._ui.words import COLOURINGS, categories, structure_filter
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.words.senses import SenseMethod
 from sentrep_core.words.table import family_table, select_words
 from sentrep_research.papers.people import SENSES
 
-METHODS: dict[SenseMethod, str] = {"translation": "Translation", "cluster": "Cluster"}
+METHODS: dict[SenseMethod, str] = {"translation": msg("Translation"), "cluster": msg("Cluster")}
 HOW = {
-    "translation": "Each word takes the nearest of the character's English meanings.",
-    "cluster": "The words' vectors are grouped with k-means.",
+    "translation": msg("Each word takes the nearest of the character's English meanings."),
+    "cluster": msg("The words' vectors are grouped with k-means."),
 }
 SHOWN = 24
 
 
 def _chart(words: pd.DataFrame, title: str, shades: dict[str, str]) -> alt.LayerChart:
     axis = alt.Axis(values=[0, 3, 6, 9])
-    x = alt.X("rating:Q", title=term(title), scale=alt.Scale(domain=[0, 15]), axis=axis)
+    x = alt.X("rating:Q", title=tr_term(title), scale=alt.Scale(domain=[0, 15]), axis=axis)
     order = charts.in_order(words["word"])
     y = alt.Y("word:N", scale=order, title=None, axis=charts.label_axis(words["word"]))
     scale = alt.Scale(domain=list(shades), range=list(shades.values()))
@@ -45,27 +46,29 @@ def _chart(words: pd.DataFrame, title: str, shades: dict[str, str]) -> alt.Layer
 
 
 def family(model: Model, row: "pd.Series[Any]") -> None:
-    section("A character's family")
+    section(msg("A character's family"))
     with st.container(horizontal=True):
         options = list(dict.fromkeys([*filter(None, (row["c1"], row["c2"])), *row["form"]]))
-        part = controls.select("Constituent", "character", options, width=110)
+        part = controls.select(msg("Constituent"), "character", options, width=110)
         structures = structure_filter(width=170)
         colour = controls.select(
-            "Colour by", "colour", dict(list(COLOURINGS.items())[:3]), width=190
+            msg("Colour by"), "colour", dict(list(COLOURINGS.items())[:3]), width=190
         )
-        method = controls.choice("Senses by", "senses", METHODS)
+        method = controls.choice(msg("Senses by"), "senses", METHODS)
         count = (
-            controls.number("Clusters", "clusters", 3, 2, 8, width=140)
+            controls.number(msg("Clusters"), "clusters", 3, 2, 8, width=140)
             if method == "cluster"
             else 3
         )
     words, senses = family_table(model.measures.space, model.measures, part, method, count)
     if (words := select_words(words, word_structure=structures)).empty:
-        notice(f"No such word of the vocabulary has {part} as a constituent.")
+        notice(msg("No such word of the vocabulary has {part} as a constituent.", part=part))
         return
     caption(
-        "Its commonest words, from where it keeps its meaning (top) to where it loses it. Beside "
-        "each bar is the sense that the word is taken to use."
+        msg(
+            "Its commonest words, from where it keeps its meaning (top) to where it loses it. "
+            "Beside each bar is the sense that the word is taken to use."
+        )
     )
     drawn, (category, shades) = [], categories(words, colour)
     for column, position in zip(st.columns(2), ("first", "second"), strict=True):
@@ -73,17 +76,30 @@ def family(model: Model, row: "pd.Series[Any]") -> None:
         commonest = side["corpus_count"].fillna(0).rank(ascending=False, method="first") <= SHOWN
         side = side[commonest | (side["word"] == row["form"])]
         if len(side := side.sort_values("rating", ascending=False, kind="stable")):
-            drawn.append(_chart(side, f"Rating as the {position} constituent", shades))
+            drawn.append(
+                _chart(
+                    side,
+                    msg("Rating as the {position} constituent", position=term(position)),
+                    shades,
+                )
+            )
             with column:
-                charts.draw(drawn[-1], f"The family with this constituent {position}")
+                charts.draw(
+                    drawn[-1],
+                    msg("The family with this constituent {position}", position=term(position)),
+                )
     download_table_and_figure(words, lambda: alt.hconcat(*drawn), "family")
     if len(senses):
-        caption(f"Its senses. {HOW[method]}")
-        show_table(senses, "The character's senses")
+        caption(msg("Its senses. {how}", how=term(HOW[method])))
+        show_table(senses, msg("The character's senses"))
         download_csv(senses, "senses")
         checked = SENSES.stored().set_index("method")
         aside(
-            f"Against Peking University's sense labels for {checked['words'][method]:,} words, "
-            f"this method's adjusted Rand index is {checked['adjusted_rand'][method]:.2f}, where "
-            "0 is chance and 1 is full agreement (sentrep reproduce senses)."
+            msg(
+                "Against Peking University's sense labels for {words:,} words, this method's "
+                "adjusted Rand index is {adjusted_rand:.2f}, where 0 is chance and 1 is full "
+                "agreement (sentrep reproduce senses).",
+                words=checked["words"][method],
+                adjusted_rand=checked["adjusted_rand"][method],
+            )
         )

@@ -15,6 +15,7 @@ from sentrep_core.data.decoding import decode
 from sentrep_core.data.limits import MB, Limits, limits, most_unpacked, too_much_unpacked
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
+from sentrep_core.messages import msg, term
 
 Files = dict[PurePosixPath, bytes]
 COMPRESSIONS: dict[str, Callable[[Any], Any]] = {
@@ -37,7 +38,9 @@ def open_zip(content: bytes, name: str, limits: Limits) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except (zipfile.BadZipFile, UnicodeError, NotImplementedError):
-        raise InputError(f"{name} is not a whole xlsx workbook or zip archive.") from None
+        raise InputError(
+            msg("{name} is not a whole xlsx workbook or zip archive.", name=name)
+        ) from None
     if sum(member.file_size for member in archive.infolist()) > limits.unpacked_bytes:
         raise too_much_unpacked(name, limits.unpacked_bytes)
     return archive
@@ -46,12 +49,14 @@ def open_zip(content: bytes, name: str, limits: Limits) -> zipfile.ZipFile:
 def _member_bytes(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
     # A member may hold more than it declares, and zipfile can stop early only with these two.
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(f"{name} is compressed in an unusual way. Unpack it, and give its files.")
+        raise InputError(
+            msg("{name} is compressed in an unusual way. Unpack it, and give its files.", name=name)
+        )
     try:
         with archive.open(member) as file:
             return file.read(member.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
-        raise InputError(f"{name} is damaged, or needs a password.") from None
+        raise InputError(msg("{name} is damaged, or needs a password.", name=name)) from None
 
 
 def zip_files(archive: zipfile.ZipFile, name: str, limits: Limits) -> Files:
@@ -63,7 +68,7 @@ def zip_files(archive: zipfile.ZipFile, name: str, limits: Limits) -> Files:
         member.filename.encode("utf-8" if member.flag_bits & _UTF8_NAME else "cp437")
         for member in members
     ]
-    names, _ = decode(b"\n".join(raw_names), f"A file name in {name}")
+    names, _ = decode(b"\n".join(raw_names), msg("A file name in {name}", name=name))
     paths = map(PurePosixPath, names.split("\n"))
     return {
         path: _member_bytes(archive, member, name)
@@ -85,7 +90,13 @@ def folder_files(folder: Path, suffixes: tuple[str, ...]) -> Files:
         room -= len(files[inside])
         if room < 0:
             megabytes = most // MB
-            raise InputError(f"{folder.name} holds over {megabytes} MB. Split it.")
+            raise InputError(
+                msg(
+                    "{name} holds over {megabytes} MB. Split it.",
+                    name=folder.name,
+                    megabytes=megabytes,
+                )
+            )
     return files
 
 
@@ -124,4 +135,6 @@ def open_unpacked(path: Path, name: str) -> Iterator[io.BufferedReader]:
                 yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {name}: {cause}.") from None
+        raise InputError(
+            msg("Cannot read {name}: {cause}.", name=name, cause=term(cause))
+        ) from None

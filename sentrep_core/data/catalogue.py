@@ -8,6 +8,7 @@ from typing import Literal
 
 from sentrep_core.config import Separator, Settings, Task
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import data_folders
 
 
@@ -57,10 +58,19 @@ class DataSet(Settings):
         return all(map(self.find, self.files))
 
     def _absent(self, file: DataFile) -> InputError:
-        fetch = f"Fetch it with `sentrep data {self.name}`." if file.url else "It has no address."
+        fetch = (
+            msg("Fetch it with `sentrep data {name}`.", name=self.name)
+            if file.url
+            else msg("It has no address.")
+        )
         return InputError(
-            f"The data set {self.name} is not on this computer. {fetch} SENTREP_DATA can name a "
-            f"folder that has {self.place(file)}."
+            msg(
+                "The data set {name} is not on this computer. {fetch} SENTREP_DATA can name a "
+                "folder that has {place}.",
+                name=self.name,
+                fetch=term(fetch),
+                place=self.place(file),
+            )
         )
 
     def require(self) -> None:
@@ -76,8 +86,12 @@ class DataSet(Settings):
         content = place.read_bytes()
         if hashlib.sha256(content).hexdigest() != file.sha256:
             raise InputError(
-                f"{place} is not the published file: its SHA-256 differs. Fetch it again with "
-                f"`sentrep data {self.name}`, or give your own file by its path."
+                msg(
+                    "{place} is not the published file: its SHA-256 differs. Fetch it again with "
+                    "`sentrep data {name}`, or give your own file by its path.",
+                    place=place,
+                    name=self.name,
+                )
             )
         return content
 
@@ -104,5 +118,11 @@ def catalogue() -> dict[str, DataSet]:
 
 def data_set(name: str) -> DataSet:
     if name not in catalogue():
-        raise InputError(f"There is no data set {name}. There are: {', '.join(catalogue())}.")
+        raise InputError(
+            msg(
+                "There is no data set {name}. There are: {catalogue}.",
+                name=name,
+                catalogue=", ".join(catalogue()),
+            )
+        )
     return catalogue()[name]

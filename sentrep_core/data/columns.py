@@ -10,6 +10,7 @@ from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, heading_p
 from sentrep_core.data.rows import MISSING, NUMBER
 from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.text.script import has_han, to_simplified
 
 _ALSO_CALLED = {"subject": "rater"}
@@ -60,7 +61,15 @@ def numbers(table: Table, column: str, strict: bool = True) -> "pd.Series[float]
             value = np.inf
         if strict and np.isinf(value):
             name, line = table.origin(row)
-            raise InputError(f"{name}, line {line}: {cell[:30]} in {column} is not a number.")
+            raise InputError(
+                msg(
+                    "{name}, line {line}: {cell} in {column} is not a number.",
+                    name=name,
+                    line=line,
+                    cell=cell[:30],
+                    column=column,
+                )
+            )
         values.append(np.inf if np.isinf(value) else value)
     return pd.Series(values, index=narrow.index, dtype=float)
 
@@ -75,7 +84,14 @@ def column_named(table: Table, name: str) -> str:
             return column
     if name.isdecimal() and 1 <= int(name) <= len(columns):
         return columns[int(name) - 1]
-    raise InputError(f"{table.name} has no column {name}. It has: {', '.join(columns[:30])}.")
+    raise InputError(
+        msg(
+            "{name} has no column {name2}. It has: {columns}.",
+            name=table.name,
+            name2=name,
+            columns=", ".join(columns[:30]),
+        )
+    )
 
 
 def all_by_heading(columns: Sequence[str], role: str) -> list[str]:
@@ -176,21 +192,40 @@ def _could_hold(table: Table, role: str, free: list[str]) -> list[str]:
 
 def _unclear(table: Table, role: str, candidates: list[str], required: Sequence[str]) -> InputError:
     cause = (
-        f"more than one could be {role}: {', '.join(candidates[:12])}"
+        msg(
+            "more than one could be {role}: {candidates}",
+            role=term(role),
+            candidates=", ".join(candidates[:12]),
+        )
         if candidates
-        else f"none looks like {role}"
+        else msg("none looks like {role}", role=term(role))
     )
     advice = [
-        f"Choose one, as with --column {role}={(candidates or ['NAME'])[0]}.",
-        f"Or add a header ({', '.join(required)})." * (not table.reading.header),
-        "If each line is one item, set the separator to none."
+        msg(
+            "Choose one, as with --column {role}={candidates}.",
+            role=role,
+            candidates=(candidates or ["NAME"])[0],
+        ),
+        msg("Or add a header ({required}).", required=", ".join(required))
+        * (not table.reading.header),
+        msg("If each line is one item, set the separator to none.")
         * (len(required) == 1 and not table.reading.header),
-        f"This was the sheet {table.reading.sheet}, of {', '.join(table.sheets)}."
+        msg(
+            "This was the sheet {sheet}, of {sheets}.",
+            sheet=table.reading.sheet,
+            sheets=", ".join(table.sheets),
+        )
         * bool(table.sheets[1:]),
     ]
     columns = ", ".join(table.frame.columns[:12])
     return InputError(
-        f"Of the columns of {table.name} ({columns}), {cause}. {' '.join(filter(None, advice))}"
+        msg(
+            "Of the columns of {name} ({columns}), {cause}. {advice}",
+            name=table.name,
+            columns=columns,
+            cause=term(cause),
+            advice=term(" ".join(filter(None, advice))),
+        )
     )
 
 
@@ -200,10 +235,18 @@ def find_columns(
     """Role to column. An optional role is left out when no column clearly plays it."""
     roles, chosen = [*required, *optional], table.reading.columns
     if unknown := [role for role in chosen if role not in roles]:
-        raise InputError(f"No column is needed as {unknown[0]} here, only {', '.join(roles)}.")
+        raise InputError(
+            msg(
+                "No column is needed as {unknown} here, only {roles}.",
+                unknown=unknown[0],
+                roles=", ".join(roles),
+            )
+        )
     assigned = {role: column_named(table, name) for role, name in chosen.items() if name}
     if len(set(assigned.values())) < len(assigned):
-        raise InputError(f"One column of {table.name} cannot play two roles. Choose another.")
+        raise InputError(
+            msg("One column of {name} cannot play two roles. Choose another.", name=table.name)
+        )
     roles = [role for role in roles if role in required or role not in chosen]
 
     def free() -> list[str]:
@@ -239,5 +282,12 @@ def rival_notes(table: Table, columns: dict[str, str]) -> list[str]:
         for rival in _could_hold(table, role, [taken, *rivals]):
             cells = list(map(to_simplified, _sample(table, rival)))
             if cells and cells != spelling:
-                notes.append(f"Both {taken} and {rival} could be the {role}. Took {taken}.")
+                notes.append(
+                    msg(
+                        "Both {taken} and {rival} could be the {role}. Took {taken}.",
+                        taken=taken,
+                        rival=rival,
+                        role=role,
+                    )
+                )
     return notes

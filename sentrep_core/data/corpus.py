@@ -11,6 +11,7 @@ from sentrep_core.data.decoding import codec_for, likely_encoding, not_text
 from sentrep_core.data.formats import other_than_text
 from sentrep_core.data.limits import MB
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 
 _SUFFIXES = (".txt", ".conllu", ".conll", ".srt", ".vtt", ".ass", ".ssa", *COMPRESSIONS)
 _HEAD_BYTES = MB
@@ -32,14 +33,16 @@ def corpus_files(paths: Sequence[Path]) -> list[Path]:
     files = []
     for path in paths:
         if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
+            raise InputError(msg("There is no file or folder {path}.", path=path))
         if not path.is_dir():
             files.append(path)
             continue
         texts = [file for file in _inside(path) if file.suffix.lower() in _SUFFIXES]
         if not texts:
             suffixes = ", ".join(_SUFFIXES)
-            raise InputError(f"{path} has no files that end in {suffixes}.")
+            raise InputError(
+                msg("{path} has no files that end in {suffixes}.", path=path, suffixes=suffixes)
+            )
         files += texts
     return files
 
@@ -139,7 +142,12 @@ def check_text(path: Path, encoding: str, name: str) -> str:
     kind = other_than_text(head, inner_name)
     if kind:
         raise InputError(
-            f"{name} is {kind}, which sentrep does not learn from. Save its text as a .txt file."
+            msg(
+                "{name} is {kind}, which sentrep does not learn from. Save its text as a .txt "
+                "file.",
+                name=name,
+                kind=kind,
+            )
         )
     if is_compressed(path):
         with open_unpacked(path, name) as file:

@@ -21,6 +21,7 @@ from sentrep_core.data.sources import Input
 from sentrep_core.data.table import Table
 from sentrep_core.data.tables import name_lines, parse_table, read_table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.text.script import to_script
 
 PAIR = ("sentence1", "sentence2")
@@ -91,7 +92,17 @@ def _select(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, list[s
         frame["rating"] = numbers(table, columns["rating"])
     lacking = (frame.isna() | frame.eq("")).any(axis=1)
     lines = frame.index[lacking].tolist()
-    notes = [f"Left out for an empty cell: {name_lines(lines)} of {table.name}."] if lines else []
+    notes = (
+        [
+            msg(
+                "Left out for an empty cell: {name_lines} of {name}.",
+                name_lines=term(name_lines(lines)),
+                name=table.name,
+            )
+        ]
+        if lines
+        else []
+    )
     return frame[~lacking], notes
 
 
@@ -116,9 +127,18 @@ def read_data_file(source: DataSet, file: DataFile) -> pd.DataFrame:
 
 def _from_catalogue(source: DataSet, task: Task | None, splits: Iterable[str]) -> Examples:
     if source.task is None:
-        raise InputError(f"{source.name} is not a set of examples to train or evaluate on.")
+        raise InputError(
+            msg("{name} is not a set of examples to train or evaluate on.", name=source.name)
+        )
     if task not in (None, source.task):
-        raise InputError(f"{source.name} is data for the task {source.task}, not {task}.")
+        raise InputError(
+            msg(
+                "{name} is data for the task {task}, not {task2}.",
+                name=source.name,
+                task=term(source.task),
+                task2=term(task),
+            )
+        )
     frames = {}
     for split in splits:
         if files := [file for file in source.files if file.split == split]:
@@ -152,20 +172,35 @@ def from_table(table: Table, task: Task | None) -> Examples:
     columns = find_columns(table, ROLES[task_found := task or guess_task(table)], ["split"])
     frame, notes = _select(table, columns)
     if task is None:
-        roles = ", ".join(f"{role} from {column}" for role, column in columns.items())
+        roles = ", ".join(
+            msg("{role} from {column}", role=term(role), column=column)
+            for role, column in columns.items()
+        )
         notes.insert(
             0,
-            f"Took {table.name} as data for the task {task_found}, with {roles}. {table.described}",
+            msg(
+                "Took {name} as data for the task {task_found}, with {roles}. {described}",
+                name=table.name,
+                task_found=term(task_found),
+                roles=term(roles),
+                described=term(table.described),
+            ),
         )
     splits = {"train": frame}
     if "split" in frame:
         named = frame["split"].str.lower().map(_SPLIT_NAMES)
         if named.isna().any():
             line = named.index[named.isna()][0]
-            raise InputError(f"{table.name}, line {line}: a split must be train, valid or test.")
+            raise InputError(
+                msg(
+                    "{name}, line {line}: a split must be train, valid or test.",
+                    name=table.name,
+                    line=line,
+                )
+            )
         frame = frame.drop(columns="split")
         splits = {"train": frame[:0]} | {str(name): rows for name, rows in frame.groupby(named)}
-    credits = [f"the file {table.name}"]
+    credits = [msg("the file {name}", name=table.name)]
     return Examples(
         table.name, task_found, splits, {table.name: table.sha256}, credits, table.notes + notes
     )
@@ -190,11 +225,20 @@ def open_examples(
         return _from_catalogue(catalogue()[data], task, splits)
     if data in SAMPLES:
         examples = from_table(sample_table(data), task or SAMPLES[data])
-        examples.name, examples.credits = data, [f"{data}: sentrep's model-written sample."]
+        examples.name, examples.credits = (
+            data,
+            [msg("{data}: sentrep's model-written sample.", data=data)],
+        )
         return examples
     if not data or not os.path.exists(data):
         names = ", ".join([*(name for name, s in catalogue().items() if s.task), *SAMPLES])
-        raise InputError(f"{data} is neither a file nor a data set. The data sets: {names}.")
+        raise InputError(
+            msg(
+                "{data} is neither a file nor a data set. The data sets: {names}.",
+                data=data,
+                names=names,
+            )
+        )
     return from_table(read_table(Path(data), reading, ROLES[task] if task else ()), task)
 
 
@@ -232,19 +276,40 @@ def _check(examples: Examples) -> None:
     if examples.labels:
         labels = examples.labels
         if len(labels) < 2:
-            raise InputError(f"{name} has one class only ({labels[0]}). It needs two or more.")
+            raise InputError(
+                msg(
+                    "{name} has one class only ({labels}). It needs two or more.",
+                    name=name,
+                    labels=labels[0],
+                )
+            )
         if len(labels) > min(MAX_CLASSES, max(len(train) / 2, MIN_ROWS / 2)):
             raise InputError(
-                f"{name} has {len(labels):,} classes in {len(train):,} rows. Is that the label "
-                f"column? A class needs several rows, and the limit is {MAX_CLASSES} classes."
+                msg(
+                    "{name} has {count:,} classes in {count2:,} rows. Is that the label column? A "
+                    "class needs several rows, and the limit is {max_classes} classes.",
+                    name=name,
+                    count=len(labels),
+                    count2=len(train),
+                    max_classes=MAX_CLASSES,
+                )
             )
     if (distinct := _keys(train).nunique()) < MIN_ROWS:
         raise InputError(
-            f"{name} has too few rows: {distinct} different ones to train on, and it needs "
-            f"{MIN_ROWS}."
+            msg(
+                "{name} has too few rows: {distinct} different ones to train on, and it needs "
+                "{min_rows}.",
+                name=name,
+                distinct=distinct,
+                min_rows=MIN_ROWS,
+            )
         )
     if examples.task == "rated" and train["rating"].nunique() < 2:
-        raise InputError(f"Every pair in {name} has the same rating. Train on them as paraphrases.")
+        raise InputError(
+            msg(
+                "Every pair in {name} has the same rating. Train on them as paraphrases.", name=name
+            )
+        )
 
 
 def unsegmented(text: str) -> str:
@@ -289,7 +354,9 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     prepared = replace(examples, splits=splits, duplicates=int(repeated.sum()), overlap=leaks)
     if other:
         prepared.hashes = examples.hashes | other.hashes
-        prepared.credits = examples.credits + [f"(validation split) {c}" for c in other.credits]
+        prepared.credits = examples.credits + [
+            msg("(validation split) {c}", c=term(c)) for c in other.credits
+        ]
     return prepared
 
 
@@ -297,7 +364,9 @@ def _validation_set(examples: Examples, config: TrainConfig) -> Examples:
     """A data set's validation split, or all of a file that names none."""
     other = open_examples(config.also_validate, splits=["valid"])
     if other.task != examples.task and {other.task, examples.task} != {"paraphrase", "rated"}:
-        raise InputError(f"{other.name} is for another task than {examples.name}.")
+        raise InputError(
+            msg("{name} is for another task than {name2}.", name=other.name, name2=examples.name)
+        )
     if not other.splits:
         return load_examples(TrainConfig(model="", data=config.also_validate))
     other.splits.setdefault("valid", other.splits.get("train", pd.DataFrame()))
@@ -323,13 +392,20 @@ def evaluation_rows(
     if config.data in catalogue() and split not in examples.splits:
         prepared = prepare(examples, config).splits
         if split not in prepared:
-            raise InputError(f"There is no split called {split}. Choose train, valid or test.")
+            raise InputError(
+                msg("There is no split called {split}. Choose train, valid or test.", split=split)
+            )
         return prepared[split], examples.notes
     if len(examples.splits) > 1 and split not in examples.splits:
         raise InputError(
-            f"{examples.name} has no {split} split. It has: {', '.join(examples.splits)}."
+            msg(
+                "{name} has no {split} split. It has: {splits}.",
+                name=examples.name,
+                split=split,
+                splits=", ".join(examples.splits),
+            )
         )
     rows = examples.splits.get(split, examples.splits["train"])
     if rows.empty:
-        raise InputError(f"{examples.name} has no complete rows to score.")
+        raise InputError(msg("{name} has no complete rows to score.", name=examples.name))
     return rewritten(rows, config), examples.notes

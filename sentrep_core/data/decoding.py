@@ -3,6 +3,7 @@
 import chardet
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 
 ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5")
 _EXAMPLES = ", ".join(ENCODINGS)
@@ -26,15 +27,24 @@ def codec_for(encoding: str) -> str:
         "".encode(codec)
     except (LookupError, ValueError):
         raise InputError(
-            f"There is no encoding called {encoding}. Name one such as {_EXAMPLES}."
+            msg(
+                "There is no encoding called {encoding}. Name one such as {examples}.",
+                encoding=encoding,
+                examples=_EXAMPLES,
+            )
         ) from None
     return codec
 
 
 def not_text(name: str, encoding: str) -> InputError:
     return InputError(
-        f"{name} is not {encoding} text throughout. It may be damaged, or mix two encodings. "
-        f"Save it as UTF-8, or name its encoding, such as {_EXAMPLES}."
+        msg(
+            "{name} is not {encoding} text throughout. It may be damaged, or mix two encodings. "
+            "Save it as UTF-8, or name its encoding, such as {examples}.",
+            name=name,
+            encoding=encoding,
+            examples=_EXAMPLES,
+        )
     )
 
 
@@ -46,12 +56,24 @@ def decode(content: bytes, name: str, encoding: str = "") -> tuple[str, str]:
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
-            f"{name}, line {line}: these bytes are not {encoding} text. It may be damaged, or mix "
-            f"two encodings. Save it as UTF-8 or xlsx, or name its encoding, such as {_EXAMPLES}."
+            msg(
+                "{name}, line {line}: these bytes are not {encoding} text. It may be damaged, or "
+                "mix two encodings. Save it as UTF-8 or xlsx, or name its encoding, such as "
+                "{examples}.",
+                name=name,
+                line=line,
+                encoding=encoding,
+                examples=_EXAMPLES,
+            )
         ) from None
     if "\0" in text:
         raise InputError(
-            f"{name} has NUL bytes, so it is not {encoding} text. Save it as UTF-8 or xlsx, or "
-            f"name its encoding, such as {_EXAMPLES}."
+            msg(
+                "{name} has NUL bytes, so it is not {encoding} text. Save it as UTF-8 or xlsx, or "
+                "name its encoding, such as {examples}.",
+                name=name,
+                encoding=encoding,
+                examples=_EXAMPLES,
+            )
         )
     return text.removeprefix("\ufeff"), encoding

@@ -8,6 +8,7 @@ from pathlib import Path
 import requests
 
 from sentrep_core.errors import InputError, disk_problem
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import MIRROR
 
 ORIGIN = "https://raw.githubusercontent.com"
@@ -48,8 +49,12 @@ def download(url: str, sha256: str, target: Path, mirror: str = "") -> None:
         url.replace(ORIGIN, mirror or ORIGIN),
         target.with_name(f"{target.name}.part"),
     )
-    by_hand = (
-        f"Set {MIRROR} to a mirror of {ORIGIN}, or fetch {url} elsewhere and save it as {target}."
+    by_hand = msg(
+        "Set {mirror} to a mirror of {origin}, or fetch {url} elsewhere and save it as {target}.",
+        mirror=MIRROR,
+        origin=ORIGIN,
+        url=url,
+        target=target,
     )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -59,13 +64,24 @@ def download(url: str, sha256: str, target: Path, mirror: str = "") -> None:
         cause = (
             type(error).__name__ if error.response is None else f"HTTP {error.response.status_code}"
         )
-        raise InputError(f"Could not download {address} ({cause}). {by_hand}") from None
+        raise InputError(
+            msg(
+                "Could not download {address} ({cause}). {by_hand}",
+                address=address,
+                cause=cause,
+                by_hand=term(by_hand),
+            )
+        ) from None
     except OSError as error:
         raise InputError(disk_problem(error, target)) from None
     if hashlib.sha256(partial.read_bytes()).hexdigest() != sha256:
         partial.unlink()
         raise InputError(
-            f"What came from {address} is not the published file: its SHA-256 differs. Nothing was "
-            f"kept. A proxy or a sign-in page may be in the way. {by_hand}"
+            msg(
+                "What came from {address} is not the published file: its SHA-256 differs. Nothing "
+                "was kept. A proxy or a sign-in page may be in the way. {by_hand}",
+                address=address,
+                by_hand=term(by_hand),
+            )
         )
     partial.replace(target)

@@ -14,6 +14,7 @@ from pandas.api.types import is_numeric_dtype
 
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
+from sentrep_core.messages import msg, term
 
 EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -91,11 +92,20 @@ def check_for_excel(frame: pd.DataFrame) -> None:
         for _, cells in texts
     )
     longest = int(max(filter(pd.notna, lengths), default=0))
-    sizes = {"rows": len(frame) + 1, "columns": frame.shape[1], "characters in a cell": longest}
+    sizes = {
+        "rows": len(frame) + 1,
+        "columns": frame.shape[1],
+        msg("characters in a cell"): longest,
+    }
     for (what, size), most in zip(sizes.items(), EXCEL_LIMITS, strict=True):
         if size > most:
             raise InputError(
-                f"Excel holds {most:,} {what}, and this table has {size:,}. Save it as CSV."
+                msg(
+                    "Excel holds {most:,} {what}, and this table has {size:,}. Save it as CSV.",
+                    most=most,
+                    what=term(what),
+                    size=size,
+                )
             )
 
 

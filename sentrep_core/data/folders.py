@@ -12,6 +12,7 @@ from sentrep_core.data.formats import SPLITS, rows_of_records
 from sentrep_core.data.headings import ROLES, heading_key
 from sentrep_core.data.limits import limits
 from sentrep_core.data.rows import Row
+from sentrep_core.messages import msg
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl")
 TEXT_SUFFIXES = (".txt", ".dat", "")
@@ -60,7 +61,13 @@ def class_rows(files: Files, name: str, encoding: str) -> tuple[list[Row], str, 
     if others:
         count = len(others)
         listed = name_files(others, 3)
-        notes.append(f"Left out {count:,} files that are not a class's .txt: {listed}.")
+        notes.append(
+            msg(
+                "Left out {count:,} files that are not a class's .txt: {listed}.",
+                count=count,
+                listed=listed,
+            )
+        )
     return rows_of_records(list(enumerate(records, start=1)), name, limits()), encoding, notes
 
 
@@ -117,10 +124,15 @@ def stacked(frames: Mapping[PurePosixPath, pd.DataFrame]) -> tuple[pd.DataFrame,
     notes = []
     if nameless:
         listed = name_files(nameless, 5)
-        notes.append(f"These files name no subject, so each is taken as one: {listed}.")
+        notes.append(
+            msg("These files name no subject, so each is taken as one: {listed}.", listed=listed)
+        )
     elif len(frames) > 1 and whole[subject].nunique() == 1:
         notes.append(
-            f"Every file has the same {subject}, so they count as one subject's. If each is "
-            "another person's, choose file as the subject's column."
+            msg(
+                "Every file has the same {subject}, so they count as one subject's. If each is "
+                "another person's, choose file as the subject's column.",
+                subject=subject,
+            )
         )
     return whole, notes

@@ -14,6 +14,7 @@ from sentrep_core.data.limits import Limits
 from sentrep_core.data.rows import Row
 from sentrep_core.data.unpacker import as_text
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.text.script import has_han
 
 ZIP = b"PK\x03\x04"
@@ -21,33 +22,33 @@ OLE = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
 _UNREAD = {
     rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8": "an image",
-    rb"{\\rtf": "an RTF document",
-    rb"\x1f\x8b": "compressed with gzip, or an R data file",
-    rb"BZh\d1AY": "compressed with bzip2",
-    rb"\xfd7zXZ": "compressed with xz",
+    rb"\x89PNG|\xff\xd8\xff|GIF8": msg("an image"),
+    rb"{\\rtf": msg("an RTF document"),
+    rb"\x1f\x8b": msg("compressed with gzip, or an R data file"),
+    rb"BZh\d1AY": msg("compressed with bzip2"),
+    rb"\xfd7zXZ": msg("compressed with xz"),
     rb"7z\xbc\xaf": "a 7z archive",
-    rb"Rar!\x1a": "a RAR archive",
-    rb"RD[AX]\d\n|X\n\0": "an R data file",
-    rb"\$FL[23]": "an SPSS file",
-    rb"<stata_dta>": "a Stata file",
-    rb"MATLAB \d": "a MATLAB file",
-    rb"\x93NUMPY": "a NumPy array",
-    rb"SQLite format": "an SQLite database",
-    rb"\x89HDF": "an HDF5 file",
-    rb"ARROW1|FEA1": "an Arrow or Feather file",
-    rb"\x80[\x02-\x05]": "a Python pickle",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|table)": "a web page",
-    rb"(\xef\xbb\xbf)?<\?xml": "an XML file",
+    rb"Rar!\x1a": msg("a RAR archive"),
+    rb"RD[AX]\d\n|X\n\0": msg("an R data file"),
+    rb"\$FL[23]": msg("an SPSS file"),
+    rb"<stata_dta>": msg("a Stata file"),
+    rb"MATLAB \d": msg("a MATLAB file"),
+    rb"\x93NUMPY": msg("a NumPy array"),
+    rb"SQLite format": msg("an SQLite database"),
+    rb"\x89HDF": msg("an HDF5 file"),
+    rb"ARROW1|FEA1": msg("an Arrow or Feather file"),
+    rb"\x80[\x02-\x05]": msg("a Python pickle"),
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|table)": msg("a web page"),
+    rb"(\xef\xbb\xbf)?<\?xml": msg("an XML file"),
     rb"(?s).{257}ustar[\0 ]": "a tar archive",
     rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
     rb'(\xef\xbb\xbf)?File type = "ooTextFile': "a Praat file",
     rb"(\xef\xbb\xbf)?@(UTF8|Begin)\s": "a CHAT transcript",
 }
 _UNREAD_ZIPS = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a PowerPoint file",
-    "Index/Document.iwa": "a Numbers or Pages file",
+    "word/document.xml": msg("a Word document"),
+    "ppt/presentation.xml": msg("a PowerPoint file"),
+    "Index/Document.iwa": msg("a Numbers or Pages file"),
 }
 _TABLE_STARTS = {
     ZIP: "a zip archive or a workbook",
@@ -59,14 +60,14 @@ _SUFFIX_KINDS = {
     ".tsv": "a TSV table",
     ".json": "a JSON file",
     ".jsonl": "a JSON Lines file",
-    ".xml": "an XML file",
-    ".html": "a web page",
-    ".htm": "a web page",
+    ".xml": msg("an XML file"),
+    ".html": msg("a web page"),
+    ".htm": msg("a web page"),
     ".epub": "an EPUB book",
     ".mobi": "a Kindle book",
     ".odt": "an OpenDocument text",
-    ".docx": "a Word document",
-    ".pptx": "a PowerPoint file",
+    ".docx": msg("a Word document"),
+    ".pptx": msg("a PowerPoint file"),
 }
 SPLITS = {"train", "training", "valid", "validation", "dev", "val", "test"}
 _COMMENTED_HEADING = re.compile(r"# (\d+)\. (.*?)\.?\s*")
@@ -81,7 +82,11 @@ def _unread_kind(content: bytes) -> str:
 
 def _refusal(name: str, kind: str) -> InputError:
     return InputError(
-        f"{name} is {kind}, which sentrep does not read. Save the table as xlsx or CSV."
+        msg(
+            "{name} is {kind}, which sentrep does not read. Save the table as xlsx or CSV.",
+            name=name,
+            kind=term(kind),
+        )
     )
 
 
@@ -150,7 +155,13 @@ def _json_lines(text: str, name: str, limits: Limits) -> list[Row]:
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(f"{name}, line {number}: JSON Lines needs one whole object a line.")
+            raise InputError(
+                msg(
+                    "{name}, line {number}: JSON Lines needs one whole object a line.",
+                    name=name,
+                    number=number,
+                )
+            )
         if line.strip():
             records.append((number, record))
     return rows_of_records(records, name, limits)
@@ -184,7 +195,10 @@ def _items(whole: dict[str, Any], name: str) -> list[Any]:
         return [dict(zip(whole, cells, strict=True)) for cells in zip(*columns, strict=True)]
     if tables or any(isinstance(value, dict) for value in values):
         raise InputError(
-            f"{name} is JSON, but no one table. Give an array with an object for each row."
+            msg(
+                "{name} is JSON, but no one table. Give an array with an object for each row.",
+                name=name,
+            )
         )
     return [whole]
 
@@ -194,14 +208,18 @@ def json_rows(text: str, name: str, limits: Limits) -> list[Row] | None:
     if not re.match(r'\s*(\[\s*[\[{"]|\{\s*")', text):
         return None
     if text.count("[") + text.count("{") > limits.cells:  # Before they are all built.
-        raise InputError(f"{name} spans over {limits.cells:,} cells. Split it.")
+        raise InputError(
+            msg("{name} spans over {cells:,} cells. Split it.", name=name, cells=limits.cells)
+        )
     try:
         whole = _parsed(text)
     except (ValueError, RecursionError) as error:
         if re.match(r"\s*\{.*\}\s*(\n|$)", text):
             return _json_lines(text, name, limits)
         if name.lower().endswith(".json") or re.match(r"\s*(\[\s*)?\{", text):
-            raise InputError(f"{name} is not whole JSON: {error}") from None
+            raise InputError(
+                msg("{name} is not whole JSON: {error}", name=name, error=error)
+            ) from None
         return None
     if isinstance(whole, dict):
         whole = _items(whole, name)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
 
 MB = 2**20
@@ -20,15 +21,26 @@ class Limits:
     """How many files may be joined into one table."""
 
     def too_many_rows(self, name: str) -> InputError:
-        return InputError(f"{name} has over {self.rows:,} lines. Split it.")
+        return InputError(
+            msg("{name} has over {rows:,} lines. Split it.", name=name, rows=self.rows)
+        )
 
     def check_shape(self, name: str, rows: int, columns: int) -> None:
         if rows > self.rows:
             raise self.too_many_rows(name)
         if columns > MAX_COLUMNS:
-            raise InputError(f"{name} has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
+            raise InputError(
+                msg(
+                    "{name} has {columns:,} columns. The limit is {max_columns:,}.",
+                    name=name,
+                    columns=columns,
+                    max_columns=MAX_COLUMNS,
+                )
+            )
         if rows * columns > self.cells:
-            raise InputError(f"{name} spans over {self.cells:,} cells. Split it.")
+            raise InputError(
+                msg("{name} spans over {cells:,} cells. Split it.", name=name, cells=self.cells)
+            )
 
 
 OWN = Limits(200 * MB, 1000 * MB, rows=2_000_000, cells=50_000_000, tables=5000)
@@ -49,7 +61,9 @@ def limits_for(size: int, name: str) -> Limits:
     general = limits()
     if size > general.file_bytes:
         megabytes = general.file_bytes // MB
-        raise InputError(f"{name} is larger than {megabytes} MB. Split it.")
+        raise InputError(
+            msg("{name} is larger than {megabytes} MB. Split it.", name=name, megabytes=megabytes)
+        )
     # Plain text has at most a row or a cell a byte, so these bind only what is packed or padded.
     return replace(
         general,
@@ -62,6 +76,10 @@ def limits_for(size: int, name: str) -> Limits:
 def too_much_unpacked(name: str, most: int) -> InputError:
     megabytes = most // MB
     return InputError(
-        f"{name} unpacks to over {megabytes} MB, which is the limit for a file of its size. "
-        "Give its content as plain text or CSV, or split it."
+        msg(
+            "{name} unpacks to over {megabytes} MB, which is the limit for a file of its size. "
+            "Give its content as plain text or CSV, or split it.",
+            name=name,
+            megabytes=megabytes,
+        )
     )

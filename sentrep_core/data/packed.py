@@ -19,6 +19,7 @@ from sentrep_core.data.formats import OLE, PARQUET
 from sentrep_core.data.limits import MB, Limits, too_much_unpacked
 from sentrep_core.data.rows import Row
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 
 
 class Sheet(NamedTuple):
@@ -67,18 +68,33 @@ def _problem(message: dict[str, Any], content: bytes, name: str, limits: Limits)
     if message["problem"] == "date":
         line = message["line"]
         return InputError(
-            f"{name}, line {line}: a cell is formatted as a date or a time, but its number is "
-            "too large to be one. Format it as a number, or delete it."
+            msg(
+                "{name}, line {line}: a cell is formatted as a date or a time, but its number is "
+                "too large to be one. Format it as a number, or delete it.",
+                name=name,
+                line=line,
+            )
         )
     cause = message["cause"]
     if content.startswith(PARQUET):
-        return InputError(f"{name} is not a whole Parquet file ({cause}).")
+        return InputError(
+            msg("{name} is not a whole Parquet file ({cause}).", name=name, cause=cause)
+        )
     if content.startswith(OLE):
         return InputError(
-            f"{name} is an old Word file, a workbook with a password, or a damaged one ({cause})."
+            msg(
+                "{name} is an old Word file, a workbook with a password, or a damaged one "
+                "({cause}).",
+                name=name,
+                cause=cause,
+            )
         )
     return InputError(
-        f"{name} is not a whole workbook, or has a stray cell far from its table ({cause})."
+        msg(
+            "{name} is not a whole workbook, or has a stray cell far from its table ({cause}).",
+            name=name,
+            cause=cause,
+        )
     )
 
 
@@ -101,8 +117,11 @@ def _messages(content: bytes, name: str, sheet: str, limits: Limits) -> Iterator
     if content.startswith(PARQUET):
         raise too_much_unpacked(name, limits.unpacked_bytes)
     raise InputError(
-        f"{name} takes too much memory or time to unpack. The usual cause is a stray cell far "
-        "from the table, which Ctrl+End finds. Delete it, or copy the table to a new workbook."
+        msg(
+            "{name} takes too much memory or time to unpack. The usual cause is a stray cell far "
+            "from the table, which Ctrl+End finds. Delete it, or copy the table to a new workbook.",
+            name=name,
+        )
     )
 
 
@@ -112,7 +131,14 @@ def sheets(content: bytes, name: str, wanted: str, limits: Limits) -> Iterator[S
     names = next(messages)["names"]
     if wanted and wanted not in names:
         listed = ", ".join(names)
-        raise InputError(f"{name} has no sheet {wanted}. It has: {listed}.")
+        raise InputError(
+            msg(
+                "{name} has no sheet {wanted}. It has: {listed}.",
+                name=name,
+                wanted=wanted,
+                listed=listed,
+            )
+        )
     for message in messages:
         rows = list(enumerate(message["rows"], start=1))
         yield Sheet(message["sheet"], rows, message["error_lines"], names)

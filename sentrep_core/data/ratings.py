@@ -13,11 +13,12 @@ from sentrep_core.data.headings import heading_parts, role_headed
 from sentrep_core.data.sources import Input
 from sentrep_core.data.tables import parse_table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 
 RATING_SETS = {
-    "sememe-scd": "Compositionality, rated from 0 to 3",
-    "pku-morphology": "How many of a word's two characters lend it meaning",
-    "meld-sch": "Lexical decision times of real words, as z scores",
+    "sememe-scd": msg("Compositionality, rated from 0 to 3"),
+    "pku-morphology": msg("How many of a word's two characters lend it meaning"),
+    "meld-sch": msg("Lexical decision times of real words, as z scores"),
 }
 _DESCRIBING = {
     *("n", "count", "sd", "std", "se", "sem", "var", "min", "max", "人数", "标准差"),
@@ -80,7 +81,9 @@ def _candidates(given: Input, rater: str | None) -> list[str]:
         return [given.columns["rating"]]
     columns = given.numeric_columns
     if not columns:
-        raise InputError(f"{given.table.name} has no column of numbers beside its words.")
+        raise InputError(
+            msg("{name} has no column of numbers beside its words.", name=given.table.name)
+        )
     columns = [c for c in columns if c != rater and not is_row_number(given.table, c)] or columns
     plain = [
         column
@@ -95,8 +98,13 @@ def _the_one(columns: list[str], name: str) -> str:
         listed = ", ".join(columns[:12])
         first = columns[0]
         raise InputError(
-            f"More than one column of {name} could hold people's values: {listed}. Choose one, "
-            f"as with --column rating={first}."
+            msg(
+                "More than one column of {name} could hold people's values: {listed}. Choose one, "
+                "as with --column rating={first}.",
+                name=name,
+                listed=listed,
+                first=first,
+            )
         )
     return columns[0]
 

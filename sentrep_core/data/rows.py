@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from sentrep_core.data.headings import roles_headed
 from sentrep_core.data.limits import OWN
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 Row = tuple[int, list[str]]
@@ -59,8 +60,12 @@ def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
             start = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f'{name}, line {start}: a cell opens with a quote mark (") that does not close at '
-            "the cell's end. Put the whole cell in quotes and double the marks inside it."
+            msg(
+                '{name}, line {start}: a cell opens with a quote mark (") that does not close at '
+                "the cell's end. Put the whole cell in quotes and double the marks inside it.",
+                name=name,
+                start=start,
+            )
         ) from None
     return rows
 

@@ -10,6 +10,7 @@ from itertools import islice
 from sentrep_core.data.headings import is_heading, role_headed, roles_headed
 from sentrep_core.data.rows import LABEL, NUMBER, QUOTED_HEADINGS, SEPARATORS, unquote
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 _IN_PROSE = ("comma", "semicolon")
@@ -118,7 +119,10 @@ def find_separator(text: str, name: str, roles: Sequence[str], is_csv: bool) -> 
     is_over_numbers = parts[1:] and NUMBER.fullmatch(lines[-1].strip().split("，")[-1])
     if roles_headed(parts) > (0 if is_over_numbers else max(1, len(parts) / 2)):
         raise InputError(
-            f"The columns of {name} are separated by full-width commas, which also occur in text. "
-            "Separate them with tabs or ASCII commas."
+            msg(
+                "The columns of {name} are separated by full-width commas, which also occur in "
+                "text. Separate them with tabs or ASCII commas.",
+                name=name,
+            )
         )
     return "space" if _is_spaced(lines, roles) else "none"

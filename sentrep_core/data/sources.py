@@ -18,6 +18,7 @@ from sentrep_core.data.surveys import turned_survey
 from sentrep_core.data.table import Table
 from sentrep_core.data.tables import column_names, read_table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
 
@@ -57,7 +58,14 @@ class Input:
     def where(self, column: str, values: Sequence[str]) -> "Input":
         kept = self.table.frame[column].isin(values).to_numpy()
         if not kept.any():
-            raise InputError(f"No row of {self.table.name} has {', '.join(values)} in {column}.")
+            raise InputError(
+                msg(
+                    "No row of {name} has {values} in {column}.",
+                    name=self.table.name,
+                    values=", ".join(values),
+                    column=column,
+                )
+            )
         digest = f"{self.table.sha256}{column}{values}"
         table = replace(self.table, frame=self.table.frame[kept], sha256=digest)
         return Input(table, self.columns, self.given[kept])
@@ -81,7 +89,9 @@ def is_path(source: object) -> bool:
 
 def _as_frame(source: Any) -> pd.DataFrame:
     if not isinstance(source, Iterable):
-        raise InputError(f"Give a list, a DataFrame or a path, not {type(source).__name__}.")
+        raise InputError(
+            msg("Give a list, a DataFrame or a path, not {name}.", name=type(source).__name__)
+        )
     if isinstance(source, pd.DataFrame | pd.Series | dict):
         return pd.DataFrame(source)
     return pd.DataFrame([source] if isinstance(source, str) else list(source))
@@ -104,7 +114,9 @@ def table_of(source: Any, reading: Reading | None = None, required: Sequence[str
     if not any(headings) and not chosen and len(names) == len(required):
         chosen = dict(zip(required, names, strict=True))
     digest = hashlib.sha256(repr([names, cells]).encode()).hexdigest()
-    return Table("the table", text, Reading(header=any(headings), columns=chosen), [], [], digest)
+    return Table(
+        msg("the table"), text, Reading(header=any(headings), columns=chosen), [], [], digest
+    )
 
 
 def _shown_word(cell: str) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 from sentrep_core.data.columns import is_numeric, numbers
 from sentrep_core.data.headings import FEWEST_ASKED, asked_words, role_headed
 from sentrep_core.data.table import Table
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 _ABOUT_THE_RATER = re.compile("[您你]|姓名|性[别別]|年[龄齡级級]|[学學][历歷]|[总總]分")
@@ -79,9 +80,14 @@ def turned_survey(table: Table) -> Table | None:
     rater_count = len(values)
     notes = [
         *table.notes,
-        f"Read it as a survey of {word_count:,} words, a column each, by {rater_count:,} raters.",
+        msg(
+            "Read it as a survey of {word_count:,} words, a column each, by {rater_count:,} "
+            "raters.",
+            word_count=word_count,
+            rater_count=rater_count,
+        ),
     ]
     if others:
         listed = ", ".join(others)
-        notes.append(f"These columns are not ratings of a word: {listed}.")
+        notes.append(msg("These columns are not ratings of a word: {listed}.", listed=listed))
     return replace(table, frame=frame.astype(object), notes=notes, origins={})

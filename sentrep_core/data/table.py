@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from sentrep_core.config import Reading
+from sentrep_core.messages import msg, term
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +31,10 @@ class Table:
     def described(self) -> str:
         how = self.reading
         facts = [
-            "1 row" if len(self.frame) == 1 else f"{len(self.frame):,} rows",
-            f"sheet {how.sheet}" if self.sheets else "",
+            "1 row" if len(self.frame) == 1 else msg("{count:,} rows", count=len(self.frame)),
+            msg("sheet {sheet}", sheet=how.sheet) if self.sheets else "",
             how.encoding,
-            how.separator and f"separator: {how.separator}",
-            "with header" if how.header else "no header",
+            how.separator and msg("separator: {separator}", separator=term(how.separator)),
+            msg("with header") if how.header else msg("no header"),
         ]
         return "; ".join(filter(None, facts)) + "."

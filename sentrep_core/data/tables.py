@@ -26,6 +26,7 @@ from sentrep_core.data.table import Table
 from sentrep_core.data.unpacker import CELL_BYTES
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_input
+from sentrep_core.messages import msg, term
 from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import visible
 
@@ -43,8 +44,8 @@ class _NoRowsError(InputError):
 def name_lines(lines: Sequence[int]) -> str:
     shown = ", ".join(map(str, lines[:5]))
     if lines[5:]:
-        return f"lines {shown} and {len(lines) - 5} more"
-    return f"lines {shown}" if lines[1:] else f"line {shown}"
+        return msg("lines {shown} and {count} more", shown=shown, count=len(lines) - 5)
+    return msg("lines {shown}", shown=shown) if lines[1:] else msg("line {shown}", shown=shown)
 
 
 def column_names(header: list[str], width: int) -> list[str]:
@@ -64,13 +65,25 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
     for line, cells in body:
         if any(cells[width:]):
             raise InputError(
-                f"{name}, line {line}: {len(cells)} cells where the table has {width}. "
-                "Put a cell that contains the separator in quotes, or choose another separator."
+                msg(
+                    "{name}, line {line}: {count} cells where the table has {width}. Put a cell "
+                    "that contains the separator in quotes, or choose another separator.",
+                    name=name,
+                    line=line,
+                    count=len(cells),
+                    width=width,
+                )
             )
         if (longest := max(map(len, cells))) > MAX_CELL:
             raise InputError(
-                f"{name}, line {line}: a cell has {longest:,} characters. The limit is "
-                f"{MAX_CELL:,}."
+                msg(
+                    "{name}, line {line}: a cell has {longest:,} characters. The limit is "
+                    "{max_cell:,}.",
+                    name=name,
+                    line=line,
+                    longest=longest,
+                    max_cell=MAX_CELL,
+                )
             )
         cells[width:] = []
         cells += [""] * (width - len(cells))
@@ -138,34 +151,58 @@ def _table(
     allowed.check_shape(name, len(widths) - 1, max(widths, default=0))
     rows, empty = _filled_rows(raw, reading.skip_lines or 0)
     if not any(any(cells) for _, cells in rows):
-        raise _NoRowsError(f"{name} is empty.")
+        raise _NoRowsError(msg("{name} is empty.", name=name))
     names_its_columns = rows[0][0] == 0
     start, has_header = (0, True) if names_its_columns else find_start(rows, reading, required)
     header = rows[start][1] if has_header else []
     body = rows[start + 1 :] if has_header else rows[start:]
     headings = ", ".join(filter(None, header))[:80]
     if not body:
-        raise _NoRowsError(f"{name} has a header ({headings}) and no rows under it.")
+        raise _NoRowsError(
+            msg(
+                "{name} has a header ({headings}) and no rows under it.",
+                name=name,
+                headings=headings,
+            )
+        )
     notes = []
     if start:
-        notes.append(f"Passed over {name_lines([line for line, _ in rows[:start]])} as a title.")
+        notes.append(
+            msg(
+                "Passed over {name_lines} as a title.",
+                name_lines=term(name_lines([line for line, _ in rows[:start]])),
+            )
+        )
     for kind, lines in set_aside(body, header).items():
-        notes.append(f"Set aside as {kind}: {name_lines(lines)}.")
+        notes.append(
+            msg(
+                "Set aside as {kind}: {name_lines}.",
+                kind=term(kind),
+                name_lines=term(name_lines(lines)),
+            )
+        )
     twice = [cell for cell, count in Counter(filter(role_headed, header)).items() if count > 1]
     if twice:
-        notes.append(f"Several columns are headed {twice[0]}. The later ones get a number.")
+        notes.append(
+            msg("Several columns are headed {twice}. The later ones get a number.", twice=twice[0])
+        )
     inside = [line for line in empty if body[0][0] < line < body[-1][0]]
     if inside:
-        notes.append(f"Left out as empty: {name_lines(inside)}.")
+        notes.append(msg("Left out as empty: {name_lines}.", name_lines=term(name_lines(inside))))
     names_roles = roles_headed(header) >= (1 if "".join(header).isascii() else 2)
     # Data seldom numbers its cells, as a survey's headings do.
     asked = [heading for heading, word in asked_words(header).items() if heading != word]
     is_doubtful = not names_roles and len(asked) < FEWEST_ASKED
     if header and is_doubtful and reading.header is None and not names_its_columns:
-        notes.append(f"Took {headings} as the header.")
+        notes.append(msg("Took {headings} as the header.", headings=term(headings)))
     running_on = [line for line, cells in body if "\n" in "".join(cells)]
     if reading.separator and running_on:
-        notes.append(f"A quoted cell runs on to the next line from {name_lines(running_on)}.")
+        notes.append(
+            msg(
+                "A quoted cell runs on to the next line from {name_lines}.",
+                name_lines=term(name_lines(running_on)),
+            )
+        )
     skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
     reading = reading.model_copy(update={"header": has_header, "skip_lines": skipped})
     return Table(name, _frame(header, body, name), reading, notes, [], digest)
@@ -206,18 +243,24 @@ def _best_sheet(
             continue
         if sheet.error_lines:
             lines = name_lines(sheet.error_lines)
-            table.notes.append(f"Cells with an error such as #DIV/0! count as empty: {lines}.")
+            table.notes.append(
+                msg("Cells with an error such as #DIV/0! count as empty: {lines}.", lines=lines)
+            )
         tables.append(replace(table, sheets=sheet.all_names))
         if all(_fit(table, required)):
             break
     if not tables:
         # An empty sheet says less than what was wrong with another.
         problems.sort(key=lambda problem: isinstance(problem, _NoRowsError))
-        raise problems[0] if problems else InputError(f"{name} has no sheet of cells.")
+        raise (
+            problems[0] if problems else InputError(msg("{name} has no sheet of cells.", name=name))
+        )
     best = max(tables, key=lambda table: _fit(table, required))
     if best.sheets[1:]:
         listed = ", ".join(best.sheets[:10])
-        best.notes.append(f"Read the sheet {best.reading.sheet}, of {listed}.")
+        best.notes.append(
+            msg("Read the sheet {sheet}, of {listed}.", sheet=best.reading.sheet, listed=listed)
+        )
     return best
 
 
@@ -236,7 +279,9 @@ def _each_table(
     """Of the files that hold one. The limits are for all of them together."""
     paths = folders.table_paths(files)
     if len(paths) > allowed.tables:
-        raise InputError(f"{name} holds over {allowed.tables:,} files. Split it.")
+        raise InputError(
+            msg("{name} holds over {tables:,} files. Split it.", name=name, tables=allowed.tables)
+        )
     tables = {}
     rows = 0
     size = 0
@@ -268,25 +313,36 @@ def _joined(
     stems = {path.stem.lower() for path in folders.table_paths(files)}
     if len(stems & formats.SPLITS) > 1:
         raise InputError(
-            f"{name} holds a file for each split, and joining them would mix the splits. Give one "
-            "of the files, or one table with a column called split."
+            msg(
+                "{name} holds a file for each split, and joining them would mix the splits. Give "
+                "one of the files, or one table with a column called split.",
+                name=name,
+            )
         )
     tables = _each_table(files, name, reading, required, allowed)
     if not tables:
         raise InputError(
-            f"{name} needs a table for each participant, or a subfolder for each class with a "
-            ".txt file for each text."
+            msg(
+                "{name} needs a table for each participant, or a subfolder for each class with a "
+                ".txt file for each text.",
+                name=name,
+            )
         )
     frames = folders.alike({path: table.frame for path, table in tables.items()})
     frame, subject_notes = folders.stacked(frames)
     count = len(frames)
-    notes = [f"Joined the rows of {count:,} files.", *subject_notes]
+    notes = [msg("Joined the rows of {count:,} files.", count=count), *subject_notes]
     left_out = [path for path in files if path not in frames]
     # Tables first, so that a participant's file is not lost among the logs.
     left_out.sort(key=lambda path: path.suffix.lower() not in folders.TABLE_SUFFIXES)
     if left_out:
         listed = folders.name_files(left_out)
-        notes.append(f"Left out as empty, as a copy or as no table like the others: {listed}.")
+        notes.append(
+            msg(
+                "Left out as empty, as a copy or as no table like the others: {listed}.",
+                listed=listed,
+            )
+        )
     paths_by_note = defaultdict(list)
     for path in frames:
         for note in tables[path].notes:
@@ -326,7 +382,11 @@ def _parse(
         archive = archives.open_zip(content, name, allowed)
         if not formats.holds_a_workbook(archive.namelist(), name):
             if is_inside:
-                raise InputError(f"{name} is a zip among other files or in a zip. Unpack it first.")
+                raise InputError(
+                    msg(
+                        "{name} is a zip among other files or in a zip. Unpack it first.", name=name
+                    )
+                )
             files = archives.zip_files(archive, name, allowed)
             if len(files) != 1:
                 return _of_files(files, name, reading, required, allowed)

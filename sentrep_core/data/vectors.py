@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from sentrep_core.data.archives import is_compressed, open_unpacked
 from sentrep_core.data.limits import MB
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary, choose_words
@@ -72,7 +73,13 @@ class WordVectors:
         vocabulary = Vocabulary(vocab["words"], vocab["counts"])
         codes, scales = unpacked(np.asarray(tensors["codes"])), np.asarray(tensors["scales"])
         if len(codes) != len(vocabulary.words):
-            raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
+            raise ValueError(
+                msg(
+                    "{count} vectors for {count2} words",
+                    count=len(codes),
+                    count2=len(vocabulary.words),
+                )
+            )
         return cls(
             vocabulary,
             codes,
@@ -174,9 +181,12 @@ def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
         start = file.read(MB)
     if start.startswith(b"\x80") and b"gensim" in start[:200]:
         raise InputError(
-            f"{path.name} is in gensim's own format, a pickle, which could run code when opened. "
-            "Export it in Python: model = gensim.utils.SaveLoad.load(path), then getattr(model, "
-            "'wv', model).save_word2vec_format('vectors.txt')."
+            msg(
+                "{name} is in gensim's own format, a pickle, which could run code when opened. "
+                "Export it in Python: model = gensim.utils.SaveLoad.load(path), then "
+                "getattr(model, 'wv', model).save_word2vec_format('vectors.txt').",
+                name=path.name,
+            )
         )
     if start.startswith(_FASTTEXT_MAGIC):
         with open_unpacked(path, path.name) as file:
@@ -202,21 +212,29 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
         raise
     except Exception as error:  # gensim raises whatever its parser happens to meet.
         raise InputError(
-            f"{path.name} is not a whole word2vec, GloVe or fastText vector file ({error})."
+            msg(
+                "{name} is not a whole word2vec, GloVe or fastText vector file ({error}).",
+                name=path.name,
+                error=term(error),
+            )
         ) from None
     rows: dict[str, Floats] = {}
     for word in learned.index_to_key[:most]:
         if word and "\ufffd" not in word:
             rows.setdefault(normalise(word), learned[word])
     if len(rows) < 2 or learned.vector_size < 2:
-        raise InputError(f"{path.name} has fewer than two UTF-8 words, each followed by a vector.")
+        raise InputError(
+            msg("{name} has fewer than two UTF-8 words, each followed by a vector.", name=path.name)
+        )
     for character, family in Vocabulary(list(rows)).families.items():
         if character not in rows:
             rows[character] = np.mean([rows[word] for word in family], axis=0)
     table = np.stack(list(rows.values()))
     if not np.isfinite(table).all():
-        raise InputError(f"{path.name} has vectors with NaN or infinite values.")
-    return WordVectors(Vocabulary(list(rows)), *quantise(table), f"the vector file {path.name}")
+        raise InputError(msg("{name} has vectors with NaN or infinite values.", name=path.name))
+    return WordVectors(
+        Vocabulary(list(rows)), *quantise(table), msg("the vector file {name}", name=path.name)
+    )
 
 
 def word2vec_bytes(words: Sequence[str], table: Floats, binary: bool) -> bytes:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.segment import SKIPPED
 
@@ -48,12 +49,19 @@ def explain_pair(
     sides = [frame.loc[frame["status"] != SKIPPED, "form"].tolist() for frame in frames]
     for which, text, side in zip(("first", "second"), (first, second), sides, strict=True):
         if not side:
-            cause = "has nothing that this model can read" if text.strip() else "is empty"
-            raise InputError(f"The {which} sentence {cause}.")
+            cause = msg("has nothing that this model can read") if text.strip() else msg("is empty")
+            raise InputError(
+                msg("The {which} sentence {cause}.", which=term(which), cause=term(cause))
+            )
         if len(side) > MAX_WORDS:
             raise InputError(
-                f"The {which} sentence has {len(side)} words, and up to {MAX_WORDS} can be "
-                "explained. Longer texts can be scored in a file of pairs."
+                msg(
+                    "The {which} sentence has {count} words, and up to {max_words} can be "
+                    "explained. Longer texts can be scored in a file of pairs.",
+                    which=term(which),
+                    count=len(side),
+                    max_words=MAX_WORDS,
+                )
             )
     vectors = encoder.embed(sides).numpy()
     similarity = float(cosines(vectors[0], vectors[1]))

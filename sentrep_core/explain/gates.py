@@ -11,6 +11,7 @@ import pandas as pd
 
 from sentrep_core.errors import InputError
 from sentrep_core.explain.alignment import read_words
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import has_han
@@ -71,7 +72,7 @@ def effect_of_setting_gate(
     """The pair's cosine and the word's neighbours: as learned, then with one of its gates set."""
     sentences = [[form], encoder.read(first), encoder.read(second)]
     if not all(sentences):
-        raise InputError("Both texts need something that this model can read.")
+        raise InputError(msg("Both texts need something that this model can read."))
     (words, table), scores, neighbours = _common_words(encoder), [], []
     for setting in (np.nan, opening):
         word, *pair = encoder.embed_with_gate(sentences, form, position, setting)

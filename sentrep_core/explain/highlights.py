@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.glyphs import BLANK, Bitmap
 
@@ -69,7 +70,9 @@ def explain_text(network: Network, text: str, topic: str | None = None) -> TextE
     units = encoder.read(text)
     if not units:
         raise InputError(
-            "The font can draw none of this text." if text.strip() else "The text is empty."
+            msg("The font can draw none of this text.")
+            if text.strip()
+            else msg("The text is empty.")
         )
     traced = network.trace([units], [network.labels.index(topic)] if topic else [])
     directions = {group.span: group.directions for group in encoder.detectors}
@@ -125,7 +128,9 @@ def look_alikes(encoder: GlyphEncoder, unit: str, most: int = 8) -> list[str]:
 def pixel_kernel(encoder: GlyphEncoder, n: int, detector: int) -> tuple[Floats, float]:
     """A kernel as it lies on the raw pixels, [n, height, width], and its bias."""
     if encoder.config.glyph_layers or encoder.config.second_layer:
-        raise InputError("This model's kernels lie on learned features, so they are not images.")
+        raise InputError(
+            msg("This model's kernels lie on learned features, so they are not images.")
+        )
     detectors = encoder.detectors[encoder.config.sizes.index(n)]
     kernel, bias = detectors.weight[:, detector].detach(), detectors.bias[detector].detach()
     if encoder.config.whiten:

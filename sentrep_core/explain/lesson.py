@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sentrep_core.errors import InputError
 from sentrep_core.explain.highlights import blanked, explain_text, glyph_images, look_alikes
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.glyphs import BLANK, Bitmap
 from sentrep_core.text.script import is_han, is_traditional, to_script, to_simplified
@@ -58,18 +59,27 @@ def build_lesson(network: Network, texts: Sequence[str]) -> Lesson:
     encoder, config = network.glyph, network.glyph.config
     if config.hidden or config.second_layer or config.pooling != "global" or config.unit == "word":
         raise InputError(
-            "The lesson needs a model of characters with one layer of detectors, global pooling "
-            "and a linear classifier, as the presets glyph and glyph-pixels make."
+            msg(
+                "The lesson needs a model of characters with one layer of detectors, global "
+                "pooling and a linear classifier, as the presets glyph and glyph-pixels make."
+            )
         )
     if not 0 < len(texts) <= MOST_HEADLINES:
-        raise InputError(f"Give 1 to {MOST_HEADLINES} headlines, one a line.")
+        raise InputError(
+            msg("Give 1 to {most_headlines} headlines, one a line.", most_headlines=MOST_HEADLINES)
+        )
     headlines: list[dict[str, Any]] = []
     for number, whole in enumerate(texts, start=1):
         if not encoder.read(text := "".join(encoder.read(whole)[:LONGEST_HEADLINE])):
-            raise InputError(f"Headline {number} has nothing that the model can draw.")
+            raise InputError(
+                msg("Headline {number} has nothing that the model can draw.", number=number)
+            )
         is_cut = len(encoder.read(whole)) > LONGEST_HEADLINE
         note = (
-            f"only the first {LONGEST_HEADLINE} characters are read"
+            msg(
+                "only the first {longest_headline} characters are read",
+                longest_headline=LONGEST_HEADLINE,
+            )
             if is_cut
             else encoder.note(text)
         )

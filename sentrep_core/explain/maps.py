@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.models.predictions import classify_texts, summed_notes
 from sentrep_core.progress import Progress, chunks, no_progress
@@ -61,17 +62,28 @@ def list_map(network: Network, items: pd.DataFrame, progress: Progress = no_prog
     """With what the model can say of each item. The index says which of them it can read."""
     encoder, texts = network.encoder, items["item"].tolist()
     if len(items) > MAX_POINTS:
-        raise InputError(f"A map takes up to {MAX_POINTS:,} items, not {len(items):,}.")
+        raise InputError(
+            msg(
+                "A map takes up to {max_points:,} items, not {count:,}.",
+                max_points=MAX_POINTS,
+                count=len(items),
+            )
+        )
     unknown = [t for t in texts if encoder.has_words and encoder.status(normalise(t)) != KNOWN]
     as_words = encoder.has_words and 2 * sum(len(text) > 4 for text in unknown) < len(texts)
     vectors = item_vectors(encoder, texts or [""], as_words, progress)
     if (readable := np.isfinite(vectors).all(axis=1)).sum() < 3:
-        raise InputError("A map needs three or more items that the model can read.")
-    notes = [f"Each point is a {'word' if as_words else 'sentence'} vector."]
+        raise InputError(msg("A map needs three or more items that the model can read."))
+    notes = [msg("Each point is a {value} vector.", value=term("word" if as_words else "sentence"))]
     if not as_words:
         notes += summed_notes(encoder, texts)
     elif composed := [text for text in unknown if encoder.status(normalise(text)) == COMPOSED]:
-        notes.append(f"Unknown, so built from their characters: {shorten(' '.join(composed), 80)}")
+        notes.append(
+            msg(
+                "Unknown, so built from their characters: {shorten}",
+                shorten=shorten(" ".join(composed), 80),
+            )
+        )
     items = items.iloc[np.flatnonzero(readable)].copy()
     texts = items["item"].tolist()
     if as_words:
@@ -94,9 +106,15 @@ def vocabulary_map(network: Network, most: int = MAX_POINTS) -> Points:
 
 def family_map(network: Network, character: str, most: int = 400) -> Points:
     if len(character := normalise(character).strip()) != 1:
-        raise InputError("Type one character.")
+        raise InputError(msg("Type one character."))
     if len(family := network.mixed.vocabulary.families.get(character, [])[:most]) < 3:
-        raise InputError(f"{character} is in {len(family)} known words, and a map needs three.")
+        raise InputError(
+            msg(
+                "{character} is in {count} known words, and a map needs three.",
+                character=character,
+                count=len(family),
+            )
+        )
     places = [
         "first" if w[0] == character else "last" if w[-1] == character else "inside" for w in family
     ]
@@ -107,8 +125,18 @@ def three_vectors(encoder: MixedEncoder, word: str, vocabulary: Points, most: in
     """A word's atomic, compositional and final vectors, then the words nearest to each."""
     form = normalise(word).strip()
     if form not in encoder.vocabulary.rows:
-        parts = f" It reads as {' + '.join(cut(form))}." if len(cut(form)) > 1 else ""
-        raise InputError(f"{word or 'An empty word'} has no atomic vector in this model.{parts}")
+        parts = (
+            (" " + msg("It reads as {cut}.", cut=" + ".join(cut(form))))
+            if len(cut(form)) > 1
+            else ""
+        )
+        raise InputError(
+            msg(
+                "{word} has no atomic vector in this model.{parts}",
+                word=word or "An empty word",
+                parts=term(parts),
+            )
+        )
     own = unit(np.concatenate([encoder.unit_vectors([form], part) for part in VECTOR_KINDS]))
     near = pd.concat(
         vocabulary.neighbours(vector, most + 1).assign(nearest_to=kind)
@@ -126,7 +154,9 @@ def pca(vectors: Floats) -> Floats:
     from sklearn.decomposition import PCA
 
     if vectors.shape[1] < 2 or not np.ptp(vectors, axis=0).any():
-        raise InputError("The model gives all these items one vector, so there is nothing to map.")
+        raise InputError(
+            msg("The model gives all these items one vector, so there is nothing to map.")
+        )
     coordinates: Floats = PCA(2, svd_solver="randomized", random_state=0).fit_transform(vectors)
     return coordinates
 

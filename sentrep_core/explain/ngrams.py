@@ -10,6 +10,7 @@ import pandas as pd
 
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.models.predictions import summed_notes
 from sentrep_core.progress import Progress, no_progress
 from sentrep_core.text import dictionary
@@ -119,7 +120,7 @@ def count_ngrams(
     sentences: list[Sequence[str]] = [encoder.read(text) for text in texts]
     groups = encoder.by_length(sentences, encoder.inference_units // 2)
     if not groups:
-        raise InputError("None of these texts has anything that the model can read.")
+        raise InputError(msg("None of these texts has anything that the model can read."))
     # Each n is summed by itself, and as we go, to save memory.
     by_size: list[list[pd.DataFrame]] = [[] for _ in encoder.detectors]
     by_detector: list[pd.DataFrame] = []
@@ -137,11 +138,16 @@ def count_ngrams(
     kept = pd.concat(_leaders(_summed(tallies), top) for tallies in by_size)
     notes = summed_notes(encoder, texts)
     if unread := sum(not sentence for sentence in sentences):
-        notes.append(f"Left out {unread} texts with nothing that the model can read.")
+        notes.append(
+            msg("Left out {unread} texts with nothing that the model can read.", unread=unread)
+        )
     if foreign := sorted(set(labels or ()) - {"", *network.labels}):
         notes.append(
-            f"The model has no class {', '.join(foreign[:5])}, so those texts' contributions are "
-            "to the class that it predicts."
+            msg(
+                "The model has no class {foreign}, so those texts' contributions are to the class "
+                "that it predicts.",
+                foreign=", ".join(foreign[:5]),
+            )
         )
     return NgramTables(kept.sort_values(_KEYS, ignore_index=True), _favourites(by_detector), notes)
 
@@ -152,7 +158,9 @@ def ngram_gloss(ngram: str) -> str:
     parts = [form] if dictionary.is_headword(form) else list(filter(is_han, cut(form)))
     words = [word for word in parts if len(word) > 1 and dictionary.is_headword(word)]
     if not words and is_han(form) and (longer := dictionary.commonest_word_with(form)):
-        return f"in {longer}: {dictionary.short_gloss(longer)}"
+        return msg(
+            "in {longer}: {short_gloss}", longer=longer, short_gloss=dictionary.short_gloss(longer)
+        )
     if len(parts) == 1 and dictionary.is_headword(parts[0]):
         words = parts
     return "; ".join(f"{word}: " * (word != form) + dictionary.short_gloss(word) for word in words)
@@ -161,12 +169,20 @@ def ngram_gloss(ngram: str) -> str:
 def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:
     if top < 1 or by not in ("count", "contribution"):
         raise InputError(
-            f"top must be 1 or more, and by count or contribution, not {top} and {by}."
+            msg(
+                "top must be 1 or more, and by count or contribution, not {top} and {by}.",
+                top=top,
+                by=by,
+            )
         )
     sizes = sorted(by_topic["n"].unique())
     if n not in sizes:
         raise InputError(
-            f"This model has no {n}-gram detectors. It has n = {', '.join(map(str, sizes))}."
+            msg(
+                "This model has no {n}-gram detectors. It has n = {sizes}.",
+                n=n,
+                sizes=", ".join(map(str, sizes)),
+            )
         )
     rows = by_topic[by_topic["n"] == n].sort_values(
         ["topic", by, "ngram"], ascending=[True, False, True]

@@ -26,6 +26,7 @@ from sentrep_core.families.family import (
     Preset,
 )
 from sentrep_core.files import write_whole
+from sentrep_core.messages import msg, term
 from sentrep_core.text.glyphs import BLANK
 from sentrep_core.text.script import SCRIPTS, to_script
 
@@ -77,31 +78,33 @@ _PAIRS = {
 
 class GlyphFamily(Family[GlyphConfig]):
     name = "glyph"
-    description = "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM."
+    description = msg("N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.")
     config = GlyphConfig
     assets_file = "glyphs.safetensors"
     presets = {
         "glyph": Preset(
-            "N-gram detectors over glyph images. The most accurate glyph recipe.", _LAYERED
+            msg("N-gram detectors over glyph images. The most accurate glyph recipe."), _LAYERED
         ),
         "glyph-pixels": Preset(
-            "Detectors that lie directly on the pixels, so that they show as images.", _PIXELS
+            msg("Detectors that lie directly on the pixels, so that they show as images."), _PIXELS
         ),
         "glyph-published": Preset(
-            "3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling.", _PUBLISHED
+            msg("3D-ConvLM as published: n = 2 to 5, both directions, the printed pooling."),
+            _PUBLISHED,
         ),
         "glyph-published-trigram": Preset(
-            "The paper's trigram variant, in both directions.", _PUBLISHED | {"sizes": (3,)}
+            msg("The paper's trigram variant, in both directions."), _PUBLISHED | {"sizes": (3,)}
         ),
         "glyph-published-two-layer": Preset(
-            "The paper's two-layer trigram variant.",
+            msg("The paper's two-layer trigram variant."),
             _PUBLISHED | {"sizes": (3,), "directions": "forward", "second_layer": True},
         ),
         "glyph-pairs": Preset(
-            "The paper's sentence-pair model: layers over the difference and the product.", _PAIRS
+            msg("The paper's sentence-pair model: layers over the difference and the product."),
+            _PAIRS,
         ),
         "glyph-pairs-english": Preset(
-            "The sentence-pair model on 20×131 images of English words.",
+            msg("The sentence-pair model on 20×131 images of English words."),
             _PAIRS | {"unit": "word", "data": "sick-entailment"},
         ),
     }
@@ -133,12 +136,20 @@ class GlyphFamily(Family[GlyphConfig]):
             word_tables.build_assets(vectors, {}).write(folder.path("data"), _VECTORS_FILE)
             credits.append(vectors.source)
         assets = glyph_reader.build_assets(config, texts)
-        credits.append(f"glyphs: {assets.vocab['face']} ({assets.vocab['font']})")
+        credits.append(
+            msg("glyphs: {face} ({font})", face=assets.vocab["face"], font=assets.vocab["font"])
+        )
         notes = []
         lacking = assets.vocab["lacking"]
         if lacking:
             characters = "".join(lacking[:20])
-            notes.append(f"The font lacks {len(lacking)} characters, left blank: {characters}")
+            notes.append(
+                msg(
+                    "The font lacks {count} characters, left blank: {characters}",
+                    count=len(lacking),
+                    characters=characters,
+                )
+            )
         return Prepared(assets, tuple(credits), tuple(notes))
 
     def coverage(
@@ -158,7 +169,12 @@ class GlyphFamily(Family[GlyphConfig]):
         if not too_long:
             return Coverage(counts, lacking)
         share = too_long / len(texts)
-        warning = f"{share:.0%} of the texts are cut to {config.length} {config.unit}s."
+        warning = msg(
+            "{share:.0%} of the texts are cut to {length} {unit}s.",
+            share=share,
+            length=config.length,
+            unit=term(config.unit),
+        )
         return Coverage(counts, lacking, (warning,))
 
     def before_training(
@@ -177,10 +193,10 @@ class GlyphFamily(Family[GlyphConfig]):
             safetensors.numpy.load(folder.path(f"data/{_VECTORS_FILE}").read_bytes()),
         )
         if config.made_up and network.labels and not folder.path(TEACHER_OUTPUTS).exists():
-            announce("Making up texts for a linear teacher to label")
+            announce(msg("Making up texts for a linear teacher to label"))
             made_up = label_made_up_texts(config, rows, vectors)
             write_whole(folder.path(TEACHER_OUTPUTS), made_up.as_bytes())
-        announce("Fitting the glyph layers to character vectors")
+        announce(msg("Fitting the glyph layers to character vectors"))
         fit_glyph_layers(network.glyph, vectors)
 
     def extra_losses(self, network: Network, folder: Folder) -> list[Loss]:

@@ -28,6 +28,7 @@ from sentrep_core.families.family import (
     Preset,
 )
 from sentrep_core.files import write_whole
+from sentrep_core.messages import msg, term
 from sentrep_core.text.segment import cut, normalise
 from sentrep_core.words.guide import (
     CREDIT,
@@ -70,16 +71,19 @@ _GUIDED = {
 
 class MixedFamily(Family[MixedConfig]):
     name = "mixed"
-    description = "A mixed character-word sentence encoder, after Wang, Zhang and Zong."
+    description = msg("A mixed character-word sentence encoder, after Wang, Zhang and Zong.")
     config = MixedConfig
     assets_file = "pretrained.safetensors"
     presets = {
         "mixed": Preset(
-            "Words and characters, mixed through a gate. It starts from the shipped word vectors.",
+            msg(
+                "Words and characters, mixed through a gate. It starts from the shipped word "
+                "vectors."
+            ),
             {},
         ),
         "mixed-guided": Preset(
-            "The same, with its gate taught by the lexicon's ratings, or by yours.", _GUIDED
+            msg("The same, with its gate taught by the lexicon's ratings, or by yours."), _GUIDED
         ),
     }
 
@@ -116,7 +120,7 @@ class MixedFamily(Family[MixedConfig]):
         if config.senses > 1:
             senses = prototypes(WordSpace(vectors), config.sense_method, config.senses)
             if config.sense_method == "translation":
-                credits.append("Senses from CC-CEDICT. Terms: CC BY-SA.")
+                credits.append(msg("Senses from CC-CEDICT. Terms: CC BY-SA."))
         assets = build_assets(vectors, dict(counts.most_common()), senses)
         return Prepared(assets, tuple(credits), tuple(notes))
 
@@ -152,7 +156,12 @@ class MixedFamily(Family[MixedConfig]):
             is_read = rated[list(datasets.PAIR)].map(lambda text: bool(network.encoder.read(text)))
             rated = rated[is_read.all(axis=1)]
             if rated.empty:
-                raise InputError(f"The model can read none of the pairs in {config.also_train}.")
+                raise InputError(
+                    msg(
+                        "The model can read none of the pairs in {also_train}.",
+                        also_train=config.also_train,
+                    )
+                )
             losses.append(objectives.rating_loss(network, rated, config.also_train_weight))
         if config.word_weight:
             losses.append(guidance.word_loss(network.mixed))
@@ -202,7 +211,9 @@ def _store_more_texts(
         rated = datasets.without_held_out(rated, examples.splits)
         folder.write_table(_RATED_PAIRS, rated)
         texts += all_texts(rated)
-        credits += [f"(training split) {credit}" for credit in other.credits]
+        credits += [
+            msg("(training split) {credit}", credit=term(credit)) for credit in other.credits
+        ]
     if config.teacher:
         teacher = read_teacher_outputs(Path(config.teacher))
         write_whole(folder.path(TEACHER_OUTPUTS), teacher.as_bytes())
@@ -222,7 +233,10 @@ def _store_guide(
     given = examples.guide or open_input(Path(config.guide), ["word"])
     guide, note = own_guide(given, characters)
     folder.write_table(_GUIDE, guide)
-    return f"(the gate's guide) the file {given.table.name}", [*given.table.notes, note]
+    return msg("(the gate's guide) the file {name}", name=given.table.name), [
+        *given.table.notes,
+        note,
+    ]
 
 
 def _fit_gate(network: Network, folder: Folder, share: float, announce: Announce) -> None:
@@ -230,7 +244,13 @@ def _fit_gate(network: Network, folder: Folder, share: float, announce: Announce
 
     def on_step(step: int, steps: int) -> None:
         if step % 20 == 1:
-            announce(f"Fitting the gate to the ratings: step {step:,} of {steps:,}")
+            announce(
+                msg(
+                    "Fitting the gate to the ratings: step {step:,} of {steps:,}",
+                    step=step,
+                    steps=steps,
+                )
+            )
 
     guide = folder.table(_GUIDE)
     if guide is not None:

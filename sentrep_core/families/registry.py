@@ -8,6 +8,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.families.family import Family
 from sentrep_core.families.glyph import GlyphFamily
 from sentrep_core.families.mixed import MixedFamily
+from sentrep_core.messages import msg
 
 FAMILIES: list[Family[Any]] = [MixedFamily(), GlyphFamily()]
 
@@ -17,7 +18,9 @@ def family_named(name: object) -> Family[Any]:
         if family.name == name:
             return family
     names = ", ".join(family.name for family in FAMILIES)
-    raise InputError(f"The setting model must be one of {names}, not {name}.")
+    raise InputError(
+        msg("The setting model must be one of {names}, not {name}.", names=names, name=name)
+    )
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from sentrep_core.config import TrainConfig
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_json, write_whole
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import KNOWN, Token
 
@@ -43,10 +44,18 @@ def pick_device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if available["cuda"] else "cpu"
     if name == "mps" and available["mps"] and torch.__version__ < "2.10":
-        raise InputError("Apple's GPU needs PyTorch 2.10 or later. Upgrade it, or use the CPU.")
+        raise InputError(
+            msg("Apple's GPU needs PyTorch 2.10 or later. Upgrade it, or use the CPU.")
+        )
     if not available.get(name.partition(":")[0]):
         usable = ", ".join(kind for kind, present in available.items() if present)
-        raise InputError(f"This computer has no device called {name}. Use auto or {usable}.")
+        raise InputError(
+            msg(
+                "This computer has no device called {name}. Use auto or {usable}.",
+                name=name,
+                usable=usable,
+            )
+        )
     return torch.device(name)
 
 

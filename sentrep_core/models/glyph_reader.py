@@ -14,6 +14,7 @@ from torch import Tensor
 
 from sentrep_core.config import GlyphConfig
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.text.dictionary import character_counts
 from sentrep_core.text.glyphs import BLANK, HEIGHT, PACKAGED_FACE, WIDTHS, Font, packaged_font
@@ -41,7 +42,13 @@ def chosen_font(config: GlyphConfig) -> tuple[Font, bytes]:
     try:
         content = Path(config.font).read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read the font {config.font}: {error.strerror}.") from None
+        raise InputError(
+            msg(
+                "Cannot read the font {font}: {strerror}.",
+                font=config.font,
+                strerror=term(error.strerror),
+            )
+        ) from None
     return Font(content, config.face, Path(config.font).name), content
 
 
@@ -106,17 +113,34 @@ class GlyphReader(Encoder):
         unseen = [unit for unit in dict.fromkeys(units[:length]) if unit not in self.bitmaps]
         notes = []
         if lacking := [c for c in dict.fromkeys("".join(unseen)) if not self.font.has(c)]:
-            notes.append(f"not in the font, so left blank: {' '.join(lacking[:8])}")
+            notes.append(
+                msg("not in the font, so left blank: {lacking}", lacking=" ".join(lacking[:8]))
+            )
         if kind == "word" and (wide := [u for u in units if len(u) > 7 and self.font.overflows(u)]):
-            notes.append(f"too wide for its image, so cut: {' '.join(wide[:3])}")
+            notes.append(msg("too wide for its image, so cut: {wide}", wide=" ".join(wide[:3])))
         if len(units) > length:
-            notes.append(f"only the first {length} of {len(units)} {kind}s were read")
+            notes.append(
+                msg(
+                    "only the first {length} of {count} {kind}s were read",
+                    length=length,
+                    count=len(units),
+                    kind=term(kind),
+                )
+            )
         return "; ".join(notes)
 
     def cut_note(self, texts: Sequence[str]) -> list[str]:
         length, unit = self.config.length, self.config.unit
         cut = sum(len(units_of(text, self.config)) > length for text in texts if len(text) > length)
-        return [f"{cut:,} of {len(texts):,} texts are cut to {length:,} {unit}s."] * bool(cut)
+        return [
+            msg(
+                "{cut:,} of {count:,} texts are cut to {length:,} {unit}s.",
+                cut=cut,
+                count=len(texts),
+                length=length,
+                unit=term(unit),
+            )
+        ] * bool(cut)
 
     def _frames(self, sentences: Sequence[Sentence], rows: dict[str, int]) -> tuple[Tensor, Tensor]:
         lengths = np.fromiter(map(len, sentences), np.int64)

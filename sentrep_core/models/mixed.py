@@ -28,6 +28,7 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models.composition import Bags, Padded, Pooled, build_composition
 from sentrep_core.models.encoder import Assets, Sentence, to_device
@@ -164,7 +165,13 @@ class MixedEncoder(WordTables):
     def unit_vectors(self, units: Sequence[str], part: str = "final") -> Floats:
         parts = ("final", "atomic", "pretrained", *["composed"] * self.has_both_parts)
         if part not in parts:
-            raise InputError(f"This model has no {part} vectors. Choose from {', '.join(parts)}.")
+            raise InputError(
+                msg(
+                    "This model has no {part} vectors. Choose from {parts}.",
+                    part=part,
+                    parts=", ".join(parts),
+                )
+            )
         if part == "pretrained":
             return self.initial[[self.vocabulary.rows[word] for word in units]].cpu().numpy()
         chunks = (self.inspect(units[rows]) for rows in in_parts(units))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats, cosines
 from sentrep_core.progress import Progress, chunks, no_progress
 
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from sentrep_core.models.encoder import Encoder
     from sentrep_core.models.network import Network
 
-UNSURE, NO_TOPIC = "unsure", "no topic"
-_UNREAD = "nothing that the model can read"
+UNSURE, NO_TOPIC = "unsure", msg("no topic")
+_UNREAD = msg("nothing that the model can read")
 
 
 def _notes(
@@ -35,7 +36,13 @@ def summed_notes(encoder: Encoder, texts: Sequence[str]) -> list[str]:
     if not notes:
         return []
     return [
-        f"{len(notes)} of {len(texts)} texts were read in part. Text {notes[0][0]}: {notes[0][1]}."
+        msg(
+            "{count} of {count2} texts were read in part. Text {notes}: {notes2}.",
+            count=len(notes),
+            count2=len(texts),
+            notes=notes[0][0],
+            notes2=term(notes[0][1]),
+        )
     ]
 
 
@@ -78,7 +85,7 @@ def similarities(
             )
         for score, *both in zip(scores[rows], *remarks, strict=True):
             notes.append(
-                "; ".join(filter(None, both)) or "a vector is zero" * bool(np.isnan(score))
+                "; ".join(filter(None, both)) or msg("a vector is zero") * bool(np.isnan(score))
             )
     table = pd.DataFrame({"similarity": scores, "note": notes})
     return table.join(pd.concat(judged, ignore_index=True)) if judged else table

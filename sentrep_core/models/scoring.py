@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import by_percentile_gap, pearson, spearman, unit
 from sentrep_core.models.predictions import classify_texts, similarities
 
@@ -62,16 +63,20 @@ def score_answers(answers: pd.DataFrame) -> dict[str, float]:
 
 
 def evaluate(
-    network: Network, examples: pd.DataFrame, name: str = "This model"
+    network: Network, examples: pd.DataFrame, name: str = msg("This model")
 ) -> dict[str, float]:
     if "label" in examples:
         labels = network.pairs.labels if network.pairs else network.labels * ("text" in examples)
         if not labels:
-            raise InputError(f"{name} was not trained on labelled pairs.")
+            raise InputError(msg("{name} was not trained on labelled pairs.", name=term(name)))
         if foreign := sorted(set(examples["label"]) - set(labels)):
             raise InputError(
-                f"{name} has no class {', '.join(foreign[:5])}. Its classes are "
-                f"{', '.join(labels[:20])}."
+                msg(
+                    "{name} has no class {foreign}. Its classes are {labels}.",
+                    name=term(name),
+                    foreign=", ".join(foreign[:5]),
+                    labels=", ".join(labels[:20]),
+                )
             )
     answers = predict(network, examples)
     answered = answers["confidence" if "label" in examples else "similarity"].notna()

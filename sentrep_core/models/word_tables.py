@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig
 from sentrep_core.data.vectors import WordVectors, packed
+from sentrep_core.messages import msg
 from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
 
@@ -203,7 +204,11 @@ class WordTables(Encoder):
             return ""
         tokens = self.tokens(text, as_spaced)
         skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
-        return f"no vector, so left out: {' '.join(list(skipped)[:8])}" if skipped else ""
+        return (
+            msg("no vector, so left out: {skipped}", skipped=" ".join(list(skipped)[:8]))
+            if skipped
+            else ""
+        )
 
     def index_words(self, words: Sequence[str], merged: bool = False) -> Words:
         """If `merged`, a long unknown word has one place for each of its different characters."""

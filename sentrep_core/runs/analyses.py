@@ -4,6 +4,7 @@ from sentrep_core.data import vectors
 from sentrep_core.explain.maps import vocabulary_map
 from sentrep_core.explain.ngrams import NgramTables
 from sentrep_core.explain.umap_layout import umap_coordinates
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model
@@ -15,7 +16,7 @@ def stored_ngrams(run: Run) -> NgramTables:
     by_topic = run.table("analyses/ngrams")
     by_detector = run.table("analyses/detectors")
     if by_topic is None or by_detector is None:
-        raise run.damaged("its n-gram tables are missing")
+        raise run.damaged(msg("its n-gram tables are missing"))
     return NgramTables(by_topic, by_detector)
 
 

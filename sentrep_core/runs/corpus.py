@@ -18,6 +18,7 @@ from sentrep_core.data.vectors import from_skip_gram
 from sentrep_core.errors import InputError, require_gensim
 from sentrep_core.families.mixed import MixedFamily
 from sentrep_core.files import write_json, write_whole
+from sentrep_core.messages import msg
 from sentrep_core.runs.create import new_run
 from sentrep_core.runs.folder import Record, Run, corpus_record
 from sentrep_core.runs.job import Job
@@ -38,7 +39,7 @@ def _checked(files: Mapping[Path, str], encoding: str) -> list[str]:
     for found, names in names_by_encoding.items():
         if not encoding and not found.startswith("utf"):
             listed = name_files(names)
-            notes.append(f"Read as {found}: {listed}.")
+            notes.append(msg("Read as {found}: {listed}.", found=found, listed=listed))
     return notes
 
 
@@ -57,7 +58,7 @@ def create_corpus(
     skipped = skipped_files(paths)
     names = [file.name for file in files] or list(uploads)
     if not names:
-        raise InputError("Give a text file, or a folder of them.")
+        raise InputError(msg("Give a text file, or a folder of them."))
 
     def fill(run: Run, name: str) -> Record:
         places = {str(file.resolve()): file.name for file in files}
@@ -71,7 +72,13 @@ def create_corpus(
         if skipped:
             count = len(skipped)
             listed = name_files(skipped, 100)
-            notes.append(f"Skipped for their suffix ({count:,} in all): {listed}.")
+            notes.append(
+                msg(
+                    "Skipped for their suffix ({count:,} in all): {listed}.",
+                    count=count,
+                    listed=listed,
+                )
+            )
         write_json(run.path(_FILES), places)
         record = corpus_record(name, config, credit or ", ".join(names))
         return record.model_copy(update={"notes": notes})
@@ -91,7 +98,13 @@ def _segment(run: Run, config: PretrainConfig, announce: Callable[[str], None]) 
             for paragraph in paragraphs([file], config.encoding, name):
                 characters += len(paragraph)
                 if time.monotonic() - last > 0.5:
-                    announce(f"Segmenting {name}: {characters:,} characters so far")
+                    announce(
+                        msg(
+                            "Segmenting {name}: {characters:,} characters so far",
+                            name=name,
+                            characters=characters,
+                        )
+                    )
                     last = time.monotonic()
                 yield paragraph
 
@@ -134,9 +147,15 @@ def learn_corpus(job: Job) -> None:
         job.after_step(step, config.epochs, save)
     save()  # So that a full disk at the end loses nothing.
     total = sum(counts["whole"].values())
-    source = f"Skip-gram vectors from {total:,} words of text, from:\n{run.record.credits[0]}"
+    source = msg(
+        "Skip-gram vectors from {total:,} words of text, from:\n{credits}",
+        total=total,
+        credits=run.record.credits[0],
+    )
     vectors = from_skip_gram(model.wv, counts["whole"], config.max_words, source)
     vectors = replace(vectors, keeps_script=config.keep_script)
     build_assets(vectors, {}).write(run.folder, MixedFamily.assets_file)
-    summary = f"{len(vectors.codes):,} vectors from {total:,} words of text."
+    summary = msg(
+        "{count:,} vectors from {total:,} words of text.", count=len(vectors.codes), total=total
+    )
     job.finish(["vocab.json", MixedFamily.assets_file], summary)

@@ -17,6 +17,7 @@ from sentrep_core.data.datasets import Examples, all_texts, text_columns
 from sentrep_core.errors import InputError
 from sentrep_core.families.registry import family_named
 from sentrep_core.files import new_folder, write_whole
+from sentrep_core.messages import msg
 from sentrep_core.runs.folder import Record, Run, Status, fingerprint
 from sentrep_core.runs.listing import clean_name, free_name, new_entry, reserving_name
 from sentrep_core.runs.vectors import starting_vectors
@@ -74,7 +75,9 @@ def create_run(
         notes = [*examples.notes, *prepared.notes, *encoder.cut_note(texts)]
         unread = len(examples.splits["train"]) - len(splits["train"])
         if unread:
-            notes.append(f"Left out {unread:,} training rows that the model cannot read.")
+            notes.append(
+                msg("Left out {unread:,} training rows that the model cannot read.", unread=unread)
+            )
         return Record(
             name=name,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -99,8 +102,13 @@ def _readable_rows(examples: Examples, encoder: Encoder) -> pd.DataFrame:
     is_read = rows[text_columns(rows)].map(lambda text: bool(encoder.read(text))).all(axis=1)
     if is_read.sum() < max(2, len(rows) / 10):
         raise InputError(
-            f"The model can read only {is_read.sum()} of the {len(rows):,} training rows of "
-            f"{examples.name}. Are those the text columns, and in the model's language?"
+            msg(
+                "The model can read only {count} of the {count2:,} training rows of {name}. Are "
+                "those the text columns, and in the model's language?",
+                count=is_read.sum(),
+                count2=len(rows),
+                name=examples.name,
+            )
         )
     return rows[is_read]
 

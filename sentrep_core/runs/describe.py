@@ -13,6 +13,7 @@ import pandas as pd
 from sentrep_core.config import PretrainConfig, TrainConfig, as_typed, validated
 from sentrep_core.families.presets import preset_config, presets
 from sentrep_core.families.registry import family_named
+from sentrep_core.messages import comma_list, msg, term
 from sentrep_core.paths import MIXED_MODEL
 from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import ListedRun
@@ -62,7 +63,10 @@ def repeating_command(run: Run) -> str:
 
 
 def score_table(run: Run, status: Status) -> pd.DataFrame:
-    names = {"valid": "validation", "also_valid": f"{run.config.also_validate} validation"}
+    names = {
+        "valid": "validation",
+        "also_valid": msg("{also_validate} validation", also_validate=run.config.also_validate),
+    }
     rows = [
         {"split": names.get(split, split), "rows": run.record.rows.get(split), **scores}
         for split, scores in status.scores.items()
@@ -139,16 +143,23 @@ def comparison_caveats(runs: Sequence[Run]) -> list[str]:
     )
     metrics = sorted({next(iter(by_split["valid"])) for by_split in scores if by_split})
     reasons = {
-        "they used different data": other_data,
-        "they were scored on different rows, or on the same rows in another form": other_rows
+        msg("they used different data"): other_data,
+        msg("they were scored on different rows, or on the same rows in another form"): other_rows
         and not other_data,
-        f"their metrics differ ({', '.join(metrics)})": len(metrics) > 1,
-        "their classes differ": differ(record.labels for record in records if record.labels),
-        "their epochs were chosen on different sets": differ(r.config.also_validate for r in runs),
-        "not all of them are finished": not all(scores),
+        msg("their metrics differ ({metrics})", metrics=comma_list(map(term, metrics))): len(
+            metrics
+        )
+        > 1,
+        msg("their classes differ"): differ(record.labels for record in records if record.labels),
+        msg("their epochs were chosen on different sets"): differ(
+            r.config.also_validate for r in runs
+        ),
+        msg("not all of them are finished"): not all(scores),
     }
     causes = "; ".join(reason for reason, applies in reasons.items() if applies)
-    return [f"These runs' scores are not like for like: {causes}."] * bool(causes)
+    return [msg("These runs' scores are not like for like: {causes}.", causes=term(causes))] * bool(
+        causes
+    )
 
 
 def _escaped(text: str) -> str:

@@ -21,6 +21,7 @@ from sentrep_core.families.family import Ability, Family
 from sentrep_core.families.presets import stored_config
 from sentrep_core.families.registry import family_named
 from sentrep_core.files import parquet_table, retry_if_locked, write_whole
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import app_folder, is_classroom
 from sentrep_core.version import __version__
 
@@ -101,8 +102,15 @@ class Run:
     def damaged(self, cause: str) -> InputError:
         name = self.alias or self.__dict__.get("name", self.folder.name)
         if is_classroom():  # The cause may name a path.
-            return InputError(f"The run {name} is damaged.")
-        return InputError(f"The run {name} is damaged: {cause}. Its folder is {self.folder}.")
+            return InputError(msg("The run {name} is damaged.", name=name))
+        return InputError(
+            msg(
+                "The run {name} is damaged: {cause}. Its folder is {folder}.",
+                name=name,
+                cause=term(cause),
+                folder=self.folder,
+            )
+        )
 
     def path(self, name: str) -> Path:
         """A path inside the folder. A link that leads out of it is refused."""
@@ -113,22 +121,24 @@ class Run:
         except (OSError, RuntimeError, ValueError):
             inside = False
         if not inside:
-            raise self.damaged(f"{name} points outside its folder")
+            raise self.damaged(msg("{name} points outside its folder", name=name))
         return path
 
     def read(self, name: str) -> bytes:
         path = self.path(name)
         if not path.is_file():
-            raise self.damaged(f"{name} is missing")
+            raise self.damaged(msg("{name} is missing", name=name))
         try:
             return retry_if_locked(path.read_bytes)
         except OSError as error:
-            raise self.damaged(f"{name} cannot be read ({error.strerror})") from None
+            raise self.damaged(
+                msg("{name} cannot be read ({strerror})", name=name, strerror=term(error.strerror))
+            ) from None
 
     def read_checked(self, name: str) -> bytes:
         content, recorded = self.read(name), self.status().files.get(name)
         if recorded and recorded != fingerprint(content):
-            raise self.damaged(f"{name} is not the file that training wrote")
+            raise self.damaged(msg("{name} is not the file that training wrote", name=name))
         return content
 
     @contextmanager
@@ -140,10 +150,14 @@ class Run:
             raise
         except ValidationError as error:
             place = ".".join(map(str, error.errors()[0]["loc"]))
-            raise self.damaged(f"{name} has no valid {place or 'content'}") from None
+            raise self.damaged(
+                msg("{name} has no valid {place}", name=name, place=place or "content")
+            ) from None
         except Exception as error:
             cause = " ".join(str(error).split())[:200]
-            raise self.damaged(f"{name} cannot be understood ({cause})") from None
+            raise self.damaged(
+                msg("{name} cannot be understood ({cause})", name=term(name), cause=cause)
+            ) from None
 
     @property
     def is_bare(self) -> bool:
@@ -171,14 +185,19 @@ class Run:
     @cached_property
     def record(self) -> Record:
         if self.is_bare:
-            return corpus_record(self.folder.name, None, "Skip-gram vectors.")
+            return corpus_record(self.folder.name, None, msg("Skip-gram vectors."))
         with self.parsing("config.json"):
             stored = json.loads(self.read("config.json"))
             if (version := stored["format_version"]) > FORMAT_VERSION:
                 raise InputError(
-                    f"The run {self.alias or stored.get('name', self.folder.name)} has format "
-                    f"{version}, and this sentrep reads up to {FORMAT_VERSION}. Upgrade sentrep "
-                    f"to open {self.folder}."
+                    msg(
+                        "The run {alias} has format {version}, and this sentrep reads up to "
+                        "{format_version}. Upgrade sentrep to open {folder}.",
+                        alias=self.alias or stored.get("name", self.folder.name),
+                        version=version,
+                        format_version=FORMAT_VERSION,
+                        folder=self.folder,
+                    )
                 )
             return Record.model_validate(stored)
 
@@ -192,7 +211,9 @@ class Run:
         try:
             config = stored_config(settings)
         except InputError as error:
-            raise self.damaged(f"in config.json, {str(error).rstrip('.')}") from None
+            raise self.damaged(
+                msg("in config.json, {error}", error=term(str(error).rstrip(".")))
+            ) from None
         return config.without_paths() if is_classroom() else config
 
     @property
@@ -245,17 +266,25 @@ class Run:
         state = self.status().state
         abilities = self.family.abilities(self.config)
         if state != "finished":
-            return f"{name} has no model yet: it is {state}, not finished."
+            return msg(
+                "{name} has no model yet: it is {state}, not finished.",
+                name=name,
+                state=term(state),
+            )
         if need in ("words", "both parts") and "words" not in abilities:
-            return f"{name} does not read words, so it has no word vectors."
+            return msg("{name} does not read words, so it has no word vectors.", name=name)
         if need in ("both parts", "classes", "detectors") and self.is_corpus:
-            return f"{name} is a corpus's word vectors, with no gate and no classes."
+            return msg("{name} is a corpus's word vectors, with no gate and no classes.", name=name)
         if need == "both parts" and need not in abilities:
-            return f"{name} has a word layer that does not mix words with characters."
+            return msg(
+                "{name} has a word layer that does not mix words with characters.", name=name
+            )
         if need == "detectors" and need not in abilities:
-            return f"{name} does not read glyph images, so it has no n-gram detectors."
+            return msg(
+                "{name} does not read glyph images, so it has no n-gram detectors.", name=name
+            )
         if need in ("classes", "detectors") and self.record.task != "classify":
-            return f"{name} was trained on pairs, so it has no classes for one text."
+            return msg("{name} was trained on pairs, so it has no classes for one text.", name=name)
         return ""
 
     def require(self, need: Need) -> None:
@@ -266,18 +295,27 @@ class Run:
     def confirm(self) -> None:
         """Before acting on a run that a user was shown: is it still the one in this folder?"""
         if not self.path("config.json").exists() and not self.is_bare:
-            raise InputError(f"The run {self.name} is gone, so nothing was done.")
+            raise InputError(msg("The run {name} is gone, so nothing was done.", name=self.name))
         if Run(self.folder).record != self.record:
-            raise InputError(f"The run {self.name} has changed meanwhile, so nothing was done.")
+            raise InputError(
+                msg("The run {name} has changed meanwhile, so nothing was done.", name=self.name)
+            )
 
     def check(self) -> None:
         """A quick look for damage. Loading the model also checks the hashes."""
         _ = self.name, self.config
         for name, (size, _) in self.status().files.items():
             if not self.path(name).is_file():
-                raise self.damaged(f"{name} is missing")
+                raise self.damaged(msg("{name} is missing", name=name))
             if (actual := self.path(name).stat().st_size) != size:
-                raise self.damaged(f"{name} has {actual:,} bytes, not {size:,}")
+                raise self.damaged(
+                    msg(
+                        "{name} has {actual:,} bytes, not {size:,}",
+                        name=name,
+                        actual=actual,
+                        size=size,
+                    )
+                )
 
     def history(self) -> pd.DataFrame:
         """metrics.jsonl: the loss at intervals, and the validation scores after each epoch."""

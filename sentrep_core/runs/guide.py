@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.folder import Run
 from sentrep_core.words.guide import GUIDE_REPORT, GUIDE_WORDS, GUIDED, KEPT_OUT, LEXICON, UNRATED
 
@@ -30,13 +31,18 @@ def guide_groups(run: Run, forms: list[str]) -> list[str]:
 
 def guide_summary(run: Run) -> str:
     if (report := run.table(GUIDE_REPORT)) is None:
-        return "This model's gate saw no ratings."
+        return msg("This model's gate saw no ratings.")
     guided, kept_out = (
-        f"{gate:+.2f} on the {count:,} words".replace("+nan", "unknown")
+        msg("{gate:+.2f} on the {count:,} words", gate=term(gate), count=count).replace(
+            "+nan", "unknown"
+        )
         for count, gate in report[["words", "gate_spearman"]].to_numpy(object)
     )
     ratings = "model-labelled" if run.record.settings["guide"] == LEXICON else "your"
-    return (
-        f"This gate was taught from {ratings} ratings, so it is no independent evidence for them. "
-        f"Its Spearman with them is {guided} that guided it, and {kept_out} kept out."
+    return msg(
+        "This gate was taught from {ratings} ratings, so it is no independent evidence for them. "
+        "Its Spearman with them is {guided} that guided it, and {kept_out} kept out.",
+        ratings=term(ratings),
+        guided=term(guided),
+        kept_out=term(kept_out),
     )

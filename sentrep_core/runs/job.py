@@ -9,6 +9,7 @@ import filelock
 
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import remove, write_whole
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.describe import model_card
 from sentrep_core.runs.folder import Run, State, Status, fingerprint
 
@@ -65,7 +66,7 @@ class Job:
         steps_an_epoch = status.steps // epochs
         if step % steps_an_epoch == 0 or now - self._told_at > _TELL_EVERY_SECONDS:
             epoch = (step - 1) // steps_an_epoch + 1
-            self.tell(f"Epoch {epoch} of {epochs}")
+            self.tell(msg("Epoch {epoch} of {epochs}", epoch=epoch, epochs=epochs))
         if must_stop or now - self._saved_at > SAVE_EVERY_SECONDS:
             save()
             self._saved_at = time.monotonic()
@@ -88,13 +89,16 @@ def _cause(error: Exception, run: Run) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):
-        return f"{disk_problem(error, run.folder)} Then resume the run."
+        return msg(
+            "{disk_problem} Then resume the run.",
+            disk_problem=term(disk_problem(error, run.folder)),
+        )
     # torch raises a plain RuntimeError for these two, so its wording is all there is to go by.
     if isinstance(error, MemoryError) or "memory" in str(error).lower():
-        return "Training ran out of memory. Lower batch_size or length."
+        return msg("Training ran out of memory. Lower batch_size or length.")
     if "overflow" in str(error):
-        return "A step overflowed to NaN or infinity. Lower the learning rate."
-    return f"Training failed: {type(error).__name__}: {error}"
+        return msg("A step overflowed to NaN or infinity. Lower the learning rate.")
+    return msg("Training failed: {name}: {error}", name=type(error).__name__, error=error)
 
 
 def _record_early_end(job: Job, state: State, message: str) -> None:
@@ -119,9 +123,9 @@ def _work_under_lock(run: Run, work: Callable[[Job], None], on_status: OnStatus)
         write_whole(run.path("reserve"), _RESERVE)
         work(job)
     except Stopped:
-        _record_early_end(job, "stopped", "Stopped on request.")
+        _record_early_end(job, "stopped", msg("Stopped on request."))
     except KeyboardInterrupt:
-        _record_early_end(job, "stopped", "Stopped from the keyboard.")
+        _record_early_end(job, "stopped", msg("Stopped from the keyboard."))
     except Exception as error:
         cause = _cause(error, run)
         _record_early_end(job, "failed", cause)
@@ -148,7 +152,7 @@ def do_job(run: Run, work: Callable[[Job], None], on_status: OnStatus) -> Status
                 status = _work_under_lock(run, work, on_status)
         except filelock.Timeout:
             raise InputError(
-                f"The run {run.name} is already training in another process."
+                msg("The run {name} is already training in another process.", name=run.name)
             ) from None
     if status.state == "finished":
         _remove_working_files(run)

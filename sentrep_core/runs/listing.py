@@ -16,6 +16,7 @@ import filelock
 
 from sentrep_core.errors import InputError
 from sentrep_core.files import retry_if_locked, write_json
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import app_folder, home, is_classroom, shared_folders
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.private import forget_worst_errors
@@ -50,7 +51,7 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
     run = Run(entry)
     try:
         if origin == "linked":
-            with run.parsing("its link"):
+            with run.parsing(msg("its link")):
                 link = json.loads(entry.read_bytes())
                 run = Run(Path(link["folder"]), str(link["name"]))
         run.check()
@@ -94,7 +95,11 @@ def find_listed(name: str) -> ListedRun:
         if item.name == name:
             return item
     raise InputError(
-        f"There is no run called {name}. There are: {', '.join(r.name for r in runs)}."
+        msg(
+            "There is no run called {name}. There are: {runs}.",
+            name=name,
+            runs=", ".join(r.name for r in runs),
+        )
     )
 
 
@@ -107,10 +112,16 @@ def find_run(model: str | os.PathLike[str]) -> Run:
         if not os.path.isdir(folder) or not os.fspath(model):
             names = ", ".join(item.name for item in runs if item.is_usable)
             raise InputError(
-                f"{model} is neither a model's name nor a folder. The models: {names}."
+                msg(
+                    "{model} is neither a model's name nor a folder. The models: {names}.",
+                    model=model,
+                    names=names,
+                )
             )
         if not os.path.lexists(folder / "config.json") and not Run(folder).is_bare:
-            raise InputError(f"{model} is not a run's folder: it has no config.json.")
+            raise InputError(
+                msg("{model} is not a run's folder: it has no config.json.", model=model)
+            )
         run = Run(folder.resolve())
     run.check()
     return run
@@ -119,7 +130,9 @@ def find_run(model: str | os.PathLike[str]) -> Run:
 def clean_name(name: str) -> str:
     name = " ".join(visible(name).split())
     if not 0 < len(name) <= MAX_NAME or any(unicodedata.category(c) == "Cc" for c in name):
-        raise InputError(f"A run's name needs 1 to {MAX_NAME} visible characters.")
+        raise InputError(
+            msg("A run's name needs 1 to {max_name} visible characters.", max_name=MAX_NAME)
+        )
     return name
 
 
@@ -136,7 +149,9 @@ def reserving_name(name: str) -> Iterator[None]:
     home().mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(home() / "names.lock"):
         if any(item.name == name for item in list_runs()):
-            raise InputError(f"There is already a run called {name}. Choose another name.")
+            raise InputError(
+                msg("There is already a run called {name}. Choose another name.", name=name)
+            )
         yield
 
 
@@ -161,11 +176,15 @@ def link_run(folder: str) -> str:
 def _confirm(item: ListedRun) -> None:
     """It must be just as it was listed, since another tab or a terminal may have changed it."""
     if item.origin == "shipped":
-        raise InputError(f"{item.name} comes with sentrep, so it cannot be renamed or deleted.")
+        raise InputError(
+            msg("{name} comes with sentrep, so it cannot be renamed or deleted.", name=item.name)
+        )
     now = next((other for other in list_runs() if other.entry == item.entry), None)
     if now != item:
-        cause = "has changed meanwhile" if now else "is gone"
-        raise InputError(f"The run {item.name} {cause}, so nothing was done.")
+        cause = msg("has changed meanwhile") if now else msg("is gone")
+        raise InputError(
+            msg("The run {name} {cause}, so nothing was done.", name=item.name, cause=term(cause))
+        )
 
 
 def rename_run(item: ListedRun, new_name: str) -> str:
@@ -174,7 +193,7 @@ def rename_run(item: ListedRun, new_name: str) -> str:
         if item.origin == "linked":
             write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
         elif item.run.is_bare:
-            raise InputError(f"{item.name} is named by its folder. Rename that.")
+            raise InputError(msg("{name} is named by its folder. Rename that.", name=item.name))
         else:
             item.run.write_record(item.run.record.model_copy(update={"name": new_name}))
     return new_name
@@ -187,7 +206,9 @@ def delete_run(item: ListedRun) -> None:
         item.entry.unlink()
         return
     if item.state in ("running", "queued"):
-        raise InputError(f"{item.name} is still {item.state}. Stop it first.")
+        raise InputError(
+            msg("{name} is still {state}. Stop it first.", name=item.name, state=term(item.state))
+        )
     if not item.problem:
         forget_worst_errors(item.run)
     retry_if_locked(lambda: shutil.rmtree(item.entry))

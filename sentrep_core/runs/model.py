@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from sentrep_core.errors import InputError
 from sentrep_core.explain.rating import RATING_TABLE, RatingRegressor
+from sentrep_core.messages import msg
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run, shipped_runs
 from sentrep_core.runs.vectors import vectors_in
@@ -131,8 +132,14 @@ class Model:
         unread = np.flatnonzero(np.isnan(vectors[:, 0]))
         if len(unread):
             report(
-                f"{len(unread)} of {len(texts)} texts have nothing that {self.run.name} can read, "
-                f"so their rows are NaN. The first is number {unread[0] + 1}."
+                msg(
+                    "{count} of {count2} texts have nothing that {name} can read, so their rows "
+                    "are NaN. The first is number {unread}.",
+                    count=len(unread),
+                    count2=len(texts),
+                    name=self.run.name,
+                    unread=unread[0] + 1,
+                )
             )
         for note in encoder.cut_note(texts):
             report(note)

@@ -8,6 +8,7 @@ import pandas as pd
 from sentrep_core.config import TrainConfig
 from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.families.registry import family_named
+from sentrep_core.messages import msg
 from sentrep_core.runs.vectors import starting_vectors
 
 _SAMPLE = 20_000
@@ -30,10 +31,19 @@ def preview_data(config: TrainConfig, examples: Examples) -> Preview:
         balance = pd.DataFrame(sizes).fillna(0).astype(int).rename_axis("label").reset_index()
         rare = balance.loc[balance["train"] < 5, "label"].tolist()
         if rare:
-            warnings.append(f"These classes have under five training rows: {', '.join(rare[:8])}.")
+            warnings.append(
+                msg(
+                    "These classes have under five training rows: {rare}.", rare=", ".join(rare[:8])
+                )
+            )
     validation_rows = len(examples.splits["valid"])
     if validation_rows < 50:
-        warnings.append(f"With {validation_rows} validation rows, the scores will be rough.")
+        warnings.append(
+            msg(
+                "With {validation_rows} validation rows, the scores will be rough.",
+                validation_rows=validation_rows,
+            )
+        )
     train = examples.splits["train"]
     texts = all_texts(train.sample(min(len(train), _SAMPLE), random_state=0))
     coverage = family_named(config.model).coverage(config, texts, starting_vectors)

@@ -11,6 +11,7 @@ import filelock
 
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import remove, write_whole
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import home
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import new_entry
@@ -74,7 +75,9 @@ def enqueue(run: Run) -> None:
     run.confirm()
     status = run.status()
     if status.state in ("running", "finished") or run.folder in queued_folders():
-        raise InputError(f"The run {run.name} is already {status.state}.")
+        raise InputError(
+            msg("The run {name} is already {state}.", name=run.name, state=term(status.state))
+        )
     status.state, status.message = "queued", ""
     ticket = new_entry("queue")
     try:
@@ -91,11 +94,17 @@ def request_stop(run: Run) -> None:
     """A running job saves its state after the step that it is in. A queued one leaves the queue."""
     run.confirm()
     if run.status().state not in ("queued", "running"):
-        raise InputError(f"The run {run.name} is not training: it is {run.status().state}.")
+        raise InputError(
+            msg(
+                "The run {name} is not training: it is {state}.",
+                name=run.name,
+                state=term(run.status().state),
+            )
+        )
     run.path("stop").touch()
     with suppress(filelock.Timeout), run.lock(timeout=0):
         if (status := run.status()).state == "queued":
-            status.state, status.message = "stopped", "Taken off the queue."
+            status.state, status.message = "stopped", msg("Taken off the queue.")
             run.write_status(status)
             for ticket, queued in _tickets():
                 if queued.folder == run.folder:

@@ -7,6 +7,7 @@ import safetensors.torch
 import torch
 
 from sentrep_core.files import write_json, write_whole
+from sentrep_core.messages import msg
 from sentrep_core.models.network import Network
 from sentrep_core.runs.folder import Run
 from sentrep_core.training.fit import TrainingState
@@ -64,7 +65,7 @@ def save_state(run: Run, network: Network, state: TrainingState, seconds: float)
 def restore_state(run: Run, network: Network, state: TrainingState) -> float:
     """Returns how long the run has trained."""
     folder = f"state/{saved_state(run)}"
-    with run.parsing("its resume state"):
+    with run.parsing(msg("its resume state")):
         weights, state.best_weights, moments, random = (
             safetensors.torch.load(run.read(f"{folder}/{group}.safetensors"))
             for group in ("weights", "best", "optimiser", "random")

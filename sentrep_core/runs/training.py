@@ -9,6 +9,7 @@ import pandas as pd
 import torch
 
 from sentrep_core.files import write_whole
+from sentrep_core.messages import msg
 from sentrep_core.models import scoring
 from sentrep_core.models.encoder import pick_device
 from sentrep_core.models.network import Network
@@ -37,7 +38,7 @@ def stored_splits(run: Run) -> dict[str, pd.DataFrame]:
     for split in run.record.rows:
         rows = run.table(f"data/{split}")
         if rows is None:
-            raise run.damaged(f"data/{split}.parquet is missing")
+            raise run.damaged(msg("data/{split}.parquet is missing", split=split))
         splits[split] = rows
     return splits
 
@@ -46,7 +47,7 @@ def _train(job: Job, with_analyses: bool) -> None:
     run = job.run
     device = pick_device(run.config.device)
     job.status.device = device.type
-    job.announce("Reading the data")
+    job.announce(msg("Reading the data"))
     torch.manual_seed(run.config.seed)
     network = build_network(run).to(device)
     held_out = stored_splits(run)
@@ -63,7 +64,7 @@ def _train(job: Job, with_analyses: bool) -> None:
         # Resuming starts again from the best weights, so it does not matter what came since.
         save_state(run, network, state, job.status.seconds)
         raise
-    job.tell("Scoring the best epoch")
+    job.tell(msg("Scoring the best epoch"))
     _store_weights(run, network)
     answers = {split: scoring.predict(network, rows) for split, rows in held_out.items()}
     job.status.scores = {split: _scores(given) for split, given in answers.items()}

@@ -7,6 +7,7 @@ import safetensors.numpy
 
 from sentrep_core.data.vectors import WordVectors, read_vector_file
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.listing import find_run
 
@@ -30,7 +31,19 @@ def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
     try:
         run = find_run(source)
     except InputError as error:
-        raise InputError(f"There are no starting vectors at {source}. {error}") from None
+        raise InputError(
+            msg(
+                "There are no starting vectors at {source}. {error}",
+                source=source,
+                error=term(error),
+            )
+        ) from None
     if "words" not in run.family.abilities(run.config):
-        raise InputError(f"{source} is a {run.config.model} model, so it has no word vectors.")
+        raise InputError(
+            msg(
+                "{source} is a {model} model, so it has no word vectors.",
+                source=source,
+                model=term(run.config.model),
+            )
+        )
     return vectors_in(run).simplified()

@@ -7,12 +7,13 @@ from pydantic import Field, model_validator
 
 from sentrep_core.config import Settings
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.words.table import word_form
 
 Layout = Literal["two-way", "four-way"]
 USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
 """Most words are plain, so the middle of the scale is already transparent."""
-USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
+USUAL_FLAGS = ("name", "rare", "loanword", msg("single morpheme"))
 MOST_SETS = 2000
 _OF_THE_LEXICON = {
     "transparency": USUAL_CUTS["two-way"],
@@ -51,7 +52,9 @@ class Lock(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Lock":
         if not (parts := re.fullmatch(r"([1-9]\d{0,3}):([^@]+)(?:@(\d{1,6}))?", text)):
-            raise InputError(f"A lock is a set's number and words, as in 3:书店+马虎, not {text}.")
+            raise InputError(
+                msg("A lock is a set's number and words, as in 3:书店+马虎, not {text}.", text=text)
+            )
         return cls(
             int(parts[1]),
             list(map(word_form, parts[2].split("+"))),
@@ -112,11 +115,17 @@ class Design(Settings):
         for factor in self.crossed:
             if not 0 <= factor.cuts[0] < factor.cuts[1] <= 100:
                 raise ValueError(
-                    f"The low percentile of {factor.column} must be below the high one, and both "
-                    "from 0 to 100."
+                    msg(
+                        "The low percentile of {column} must be below the high one, and both from "
+                        "0 to 100.",
+                        column=term(factor.column),
+                    )
                 )
         if twice := [name for name in self.reported if self.reported.count(name) > 1]:
             raise ValueError(
-                f"{twice[0]} is a factor, so it cannot also be matched or crossed again."
+                msg(
+                    "{twice} is a factor, so it cannot also be matched or crossed again.",
+                    twice=term(twice[0]),
+                )
             )
         return self

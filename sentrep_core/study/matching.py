@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.study.design import Design
 
@@ -115,7 +116,7 @@ class Matcher:
             if not any(item in (word, *word) for word in words):
                 continue
             if number in self.locked:
-                remark = f"Set {number} is locked, so {item} stays."
+                remark = msg("Set {number} is locked, so {item} stays.", number=number, item=item)
             elif (
                 item in words
                 and replacement
@@ -124,18 +125,25 @@ class Matcher:
                 words[words.index(item)] = replacement
             else:
                 self._mend(number, {item})
-                remark = (
-                    f"{replacement} does not fit set {number}, so another took the place of {item}."
-                    * bool(replacement)
-                )
+                remark = msg(
+                    "{replacement} does not fit set {number}, so another took the place of {item}.",
+                    replacement=replacement,
+                    number=number,
+                    item=item,
+                ) * bool(replacement)
         return remark
 
     def lock(self, number: int, words: list[str]) -> None:
         """Put an approved set in its place. Any set that clashes with it is mended."""
         if len(words) != len(self._sorted):
             raise InputError(
-                f"The locked set {number} has {len(words)} words, and this design has "
-                f"{len(self._sorted)} conditions. Unlock it."
+                msg(
+                    "The locked set {number} has {count} words, and this design has {count2} "
+                    "conditions. Unlock it.",
+                    number=number,
+                    count=len(words),
+                    count2=len(self._sorted),
+                )
             )
         is_new, units = self.sets.get(number) != words, set().union(*map(self._units, words))
         self.sets[number] = list(words)

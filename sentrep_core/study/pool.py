@@ -14,6 +14,7 @@ from pandas.api.types import is_numeric_dtype
 from sentrep_core.data.export import beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import comma_list, msg, term
 from sentrep_core.study.design import Design, Factor
 from sentrep_core.words.table import flagged, select_words, word_form
 
@@ -68,7 +69,7 @@ class Pool:
     own: list[str] = field(default_factory=list)
     """The columns that came from the user's files."""
     notes: list[str] = field(default_factory=list)
-    origin: str = "the model's vocabulary"
+    origin: str = msg("the model's vocabulary")
     model: str = ""
     size: int = 0
     """How many words the origin had, if they are not all here."""
@@ -86,7 +87,9 @@ class Pool:
                 try:
                     values[column] = file.numbers(column)
                 except InputError as error:
-                    notes.append(f"This column cannot be matched on: {error}")
+                    notes.append(
+                        msg("This column cannot be matched on: {error}", error=term(error))
+                    )
                     del values[column]
             words = with_norms(words, file.cells("word"), values.dropna(axis=1, how="all"))
         return cls(words, list(words.columns[measured.shape[1] :]), notes, origin, model)
@@ -110,7 +113,14 @@ class Pool:
 
     def require(self, columns: Iterable[str], verb: str) -> None:
         if unknown := [column for column in columns if column not in self.columns]:
-            raise InputError(f"Cannot {verb} {unknown[0]}. Choose from {', '.join(self.columns)}.")
+            raise InputError(
+                msg(
+                    "Cannot {verb} {unknown}. Choose from {columns}.",
+                    verb=term(verb),
+                    unknown=unknown[0],
+                    columns=", ".join(self.columns),
+                )
+            )
 
     def tolerances(
         self, match: Mapping[str, float | None] | None = None, factors: Sequence[str] = ()
@@ -119,19 +129,21 @@ class Pool:
         if match is None:
             free = set(self.columns) - {Factor.parse(factor).column for factor in factors}
             match = dict.fromkeys(column for column in list(TOLERANCES)[:3] if column in free)
-        self.require(match, "match on")
+        self.require(match, msg("match on"))
         usual = {
             c: TOLERANCES[c] if c in TOLERANCES else usual_tolerance(self.words[c]) for c in match
         }
         given = {column: limit for column, limit in match.items() if limit not in (None, "")}
         limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
         if not (limits >= 0).all():
-            raise InputError(f"A tolerance is a number from 0, unlike one of {given}.")
+            raise InputError(
+                msg("A tolerance is a number from 0, unlike one of {given}.", given=given)
+            )
         return dict(zip(limits.index, limits.astype(float), strict=True))
 
     def eligible(self, design: Design) -> tuple[pd.DataFrame, list[str]]:
         """The words that pass the design's filters, and how many each filter took."""
-        self.require(design.tolerances, "match on")
+        self.require(design.tolerances, msg("match on"))
         self.require([factor.column for factor in design.crossed], "cross")
         allowed: dict[str, Any] = {
             "length": design.lengths,
@@ -143,24 +155,33 @@ class Pool:
         columns = [*needed, *allowed, "log_frequency", "strokes", *design.reported]
         words = self.words[list(dict.fromkeys(columns))]
         rules = {
-            "for their length, part of speech, structure or source": ~words.index.isin(
+            msg("for their length, part of speech, structure or source"): ~words.index.isin(
                 select_words(words, **allowed).index
             ),
-            "without both a vector and a gloss": (words["evidence"] != "vectors and glosses")
+            msg("without both a vector and a gloss"): (
+                words["evidence"] != msg("vectors and glosses")
+            )
             & design.both_kinds,
-            "as repeats": words["form"].duplicated(),
-            "with no score": words["percentile"].isna(),
-            "by their flags": flagged(words, design.excluded_flags),
-            "with a doubled character": self._doubled & (not design.repeat_characters),
-        } | {f"with no {column}": words[column].isna() for column in design.reported}
+            msg("as repeats"): words["form"].duplicated(),
+            msg("with no score"): words["percentile"].isna(),
+            msg("by their flags"): flagged(words, design.excluded_flags),
+            msg("with a doubled character"): self._doubled & (not design.repeat_characters),
+        } | {
+            msg("with no {column}", column=term(column)): words[column].isna()
+            for column in design.reported
+        }
         kept, notes = np.ones(len(words), bool), []
         for reason, failing in rules.items():
             if lost := int((kept & np.asarray(failing, bool)).sum()):
                 notes.append(f"{lost:,} {reason}")
             kept &= ~np.asarray(failing, bool)
-        return words[kept], [f"Of {len(words):,} words, left out: {', '.join(notes)}."] * bool(
-            notes
-        )
+        return words[kept], [
+            msg(
+                "Of {count:,} words, left out: {notes}.",
+                count=len(words),
+                notes=comma_list(map(term, notes)),
+            )
+        ] * bool(notes)
 
 
 def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]:
@@ -176,8 +197,14 @@ def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]
     levels = factor.levels or sorted(common)
     if not 2 <= len(levels) <= _MOST_LEVELS or set(levels) - set(common):
         raise InputError(
-            f"The factor {factor.column} needs 2 to {_MOST_LEVELS} of its values, as in "
-            f"{factor.column}={'|'.join(common[:2])}. It has: {', '.join(common[:12])}."
+            msg(
+                "The factor {column} needs 2 to {most_levels} of its values, as in "
+                "{column}={common}. It has: {common2}.",
+                column=factor.column,
+                most_levels=_MOST_LEVELS,
+                common="|".join(common[:2]),
+                common2=", ".join(common[:12]),
+            )
         )
     return {level: texts == level for level in levels}
 
@@ -185,10 +212,16 @@ def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]
 def conditions(words: pd.DataFrame, design: Design) -> dict[tuple[str, ...], pd.DataFrame]:
     """By a level of each factor."""
     if words.empty:
-        raise InputError("No word passes the filters. Loosen them, or give more words.")
+        raise InputError(msg("No word passes the filters. Loosen them, or give more words."))
     factors = [_levels(words, factor) for factor in design.crossed]
     if (count := np.prod(list(map(len, factors)))) > _MOST_CONDITIONS:
-        raise InputError(f"These factors make {count} conditions. The most is {_MOST_CONDITIONS}.")
+        raise InputError(
+            msg(
+                "These factors make {count} conditions. The most is {most_conditions}.",
+                count=count,
+                most_conditions=_MOST_CONDITIONS,
+            )
+        )
     return {
         levels: words[np.all([of[name] for of, name in zip(factors, levels, strict=True)], axis=0)]
         for levels in product(*factors)

@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.study.design import MOST_SETS, Design, Factor, Lock
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.version import __version__
@@ -53,7 +54,7 @@ class SavedDesign(NamedTuple):
 def design_file(built: Stimuli) -> bytes:
     """With the words too, since a later lexicon, or a lost file of norms, would draw others."""
     if not built.sets:
-        raise InputError("No set could be matched, so there is no design to save.")
+        raise InputError(msg("No set could be matched, so there is no design to save."))
     words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
     saved = {
         "format": _FORMAT,
@@ -75,14 +76,16 @@ def _parsed(content: bytes, name: str) -> _File:
     try:
         version = _Version.model_validate_json(content).format
     except ValidationError:
-        raise InputError(f"{name} is not a design that sentrep saved.") from None
+        raise InputError(msg("{name} is not a design that sentrep saved.", name=name)) from None
     if version > _FORMAT:
-        raise InputError(f"{name} is from a later sentrep. Upgrade to open it.")
+        raise InputError(msg("{name} is from a later sentrep. Upgrade to open it.", name=name))
     try:
         return _File.model_validate_json(content)
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
-        raise InputError(f"{name} was edited or damaged: it has no valid {place}.") from None
+        raise InputError(
+            msg("{name} was edited or damaged: it has no valid {place}.", name=name, place=place)
+        ) from None
 
 
 def _check_words(file: _File, name: str) -> None:
@@ -94,15 +97,24 @@ def _check_words(file: _File, name: str) -> None:
     if file.extras and len(file.extras) != wanted:
         found = len(file.extras)
         raise InputError(
-            f"The words of {name} no longer meet its design: it asks for {wanted} fillers and "
-            f"pseudowords, and has {found}. Draw it again with the new numbers."
+            msg(
+                "The words of {name} no longer meet its design: it asks for {wanted} fillers and "
+                "pseudowords, and has {found}. Draw it again with the new numbers.",
+                name=name,
+                wanted=wanted,
+                found=found,
+            )
         )
     chosen = [word for words in file.sets.values() for word in words]
     for word in [*chosen, *fillers]:
         if word not in forms:
             raise InputError(
-                f"The words of {name} no longer meet its design: {word} was not drawn for its "
-                "place. Undo the edit, load the design, and swap the word there."
+                msg(
+                    "The words of {name} no longer meet its design: {word} was not drawn for its "
+                    "place. Undo the edit, load the design, and swap the word there.",
+                    name=name,
+                    word=word,
+                )
             )
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.extras import described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
@@ -102,20 +103,20 @@ def _relaxations(design: Design) -> dict[str, Design]:
         return design.model_copy(update=changes)
 
     looser = {
-        f"matching on {column}": without(
+        msg("matching on {column}", column=term(column)): without(
             tolerances={c: t for c, t in design.tolerances.items() if c != column}
         )
         for column in design.tolerances
     }
     if not design.repeat_characters:
-        looser["the ban on repeated characters"] = without(repeat_characters=True)
+        looser[msg("the ban on repeated characters")] = without(repeat_characters=True)
     if design.excluded:
-        looser["your exclusions"] = without(excluded=())
-    looser["the filters on flags, structure, part of speech and source"] = without(
+        looser[msg("your exclusions")] = without(excluded=())
+    looser[msg("the filters on flags, structure, part of speech and source")] = without(
         excluded_flags=(), structures=(), parts_of_speech=(), sources=(), both_kinds=False
     )
     middles = [(f, sum(f.cuts) // 2) for f in design.crossed]
-    looser["the gap between the two percentiles"] = without(
+    looser[msg("the gap between the two percentiles")] = without(
         factors=tuple(
             f"{f.column}={'|'.join(f.levels)}" if f.levels else f"{f.column}:{at}:{at + 1}"
             for f, at in middles
@@ -139,20 +140,36 @@ def _relaxed(pool: Pool, design: Design) -> pd.DataFrame:
 
 def _shortfall(sets: int, design: Design, candidates: dict[str, int], relaxed: pd.DataFrame) -> str:
     scarcest, (without, most) = min(candidates, key=candidates.__getitem__), relaxed.iloc[0]
-    start = f"Only {sets} of {design.sets} sets could be matched."
+    start = msg("Only {sets} of {sets2} sets could be matched.", sets=sets, sets2=design.sets)
     if candidates[scarcest] < design.sets:
-        start += f" The {scarcest} condition has just {candidates[scarcest]} candidates."
+        start += " " + msg(
+            "The {scarcest} condition has just {candidates} candidates.",
+            scarcest=term(scarcest),
+            candidates=candidates[scarcest],
+        )
     if most <= sets:
-        return f"{start} No single constraint binds: give more words, or loosen several."
-    return f"{start} What binds most is {without}: without it there are at least {most}."
+        return msg(
+            "{start} No single constraint binds: give more words, or loosen several.",
+            start=term(start),
+        )
+    return msg(
+        "{start} What binds most is {without}: without it there are at least {most}.",
+        start=term(start),
+        without=term(without),
+        most=most,
+    )
 
 
 def _check_saved_sets(design: Design, conditions: int) -> None:
     for saved in map(Lock.parse, design.saved):
         if len(saved.forms) != conditions:
             raise InputError(
-                f"The saved design was edited or damaged: it has {conditions} conditions, and "
-                f"set {saved.number} does not have a word for each."
+                msg(
+                    "The saved design was edited or damaged: it has {conditions} conditions, and "
+                    "set {number} does not have a word for each.",
+                    conditions=conditions,
+                    number=saved.number,
+                )
             )
 
 
@@ -170,7 +187,10 @@ def build_stimuli(
     doubtful = sorted({*matcher.locked, *design.by_hand} & matcher.sets.keys())
     if unmatched := [n for n in doubtful if not matcher.is_matched(matcher.sets[n])]:
         warnings.append(
-            f"These locked sets no longer meet the design: {', '.join(map(str, unmatched))}."
+            msg(
+                "These locked sets no longer meet the design: {unmatched}.",
+                unmatched=", ".join(map(str, unmatched)),
+            )
         )
 
     def described(forms: list[str]) -> pd.DataFrame:
@@ -217,8 +237,12 @@ def build_stimuli(
         )
         if len(extras) < len(found):
             warnings.append(
-                f"Only {len(real)} fillers and {len(made_up)} pseudowords were found. Let "
-                "characters repeat, or give more words."
+                msg(
+                    "Only {count} fillers and {count2} pseudowords were found. Let characters "
+                    "repeat, or give more words.",
+                    count=len(real),
+                    count2=len(made_up),
+                )
             )
     candidates = {condition_name(levels, design): len(words) for levels, words in groups.items()}
     relaxed = _relaxed(pool, design) if len(matcher.sets) < design.sets else pd.DataFrame()

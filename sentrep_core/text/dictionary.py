@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 # A gloss that points elsewhere or gives a measure word says nothing of the meaning.
@@ -56,10 +57,10 @@ _PARTS_OF_SPEECH = {
     "s": "noun",
     "f": "noun",
     "r": "pronoun",
-    "p": "function word",
-    "c": "function word",
-    "u": "function word",
-    "y": "function word",
+    "p": msg("function word"),
+    "c": msg("function word"),
+    "u": msg("function word"),
+    "y": msg("function word"),
 }
 
 

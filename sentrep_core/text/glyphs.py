@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 
 Bitmap = NDArray[np.uint8]
 
@@ -23,7 +24,7 @@ _SIZE_AND_BASELINE = {"character": (20, 17), "word": (16, 15)}
 
 
 class Font:
-    def __init__(self, content: bytes | Path, face: str = "", name: str = "The font") -> None:
+    def __init__(self, content: bytes | Path, face: str = "", name: str = msg("The font")) -> None:
         """A path is for a large collection, which then stays on the disk."""
 
         def opened() -> io.BytesIO | Path:
@@ -37,9 +38,17 @@ class Font:
             )
             families = [font["name"].getBestFamilyName() for font in faces]
         except Exception:  # fontTools raises whatever its parser happens to meet.
-            raise InputError(f"{name} is not a TrueType or OpenType font.") from None
+            raise InputError(
+                msg("{name} is not a TrueType or OpenType font.", name=term(name))
+            ) from None
         if face not in families and (face or len(families) > 1):
-            raise InputError(f"Set face to one of the families in {name}: {', '.join(families)}.")
+            raise InputError(
+                msg(
+                    "Set face to one of the families in {name}: {families}.",
+                    name=term(name),
+                    families=", ".join(families),
+                )
+            )
         index = families.index(face) if face else 0
         self.face: str = families[index]
         self._codes = frozenset(faces[index].getBestCmap() or ())
@@ -85,7 +94,7 @@ def packaged_font_path() -> Path:
 
 @cache
 def packaged_font(face: str = PACKAGED_FACE) -> Font:
-    return Font(packaged_font_path(), face, "the packaged font")
+    return Font(packaged_font_path(), face, msg("the packaged font"))
 
 
 def packaged_face_bytes() -> bytes:

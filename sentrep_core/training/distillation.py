@@ -20,6 +20,7 @@ from torch import Tensor
 from sentrep_core.config import GlyphConfig, MixedConfig
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models.encoder import moved
 from sentrep_core.models.network import Network
@@ -27,7 +28,9 @@ from sentrep_core.text.script import Standard, jieba_cut, to_script, to_simplifi
 from sentrep_core.text.segment import normalise
 from sentrep_core.training.objectives import Loss, Term
 
-CREDIT = "texts made up from the training texts, labelled by linear classifiers fitted to those"
+CREDIT = msg(
+    "texts made up from the training texts, labelled by linear classifiers fitted to those"
+)
 _MOST = 300_000
 _FOR_EACH_ROW = 8
 _TEACHER_ROWS = 100_000
@@ -61,7 +64,9 @@ def read_teacher_outputs(path: Path) -> TeacherOutputs:
             texts, credits = (json.loads(file.metadata()[key]) for key in ("texts", "credits"))
             return TeacherOutputs(texts, file.get_tensor("vectors"), credits)
     except Exception:  # safetensors has several errors of its own.
-        raise InputError(f"{path} is not a file that `sentrep teach` wrote.") from None
+        raise InputError(
+            msg("{path} is not a file that `sentrep teach` wrote.", path=path)
+        ) from None
 
 
 def cosine_loss(network: Network, teacher: TeacherOutputs, config: MixedConfig) -> Loss:
@@ -71,7 +76,9 @@ def cosine_loss(network: Network, teacher: TeacherOutputs, config: MixedConfig) 
     if not (
         readable := [at for at, text in enumerate(teacher.texts) if network.encoder.read(text)]
     ):
-        raise InputError(f"The model can read none of the texts in {config.teacher}.")
+        raise InputError(
+            msg("The model can read none of the texts in {teacher}.", teacher=config.teacher)
+        )
     order = np.array(readable)[np.random.default_rng(0).permutation(len(readable))]
     texts, answers = (
         [teacher.texts[at] for at in order],

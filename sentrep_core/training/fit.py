@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.models.network import Network
 from sentrep_core.models.scoring import predict, score_answers
 from sentrep_core.training.objectives import Loss, backward
@@ -49,8 +50,12 @@ class TrainingState:
     def check_finite(self, *more: Tensor) -> None:
         if not all(tensor.isfinite().all() for tensor in (self.recent_loss, *more)):
             raise InputError(
-                f"The loss turned NaN or infinite by step {self.step}. Lower the learning rate "
-                f"(learning_rate is {self.optimiser.config.learning_rate:g}) and start a new run."
+                msg(
+                    "The loss turned NaN or infinite by step {step}. Lower the learning rate "
+                    "(learning_rate is {learning_rate:g}) and start a new run.",
+                    step=self.step,
+                    learning_rate=self.optimiser.config.learning_rate,
+                )
             )
 
 

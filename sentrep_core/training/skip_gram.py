@@ -11,6 +11,7 @@ from gensim.models import Word2Vec
 
 from sentrep_core.config import PretrainConfig
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.segment import cut, segment
 
 _LONGEST = 5000  # gensim drops what follows a line's 10,000th word.
@@ -40,8 +41,12 @@ def write_shards(
 def new_model(written: Mapping[str, int], config: PretrainConfig) -> Word2Vec:
     if sum(count >= config.min_count for count in written.values()) < 2:
         raise InputError(
-            f"The corpus has {sum(written.values())} words, and fewer than two occur "
-            f"{config.min_count} times. Give more text or lower min_count."
+            msg(
+                "The corpus has {count} words, and fewer than two occur {min_count} times. Give "
+                "more text or lower min_count.",
+                count=sum(written.values()),
+                min_count=config.min_count,
+            )
         )
     model = Word2Vec(
         sg=1,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, by_percentile_gap, pearson, spearman
 from sentrep_core.progress import Progress, no_progress
 
@@ -77,15 +78,23 @@ def agreement_table(
     most = int(scored.sum().max())
     if most < MIN_ITEMS:
         raise InputError(
-            f"Only {most} of the {len(measured):,} words have both a value and a score. "
-            f"A correlation needs {MIN_ITEMS}."
+            msg(
+                "Only {most} of the {count:,} words have both a value and a score. A correlation "
+                "needs {min_items}.",
+                most=most,
+                count=len(measured),
+                min_items=MIN_ITEMS,
+            )
         )
     if np.nanmin(values) == np.nanmax(values):
-        raise InputError("Every word has the same value, so there is nothing to correlate.")
+        raise InputError(msg("Every word has the same value, so there is nothing to correlate."))
     shared = scored.loc[:, scored.sum() >= _RARE * most].all(axis=1)
     if same_items and shared.sum() < MIN_ITEMS:
         raise InputError(
-            f"Only {shared.sum()} words have every measure. Let each measure use all its own words."
+            msg(
+                "Only {count} words have every measure. Let each measure use all its own words.",
+                count=shared.sum(),
+            )
         )
     controls = measured[list(CONTROLS)].dropna(axis=1, how="all")
     rows = []

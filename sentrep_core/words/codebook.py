@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.version import __version__
 from sentrep_core.words.formula import GLOSS_WEIGHT
 from sentrep_core.words.glosses import GLOSS_ENCODER
@@ -20,22 +21,27 @@ SIDE_MEASURES = tuple(f"c{n}_{name}" for n in (1, 2) for name in (*_BY_SIDE, "ga
 def codebook(columns: Iterable[str]) -> pd.DataFrame:
     meanings = CODEBOOK | _COLUMNS["stimuli"]
     return pd.DataFrame(
-        [(c, meanings.get(c, "From your own file.")) for c in columns],
+        [(c, meanings.get(c, msg("From your own file."))) for c in columns],
         columns=["column", "meaning"],
     )
 
 
 def methods_paragraph(model: str, stamp: str) -> str:
-    return (
-        f"Semantic transparency was taken from the sentrep {__version__} lexicon. "
-        "Its ratings are model-labelled, not human norms: a large language model, blind to human "
-        "data, rated each constituent's contribution and the word's predictability from 0 to 9 by "
-        "a written rubric. Each rating was moved 15% of the way to the prediction of a "
-        "network over bert-base-chinese that was trained on the other words' ratings. Words marked "
-        "as estimated have a prediction alone. The weights were chosen on a quarter of Peking "
+    return msg(
+        "Semantic transparency was taken from the sentrep {version} lexicon. Its ratings are "
+        "model-labelled, not human norms: a large language model, blind to human data, rated each "
+        "constituent's contribution and the word's predictability from 0 to 9 by a written "
+        "rubric. Each rating was moved 15% of the way to the prediction of a network over "
+        "bert-base-chinese that was trained on the other words' ratings. Words marked as "
+        "estimated have a prediction alone. The weights were chosen on a quarter of Peking "
         "University's word-formation annotations (the MorBERT data, ACL 2024), and the score was "
         "checked on the rest and against the human ratings of Qi et al. (2019). Frequencies, "
-        f"cosines and gate weights are from the model {model}, version {stamp}, after Wang, Zhang "
+        "cosines and gate weights are from the model {model}, version {stamp}, after Wang, Zhang "
         "and Zong (2018). dictionary_transparency weighs the agreement of CC-CEDICT's English "
-        f"glosses, encoded with {GLOSS_ENCODER}, at {GLOSS_WEIGHT:.0%}, and vectors for the rest."
+        "glosses, encoded with {gloss_encoder}, at {gloss_weight:.0%}, and vectors for the rest.",
+        version=__version__,
+        model=model,
+        stamp=stamp,
+        gloss_encoder=GLOSS_ENCODER,
+        gloss_weight=GLOSS_WEIGHT,
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.script import is_han
 from sentrep_core.words.lexicon import look_up, usual_boundaries
 from sentrep_core.words.space import WordSpace
@@ -41,7 +42,7 @@ def compare_spaces(
 ) -> pd.DataFrame:
     """The words asked for, or else all that both have, the more transparent in the first on top."""
     if measure not in get_args(Measure):
-        raise InputError(f"The measure is caoss or cosine, not {measure}.")
+        raise InputError(msg("The measure is caoss or cosine, not {measure}.", measure=measure))
     one, other = (
         {word_form(w) for w in space.vocabulary.words if len(w) > 1 and is_han(w)}
         for space in spaces
@@ -53,8 +54,13 @@ def compare_spaces(
     first, second = ((side["count"] >= least) & side[measure].notna() for side in sides)
     if (is_shared := first & second).sum() < _LEAST_SHARED:
         raise InputError(
-            f"Only {is_shared.sum()} words occur {least} times in both corpora, and a comparison "
-            f"needs {_LEAST_SHARED}. Give more text, or lower the least count."
+            msg(
+                "Only {count} words occur {least} times in both corpora, and a comparison needs "
+                "{least_shared}. Give more text, or lower the least count.",
+                count=is_shared.sum(),
+                least=least,
+                least_shared=_LEAST_SHARED,
+            )
         )
     table = pd.DataFrame({"word": forms})
     scores = [_standard(side, measure, is_shared) for side in sides]
@@ -63,7 +69,9 @@ def compare_spaces(
         table = table.join(side.assign(score=score).add_prefix(f"{name}_"))
     table = table.join(words[["transparency", "english", "flags"]])
     table["note"] = np.where(
-        is_shared, "", f"under {least} times in a corpus, or has no constituents there"
+        is_shared,
+        "",
+        msg("under {least} times in a corpus, or has no constituents there", least=least),
     )
     if asked is None:
         table = table[is_shared].sort_values("difference", ascending=False, ignore_index=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.text import dictionary
 
 FOLDER = Path(__file__).with_name("shipped")
@@ -38,9 +39,12 @@ def _listed(form: str, kind: str) -> tuple[str, ...]:
     spellings = dictionary.traditional_forms(form)
     flags = {
         "name": kind == "name",
-        "several senses": len(readings) > 1 or any(len(entry.meanings) >= 4 for entry in readings),
-        "merged form": any(len(dictionary.traditional_forms(character)) > 1 for character in form),
-        "merged word": len(spellings) > 1,
+        msg("several senses"): len(readings) > 1
+        or any(len(entry.meanings) >= 4 for entry in readings),
+        msg("merged form"): any(
+            len(dictionary.traditional_forms(character)) > 1 for character in form
+        ),
+        msg("merged word"): len(spellings) > 1,
     }
     return (
         dictionary.pinyin(form),
@@ -71,8 +75,8 @@ def unlisted_facts(forms: list[str], listed: pd.DataFrame) -> pd.DataFrame:
             size = next((n for n in (4, 3, 2) if rest[:n] in pieces), 1)
             read, rest = [*read, pieces.get(rest[:size], [""] * 3)], rest[size:]
         pinyin, zhuyin = (" ".join(filter(None, (row[at] for row in read))) for at in (0, 1))
-        is_merged = any("merged form" in row[2] for row in read)
-        flags = "; ".join(["name"] * (kind == "name") + ["merged form"] * is_merged)
+        is_merged = any(msg("merged form") in row[2] for row in read)
+        flags = "; ".join(["name"] * (kind == "name") + [msg("merged form")] * is_merged)
         rows.append((pinyin, zhuyin, "", kind * bool(form), flags, "", _radicals(form)))
     return pd.DataFrame(rows, columns=FACTS)
 

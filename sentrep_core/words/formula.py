@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, pearson
 from sentrep_core.text.segment import normalise
 from sentrep_core.words.glosses import gloss_agreement, splits
@@ -85,5 +86,5 @@ class DictionaryScorer:
             np.isfinite(_standard(kind[:, 0], scale[:, 0]))
             for kind, scale in zip(evidence, self.reference, strict=True)
         )
-        names = np.array(["", "vectors only", "glosses only", "vectors and glosses"])
+        names = np.array(["", msg("vectors only"), msg("glosses only"), msg("vectors and glosses")])
         return scored.assign(evidence=names[has_vector + 2 * has_gloss])

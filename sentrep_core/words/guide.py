@@ -13,6 +13,7 @@ from sentrep_core.data.columns import by_heading
 from sentrep_core.data.ratings import by_rater, likely_layout
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import spearman
 from sentrep_core.words.gate_weights import character_weights, contributions, side_gates
 from sentrep_core.words.lexicon import look_up, shipped
@@ -24,13 +25,13 @@ if TYPE_CHECKING:
 GUIDE_WORDS = "analyses/guide-words"
 GUIDE_REPORT = "analyses/guide"
 GUIDED = "guided"
-KEPT_OUT = "kept out"
-UNRATED = "no rating"
+KEPT_OUT = msg("kept out")
+UNRATED = msg("no rating")
 LEXICON = "lexicon"
-CREDIT = "(the gate's guide) sentrep's model-labelled transparency ratings"
-GUIDED_GATE_CAVEAT = (
-    "The guided gate was taught from model-labelled ratings, so it is no independent evidence "
-    "for them."
+CREDIT = msg("(the gate's guide) sentrep's model-labelled transparency ratings")
+GUIDED_GATE_CAVEAT = msg(
+    "The guided gate was taught from model-labelled ratings, so it is no independent evidence for "
+    "them."
 )
 LEAST_WORDS = 20
 _RATINGS = ["whole", "c1", "c2"]
@@ -62,8 +63,13 @@ def as_guide(ratings: pd.DataFrame, characters: Container[str], name: str) -> pd
     guide = guide.fillna({"c1": guide["whole"], "c2": guide["whole"]}).dropna()
     if len(guide) < LEAST_WORDS:
         raise InputError(
-            f"A guide needs {LEAST_WORDS} words of two or more Chinese characters, with ratings "
-            f"that differ. {name} has {len(guide)}."
+            msg(
+                "A guide needs {least_words} words of two or more Chinese characters, with "
+                "ratings that differ. {name} has {count}.",
+                least_words=LEAST_WORDS,
+                name=name,
+                count=len(guide),
+            )
         )
     return guide.assign(is_kept_out=guide["form"].map(is_kept_out)).reset_index(drop=True)
 
@@ -78,7 +84,9 @@ def own_guide(given: Input, characters: Container[str]) -> tuple[pd.DataFrame, s
         ratings = pd.DataFrame({role: given.numbers(column) for role, column in used.items()})
         ratings.index, headings = pd.Index(given.cells("word")), list(used.values())
     elif (layout := likely_layout(given)).is_time:
-        raise InputError(f"{name} holds reaction times, and a guide needs transparency ratings.")
+        raise InputError(
+            msg("{name} holds reaction times, and a guide needs transparency ratings.", name=name)
+        )
     else:
         ratings, headings = by_rater(given, layout).mean(axis=1).to_frame("whole"), layout.values
     forms, boundaries, _ = zip(*map(parse_word, ratings.index.tolist() or [""]), strict=True)
@@ -86,9 +94,16 @@ def own_guide(given: Input, characters: Container[str]) -> tuple[pd.DataFrame, s
     ratings = ratings.reindex(columns=["whole", "c1", "c2"]).reset_index(drop=True)
     guide = as_guide(places.join(ratings), characters, name)
     return guide, (
-        f"The guide is {', '.join(headings)} of {name}, where higher is more transparent. It has "
-        f"{len(guide):,} usable words of {len(set(forms)):,}, and "
-        f"{guide['is_kept_out'].sum():,} are kept out to check the gate on."
+        msg(
+            "The guide is {headings} of {name}, where higher is more transparent. It has "
+            "{count:,} usable words of {count2:,}, and {count3:,} are kept out to check the gate "
+            "on.",
+            headings=", ".join(headings),
+            name=name,
+            count=len(guide),
+            count2=len(set(forms)),
+            count3=guide["is_kept_out"].sum(),
+        )
     )
 
 

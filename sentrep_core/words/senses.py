@@ -4,6 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.text import dictionary
 from sentrep_core.text.segment import normalise
 from sentrep_core.words.glosses import word_senses
@@ -22,7 +23,7 @@ def _by_cluster(space: WordSpace, family: list[str], most: int) -> dict[str, lis
     groups: dict[int, list[str]] = {}
     for word, label in zip(family, labels, strict=True):
         groups.setdefault(label, []).append(word)
-    return {f"as in {words[0]}": words for words in groups.values()}
+    return {msg("as in {words}", words=words[0]): words for words in groups.values()}
 
 
 def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.progress import Progress, chunks, no_progress
 from sentrep_core.text import dictionary
 from sentrep_core.text.script import has_han
@@ -20,23 +21,23 @@ from sentrep_core.words.space import WordSpace
 ModelMeasures = Callable[[Sequence[str], Sequence[int], Sequence[str]], pd.DataFrame]
 FLAGS = (
     "name",
-    "several senses",
+    msg("several senses"),
     "rare",
-    "merged form",
-    "merged word",
+    msg("merged form"),
+    msg("merged word"),
     "loanword",
-    "single morpheme",
+    msg("single morpheme"),
     "abbreviation",
     "figurative",
 )
 RARE_BELOW = 30
 MAX_LENGTH = 20
 _LEVELS = {
-    2.5: "opaque: its parts say little or nothing of its meaning",
-    4.5: "fairly opaque: its parts make sense only once you know the word",
-    6.5: "half transparent: its parts give the area of its meaning",
-    8.5: "fairly transparent: its meaning nearly follows from its parts",
-    10: "transparent: its meaning follows from its parts",
+    2.5: msg("opaque: its parts say little or nothing of its meaning"),
+    4.5: msg("fairly opaque: its parts make sense only once you know the word"),
+    6.5: msg("half transparent: its parts give the area of its meaning"),
+    8.5: msg("fairly transparent: its meaning nearly follows from its parts"),
+    10: msg("transparent: its meaning follows from its parts"),
 }
 # A bar is our boundary, but in 爸爸｜爸 it sets off a shorter variant, as in the HSK's lists.
 _VARIANTS = re.compile(r"([^/／、;；(（]+)([/／、;；]).+|([^|｜]{2,})｜([^|｜]+)")
@@ -52,14 +53,14 @@ def _headword(cell: str) -> tuple[str, str]:
         return cell, ""
     if numbered := _NUMBERED.match(cell):
         word = _headword(cell[numbered.end() :])[0]
-        return word, f"read as {word}, without its item number"
+        return word, msg("read as {word}, without its item number", word=word)
     if (variants := _VARIANTS.fullmatch(cell)) and (variants[2] or variants[4] in variants[3]):
         word = _headword((variants[1] or variants[3]).strip())[0]
-        return word, f"read as {word}, the first of its variants"
+        return word, msg("read as {word}, the first of its variants", word=word)
     if (word := _ASIDE.sub("", cell).strip()) != cell and has_han(word):
-        return word, f"read as {word}, without what is in brackets"
+        return word, msg("read as {word}, without what is in brackets", word=word)
     if sense := _SENSE.fullmatch(cell):
-        return sense[1], f"read as {sense[1]}, without its sense number"
+        return sense[1], msg("read as {sense}, without its sense number", sense=sense[1])
     return cell, ""
 
 
@@ -77,9 +78,9 @@ def parse_word(word: str) -> tuple[str, int, str]:
         part for part in _BOUNDARY.split(normalise(_headword(visible(word).strip())[0])) if part
     ]
     if len(form := "".join(parts)) > MAX_LENGTH:
-        return "", 0, f"over {MAX_LENGTH} characters, so not a word"
+        return "", 0, msg("over {max_length} characters, so not a word", max_length=MAX_LENGTH)
     if len(form) < 2 or not has_han(form) or len(parts) > 2:
-        return form, 0, "more than one boundary is marked" * (len(parts) > 2)
+        return form, 0, msg("more than one boundary is marked") * (len(parts) > 2)
     return form, len(parts[0]) if len(parts) == 2 else USUAL_BOUNDARY, ""
 
 
@@ -117,23 +118,26 @@ def word_table(
         {reason: np.array(refusals) == reason for reason in set(refusals) - {""}}
         | {
             "empty": ~has_form,
-            "no Chinese characters, so no transparency": is_refused & (table["radicals"] == ""),
-            "one character has no constituents": is_refused,
-            "not in the lexicon, nor are its constituents": table["basis"] == "",
-            "not in the lexicon, so a rough estimate from its constituents' other words": table[
-                "basis"
+            msg("no Chinese characters, so no transparency"): is_refused
+            & (table["radicals"] == ""),
+            msg("one character has no constituents"): is_refused,
+            msg("not in the lexicon, nor are its constituents"): table["basis"] == "",
+            msg(
+                "not in the lexicon, so a rough estimate from its constituents' other words"
+            ): table["basis"] == "rough",
+            msg("not its usual boundary, so the constituents' scores are rough"): table[
+                "side_basis"
             ]
-            == "rough",
-            "not its usual boundary, so the constituents' scores are rough": table["side_basis"]
             == "rough",
         }
     )
     on_model = first_of(
         {
-            "the model has no composed vector for it": has_no_ratio
+            msg("the model has no composed vector for it"): has_no_ratio
             & table["has_vector"].astype(bool),
-            "no vector of its own, so no cosines or contribution ratio": has_no_ratio & has_form,
-            "no skip-gram vector, so no cosines": ~table["has_vector"].astype(bool) & has_form,
+            msg("no vector of its own, so no cosines or contribution ratio"): has_no_ratio
+            & has_form,
+            msg("no skip-gram vector, so no cosines"): ~table["has_vector"].astype(bool) & has_form,
         }
     )
     table["note"] = _joined(on_score, on_model)
@@ -205,7 +209,13 @@ def family_table(
 
 def flagged(table: pd.DataFrame, flags: Sequence[str]) -> "pd.Series[bool]":
     if unknown := set(flags) - {*FLAGS, ""}:
-        raise InputError(f"There is no flag called {unknown.pop()}. They are: {', '.join(FLAGS)}.")
+        raise InputError(
+            msg(
+                "There is no flag called {unknown}. They are: {flags}.",
+                unknown=unknown.pop(),
+                flags=", ".join(FLAGS),
+            )
+        )
     return table["flags"].str.contains("|".join(filter(None, flags)) or "no flag")
 
 
@@ -256,12 +266,22 @@ def frequency_finding(table: pd.DataFrame, by: str) -> tuple[float, float, bool]
 def describe_word(row: "pd.Series[Any]") -> str:
     """A measured word, in a sentence or two."""
     if pd.isna(row["transparency"]):
-        return f"{row['word']} has no transparency score: {row['note']}."
+        return msg(
+            "{word} has no transparency score: {note}.", word=row["word"], note=term(row["note"])
+        )
     level = next(text for top, text in _LEVELS.items() if row["predictability"] < top)
     gap = row["c1_rating"] - row["c2_rating"]
     more, less = (row["c1"], row["c2"]) if gap > 0 else (row["c2"], row["c1"])
-    sides = f" {more} lends more of its meaning than {less} does." * bool(abs(gap) >= 2)
-    source = "a model-labelled rating" if row["score_source"] == "rated" else "an estimate"
+    sides = (
+        " " + msg("{more} lends more of its meaning than {less} does.", more=more, less=less)
+    ) * bool(abs(gap) >= 2)
+    source = (
+        msg("a model-labelled rating") if row["score_source"] == "rated" else msg("an estimate")
+    )
     if "a rough est" in row["note"]:
-        source = "an estimate, and a rough one, since the lexicon lacks the word"
-    return f"{row['word']} is {level}." + sides + f" This is {source}."
+        source = msg("an estimate, and a rough one, since the lexicon lacks the word")
+    return (
+        msg("{word} is {level}.", word=row["word"], level=term(level))
+        + sides
+        + (" " + msg("This is {source}.", source=term(source)))
+    )

@@ -10,6 +10,7 @@ import pandas as pd
 
 from sentrep_core.api import words
 from sentrep_core.data.sources import open_input
+from sentrep_core.messages import msg
 from sentrep_core.study import Question, fit_responses
 from sentrep_core.study.regression.fitting import Model, fit
 from sentrep_core.study.regression.random_effects import (
@@ -50,7 +51,7 @@ def simulated_trials(slope_sd: float, rng: np.random.Generator) -> pd.DataFrame:
 def _finds_an_effect(model: Model) -> bool:
     found = fit(model)
     if found is None:
-        raise RuntimeError("A simulated experiment could not be fitted.")
+        raise RuntimeError(msg("A simulated experiment could not be fitted."))
     return bool(found.tests["p"].iloc[0] < 0.05)
 
 
@@ -83,10 +84,17 @@ def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     alone = cells["intercepts_alone"].max()
     return [
         Claim(
-            f"With no true effect, the default finds one in at most {MOST_PERCENT}% of "
-            "experiments.",
-            "Yes" if worst <= MOST_PERCENT else "No",
-            f"Its highest rate is {worst:.1f}%, and that of intercepts alone is {alone:.1f}%.",
+            msg(
+                "With no true effect, the default finds one in at most {most_percent}% of "
+                "experiments.",
+                most_percent=MOST_PERCENT,
+            ),
+            msg("Yes") if worst <= MOST_PERCENT else "No",
+            msg(
+                "Its highest rate is {worst:.1f}%, and that of intercepts alone is {alone:.1f}%.",
+                worst=worst,
+                alone=alone,
+            ),
         )
     ]
 

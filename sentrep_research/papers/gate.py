@@ -8,6 +8,7 @@ import pandas as pd
 
 from sentrep_core.api import words
 from sentrep_core.data.ratings import pku_lending, rating_set
+from sentrep_core.messages import msg
 from sentrep_core.metrics import spearman
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.guide import guide_groups
@@ -58,10 +59,12 @@ def _claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     own, guided = cells.query("words == 'all'").set_index("model")["ratio_spearman"][
         [PAPERS_MODEL, MIXED_MODEL]
     ]
-    claim = "Wang et al.: max-pooling's contribution ratio encodes a word's transparency."
-    evidence = (
-        f"With their gate, its Spearman with people is {own:+.2f}. The guided model's "
-        f"{guided:+.2f} was taught, so it does not count for the claim."
+    claim = msg("Wang et al.: max-pooling's contribution ratio encodes a word's transparency.")
+    evidence = msg(
+        "With their gate, its Spearman with people is {own:+.2f}. The guided model's "
+        "{guided:+.2f} was taught, so it does not count for the claim.",
+        own=own,
+        guided=guided,
     )
     return [Claim(claim, SEEN if own > _LEAST_SPEARMAN else NOT_SEEN, evidence)]
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from sentrep_core.messages import msg, term
 from sentrep_research.papers import paper_a_cells as runs
 from sentrep_research.papers.cells import Claim, described
 from sentrep_research.papers.verdicts import FAILS, HOLDS, PARTLY, beats, grid, means, rows_ahead
@@ -12,7 +13,7 @@ from sentrep_research.papers.verdicts import FAILS, HOLDS, PARTLY, beats, grid, 
 _COLUMNS, _GROUPS = list(runs.COMPOSITIONS), list(runs.GROUPS)
 G1, (G2, G3, G4, G5) = "G1: baselines", _GROUPS
 _BASELINES = ["Average-character", "Average-word", *runs.NEURAL_BASELINES, "PV-DM", "FastSent"]
-_OVERLAP = (G1, "Character TF-IDF")
+_OVERLAP = (G1, msg("Character TF-IDF"))
 _TABLE_2 = [
     *grid([G1], _BASELINES),
     _OVERLAP,
@@ -35,7 +36,7 @@ def _wilcoxon(cells: pd.DataFrame) -> Claim:
         for place, texts_of in cells.dropna(subset="errors").groupby(["row", "column"])["errors"]
     }
     ours = errors.pop((G5, "DAN"))
-    del errors[G1, "Character TF-IDF"]  # It is not one of the paper's.
+    del errors[G1, msg("Character TF-IDF")]  # It is not one of the paper's.
     tests = {
         column if row == G1 else row: wilcoxon(ours, theirs, alternative="less").pvalue
         for (row, column), theirs in errors.items()
@@ -45,9 +46,12 @@ def _wilcoxon(cells: pd.DataFrame) -> Claim:
         f"{name} {'< 0.001' if p < 0.001 else f'{p:.3f}'}" for name, p in tests.items()
     )
     return Claim(
-        "The mixed model is better than every baseline at p < 0.01 (Wilcoxon).",
+        msg("The mixed model is better than every baseline at p < 0.01 (Wilcoxon)."),
         HOLDS if passed == len(tests) else PARTLY if passed else FAILS,
-        f"One-sided, on each test pair's error, with DAN in every group. p against {figures}.",
+        msg(
+            "One-sided, on each test pair's error, with DAN in every group. p against {figures}.",
+            figures=term(figures),
+        ),
     )
 
 
@@ -59,23 +63,23 @@ def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
 
     gate, pooling, printed = ([row] for row in runs.ABLATIONS)
     layers = (
-        ("The mixed layer beats the word and averaged layers.", [G5], [G3, G4]),
-        ("The mixed layer beats characters alone.", [G5], [G2]),
-        ("Characters alone beat words alone.", [G2], [G3]),
+        (msg("The mixed layer beats the word and averaged layers."), [G5], [G3, G4]),
+        (msg("The mixed layer beats characters alone."), [G5], [G2]),
+        (msg("Characters alone beat words alone."), [G2], [G3]),
     )
     ablations = (
-        ("The gate alone beats the averaged layer.", gate, [G4]),
-        ("So does max-pooling alone.", pooling, [G4]),
-        ("The two together beat either.", [G5], gate + pooling),
-        ("Not in the paper: the authors' gate beats the printed one.", [G5], printed),
+        (msg("The gate alone beats the averaged layer."), gate, [G4]),
+        (msg("So does max-pooling alone."), pooling, [G4]),
+        (msg("The two together beat either."), [G5], gate + pooling),
+        (msg("Not in the paper: the authors' gate beats the printed one."), [G5], printed),
     )
-    overlap = "Not in the paper: mixed DAN beats character TF-IDF."
+    overlap = msg("Not in the paper: mixed DAN beats character TF-IDF.")
     return [
         *rows_ahead(table, _COLUMNS, *layers),
         columns_ahead(
-            "Matrix and DAN are the best.", ["Matrix", "DAN"], ["Average", "RNN", "LSTM"]
+            msg("Matrix and DAN are the best."), ["Matrix", "DAN"], ["Average", "RNN", "LSTM"]
         ),
-        columns_ahead("The plain average beats RNN and LSTM.", ["Average"], ["RNN", "LSTM"]),
+        columns_ahead(msg("The plain average beats RNN and LSTM."), ["Average"], ["RNN", "LSTM"]),
         _wilcoxon(cells),
         *rows_ahead(table, ["DAN"], *ablations),
         beats(overlap, table, [((G5, "DAN"), _OVERLAP)], exact=[_OVERLAP]),
@@ -85,29 +89,32 @@ def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
 def _figure_3_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     one = [((G4, column), (row, column)) for row, column in _FIGURE_3]
     fewer = [((few, "Average"), (many, "Average")) for few, _, many in _SENSES.values()]
-    claims = {"One vector a character beats several.": one, "Fewer senses beat more.": fewer}
+    claims = {
+        msg("One vector a character beats several."): one,
+        msg("Fewer senses beat more."): fewer,
+    }
     return [beats(claim, table, pairs) for claim, pairs in claims.items()]
 
 
 def _task_claims(task: str, table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = (
-        ("Paraphrase training beats the standard settings.", _GROUPS, [runs.STANDARD]),
-        ("The mixed layer is the best.", [G5], [G2, G3, G4]),
-        ("Characters beat words.", [G2], [G3])
+        (msg("Paraphrase training beats the standard settings."), _GROUPS, [runs.STANDARD]),
+        (msg("The mixed layer is the best."), [G5], [G2, G3, G4]),
+        (msg("Characters beat words."), [G2], [G3])
         if task == "entailment"
-        else ("Words beat characters.", [G3], [G2]),
+        else (msg("Words beat characters."), [G3], [G2]),
     )
     return rows_ahead(table, _COLUMNS, *claims)
 
 
 def _table_6_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = (
-        ("The gate improves word vectors over the averaged layer.", [G5], [G4]),
-        ("The mixed layer beats either unit alone.", [G5], [G2, G3]),
+        (msg("The gate improves word vectors over the averaged layer."), [G5], [G4]),
+        (msg("The mixed layer beats either unit alone."), [G5], [G2, G3]),
     )
     gate, mixed = rows_ahead(table, _COLUMNS, *claims)
     used, whole = cells[["word_pairs", "all_word_pairs"]].max()
-    covered = f" It rests on {used:.0f} of the {whole:.0f} pairs."
+    covered = " " + msg("It rests on {used:.0f} of the {whole:.0f} pairs.", used=used, whole=whole)
     return [gate._replace(evidence=gate.evidence + covered), mixed]
 
 

@@ -15,6 +15,7 @@ from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.datasets import all_texts, open_examples
 from sentrep_core.data.tables import parse_table
 from sentrep_core.families.presets import config_from
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats, pearson
 from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model
@@ -33,12 +34,12 @@ GROUPS = {
 }
 COMPOSITIONS = {name: name.lower() for name in ("Average", "Matrix", "DAN", "RNN", "LSTM")}
 ABLATIONS = {
-    "gate only": {"word_layer": "gate"},
-    "max-pooling only": {"word_layer": "max-pool"},
-    "mixed, printed gate": {"gate": "printed"},
+    msg("gate only"): {"word_layer": "gate"},
+    msg("max-pooling only"): {"word_layer": "max-pool"},
+    msg("mixed, printed gate"): {"gate": "printed"},
 }
 SENSES = (2, 3, 5)
-STANDARD = "Standard Settings"
+STANDARD = msg("Standard Settings")
 TASKS = {"sentences": "fudan-titles", "questions": "hit-questions", "entailment": "ocnli"}
 TASK_ROWS = 8000
 SEARCH_ROWS = 8000
@@ -162,7 +163,7 @@ def _paragraphs() -> list[peers.Paragraph]:
 
 Unsupervised = Callable[[Sequence[peers.Paragraph], Any, int, float], peers.Encode]
 _GENSIM_RATE = 0.025
-_CENTRING = "less the mean text"
+_CENTRING = msg("less the mean text")
 
 
 def _search_unsupervised(learn: Unsupervised) -> Result:
@@ -198,7 +199,7 @@ def table_2_cells(options: Options) -> Iterator[Cell]:
 
     for name, units in (("Average-character", normalise), ("Average-word", cut)):
         yield Cell({**key(name), "seed": 0}, _CENTRING, partial(_untrained, units))
-    yield Cell({**key("Character TF-IDF"), "seed": 0}, "", _overlap)
+    yield Cell({**key(msg("Character TF-IDF")), "seed": 0}, "", _overlap)
     yield from group_cells(options)
     for name, settings in NEURAL_BASELINES.items():
         config = BaselineConfig.model_validate({"vectors": PAPERS_MODEL} | PARAPHRASES | settings)
@@ -223,7 +224,7 @@ def table_2_cells(options: Options) -> Iterator[Cell]:
 
 
 def sense_row(method: str, senses: int) -> str:
-    return f"{method}, up to {senses} senses"
+    return msg("{method}, up to {senses} senses", method=term(method), senses=senses)
 
 
 def figure_3_cells(options: Options) -> Iterator[Cell]:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import mean_interval
 from sentrep_research.papers import paper_b_cells as runs
 from sentrep_research.papers import verdicts
@@ -9,11 +10,11 @@ from sentrep_research.papers.cells import Claim, described
 from sentrep_research.papers.verdicts import HOLDS, UNTESTED, grid, means, rows_ahead
 
 _CORPORA = list(runs.CORPORA)
-_RIVALS = ["char-CNN", "one-hot CNN", "word2vec CNN", "fastText"]
+_RIVALS = ["char-CNN", msg("one-hot CNN"), msg("word2vec CNN"), "fastText"]
 _NEGLIGIBLE = 0.02
-_SCRIPTS = ["Simplified", "Traditional"]
+_SCRIPTS = [msg("Simplified"), msg("Traditional")]
 _PAIR_COLUMNS = ["SICK-E", "SICK-R Pearson", "SICK-R Spearman", "STS14 Pearson", "STS14 Spearman"]
-_QUOTED = ["fastText bag of words", "GloVe bag of words", "Skip-Thought"]
+_QUOTED = [msg("fastText bag of words"), msg("GloVe bag of words"), "Skip-Thought"]
 
 
 def _table_2(cells: pd.DataFrame) -> pd.DataFrame:
@@ -24,19 +25,32 @@ def _table_2(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = (
-        ("3D-ConvLM beats the four baselines.", [runs.FULL], _RIVALS),
-        ("Several n beat trigrams alone.", [runs.FULL], [runs.TRIGRAM]),
-        ("Two directions beat the two-layer variant's one.", [runs.TRIGRAM], [runs.TWO_LAYER]),
-        ("Two directions help with the number of kernels held equal.", [runs.FULL], [runs.ONE_WAY]),
-        ("Not in the paper: 3D-ConvLM beats a linear SVM.", [runs.FULL], ["TF-IDF, linear SVM"]),
+        (msg("3D-ConvLM beats the four baselines."), [runs.FULL], _RIVALS),
+        (msg("Several n beat trigrams alone."), [runs.FULL], [runs.TRIGRAM]),
+        (msg("Two directions beat the two-layer variant's one."), [runs.TRIGRAM], [runs.TWO_LAYER]),
+        (
+            msg("Two directions help with the number of kernels held equal."),
+            [runs.FULL],
+            [runs.ONE_WAY],
+        ),
+        (
+            msg("Not in the paper: 3D-ConvLM beats a linear SVM."),
+            [runs.FULL],
+            [msg("TF-IDF, linear SVM")],
+        ),
     )
     sizes = table[table["column"] == _CORPORA[0]].set_index("row")["parameters"]
-    counts = (
-        f"On news titles it has {sizes[runs.FULL]:,}, and our char-CNN {sizes['char-CNN']:,}. Ours "
-        "is much smaller than the nine-layer original that the paper compares with."
+    counts = msg(
+        "On news titles it has {sizes:,}, and our char-CNN {char_cnn:,}. Ours is much smaller "
+        "than the nine-layer original that the paper compares with.",
+        sizes=sizes[runs.FULL],
+        char_cnn=sizes["char-CNN"],
     )
     judged = [claim._replace(verdict=UNTESTED) for claim in rows_ahead(table, _CORPORA, *claims)]
-    return [*judged, Claim("3D-ConvLM has far fewer parameters than char-CNN.", UNTESTED, counts)]
+    return [
+        *judged,
+        Claim(msg("3D-ConvLM has far fewer parameters than char-CNN."), UNTESTED, counts),
+    ]
 
 
 def by_script(cells: pd.DataFrame) -> pd.DataFrame:
@@ -45,7 +59,9 @@ def by_script(cells: pd.DataFrame) -> pd.DataFrame:
         name for name, corpus in runs.CORPORA.items() if corpus == runs.SCRIPT_CORPORA.get(name)
     ]
     is_shared = (cells["row"] == runs.FULL) & cells["column"].isin(shared)
-    table = cells.assign(row=cells["row"].mask(is_shared, "Simplified")).dropna(subset="accuracy")
+    table = cells.assign(row=cells["row"].mask(is_shared, msg("Simplified"))).dropna(
+        subset="accuracy"
+    )
     table = table[table["row"].isin(_SCRIPTS) & table["column"].isin(runs.SCRIPT_CORPORA)]
     return table[["column", "row", "seed", "accuracy"]]
 
@@ -60,7 +76,11 @@ def script_differences(cells: pd.DataFrame) -> pd.DataFrame:
             .dropna()
         )
         rows.append(
-            (column, len(paired), *mean_interval(paired["Traditional"] - paired["Simplified"]))
+            (
+                column,
+                len(paired),
+                *mean_interval(paired[msg("Traditional")] - paired[msg("Simplified")]),
+            )
         )
     return pd.DataFrame(rows, columns=["column", "seeds", "difference", "low", "high"]).set_index(
         "column"
@@ -80,12 +100,23 @@ def _no_difference(low: float, high: float) -> str:
 def _table_4_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = []
     for column, seeds, difference, low, high in script_differences(cells).itertuples():
-        claim = f"The script makes no difference beyond {_NEGLIGIBLE * 100:.0f} points: {column}."
-        evidence = f"Traditional less Simplified is {100 * difference:+z.2f} points, in one seed."
+        claim = msg(
+            "The script makes no difference beyond {negligible:.0f} points: {column}.",
+            negligible=_NEGLIGIBLE * 100,
+            column=term(column),
+        )
+        evidence = msg(
+            "Traditional less Simplified is {difference:+z.2f} points, in one seed.",
+            difference=100 * difference,
+        )
         if seeds > 1:
-            evidence = (
-                f"Traditional less Simplified is {100 * difference:+z.2f} points, with a 95% "
-                f"interval of {100 * low:+z.2f} to {100 * high:+z.2f} over {seeds} paired seeds."
+            evidence = msg(
+                "Traditional less Simplified is {difference:+z.2f} points, with a 95% interval of "
+                "{low:+z.2f} to {high:+z.2f} over {seeds} paired seeds.",
+                difference=100 * difference,
+                low=100 * low,
+                high=100 * high,
+                seeds=seeds,
             )
         claims.append(Claim(claim, _no_difference(low, high), evidence))
     return claims
@@ -95,7 +126,7 @@ def _table_5(cells: pd.DataFrame) -> pd.DataFrame:
     long = cells.melt(["row", "column"], ["accuracy", "pearson", "spearman"], "measure").dropna()
     long = long[long["column"].isin(runs.PAIR_TASKS)]
     long["column"] += long["measure"].map(
-        {"accuracy": "", "pearson": " Pearson", "spearman": " Spearman"}
+        {"accuracy": "", "pearson": (" " + msg("Pearson")), "spearman": (" " + msg("Spearman"))}
     )
     rows = list(dict.fromkeys([*runs.PAIR_MODELS, *long["row"], *_QUOTED]))
     return means(long, "value", grid(rows, _PAIR_COLUMNS))
@@ -105,8 +136,11 @@ def _table_5_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     table["mean"], claims = table["mean"].mask(table["row"].isin(_QUOTED), table["published"]), []
     for row in runs.PAIR_MODELS:
         model = row.removeprefix("3D-ConvLM, ")
-        sick = f"On SICK it is level with fastText's published figures, or better ({model})."
-        sts = f"On STS14 it beats the three published baselines ({model})."
+        sick = msg(
+            "On SICK it is level with fastText's published figures, or better ({model}).",
+            model=term(model),
+        )
+        sts = msg("On STS14 it beats the three published baselines ({model}).", model=term(model))
         (level,) = rows_ahead(table, _PAIR_COLUMNS[:3], (sick, [row], _QUOTED[:1]))
         (ahead,) = rows_ahead(table, _PAIR_COLUMNS[3:], (sts, [row], _QUOTED))
         level = level._replace(verdict=HOLDS) if level.verdict == verdicts.UNCLEAR else level

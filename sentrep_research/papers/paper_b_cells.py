@@ -14,6 +14,7 @@ from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.datasets import all_texts, read_data_file
 from sentrep_core.data.vectors import read_vector_file
 from sentrep_core.families.presets import config_from, preset_settings
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, pearson, spearman
 from sentrep_core.models import scoring
 from sentrep_core.paths import PAPERS_MODEL
@@ -29,18 +30,18 @@ from sentrep_research.papers.trials import (
     seeded_cells,
 )
 
-FULL = "3D-ConvLM: both directions, n = 2 to 5"
-TRIGRAM = "3D-ConvLM: both directions, trigrams"
-TWO_LAYER = "3D-ConvLM: trigrams, two layers"
-ONE_WAY = "3D-ConvLM: one direction, twice the kernels"
+FULL = msg("3D-ConvLM: both directions, n = 2 to 5")
+TRIGRAM = msg("3D-ConvLM: both directions, trigrams")
+TWO_LAYER = msg("3D-ConvLM: trigrams, two layers")
+ONE_WAY = msg("3D-ConvLM: one direction, twice the kernels")
 CLASSIFIERS: dict[str, dict[str, Any]] = {
     FULL: preset_settings("glyph-published"),
     TRIGRAM: preset_settings("glyph-published-trigram"),
     TWO_LAYER: preset_settings("glyph-published-two-layer"),
     ONE_WAY: preset_settings("glyph-published") | {"directions": "forward", "kernels": 100},
     "char-CNN": {"kind": "deep-cnn", "sizes": (3, 3, 3), "kernels": (96, 96, 96), "hidden": (256,)},
-    "one-hot CNN": {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
-    "word2vec CNN": {
+    msg("one-hot CNN"): {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
+    msg("word2vec CNN"): {
         "unit": "word",
         "vectors": PAPERS_MODEL,
         "table_learning_rate": 0,
@@ -48,16 +49,16 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     },
 }
 _BASELINE = {"learning_rate": 2e-3, "table_learning_rate": 5e-3, "dropout": 0.3}
-LIBRARIES = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
+LIBRARIES = {"fastText": peers.fast_text, msg("TF-IDF, linear SVM"): peers.linear_svm}
 CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": {"data": "thucnews-titles", "length": 32, "epochs": 5},
+    msg("news titles"): {"data": "thucnews-titles", "length": 32, "epochs": 5},
     "articles": {"data": "thucnews-articles", "length": 128, "epochs": 8, "batch_size": 64},
-    "Toutiao": {"data": "toutiao", "max_rows": 20_000, "length": 48, "epochs": 5},
+    msg("Toutiao"): {"data": "toutiao", "max_rows": 20_000, "length": 48, "epochs": 5},
     "reviews": {"data": "waimai_10k", "length": 48, "epochs": 4},
 }
 SCRIPT_CORPORA: dict[str, dict[str, Any]] = {
-    "news titles": CORPORA["news titles"] | {"max_rows": 10_000},
-    "Toutiao": CORPORA["Toutiao"],
+    msg("news titles"): CORPORA[msg("news titles")] | {"max_rows": 10_000},
+    msg("Toutiao"): CORPORA[msg("Toutiao")],
     "reviews": CORPORA["reviews"],
     "sib200": {"data": "sib200", "length": 48, "epochs": 8, "batch_size": 64},
     "sib200, glyph-pixels": preset_settings("glyph-pixels")
@@ -106,8 +107,8 @@ def table_4_cells(options: Options) -> Iterator[Cell]:
     for column, corpus in SCRIPT_CORPORA.items():
         is_translated = corpus["data"] == "sib200"
         other = {"data": "sib200-traditional"} if is_translated else {"script": "taiwan"}
-        is_slow = column in ("Toutiao", "reviews")
-        for script, changes in (("Simplified", {}), ("Traditional", other)):
+        is_slow = column in (msg("Toutiao"), "reviews")
+        for script, changes in ((msg("Simplified"), {}), (msg("Traditional"), other)):
             row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
             yield from seeded_cells(
                 {"row": row, "column": column},
@@ -117,8 +118,8 @@ def table_4_cells(options: Options) -> Iterator[Cell]:
             )
 
 
-AS_PUBLISHED, OURS = "3D-ConvLM, as published", "3D-ConvLM, glyph-pairs-english"
-OWN_BAG = "bag of words, skip-gram of the training sentences"
+AS_PUBLISHED, OURS = msg("3D-ConvLM, as published"), msg("3D-ConvLM, glyph-pairs-english")
+OWN_BAG = msg("bag of words, skip-gram of the training sentences")
 PAIR_TASKS = {"SICK-E": "sick-entailment", "SICK-R": "sick-relatedness", "STS14": "sts14"}
 PAIR_MODELS: dict[str, dict[str, Any]] = {
     AS_PUBLISHED: preset_settings("glyph-published")
@@ -210,7 +211,7 @@ def table_5_cells(options: Options) -> Iterator[Cell]:
     if options.vectors:
         with options.vectors.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        bags[f"bag of words, {options.vectors.name}"] = (options.vectors, digest)
+        bags[msg("bag of words, {name}", name=options.vectors.name)] = (options.vectors, digest)
     for column, data in PAIR_TASKS.items():
         for row, settings in PAIR_MODELS.items():
             key = {"row": row, "column": column}

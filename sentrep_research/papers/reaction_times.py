@@ -10,6 +10,7 @@ from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.sources import open_input
 from sentrep_core.data.tables import parse_table
+from sentrep_core.messages import msg, term
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
 from sentrep_core.study import Question, fit_responses
@@ -19,8 +20,8 @@ from sentrep_research.papers.people import lexicon_digest
 MEASURES = {
     "transparency": ("transparency", MIXED_MODEL),
     "dictionary_transparency": ("dictionary_transparency", MIXED_MODEL),
-    "the guided gate's ratio": ("contribution_ratio", MIXED_MODEL),
-    "the paper's gate's ratio": ("contribution_ratio", PAPERS_MODEL),
+    msg("the guided gate's ratio"): ("contribution_ratio", MIXED_MODEL),
+    msg("the paper's gate's ratio"): ("contribution_ratio", PAPERS_MODEL),
 }
 _BINS = 10
 
@@ -67,11 +68,24 @@ def _cells(options: Options) -> Iterator[Cell]:
 def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     return [
         Claim(
-            f"Words that are higher in {row['measure']} are recognised faster.",
-            "Yes" if row["high"] < 0 else "No: slower" if row["low"] > 0 else "No clear effect",
-            f"One SD changes zRT by {row['per_sd']:+.3f} ({row['low']:+.3f} to "
-            f"{row['high']:+.3f}). It adds {row['added_percent']:.2f}% of the variance to the "
-            f"controls' {row['controls_r2']:.0%}.",
+            msg(
+                "Words that are higher in {measure} are recognised faster.",
+                measure=term(row["measure"]),
+            ),
+            msg("Yes")
+            if row["high"] < 0
+            else msg("No: slower")
+            if row["low"] > 0
+            else msg("No clear effect"),
+            msg(
+                "One SD changes zRT by {per_sd:+.3f} ({low:+.3f} to {high:+.3f}). It adds "
+                "{added_percent:.2f}% of the variance to the controls' {controls_r2:.0%}.",
+                per_sd=row["per_sd"],
+                low=row["low"],
+                high=row["high"],
+                added_percent=row["added_percent"],
+                controls_r2=row["controls_r2"],
+            ),
         )
         for _, row in cells.iterrows()
     ]

@@ -5,20 +5,22 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
 from sentrep_research.papers import gate, people, shipped, similarity, todays_news
 from sentrep_research.papers.cells import Claim, Experiment
 from sentrep_research.papers.registry import PAPERS, SHIPPED
 from sentrep_research.papers.verdicts import LEAST_GAP
 
-THE_PAPERS = (
+THE_PAPERS = msg(
     "Wang, Zhang and Zong describe the mixed character-word model, and Liu, Wang and Yin 3D-ConvLM."
 )
-HOW_TO_READ = (
-    "A cell is our mean ± its SD, then the number of seeds in brackets and the published figure in "
-    "square brackets. Learning rates are chosen on up to 2,000 validation rows, in short "
-    f"runs. A verdict counts a difference when both sides have several seeds, and it is above "
-    f"{LEAST_GAP} and above their two SDs together. That does not cover the luck of the test set."
+HOW_TO_READ = msg(
+    "A cell is our mean ± its SD, then the number of seeds in brackets and the published figure "
+    "in square brackets. Learning rates are chosen on up to 2,000 validation rows, in short runs. "
+    "A verdict counts a difference when both sides have several seeds, and it is above "
+    "{least_gap} and above their two SDs together. That does not cover the luck of the test set.",
+    least_gap=LEAST_GAP,
 )
 
 

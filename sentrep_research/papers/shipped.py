@@ -8,6 +8,7 @@ import pandas as pd
 from sentrep_core.data.datasets import evaluation_rows, load_examples
 from sentrep_core.explain.highlights import faithfulness
 from sentrep_core.families.presets import preset_config
+from sentrep_core.messages import msg
 from sentrep_core.models import scoring
 from sentrep_core.paths import GLYPH_MODEL, PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
@@ -17,10 +18,13 @@ from sentrep_research.papers import peers
 from sentrep_research.papers.cells import Cell, Claim, Options, Result, described
 from sentrep_research.papers.verdicts import LEAST_GAP, NOT_SEEN, SEEN
 
-SCRIPTS = {"Simplified": "as-typed", "Traditional": "taiwan"}
-ONE_SCRIPT = {"Simplified": "glyph-news-simplified", "Traditional": "glyph-news-traditional"}
+SCRIPTS = {msg("Simplified"): "as-typed", msg("Traditional"): "taiwan"}
+ONE_SCRIPT = {
+    msg("Simplified"): "glyph-news-simplified",
+    msg("Traditional"): "glyph-news-traditional",
+}
 GLYPH_MODELS = (GLYPH_MODEL, "glyph-news", *ONE_SCRIPT.values(), "glyph-news-pixels")
-_PEERS = {"fastText": peers.fast_text, "TF-IDF, linear SVM": peers.linear_svm}
+_PEERS = {"fastText": peers.fast_text, msg("TF-IDF, linear SVM"): peers.linear_svm}
 
 
 def _by_script(model: str) -> Result:
@@ -32,7 +36,9 @@ def _by_script(model: str) -> Result:
 
 
 def _peer(name: str) -> Result:
-    return {"Simplified": _PEERS[name](load_examples(preset_config("glyph")).splits, 0)["accuracy"]}
+    return {
+        msg("Simplified"): _PEERS[name](load_examples(preset_config("glyph")).splits, 0)["accuracy"]
+    }
 
 
 def _topic_cells(options: Options) -> Iterator[Cell]:
@@ -61,7 +67,11 @@ def _by_frequency(lowest: int, highest: int) -> Result:
 
 
 def _frequency_cells(options: Options) -> Iterator[Cell]:
-    for band, ends in {"1 to 9": (1, 9), "10 to 99": (10, 99), "100 or more": (100, 10**9)}.items():
+    for band, ends in {
+        "1 to 9": (1, 9),
+        "10 to 99": (10, 99),
+        msg("100 or more"): (100, 10**9),
+    }.items():
         yield Cell(
             {"occurrences": band}, find_run(PAPERS_MODEL).stamp, partial(_by_frequency, *ends)
         )
@@ -69,9 +79,11 @@ def _frequency_cells(options: Options) -> Iterator[Cell]:
 
 def _frequency_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     rare, _, common = cells.sort_values("occurrences")["mean_ratio"]
-    claim = "Wang et al.: the compositional vector dominates more in frequent words."
-    evidence = (
-        f"The mean ratio is {rare:.2f} for the rarest words and {common:.2f} for the commonest."
+    claim = msg("Wang et al.: the compositional vector dominates more in frequent words.")
+    evidence = msg(
+        "The mean ratio is {rare:.2f} for the rarest words and {common:.2f} for the commonest.",
+        rare=rare,
+        common=common,
     )
     return [Claim(claim, SEEN if common > rare + LEAST_GAP else NOT_SEEN, evidence)]
 

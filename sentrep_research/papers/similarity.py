@@ -12,6 +12,7 @@ from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.datasets import PAIR, all_texts, evaluation_rows
 from sentrep_core.data.tables import parse_table
 from sentrep_core.families.presets import preset_config
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, spearman
 from sentrep_core.models.scoring import score_answers
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
@@ -21,8 +22,8 @@ from sentrep_core.runs.model import open_model
 from sentrep_research.papers import peers
 from sentrep_research.papers.cells import Cell, Options, Result, described
 
-OVERLAP = "character TF-IDF"
-MINILM = "multilingual MiniLM"
+OVERLAP = msg("character TF-IDF")
+MINILM = msg("multilingual MiniLM")
 _SETS = ("wang-similarity", "stsb-zh")
 _OURS = (MIXED_MODEL, PAPERS_MODEL)
 _AFFIRMED = {
@@ -127,7 +128,7 @@ def _on_negation(data: str, pairs: str) -> Result:
 
 def _negation_cells(options: Options) -> Iterator[Cell]:
     for data in _SETS:
-        for pairs in ("added", "removed", "rated 4 or more"):
+        for pairs in ("added", "removed", msg("rated 4 or more")):
             key = {"data": data, "pairs": pairs}
             yield Cell(key, _basis(MIXED_MODEL), partial(_on_negation, data, pairs))
 

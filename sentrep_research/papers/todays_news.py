@@ -7,6 +7,7 @@ import pandas as pd
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.data.datasets import evaluation_rows, load_examples
+from sentrep_core.messages import msg
 from sentrep_core.models.predictions import NO_TOPIC, classify_texts
 from sentrep_core.paths import GLYPH_MODEL
 from sentrep_core.runs.listing import find_run
@@ -16,7 +17,7 @@ from sentrep_research.papers.cells import Cell, Options, Result, described
 
 NEW, OLD = "taiwan-headlines", "thucnews-titles"
 MODELS = (GLYPH_MODEL, "glyph-news")
-SVMS = {"SVM, both sets": (NEW, OLD), "SVM, Taiwanese headlines alone": (NEW,)}
+SVMS = {msg("SVM, both sets"): (NEW, OLD), msg("SVM, Taiwanese headlines alone"): (NEW,)}
 
 
 def _test_rows(data: str) -> pd.DataFrame:

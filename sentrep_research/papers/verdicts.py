@@ -4,13 +4,19 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from sentrep_core.messages import msg
 from sentrep_research.papers.cells import Claim
 
 Place = tuple[str, str]
 """A row and a column."""
-HOLDS, FAILS, PARTLY, UNCLEAR = "Holds", "Does not hold", "Holds in part", "No clear difference"
-UNDECIDED, UNTESTED = "Too few runs to say", "Not tested at this scale"
-SEEN, NOT_SEEN = "Seen in one run", "Not seen in one run"
+HOLDS, FAILS, PARTLY, UNCLEAR = (
+    msg("Holds"),
+    msg("Does not hold"),
+    msg("Holds in part"),
+    msg("No clear difference"),
+)
+UNDECIDED, UNTESTED = msg("Too few runs to say"), msg("Not tested at this scale")
+SEEN, NOT_SEEN = msg("Seen in one run"), msg("Not seen in one run")
 LEAST_GAP = 0.003
 """A difference counts when it is above this, and above the two sides' SDs over seeds together."""
 
@@ -43,21 +49,29 @@ def beats(
     spreads = first["sd"] + second["sd"]
     gaps = (first["mean"] - second["mean"])[spreads.notna()].dropna()
     if gaps.empty:
-        return Claim(claim, UNDECIDED, "Its cells have one seed or none.")
+        return Claim(claim, UNDECIDED, msg("Its cells have one seed or none."))
     clear = gaps[gaps.abs() > spreads[gaps.index].clip(lower=LEAST_GAP)]
     ahead, behind = int((clear > 0).sum()), int((clear < 0).sum())
     verdict = FAILS if behind > 2 * ahead else PARTLY if ahead else UNCLEAR
     if not behind and 2 * ahead > len(gaps):
         verdict = HOLDS
-    evidence = f"The difference is {gaps.mean():+z.3f}."
+    evidence = msg("The difference is {mean:+z.3f}.", mean=gaps.mean())
     if len(pairs) > 1:
-        evidence = (
-            f"Of {len(gaps)} comparisons, it is ahead in {ahead} and behind in {behind}. The mean "
-            f"difference is {gaps.mean():+z.3f}."
+        evidence = msg(
+            "Of {count} comparisons, it is ahead in {ahead} and behind in {behind}. The mean "
+            "difference is {mean:+z.3f}.",
+            count=len(gaps),
+            ahead=ahead,
+            behind=behind,
+            mean=gaps.mean(),
         )
     unused = len(pairs) - len(gaps)
     return Claim(
-        claim, verdict, evidence + f" {unused} more have one seed, and do not count." * bool(unused)
+        claim,
+        verdict,
+        evidence
+        + (" " + msg("{unused} more have one seed, and do not count.", unused=unused))
+        * bool(unused),
     )
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.progress import Progress, no_progress
 from sentrep_core.study.regression import random_effects, write_up
 from sentrep_core.study.regression.fitting import Fit, Model, expected_seconds
@@ -96,13 +97,17 @@ def _fit_whole(model: Model) -> Fit:
     found = random_effects.fit_or_simplify(model)
     if found is None and model.is_binary:
         raise InputError(
-            "The model cannot be fitted. Perhaps a predictor tells the right answers from the "
-            "wrong ones exactly, or the errors are too few. Take a predictor out."
+            msg(
+                "The model cannot be fitted. Perhaps a predictor tells the right answers from the "
+                "wrong ones exactly, or the errors are too few. Take a predictor out."
+            )
         )
     if found is None or found.explained > 1 - 1e-12:
         raise InputError(
-            "The model cannot be fitted. Perhaps the predictors, the subjects or the words tell "
-            "the outcome exactly, or the rows are too few. Take a predictor out."
+            msg(
+                "The model cannot be fitted. Perhaps the predictors, the subjects or the words "
+                "tell the outcome exactly, or the rows are too few. Take a predictor out."
+            )
         )
     return found
 
@@ -172,20 +177,30 @@ def _design_warnings(model: Model, asked: Question) -> list[str]:
     warnings = []
     repeated = random_effects.repeated_units(model.units)
     if "word" in repeated and "subject" not in model.units:
-        warnings.append("No column was taken as the subject's. If there is one, choose it.")
+        warnings.append(msg("No column was taken as the subject's. If there is one, choose it."))
     for group in repeated:
         count = model.units[group].nunique()
         if group not in model.slopes:
             warnings.append(
-                f"A {group}'s rows are taken as independent, so the intervals are too narrow."
+                msg(
+                    "A {group}'s rows are taken as independent, so the intervals are too narrow.",
+                    group=group,
+                )
             )
         elif count < _FEW_UNITS:
             warnings.append(
-                f"The variation by {group} is estimated from only {count} of them, so it is rough."
+                msg(
+                    "The variation by {group} is estimated from only {count} of them, so it is "
+                    "rough.",
+                    group=group,
+                    count=count,
+                )
             )
     if model.slopes and not asked.slopes:
         warnings.append(
-            "Without random slopes, p is too small wherever an effect differs between subjects."
+            msg(
+                "Without random slopes, p is too small wherever an effect differs between subjects."
+            )
         )
     return warnings
 
@@ -198,18 +213,27 @@ def _fit_warnings(
     if len(high):
         named = ", ".join(f"{name} ({factor:.1f})" for name, factor in high.items())
         warnings.append(
-            f"Collinearity: these predictors have a variance inflation factor over {_HIGH_VIF}, so "
-            f"their separate coefficients are unstable: {named}."
+            msg(
+                "Collinearity: these predictors have a variance inflation factor over {high_vif}, "
+                "so their separate coefficients are unstable: {named}.",
+                high_vif=_HIGH_VIF,
+                named=named,
+            )
         )
     if found.model.is_binary:
         errors = found.coefficients["se"] * matrix(found.model.terms).std()
         for name in errors.index[errors > _SEPARATED_SE]:
             warnings.append(
-                f"The answers at one end of {name} are all right or all wrong, so its estimate "
-                "and its p mean nothing."
+                msg(
+                    "The answers at one end of {name} are all right or all wrong, so its estimate "
+                    "and its p mean nothing.",
+                    name=name,
+                )
             )
     if np.isnan(list(explained.values())).any():
-        warnings.append("A smaller model behind added_r2 did not converge, so that is left empty.")
+        warnings.append(
+            msg("A smaller model behind added_r2 did not converge, so that is left empty.")
+        )
     return warnings
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.study.regression.terms import Term, column_names
 
@@ -152,7 +153,9 @@ def _random_part(result: Any, model: Model, order: Sequence[str]) -> tuple[pd.Da
     variance = 0.0
     for group, slopes in model.slopes.items():
         deviations, correlations = result.stddev_corr(order.index(group))
-        for name, deviation in zip(["Intercept", *column_names(slopes)], deviations, strict=True):
+        for name, deviation in zip(
+            [msg("Intercept"), *column_names(slopes)], deviations, strict=True
+        ):
             rows.append([group, name, deviation])
         scaled = _with_intercept(model, slopes) * deviations
         # An effect with no variance has no correlations.
@@ -187,7 +190,7 @@ def fit(model: Model, with_tests: bool = True) -> Fit | None:
     result, order = _run(model, with_tests)
     if not _is_sound(result):
         return None
-    names = ["Intercept", *column_names(model.terms)]
+    names = [msg("Intercept"), *column_names(model.terms)]
     fixed = _with_intercept(model, model.terms) @ result.beta
     deviations, random_variance = _random_part(result, model, order)
     return Fit(

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
 
 
@@ -23,8 +24,14 @@ def check_shape(rows: int, terms: int) -> None:
         return
     if is_classroom():
         raise InputError(
-            f"A classroom fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
-            f"{rows:,} and {terms:,}. Run sentrep on your own computer for it."
+            msg(
+                "A classroom fits up to {most_rows:,} rows and {most_terms} terms, and this model "
+                "has {rows:,} and {terms:,}. Run sentrep on your own computer for it.",
+                most_rows=most_rows,
+                most_terms=most_terms,
+                rows=rows,
+                terms=terms,
+            )
         )
     raise InputError(
         f"sentrep fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
@@ -35,13 +42,19 @@ def check_shape(rows: int, terms: int) -> None:
 def check_time(seconds: float) -> None:
     if is_classroom() and seconds > CLASSROOM.seconds:
         raise InputError(
-            "This model would take more than the few seconds that a classroom allows. Test fewer "
-            "measures at once, or run sentrep on your own computer."
+            msg(
+                "This model would take more than the few seconds that a classroom allows. Test "
+                "fewer measures at once, or run sentrep on your own computer."
+            )
         )
     if seconds > USUAL.seconds:
         minutes = seconds / 60
         most = USUAL.seconds / 60
         raise InputError(
-            f"This model would take about {minutes:,.0f} minutes, and the limit is {most:.0f}. "
-            "Test fewer measures at once, or fit each word's mean."
+            msg(
+                "This model would take about {minutes:,.0f} minutes, and the limit is {most:.0f}. "
+                "Test fewer measures at once, or fit each word's mean.",
+                minutes=minutes,
+                most=most,
+            )
         )

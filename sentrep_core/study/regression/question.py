@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 COMPARISONS = ("=", "!=", *ORDERINGS)
@@ -25,7 +26,10 @@ class Filter(NamedTuple):
         match = _FILTER.fullmatch(text)
         if match is None:
             raise InputError(
-                f"A filter is written as block=2, block!=practice or rt>200, not as {text}."
+                msg(
+                    "A filter is written as block=2, block!=practice or rt>200, not as {text}.",
+                    text=text,
+                )
             )
         column, comparison, value = map(str.strip, match.groups())
         comparison = comparison.replace("==", "=")
@@ -73,27 +77,45 @@ class Question:
     def check(self) -> None:
         """What is wrong whatever the data."""
         if not self.measures:
-            raise InputError("Choose a measure to test.")
+            raise InputError(msg("Choose a measure to test."))
         names = [self.outcome, *self.controls, *self.measures]
         for name in names:
             if names.count(name) > 1 or name == self.outcome == self.interaction:
-                raise InputError(f"{name} is named twice. Give each column one role.")
+                raise InputError(
+                    msg("{name} is named twice. Give each column one role.", name=name)
+                )
         if list(self.measures) == [self.interaction]:
-            raise InputError(f"{self.interaction} cannot interact with itself.")
+            raise InputError(
+                msg("{interaction} cannot interact with itself.", interaction=self.interaction)
+            )
         for name in self.logged:
             if name != self.outcome and name not in self.predictors:
-                raise InputError(f"{name} is not in the model, so its log cannot be taken.")
+                raise InputError(
+                    msg("{name} is not in the model, so its log cannot be taken.", name=name)
+                )
         for name in self.baselines:
             if name not in self.predictors:
-                raise InputError(f"{name} is not a predictor, so it can have no baseline.")
+                raise InputError(
+                    msg("{name} is not a predictor, so it can have no baseline.", name=name)
+                )
         if self.inverse and self.outcome in self.logged:
-            raise InputError(f"Choose either the log of {self.outcome} or -1000/RT, not both.")
+            raise InputError(
+                msg(
+                    "Choose either the log of {outcome} or -1000/RT, not both.",
+                    outcome=self.outcome,
+                )
+            )
         for kind in self.keep:
             if kind not in KEEPABLE:
                 raise InputError(
-                    f"Only no-answers, pseudowords and errors can be kept, not {kind}."
+                    msg(
+                        "Only no-answers, pseudowords and errors can be kept, not {kind}.",
+                        kind=kind,
+                    )
                 )
         if self.bounds is not None and not self.bounds[0] < self.bounds[1]:
-            raise InputError("The lower bound of the trimming must be below the upper one.")
+            raise InputError(msg("The lower bound of the trimming must be below the upper one."))
         if self.trim_sd is not None and not self.trim_sd > 0:
-            raise InputError("The number of standard deviations to trim at must be above zero.")
+            raise InputError(
+                msg("The number of standard deviations to trim at must be above zero.")
+            )

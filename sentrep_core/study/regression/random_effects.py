@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.study.regression import fitting
 from sentrep_core.study.regression.fitting import Fit, Model, Slopes
 from sentrep_core.study.regression.question import Question
@@ -28,8 +29,11 @@ def _groupings(units: pd.DataFrame, asked: Question) -> list[str]:
     for name in asked.random:
         if name not in [*repeated, "none"]:
             raise InputError(
-                f"There can be no random intercept by {name}. It must be subject or word, with a "
-                "column of its own and several rows for each."
+                msg(
+                    "There can be no random intercept by {name}. It must be subject or word, with "
+                    "a column of its own and several rows for each.",
+                    name=name,
+                )
             )
     return [name for name in repeated if name in asked.random]
 
@@ -53,7 +57,13 @@ def maximal_slopes(
         rows_each = len(trials.units) / trials.units[group].nunique()
         while chosen and 1 + sum(term.width for term in chosen) >= rows_each:
             name = chosen.pop().name
-            notes.append(f"Each {group} has too few rows for a random slope of {name}.")
+            notes.append(
+                msg(
+                    "Each {group} has too few rows for a random slope of {name}.",
+                    group=group,
+                    name=name,
+                )
+            )
         slopes[group] = chosen
     return slopes, notes
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.study.regression.limits import check_shape
 from sentrep_core.study.regression.question import Question
 
@@ -44,16 +45,32 @@ def matrix(terms: Iterable[Term]) -> pd.DataFrame:
 def _main_effect(name: str, values: "pd.Series[Any]", baseline: str | None) -> Term:
     count = values.nunique()
     if count < 2:
-        raise InputError(f"{name} is the same in every row that is used. Take it out.")
+        raise InputError(
+            msg("{name} is the same in every row that is used. Take it out.", name=name)
+        )
     if values.dtype.kind == "f":
         return Term((name,), values.to_frame(name))
     if count > MOST_CATEGORIES:
-        raise InputError(f"{name} has {count:,} categories. The most is {MOST_CATEGORIES}.")
+        raise InputError(
+            msg(
+                "{name} has {count:,} categories. The most is {most_categories}.",
+                name=name,
+                count=count,
+                most_categories=MOST_CATEGORIES,
+            )
+        )
     levels = sorted(set(values))
     if baseline:
         if baseline not in levels:
             choices = ", ".join(levels)
-            raise InputError(f"No row that is used has {baseline} in {name}. There are: {choices}.")
+            raise InputError(
+                msg(
+                    "No row that is used has {baseline} in {name}. There are: {choices}.",
+                    baseline=baseline,
+                    name=name,
+                    choices=choices,
+                )
+            )
         levels.remove(baseline)
         levels.insert(0, baseline)
     # Simple coding. A coefficient is a level's difference from the baseline, as with dummies, but
@@ -88,12 +105,22 @@ def fixed_terms(predictors: pd.DataFrame, asked: Question) -> list[Term]:
     width += sum(first.width * second.width for first, second in pairs)
     check_shape(rows, width)
     if rows < width + 5:
-        raise InputError(f"Only {rows} rows are left, which is too few for {width} terms.")
+        raise InputError(
+            msg(
+                "Only {rows} rows are left, which is too few for {width} terms.",
+                rows=rows,
+                width=width,
+            )
+        )
     terms = [*main.values(), *itertools.starmap(_interaction, pairs)]
-    names = ["Intercept", *column_names(terms)]
+    names = [msg("Intercept"), *column_names(terms)]
     for name in names:
         if names.count(name) > 1:
-            raise InputError(f"Two terms would be called {name}. Give that column another heading.")
+            raise InputError(
+                msg(
+                    "Two terms would be called {name}. Give that column another heading.", name=name
+                )
+            )
     return terms
 
 
@@ -102,5 +129,7 @@ def variance_inflation(x: pd.DataFrame) -> "pd.Series[float]":
     correlations = x.corr().fillna(0).to_numpy()  # A product may be the same in every row.
     for count, name in enumerate(x, start=1):
         if np.linalg.matrix_rank(correlations[:count, :count], 1e-10) < count:
-            raise InputError(f"{name} follows exactly from the other predictors. Take one out.")
+            raise InputError(
+                msg("{name} follows exactly from the other predictors. Take one out.", name=name)
+            )
     return pd.Series(np.diag(np.linalg.inv(correlations)), x.columns)

@@ -10,6 +10,7 @@ import pandas as pd
 from sentrep_core.data.columns import column_named, is_numeric, numbers
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg, term
 from sentrep_core.study.regression import roles
 from sentrep_core.study.regression.question import ORDERINGS, Filter, Question
 
@@ -59,8 +60,13 @@ def _own_column(given: Input, name: str) -> str:
         table = given.table.name
         columns = ", ".join(given.table.frame.columns[:30])
         raise InputError(
-            f"{table} has no column {name}, nor is that one of sentrep's measures. It has: "
-            f"{columns}."
+            msg(
+                "{table} has no column {name}, nor is that one of sentrep's measures. It has: "
+                "{columns}.",
+                table=table,
+                name=name,
+                columns=columns,
+            )
         ) from None
 
 
@@ -104,9 +110,17 @@ def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bo
     if rule.comparison in ORDERINGS:
         text = rule.values[0]
         if not is_numbers:
-            raise InputError(f"{name} does not hold numbers, so it cannot be above or below one.")
+            raise InputError(
+                msg("{name} does not hold numbers, so it cannot be above or below one.", name=name)
+            )
         if math.isnan(_number(text)):
-            raise InputError(f"{name} can be compared with a number, and {text} is not one.")
+            raise InputError(
+                msg(
+                    "{name} can be compared with a number, and {text} is not one.",
+                    name=name,
+                    text=text,
+                )
+            )
         passes: pd.Series[bool] = ORDERINGS[rule.comparison](values, _number(text))
         return passes & (values != np.inf)
     cells = values.fillna("")
@@ -118,7 +132,14 @@ def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bo
         if is_numbers:
             has_it |= values == _number(value)  # 1 is 1.0.
         if not has_it.any() and not (is_numbers and math.isfinite(_number(value))):
-            raise InputError(f"No row of {given.table.name} has {value} in {name}.")
+            raise InputError(
+                msg(
+                    "No row of {name} has {value} in {name2}.",
+                    name=given.table.name,
+                    value=value,
+                    name2=name,
+                )
+            )
         is_equal |= has_it
     return is_equal if rule.comparison == "=" else ~is_equal
 
@@ -133,7 +154,9 @@ def _read_outcome(
         if answers is not None:
             return answers.reset_index(drop=True), "binary"
     if values.dtype.kind != "f":
-        raise InputError(f"{name} must hold numbers, or words for right and wrong answers.")
+        raise InputError(
+            msg("{name} must hold numbers, or words for right and wrong answers.", name=name)
+        )
     return values, "times" if roles.is_times(name, values[np.isfinite(values)]) else "other"
 
 
@@ -157,14 +180,21 @@ def _correctness(given: Input, asked: Question) -> "tuple[str, pd.Series[float] 
         column = column_named(given.table, asked.accuracy)
         values = roles.correctness(given, column)
         if values is None:
-            raise InputError(f"{column} does not say which answers were right and which wrong.")
+            raise InputError(
+                msg(
+                    "{column} does not say which answers were right and which wrong.", column=column
+                )
+            )
         return column, values
     candidates = roles.accuracy_columns(given, asked.outcome)
     if len(candidates) > 1:
         names = ", ".join(candidates)
         raise InputError(
-            f"More than one column could mark the wrong answers: {names}. Choose the accuracy "
-            "column, or keep the errors."
+            msg(
+                "More than one column could mark the wrong answers: {names}. Choose the accuracy "
+                "column, or keep the errors.",
+                names=names,
+            )
         )
     if not candidates:
         return "", None
@@ -180,7 +210,7 @@ def _drop_errors(sieve: _Sieve, given: Input, asked: Question) -> list[str]:
     if "no-answers" not in asked.keep:
         sieve.drop("no answer", is_right.isna())
     sieve.drop("wrong answer", is_right == 0)
-    return [f"Only answers that {column} marks as right were analysed."]
+    return [msg("Only answers that {column} marks as right were analysed.", column=column)]
 
 
 def _trim(
@@ -194,9 +224,13 @@ def _trim(
         sieve.drop("below the lower bound", observed < low)
         sieve.drop("above the upper bound", observed > high)
         if math.isfinite(low):
-            notes.append(f"Values of {outcome} below {low:g} were trimmed.")
+            notes.append(
+                msg("Values of {outcome} below {low:g} were trimmed.", outcome=outcome, low=low)
+            )
         if math.isfinite(high):
-            notes.append(f"Values of {outcome} above {high:g} were trimmed.")
+            notes.append(
+                msg("Values of {outcome} above {high:g} were trimmed.", outcome=outcome, high=high)
+            )
     if asked.trim_sd is not None:
         limit = asked.trim_sd
         left = observed.where(sieve.kept)
@@ -204,18 +238,29 @@ def _trim(
             by_subject = left.groupby(units["subject"])
             distances = (left - by_subject.transform("mean")) / by_subject.transform("std")
             sieve.drop("too far from the subject's mean", distances.abs() > limit)
-            notes.append(f"Values more than {limit:g} SD from their subject's mean were trimmed.")
+            notes.append(
+                msg(
+                    "Values more than {limit:g} SD from their subject's mean were trimmed.",
+                    limit=limit,
+                )
+            )
         else:
             sieve.drop("too far from the mean", (left - left.mean()).abs() > limit * left.std())
-            notes.append(f"Values more than {limit:g} SD from the mean were trimmed.")
+            notes.append(
+                msg("Values more than {limit:g} SD from the mean were trimmed.", limit=limit)
+            )
     return notes
 
 
 def _check_log(name: str, values: "pd.Series[Any]") -> None:
     if values.dtype.kind != "f":
-        raise InputError(f"{name} does not hold numbers, so its log cannot be taken.")
+        raise InputError(
+            msg("{name} does not hold numbers, so its log cannot be taken.", name=name)
+        )
     if values.min() < 0:
-        raise InputError(f"{name} has values below zero, so its log cannot be taken.")
+        raise InputError(
+            msg("{name} has values below zero, so its log cannot be taken.", name=name)
+        )
 
 
 def _transformed(
@@ -224,11 +269,13 @@ def _transformed(
     name = asked.outcome
     if asked.inverse:
         if observed.min() < 0:
-            raise InputError(f"{name} has values below zero, so -1000/RT cannot be taken.")
-        return -1000 / observed, [f"The outcome was -1000/{name}."]
+            raise InputError(
+                msg("{name} has values below zero, so -1000/RT cannot be taken.", name=name)
+            )
+        return -1000 / observed, [msg("The outcome was -1000/{name}.", name=name)]
     if name in asked.logged:
         _check_log(name, observed)
-        return observed.apply(np.log10), [f"The log10 was taken of {name}."]
+        return observed.apply(np.log10), [msg("The log10 was taken of {name}.", name=name)]
     return observed, []
 
 
@@ -241,10 +288,14 @@ def _take_logs(predictors: pd.DataFrame, asked: Question) -> tuple[pd.DataFrame,
         _check_log(name, predictors[name])
         if predictors[name].min() == 0:  # A count may be 0.
             logged[name] = np.log10(predictors[name] + 1)
-            notes.append(f"The log10 was taken of {name}, after adding 1 because it has zeros.")
+            notes.append(
+                msg(
+                    "The log10 was taken of {name}, after adding 1 because it has zeros.", name=name
+                )
+            )
         else:
             logged[name] = np.log10(predictors[name])
-            notes.append(f"The log10 was taken of {name}.")
+            notes.append(msg("The log10 was taken of {name}.", name=name))
     return logged, notes
 
 
@@ -254,21 +305,31 @@ def _doubts(
     warnings = []
     if kind == "other" and observed.isin([0, 1]).mean() > 0.9:
         warnings.append(
-            f"{name} is mostly 0 and 1, but has other values too, so the fit is linear. "
-            "Empty those for a logistic one."
+            msg(
+                "{name} is mostly 0 and 1, but has other values too, so the fit is linear. Empty "
+                "those for a logistic one.",
+                name=name,
+            )
         )
     elif kind == "other" and observed.max() > 1 and not roles.is_signed(name, observed):
         count = int((observed <= 0).sum())
         if count:
             warnings.append(
-                f"{name} was not taken for times, so its {count:,} values of 0 or below are in "
-                "the fit. If they stand for no answer, filter them out."
+                msg(
+                    "{name} was not taken for times, so its {count:,} values of 0 or below are in "
+                    "the fit. If they stand for no answer, filter them out.",
+                    name=name,
+                    count=count,
+                )
             )
     count = int(roles.unlisted_words(measured).sum())
     if count:
         warnings.append(
-            f"{count:,} rows have a word that the lexicon lacks, so a rough score. Leave out any "
-            "pseudowords."
+            msg(
+                "{count:,} rows have a word that the lexicon lacks, so a rough score. Leave out "
+                "any pseudowords.",
+                count=count,
+            )
         )
     return warnings
 
@@ -280,7 +341,9 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
     observed, kind = _read_outcome(given, measured, name)
     is_transformed = asked.inverse or name in asked.logged
     if kind == "binary" and (is_transformed or asked.bounds or asked.trim_sd):
-        raise InputError(f"{name} has only two values, so it cannot be trimmed or transformed.")
+        raise InputError(
+            msg("{name} has only two values, so it cannot be trimmed or transformed.", name=name)
+        )
     predictors = pd.DataFrame(
         {
             column: _values(
@@ -296,18 +359,22 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
     sieve = _Sieve(len(units))
     notes = []
     for rule in asked.filters:
-        sieve.drop("not among the chosen rows", ~_passes(given, measured, rule))
+        sieve.drop(msg("not among the chosen rows"), ~_passes(given, measured, rule))
     if asked.filters:
         rules = "; ".join(f"{f.column} {f.comparison} {'|'.join(f.values)}" for f in asked.filters)
         if not sieve.kept.any():
-            raise InputError(f"No row of {given.table.name} has {rules}.")
-        notes.append(f"Only rows with {rules} were used.")
+            raise InputError(
+                msg("No row of {name} has {rules}.", name=given.table.name, rules=rules)
+            )
+        notes.append(msg("Only rows with {rules} were used.", rules=rules))
     for unit in units:
-        sieve.drop(f"no {unit}", units[unit] == "")
+        sieve.drop(msg("no {unit}", unit=term(unit)), units[unit] == "")
     if "pseudowords" not in asked.keep:
         _drop_pseudowords(sieve, given, measured, asked)
-    sieve.drop(f"no {name}" if kind == "other" else "no answer", observed.isna())
-    sieve.drop(f"{name} is not a number", np.isinf(observed))
+    sieve.drop(
+        msg("no {name}", name=term(name)) if kind == "other" else "no answer", observed.isna()
+    )
+    sieve.drop(msg("{name} is not a number", name=name), np.isinf(observed))
     if kind == "times" and "no-answers" not in asked.keep and not roles.is_signed(name, observed):
         sieve.drop("no answer", observed <= 0)
     if (kind == "times" or asked.accuracy) and "errors" not in asked.keep:
@@ -316,14 +383,21 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
         sieve.drop(f"{name} is 0", observed == 0)
     notes += _trim(sieve, observed, units, asked)
     for column, values in predictors.items():
-        sieve.drop(f"no {column}", values.isna())
-        sieve.drop(f"{column} is not a number", values.isin([np.inf]))
+        sieve.drop(msg("no {column}", column=term(column)), values.isna())
+        sieve.drop(msg("{column} is not a number", column=column), values.isin([np.inf]))
 
     observed = observed[sieve.kept]
     left_out = sieve.summary
     if observed.nunique() < 2:
         count = len(observed)
-        raise InputError(f"{name} does not vary in the {count} usable rows. Left out: {left_out}.")
+        raise InputError(
+            msg(
+                "{name} does not vary in the {count} usable rows. Left out: {left_out}.",
+                name=name,
+                count=count,
+                left_out=term(left_out),
+            )
+        )
     if set(observed) == {0, 1}:  # A filter may have taken a third code out.
         kind = "binary"
     outcome, on_outcome = _transformed(observed, asked)
@@ -335,6 +409,11 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
         outcome=outcome,
         is_binary=kind == "binary",
         left_out=pd.DataFrame(list(sieve.counts.items()), columns=["reason", "rows"]),
-        notes=[*notes, f"Rows left out: {left_out}.", *on_outcome, *on_predictors],
+        notes=[
+            *notes,
+            msg("Rows left out: {left_out}.", left_out=term(left_out)),
+            *on_outcome,
+            *on_predictors,
+        ],
         warnings=_doubts(observed, kind, measured[sieve.kept], name),
     )

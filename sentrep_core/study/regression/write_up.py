@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
+from sentrep_core.messages import msg
 from sentrep_core.study.regression.fitting import Fit, Model
 from sentrep_core.study.regression.question import Question
 from sentrep_core.study.regression.random_effects import KEEP_A_SLOPE_BELOW, dropped_slopes
@@ -33,7 +34,7 @@ def _rounded(value: float, error: float) -> str:
 def kind_of(model: Model) -> str:
     if model.is_binary:
         return "logistic mixed (Laplace)" if model.slopes else "logistic"
-    return "linear mixed (REML)" if model.slopes else "linear"
+    return msg("linear mixed (REML)") if model.slopes else "linear"
 
 
 def formula(model: Model, asked: Question) -> str:
@@ -57,39 +58,65 @@ def _on_the_data(model: Model, outcome: str) -> str:
     rows = len(model.units)
     words = model.units["word"].nunique()
     if "subject" not in model.slopes:
-        return f"A {kind} model of {outcome}, on {rows:,} rows of {words:,} words."
+        return msg(
+            "A {kind} model of {outcome}, on {rows:,} rows of {words:,} words.",
+            kind=kind,
+            outcome=outcome,
+            rows=rows,
+            words=words,
+        )
     subjects = model.units["subject"].nunique()
-    return (
-        f"A {kind} model of {outcome}, on {rows:,} trials of {words:,} words by {subjects:,} "
-        "subjects."
+    return msg(
+        "A {kind} model of {outcome}, on {rows:,} trials of {words:,} words by {subjects:,} "
+        "subjects.",
+        kind=kind,
+        outcome=outcome,
+        rows=rows,
+        words=words,
+        subjects=subjects,
     )
 
 
 def _on_random_effects(found: Fit, maximal: Model) -> list[str]:
     model = found.model
     if not model.slopes:
-        return ["It has no random effects."]
+        return [msg("It has no random effects.")]
     sentences = []
     for group, slopes in model.slopes.items():
         sd = found.deviations.loc[found.deviations["group"] == group, "sd"].iloc[0]
         names = ", ".join(term.name for term in slopes)
         if slopes:
             sentences.append(
-                f"It has random intercepts by {group} (SD {sd:.3g}), with slopes for {names}."
+                msg(
+                    "It has random intercepts by {group} (SD {sd:.3g}), with slopes for {names}.",
+                    group=group,
+                    sd=sd,
+                    names=names,
+                )
             )
         else:
-            sentences.append(f"It has random intercepts by {group} (SD {sd:.3g}).")
+            sentences.append(
+                msg("It has random intercepts by {group} (SD {sd:.3g}).", group=group, sd=sd)
+            )
     level = KEEP_A_SLOPE_BELOW
     for group, term in dropped_slopes(maximal, model):
         name = term.name
         sentences.append(
-            f"The full model did not converge, so the slope of {name} by {group} was dropped, "
-            f"which a likelihood-ratio test did not support at the {level:.0%} level."
+            msg(
+                "The full model did not converge, so the slope of {name} by {group} was dropped, "
+                "which a likelihood-ratio test did not support at the {level:.0%} level.",
+                name=name,
+                group=group,
+                level=level,
+            )
         )
     if found.is_singular:
         sentences.append(
-            "The fit is singular, with a variance of 0 or a correlation of ±1, and was kept as it "
-            "is, since dropping slopes for that reason can raise the rate of false positives."
+            msg(
+                "The fit is singular, with a variance of 0 or a correlation of ±1, and was kept "
+                "as it is, since dropping slopes for that reason can raise the rate of false "
+                "positives."
+            )
         )
     return sentences
 
@@ -97,18 +124,27 @@ def _on_random_effects(found: Fit, maximal: Model) -> list[str]:
 def _on_the_coding(model: Model) -> list[str]:
     sentences = []
     if model.is_binary:
-        sentences.append("Estimates are in log odds of a 1, which also stands for true or correct.")
+        sentences.append(
+            msg("Estimates are in log odds of a 1, which also stands for true or correct.")
+        )
     for term in model.terms:
         if term.levels:
             name = term.name
             baseline = term.levels[0]
             sentences.append(
-                f"{name} has simple (centred) contrasts, which compare each level with {baseline}."
+                msg(
+                    "{name} has simple (centred) contrasts, which compare each level with "
+                    "{baseline}.",
+                    name=name,
+                    baseline=baseline,
+                )
             )
     if any(len(term.parts) > 1 for term in model.terms):
         sentences.append(
-            "Interactions are products of centred predictors, so each main effect is the one at "
-            "the other's mean."
+            msg(
+                "Interactions are products of centred predictors, so each main effect is the one "
+                "at the other's mean."
+            )
         )
     return sentences
 
@@ -116,10 +152,13 @@ def _on_the_coding(model: Model) -> list[str]:
 def _on_the_tests(model: Model) -> str:
     release = version("glmm")
     if model.is_binary:
-        return f"It was fitted with glmm {release}, and its tests are Wald's."
+        return msg("It was fitted with glmm {release}, and its tests are Wald's.", release=release)
     if model.slopes:
-        return f"It was fitted with glmm {release}, and its degrees of freedom are Satterthwaite's."
-    return f"It was fitted by least squares, with glmm {release}."
+        return msg(
+            "It was fitted with glmm {release}, and its degrees of freedom are Satterthwaite's.",
+            release=release,
+        )
+    return msg("It was fitted by least squares, with glmm {release}.", release=release)
 
 
 def method(found: Fit, maximal: Model, asked: Question, notes: Sequence[str]) -> list[str]:
@@ -128,7 +167,7 @@ def method(found: Fit, maximal: Model, asked: Question, notes: Sequence[str]) ->
     written = formula(model, asked)
     return [
         _on_the_data(model, asked.outcome),
-        f"Its formula is {written}.",
+        msg("Its formula is {written}.", written=written),
         *_on_random_effects(found, maximal),
         *_on_the_coding(model),
         _on_the_tests(model),
@@ -159,8 +198,8 @@ def _one_column(found: Fit, name: str) -> str:
 
 def _finding(name: str, p: float, figures: str) -> str:
     if p < 0.05:
-        return f"The effect of {name} was significant ({figures})."
-    return f"The effect of {name} was not significant ({figures})."
+        return msg("The effect of {name} was significant ({figures}).", name=name, figures=figures)
+    return msg("The effect of {name} was not significant ({figures}).", name=name, figures=figures)
 
 
 def findings(found: Fit, asked: Question) -> list[str]:
