@@ -51,14 +51,21 @@ def put(**values: object) -> None:
 
 def _shortened(values: Query) -> Query:
     """Without the longest values. This visit keeps them, so that Back still finds them."""
-    query, long = dict(values), Query()
+    query = dict(values)
+    left_out: Query = {}
     while len(urlencode(query, doseq=True)) > _LONGEST:
         name = max(query, key=lambda name: len(urlencode({name: query[name]}, doseq=True)))
-        long[name] = query.pop(name)
-    if long:
-        query[_LEFT_OUT] = [digest := hashlib.sha256(repr(long).encode()).hexdigest()[:8]]
-        st.session_state.setdefault("_long", {})[digest] = long
+        left_out[name] = query.pop(name)
+    if left_out:
+        digest = hashlib.sha256(repr(left_out).encode()).hexdigest()[:8]
+        query[_LEFT_OUT] = [digest]
+        st.session_state.setdefault("_long", {})[digest] = left_out
     return query
+
+
+def _went_back() -> bool:
+    # Private to Streamlit. Without it, Back only fails to restore the last click or two.
+    return getattr(get_script_run_ctx(), "is_history_navigation", False)
 
 
 def follow(page: str) -> list[str]:
@@ -66,20 +73,21 @@ def follow(page: str) -> list[str]:
 
     Returns what the visitor should be told of it.
     """
-    remarks = []
+    remarks: list[str] = []
     shown = {name: st.query_params.get_all(name) for name in st.query_params}
-    address, context = st.session_state.get("_address"), get_script_run_ctx()
-    # Private to Streamlit. Without it, Back only fails to restore the last click or two.
-    went_back = getattr(context, "is_history_navigation", False)
-    if address is None or address.page != page or went_back or shown not in address.sent:
+    address = st.session_state.get("_address")
+    if address is None or address.page != page or _went_back() or shown not in address.sent:
         values = dict(shown)
         if digest := values.pop(_LEFT_OUT, None):
-            values |= (long := st.session_state.get("_long", {}).get(digest[0], {}))
-            if not long:
+            left_out = st.session_state.get("_long", {}).get(digest[0], {})
+            values |= left_out
+            if not left_out:
                 remarks.append(msg("This link's text was too long for it, so here is the example."))
-        st.session_state["_address"] = address = Address(page, values, [shown])
+        address = Address(page, values, [shown])
+        st.session_state["_address"] = address
     else:
-        address.sent, address.is_new = address.sent[address.sent.index(shown) :], False
+        address.sent = address.sent[address.sent.index(shown) :]
+        address.is_new = False
     query = _shortened(address.values)
     if not address.is_new and (query != shown or query != address.sent[-1]):
         st.query_params.from_dict(query)

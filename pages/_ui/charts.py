@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,13 @@ if TYPE_CHECKING:  # The first page does not wait for Altair to load.
     import altair as alt
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
-ATOMIC, COMPOSITIONAL = "#0072B2", "#E69F00"
-RAISES, LOWERS = "#009E73", "#D55E00"
-STRENGTH, STRONGEST, NEUTRAL = "#CC79A7", "#B5478A", "#8C8C8C"
+ATOMIC = "#0072B2"
+COMPOSITIONAL = "#E69F00"
+RAISES = "#009E73"
+LOWERS = "#D55E00"
+STRENGTH = "#CC79A7"
+STRONGEST = "#B5478A"
+NEUTRAL = "#8C8C8C"
 CATEGORIES = [
     "#56B4E9",
     "#AA4499",
@@ -76,6 +80,27 @@ def _pixels(label: str) -> int:
     return sum(8 if character.isascii() else 15 for character in label)
 
 
+def _in_pixels(values: "pd.Series[float]", size: int) -> "pd.Series[float]":
+    """Where they fall on an axis of this size."""
+    spread = float(np.ptp(values)) or 1
+    return size * (values - values.min()) / spread
+
+
+class _Box(NamedTuple):
+    """The room that a label takes, in pixels."""
+
+    x: float
+    y: float
+    half_width: float
+
+    def meets(self, others: "Iterable[_Box]", line_height: int) -> bool:
+        return any(
+            abs(self.x - other.x) < self.half_width + other.half_width
+            and abs(self.y - other.y) < line_height
+            for other in others
+        )
+
+
 def labels_that_fit(
     x: "pd.Series[float]",
     y: "pd.Series[float]",
@@ -85,15 +110,14 @@ def labels_that_fit(
     most: int = 150,
 ) -> list[bool]:
     """Which labels to print, the earlier first, so that none meet in a plot of this size."""
-    across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, width), (y, height)))
-    boxes, printed = list[tuple[float, float, float]](), []
-    for left, top, label in zip(across, up, labels, strict=True):
-        is_free = len(boxes) < most and all(
-            abs(left - x0) > _pixels(label) / 2 + half or abs(top - y0) > 20
-            for x0, y0, half in boxes
-        )
-        printed.append(is_free)
-        boxes += [(left, top, _pixels(label) / 2 + 2)] * is_free
+    boxes: list[_Box] = []
+    printed = []
+    for across, up, label in zip(_in_pixels(x, width), _in_pixels(y, height), labels, strict=True):
+        box = _Box(across, up, _pixels(label) / 2 + 1)
+        fits = len(boxes) < most and not box.meets(boxes, line_height=20)
+        printed.append(fits)
+        if fits:
+            boxes.append(box)
     return printed
 
 
@@ -105,22 +129,21 @@ def call_outs(
     borders: Sequence[str] = (),
 ) -> None:
     """Boxes with arrows for the points that have a label. A box rises until it is clear."""
-    across, up = (size * (v - v.min()) / (np.ptp(v) or 1) for v, size in ((x, 300), (y, 380)))
-    boxes: list[tuple[float, float, float]] = []
+    across = _in_pixels(x, 300)
+    up = _in_pixels(y, 380)
+    boxes: list[_Box] = []
     for at, (row, label) in enumerate(zip(labels.index, labels, strict=True)):
-        half, lift, way = _pixels(label) / 2 + 8, 30, 1 if up[row] < 250 else -1
-        while any(
-            abs(across[row] - x0) < half + other and abs(up[row] + way * lift - y0) < 32
-            for x0, y0, other in boxes
-        ):
-            lift += 16
-        boxes.append((across[row], up[row] + way * lift, half))
+        direction = 1 if up[row] < 250 else -1
+        box = _Box(across[row], up[row] + 30 * direction, _pixels(label) / 2 + 8)
+        while box.meets(boxes, line_height=32):
+            box = box._replace(y=box.y + 16 * direction)
+        boxes.append(box)
         figure.add_annotation(
             x=x[row],
             y=y[row],
             text=escaped_for_plotly(label),
             ax=0,
-            ay=-way * lift,
+            ay=up[row] - box.y,
             arrowhead=6,
             arrowcolor=NEUTRAL,
             bordercolor=borders[at] if borders else NEUTRAL,
@@ -187,10 +210,11 @@ def heatmap(
 def tooltips(*fields: str, form: str = ".3~f") -> "list[alt.Tooltip]":
     import altair as alt
 
-    return [
-        alt.Tooltip(field, title=tr_term(field[:-2]), format=form * field.endswith("Q"))
-        for field in fields
-    ]
+    tips = []
+    for field in fields:
+        name, _colon, kind = field.partition(":")
+        tips.append(alt.Tooltip(field, title=tr_term(name), format=form if kind == "Q" else ""))
+    return tips
 
 
 def in_order(labels: Iterable[str]) -> "alt.Scale":

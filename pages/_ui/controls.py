@@ -30,23 +30,24 @@ def _control(
     labels: object = None,
 ) -> T:
     """A change returns the controls in `resets` to their defaults, and calls then(old, new)."""
-    value, key, given = default, address.key(name), address.current().values.get(name)
-    try:
-        value = default if given is None else parse(given)
-    except (KeyError, ValueError):
-        if address.current().is_new and name not in ("model", "second"):  # Those say more.
-            notice(
-                msg(
-                    "The link has {name}={given}, which does not apply here.",
-                    name=name,
-                    given=given and given[-1][:40],
+    value = default
+    key = address.key(name)
+    given = address.current().values.get(name)
+    if given is not None:
+        try:
+            value = parse(given)
+        except (KeyError, ValueError):
+            if address.current().is_new and name not in ("model", "second"):  # Those say more.
+                notice(
+                    msg(
+                        "The link has {name}={given}, which does not apply here.",
+                        name=name,
+                        given=given[-1][:40],
+                    )
                 )
-            )
     # The browser holds a choice by its label, so it must be told when one code gets another.
-    if (st.session_state.get(key, value), st.session_state.get(f"{key}/labels", labels)) != (
-        value,
-        labels,
-    ):
+    has_new_labels = st.session_state.get(f"{key}/labels", labels) != labels
+    if has_new_labels or st.session_state.get(key, value) != value:
         st.session_state[key] = value
     st.session_state[f"{key}/labels"] = labels
 
@@ -74,8 +75,10 @@ def coded(codes: Iterable[str]) -> dict[str, str]:
     return {code: term(code) for code in codes}
 
 
-def _worded(looks: dict[str, Any]) -> dict[str, Any]:
-    return looks | {name: tr(looks[name]) for name in ("help", "placeholder") if name in looks}
+def _translated_hints(appearance: dict[str, Any]) -> dict[str, Any]:
+    return appearance | {
+        name: tr(appearance[name]) for name in ("help", "placeholder") if name in appearance
+    }
 
 
 def _within(text: str, low: Number | None, high: Number | None, kind: type[Number]) -> Number:
@@ -92,39 +95,46 @@ def text(
     height: int = 0,
     resets: Sequence[str] = (),
     then: Callable[[str, str], None] | None = None,
-    **looks: Any,
+    **appearance: Any,
 ) -> str:
     default = in_script(default)
     widget = partial(st.text_area, height=height) if height else st.text_input
     typed = _control(
-        partial(widget, tr(label), **_worded(looks)), name, default, lambda v: v[-1], resets, then
+        partial(widget, tr(label), **_translated_hints(appearance)),
+        name,
+        default,
+        lambda v: v[-1],
+        resets,
+        then,
     )
     if is_classroom() and len(typed) > _MOST_IN_A_CLASSROOM:
         raise InputError(
             msg(
-                "A box takes {most_in_a_classroom:,} characters in a classroom. Shorten the text.",
-                most_in_a_classroom=_MOST_IN_A_CLASSROOM,
+                "A box takes {most:,} characters in a classroom. Shorten the text.",
+                most=_MOST_IN_A_CLASSROOM,
             )
         )
     return typed
 
 
-def toggle(label: str, name: str, default: bool = False, **looks: Any) -> bool:
+def toggle(label: str, name: str, default: bool = False, **appearance: Any) -> bool:
     def parse(given: list[str]) -> bool:
         return {"true": True, "false": False}[given[-1].lower()]
 
-    return _control(partial(st.toggle, tr(label), **_worded(looks)), name, default, parse)
+    return _control(
+        partial(st.toggle, tr(label), **_translated_hints(appearance)), name, default, parse
+    )
 
 
 def number(
-    label: str, name: str, default: Any, low: Any = None, high: Any = None, **looks: Any
+    label: str, name: str, default: Any, low: Any = None, high: Any = None, **appearance: Any
 ) -> Any:
     kind = float if isinstance(default, float) else int
-    widget = partial(st.number_input, tr(label), low, high, **_worded(looks))
+    widget = partial(st.number_input, tr(label), low, high, **_translated_hints(appearance))
     return _control(widget, name, default, lambda given: _within(given[-1], low, high, kind))
 
 
-def slider(label: str, name: str, default: T, low: int, high: int, **looks: Any) -> T:
+def slider(label: str, name: str, default: T, low: int, high: int, **appearance: Any) -> T:
     """Of one whole number, or of two."""
 
     def parse(given: list[str]) -> Any:
@@ -132,7 +142,10 @@ def slider(label: str, name: str, default: T, low: int, high: int, **looks: Any)
         return (values[0], values[-1]) if isinstance(default, tuple) else values[-1]
 
     return _control(
-        partial(st.slider, tr(label), low, high, **_worded(looks)), name, default, parse
+        partial(st.slider, tr(label), low, high, **_translated_hints(appearance)),
+        name,
+        default,
+        parse,
     )
 
 
@@ -143,21 +156,24 @@ def select(
     default: Any = ...,
     resets: Sequence[str] = (),
     as_buttons: bool = False,
-    **looks: Any,
+    **appearance: Any,
 ) -> T:
     """It starts on the first option, unless `default` is given. With None, it can be cleared."""
     labels, codes = _labelled(options)
     offered: list[Any] = list(labels)
-    label, looks = tr(label), _worded(looks) | {"format_func": labels.__getitem__}
+    label = tr(label)
+    appearance = _translated_hints(appearance) | {"format_func": labels.__getitem__}
 
     def widget(value: T, **state: Any) -> None:
         if as_buttons:
-            st.segmented_control(label, offered, default=value, required=True, **looks, **state)
+            st.segmented_control(
+                label, offered, default=value, required=True, **appearance, **state
+            )
         else:
             start = None if default is None else offered.index(value)
             if default is None and state["key"] not in st.session_state:
                 st.session_state[state["key"]] = value
-            st.selectbox(label, offered, start, **looks, **state)
+            st.selectbox(label, offered, start, **appearance, **state)
 
     start: T = offered[0] if default is ... else default
     return _control(widget, name, start, lambda given: codes[given[-1]], resets, labels=labels)
@@ -169,14 +185,16 @@ def multiselect(
     options: Options[T],
     default: Sequence[T] = (),
     as_buttons: bool = False,
-    **looks: Any,
+    **appearance: Any,
 ) -> list[T]:
     labels, codes = _labelled(options)
     kind: Any = partial(st.pills, selection_mode="multi") if as_buttons else st.multiselect
-    looks = _worded(looks if as_buttons else {"placeholder": msg("Choose options")} | looks)
+    appearance = _translated_hints(
+        appearance if as_buttons else {"placeholder": msg("Choose options")} | appearance
+    )
 
     def widget(value: list[T], **state: Any) -> None:
-        kind(tr(label), list(labels), default=value, format_func=labels.get, **looks, **state)
+        kind(tr(label), list(labels), default=value, format_func=labels.get, **appearance, **state)
 
     def parse(given: list[str]) -> list[T]:
         kept = [codes[code] for code in dict.fromkeys(given) if code in codes]
@@ -185,8 +203,8 @@ def multiselect(
     return _control(widget, name, list(default), parse, labels=labels)
 
 
-def choice(label: str, name: str, options: Options[T], **looks: Any) -> T:
-    return select(label, name, options, as_buttons=True, **looks)
+def choice(label: str, name: str, options: Options[T], **appearance: Any) -> T:
+    return select(label, name, options, as_buttons=True, **appearance)
 
 
 def views(options: Mapping[str, str], resets: Sequence[str] = ()) -> str:
@@ -203,15 +221,13 @@ def spacing_switch() -> bool:
 
 
 def file_control(
-    widget: Callable[..., Any], label: str, key: str, *arguments: Any, **looks: Any
+    widget: Callable[..., Any], label: str, key: str, *arguments: Any, **appearance: Any
 ) -> Any:
     """A choice that goes with an upload, and so is in no link. It outlasts a change of language."""
-    if (
-        st.session_state.get(f"{key}/language", current_language()) != current_language()
-        and key in st.session_state
-    ):
+    last_language = st.session_state.get(f"{key}/language", current_language())
+    if last_language != current_language() and key in st.session_state:
         st.session_state[key] = st.session_state[key]  # The browser holds it by its old label.
     st.session_state[f"{key}/language"] = current_language()
     if widget is not st.segmented_control:
-        looks.setdefault("placeholder", "–")
-    return widget(tr(label), *arguments, key=key, **_worded(looks))
+        appearance.setdefault("placeholder", "–")
+    return widget(tr(label), *arguments, key=key, **_translated_hints(appearance))

@@ -12,7 +12,7 @@ from pages._ui.text import notice
 from pages._ui.translation import in_language, tr
 from sentrep_core.data.export import check_for_excel, csv_bytes, printable, xlsx_bytes
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.text.glyphs import PACKAGED_FACE
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def download_workbook(sheets: Mapping[str, pd.DataFrame], name: str, label: str)
         for frame in sheets.values():
             check_for_excel(frame)
     except InputError as error:
-        notice(msg("There is no workbook. {error}", error=term(error)), "warning")
+        notice(msg("There is no workbook. {error}", error=error.message), "warning")
     else:
         download(label, partial(xlsx_bytes, sheets), f"{name}.xlsx")
 
@@ -74,7 +74,7 @@ def figure_bytes(chart: "alt.TopLevelMixin", kind: str) -> bytes:
 def download_figure(chart: Callable[[], "alt.TopLevelMixin"], name: str) -> None:
     for kind in ("svg", "pdf"):
         download(
-            msg("Figure ({upper})", upper=kind.upper()),
+            msg("Figure ({format})", format=kind.upper()),
             partial(lambda kind: figure_bytes(chart(), kind), kind),
             f"{name}.{kind}",
         )

@@ -44,7 +44,8 @@ def font_face_css() -> str:
     """Of a family's faces, a browser tries the last first."""
     # Under its own type, the server would spend a second compressing a font for each browser.
     mimetypes.add_type("font/woff2", ".otf")
-    installed, faces = ", ".join(f'local("{name}")' for name in _INSTALLED), []
+    installed = ", ".join(f'local("{name}")' for name in _INSTALLED)
+    faces = []
     for file in filter(Path.is_file, (_whole(), COMMON)):
         # A component's folder is the one place outside the app's own that Streamlit will serve.
         url = f"component/{declare_component(file.stem, path=file.parent).name}/{file.name}"

@@ -37,7 +37,7 @@ def offered_pages() -> dict[str, Page]:
     return {name: page for name, page in PAGES.items() if name != "train" or not is_classroom()}
 
 
-def _kept() -> dict[str, str]:
+def _language_query() -> dict[str, str]:
     """A chosen language goes with every link."""
     return {"lang": current_language()} if "lang" in address.current().values else {}
 
@@ -48,13 +48,15 @@ def link(name: str, label: str = "", **query: str) -> None:
         f"pages/{name}.py",
         label=tr(label or page.title),
         icon=f":material/{page.icon}:",
-        query_params=query | _kept(),
+        query_params=query | _language_query(),
     )
 
 
 def _menu(current: str) -> None:
     with st.sidebar:
-        st.page_link("app.py", label="**sentrep**", icon=":material/home:", query_params=_kept())
+        st.page_link(
+            "app.py", label="**sentrep**", icon=":material/home:", query_params=_language_query()
+        )
         pages = offered_pages()
         for group in dict.fromkeys(page.group for page in pages.values()):
             names = [name for name, page in pages.items() if page.group == group]
@@ -139,7 +141,8 @@ def frame(name: str = "") -> Iterator[None]:
         initial_sidebar_state="collapsed" if name == "lesson" else 260,
     )
     style = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-    st.html(f"<style>{(faces := font_face_css())}{style}{_streamlits_words()}</style>")
+    faces = font_face_css()
+    st.html(f"<style>{faces}{style}{_streamlits_words()}</style>")
     # The browser goes by this for the characters' regional shapes, and for reading aloud.
     st.html(
         f"<script>document.documentElement.lang = '{current_language()}'</script>",

@@ -12,7 +12,7 @@ from pages._ui.frame import messages, progress
 from pages._ui.text import notice, verbatim
 from pages._ui.translation import tr
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from sentrep_core.messages import lines_of, msg, sentences
 from sentrep_core.paths import DEVICE, GLYPH_MODEL, MIXED_MODEL, is_classroom
 from sentrep_core.progress import Progress
 from sentrep_core.runs.folder import Need, Run
@@ -44,7 +44,7 @@ def _choose(
     reasons = {name: item.problem or item.run.why_unsuited(need) for name, item in listed.items()}
     suited = [name for name, reason in reasons.items() if not reason]
     if not suited:
-        raise InputError((msg("No model suits this page.") + " ") + " ".join(reasons.values()))
+        raise InputError(sentences([msg("No model suits this page."), *reasons.values()]))
     asked = address.current().values.get(key, [""])[-1]
     start = default if default in (None, *suited) else suited[0]
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=290):
@@ -54,7 +54,7 @@ def _choose(
                 msg("Device"), f"{key}-device", DEVICES, disabled=is_classroom()
             )
             if others := [reason for reason in reasons.values() if reason]:
-                notice("\n".join([msg("Not listed here:"), *others]))
+                notice(lines_of([msg("Not listed here:"), *others]))
     if asked and asked not in suited:
         notice(
             reasons.get(

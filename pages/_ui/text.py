@@ -16,9 +16,9 @@ def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
     if is_traditional(text):
         return "zh-Hant"
-    return (
-        "zh-Hant" if current_language() == "zh-Hant" and to_traditional(text) == text else "zh-Hans"
-    )
+    if current_language() == "zh-Hant" and to_traditional(text) == text:
+        return "zh-Hant"
+    return "zh-Hans"
 
 
 def in_script(example: str) -> str:
@@ -70,7 +70,8 @@ def reading_note(note: str) -> None:
 
 
 def chip(text: str, under: str = "", background: str = "", style: str = "", over: str = "") -> str:
-    above, below = (f"<small>{escape(small)}</small>" if small else "" for small in (over, under))
+    above = f"<small>{escape(over)}</small>" if over else ""
+    below = f"<small>{escape(under)}</small>" if under else ""
     return (
         f'<span class="sr-chip {style}" style="background:{background or "none"}" '
         f'lang="{language(text)}">{above}{escape(text)}{below}</span>'
