@@ -28,7 +28,7 @@ from sentrep_core.families.family import (
     Preset,
 )
 from sentrep_core.files import write_whole
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.text.segment import cut, normalise
 from sentrep_core.words.guide import (
     CREDIT,
@@ -71,7 +71,7 @@ _GUIDED = {
 
 class MixedFamily(Family[MixedConfig]):
     name = "mixed"
-    description = msg("A mixed character-word sentence encoder, after Wang, Zhang and Zong.")
+    description = "A mixed character-word sentence encoder, after Wang, Zhang and Zong."
     config = MixedConfig
     assets_file = "pretrained.safetensors"
     presets = {
@@ -120,7 +120,7 @@ class MixedFamily(Family[MixedConfig]):
         if config.senses > 1:
             senses = prototypes(WordSpace(vectors), config.sense_method, config.senses)
             if config.sense_method == "translation":
-                credits.append(msg("Senses from CC-CEDICT. Terms: CC BY-SA."))
+                credits.append("Senses from CC-CEDICT. Terms: CC BY-SA.")
         assets = build_assets(vectors, dict(counts.most_common()), senses)
         return Prepared(assets, tuple(credits), tuple(notes))
 
@@ -157,10 +157,7 @@ class MixedFamily(Family[MixedConfig]):
             rated = rated[is_read.all(axis=1)]
             if rated.empty:
                 raise InputError(
-                    msg(
-                        "The model can read none of the pairs in {also_train}.",
-                        also_train=config.also_train,
-                    )
+                    msg("The model can read none of the pairs in {data}.", data=config.also_train)
                 )
             losses.append(objectives.rating_loss(network, rated, config.also_train_weight))
         if config.word_weight:
@@ -206,14 +203,12 @@ def _store_more_texts(
     texts: list[str] = []
     credits: list[str] = []
     if config.also_train:
-        other = datasets.open_examples(config.also_train, "rated", splits=["train"])
-        rated = datasets.rewritten(other.splits["train"], config)
+        second_set = datasets.open_examples(config.also_train, "rated", splits=["train"])
+        rated = datasets.rewritten(second_set.splits["train"], config)
         rated = datasets.without_held_out(rated, examples.splits)
         folder.write_table(_RATED_PAIRS, rated)
         texts += all_texts(rated)
-        credits += [
-            msg("(training split) {credit}", credit=term(credit)) for credit in other.credits
-        ]
+        credits += [f"(training split) {credit}" for credit in second_set.credits]
     if config.teacher:
         teacher = read_teacher_outputs(Path(config.teacher))
         write_whole(folder.path(TEACHER_OUTPUTS), teacher.as_bytes())
@@ -233,24 +228,16 @@ def _store_guide(
     given = examples.guide or open_input(Path(config.guide), ["word"])
     guide, note = own_guide(given, characters)
     folder.write_table(_GUIDE, guide)
-    return msg("(the gate's guide) the file {name}", name=given.table.name), [
-        *given.table.notes,
-        note,
-    ]
+    credit = f"(the gate's guide) the file {given.table.name}"
+    return credit, [*given.table.notes, note]
 
 
 def _fit_gate(network: Network, folder: Folder, share: float, announce: Announce) -> None:
     from sentrep_core.training.guidance import fit_gate
 
     def on_step(step: int, steps: int) -> None:
-        if step % 20 == 1:
-            announce(
-                msg(
-                    "Fitting the gate to the ratings: step {step:,} of {steps:,}",
-                    step=step,
-                    steps=steps,
-                )
-            )
+        if step % 20 == 1:  # Each announcement is a chance to stop.
+            announce(f"Fitting the gate to the ratings: step {step:,} of {steps:,}")
 
     guide = folder.table(_GUIDE)
     if guide is not None:
