@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.segment import SKIPPED
 
@@ -37,52 +37,68 @@ class PairExplanation:
 
 def read_words(encoder: Encoder, text: str, as_spaced: bool = False) -> pd.DataFrame:
     """The text's units as typed, each with what the model knows of it."""
-    rows = [(t.typed, t.form, encoder.status(t.form)) for t in encoder.tokens(text, as_spaced)]
+    tokens = encoder.tokens(text, as_spaced)
+    rows = [(token.typed, token.form, encoder.status(token.form)) for token in tokens]
     return pd.DataFrame(rows, columns=["word", "form", "status"])
+
+
+def _usable_forms(words: pd.DataFrame, text: str, sentence: str) -> list[str]:
+    """`sentence` is what an error calls the text."""
+    if not text.strip():
+        raise InputError(msg("{sentence} is empty.", sentence=sentence))
+    forms: list[str] = words.loc[words["status"] != SKIPPED, "form"].tolist()
+    if not forms:
+        raise InputError(msg("{sentence} has nothing that this model can read.", sentence=sentence))
+    if len(forms) > MAX_WORDS:
+        raise InputError(
+            msg(
+                "{sentence} has {count} words, and up to {max_words} can be explained. Longer "
+                "texts can be scored in a file of pairs.",
+                sentence=sentence,
+                count=len(forms),
+                max_words=MAX_WORDS,
+            )
+        )
+    return forms
+
+
+def _with_effects(
+    encoder: Encoder, words: pd.DataFrame, vector: Floats, partner: Floats, similarity: float
+) -> pd.DataFrame:
+    """`vector` is that of the sentence of these words, and `partner` the other sentence's."""
+    words = words.copy()
+    is_used = words["status"] != SKIPPED
+    forms = words.loc[is_used, "form"].tolist()
+    shortened = [[*forms[:index], *encoder.gap, *forms[index + 1 :]] for index in range(len(forms))]
+    words.loc[is_used, "effect"] = similarity - cosines(encoder.embed(shortened).numpy(), partner)
+    shares = encoder.embed([[form] for form in forms]).numpy() / len(forms)
+    is_mean_of_words = encoder.has_words and np.allclose(shares.sum(axis=0), vector, atol=1e-4)
+    if is_mean_of_words:
+        words.loc[is_used, "part"] = shares @ unit(partner) / np.linalg.norm(vector)
+    return words
 
 
 def explain_pair(
     encoder: Encoder, first: str, second: str, as_spaced: bool = False
 ) -> PairExplanation:
     """A word's effect is the score less the score without it. An only word has none."""
-    frames = [read_words(encoder, text, as_spaced) for text in (first, second)]
-    sides = [frame.loc[frame["status"] != SKIPPED, "form"].tolist() for frame in frames]
-    for which, text, side in zip(("first", "second"), (first, second), sides, strict=True):
-        if not side:
-            cause = msg("has nothing that this model can read") if text.strip() else msg("is empty")
-            raise InputError(
-                msg("The {which} sentence {cause}.", which=term(which), cause=term(cause))
-            )
-        if len(side) > MAX_WORDS:
-            raise InputError(
-                msg(
-                    "The {which} sentence has {count} words, and up to {max_words} can be "
-                    "explained. Longer texts can be scored in a file of pairs.",
-                    which=term(which),
-                    count=len(side),
-                    max_words=MAX_WORDS,
-                )
-            )
-    vectors = encoder.embed(sides).numpy()
-    similarity = float(cosines(vectors[0], vectors[1]))
-    for at, (frame, side) in enumerate(zip(frames, sides, strict=True)):
-        without = encoder.embed(
-            [[*side[:i], *encoder.gap, *side[i + 1 :]] for i in range(len(side))]
-        ).numpy()
-        frame.insert(0, "sentence", at + 1)
-        frame.loc[frame["status"] != SKIPPED, "effect"] = similarity - cosines(
-            without, vectors[1 - at]
-        )
-        words = encoder.embed([[word] for word in side]).numpy() / len(side)
-        if encoder.has_words and np.allclose(words.sum(axis=0), vectors[at], atol=1e-4):
-            parts = words @ unit(vectors[1 - at]) / np.linalg.norm(vectors[at])
-            frame.loc[frame["status"] != SKIPPED, "part"] = parts
-    left, right = (unit(encoder.unit_vectors(side)) for side in sides)
+    first_words = read_words(encoder, first, as_spaced)
+    second_words = read_words(encoder, second, as_spaced)
+    first_forms = _usable_forms(first_words, first, msg("The first sentence"))
+    second_forms = _usable_forms(second_words, second, msg("The second sentence"))
+    first_vector, second_vector = encoder.embed([first_forms, second_forms]).numpy()
+    similarity = float(cosines(first_vector, second_vector))
+    first_words = _with_effects(encoder, first_words, first_vector, second_vector, similarity)
+    second_words = _with_effects(encoder, second_words, second_vector, first_vector, similarity)
+    first_words.insert(0, "sentence", 1)
+    second_words.insert(0, "sentence", 2)
+    first_units = unit(encoder.unit_vectors(first_forms))
+    second_units = unit(encoder.unit_vectors(second_forms))
     return PairExplanation(
         similarity,
-        pd.concat(frames, ignore_index=True),
-        left @ right.T,
-        [encoder.note(text, as_spaced) for text in (first, second)],
+        pd.concat([first_words, second_words], ignore_index=True),
+        first_units @ second_units.T,
+        [encoder.note(first, as_spaced), encoder.note(second, as_spaced)],
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import clauses, msg, term
 from sentrep_core.metrics import Floats, cosines
 from sentrep_core.progress import Progress, chunks, no_progress
 
@@ -17,31 +17,45 @@ if TYPE_CHECKING:
     from sentrep_core.models.encoder import Encoder
     from sentrep_core.models.network import Network
 
-UNSURE, NO_TOPIC = "unsure", msg("no topic")
-_UNREAD = msg("nothing that the model can read")
+UNSURE = "unsure"
+NO_TOPIC = "no topic"
 
 
 def _notes(
     encoder: Encoder, texts: Sequence[str], answers: Floats, as_spaced: bool = False
 ) -> list[str]:
-    return [
-        encoder.note(text, as_spaced) if is_read else _UNREAD if text.strip() else "empty"
-        for text, is_read in zip(texts, np.isfinite(answers[:, 0]).tolist(), strict=True)
-    ]
+    """How each text was read. One that was not read has a row of NaN in `answers`."""
+    notes = []
+    for text, is_read in zip(texts, np.isfinite(answers[:, 0]).tolist(), strict=True):
+        if is_read:
+            notes.append(encoder.note(text, as_spaced))
+        elif text.strip():
+            notes.append(msg("nothing that the model can read"))
+        else:
+            notes.append(msg("empty"))
+    return notes
+
+
+def _note_column(notes: list[str]) -> pd.Series[str]:
+    """Of objects, so that each note stays a message."""
+    return pd.Series(notes, dtype=object)
 
 
 def summed_notes(encoder: Encoder, texts: Sequence[str]) -> list[str]:
     """For results that have no row to put each text's note in."""
-    notes = [(at, note) for at, text in enumerate(texts, start=1) if (note := encoder.note(text))]
+    notes = {
+        number: note for number, text in enumerate(texts, start=1) if (note := encoder.note(text))
+    }
     if not notes:
         return []
+    first = min(notes)
     return [
         msg(
-            "{count} of {count2} texts were read in part. Text {notes}: {notes2}.",
+            "{count} of {total} texts were read in part. Text {number}: {note}.",
             count=len(notes),
-            count2=len(texts),
-            notes=notes[0][0],
-            notes2=term(notes[0][1]),
+            total=len(texts),
+            number=first,
+            note=notes[first],
         )
     ]
 
@@ -62,6 +76,17 @@ def _likeliest(probabilities: Floats, labels: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"predicted": predicted, "confidence": confidence})
 
 
+def _pair_note(score: float, first_note: str, second_note: str) -> str:
+    notes = [
+        msg("{column}: {note}", column=term(column), note=note)
+        for column, note in (("sentence1", first_note), ("sentence2", second_note))
+        if note
+    ]
+    if notes:
+        return clauses(notes)
+    return msg("a vector is zero") if np.isnan(score) else ""
+
+
 def similarities(
     network: Network,
     first: Sequence[str],
@@ -70,24 +95,24 @@ def similarities(
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """The cosine, and for a model with layers over pairs, also what those predict."""
-    encoder, scores, notes, judged = network.encoder, np.empty(len(first)), [], []
+    encoder = network.encoder
+    scores = np.empty(len(first))
+    notes: list[str] = []
+    judged = []
     for rows in chunks(len(first), progress):
-        vectors, remarks = [], []
-        for side, texts in (("sentence1", first[rows]), ("sentence2", second[rows])):
-            vectors.append(encoder.encode(texts, as_spaced).numpy())
-            side_notes = _notes(encoder, texts, vectors[-1], as_spaced)
-            remarks.append([note and f"{side}: {note}" for note in side_notes])
-        scores[rows] = cosines(*vectors)
+        first_vectors = encoder.encode(first[rows], as_spaced).numpy()
+        second_vectors = encoder.encode(second[rows], as_spaced).numpy()
+        scores[rows] = cosines(first_vectors, second_vectors)
+        first_notes = _notes(encoder, first[rows], first_vectors, as_spaced)
+        second_notes = _notes(encoder, second[rows], second_vectors, as_spaced)
+        notes += map(_pair_note, scores[rows], first_notes, second_notes)
         if network.pairs:
-            answers, labels = network.judge(*vectors), network.pairs.labels
-            judged.append(
-                _likeliest(answers, labels) if labels else pd.DataFrame({"predicted": answers})
-            )
-        for score, *both in zip(scores[rows], *remarks, strict=True):
-            notes.append(
-                "; ".join(filter(None, both)) or msg("a vector is zero") * bool(np.isnan(score))
-            )
-    table = pd.DataFrame({"similarity": scores, "note": notes})
+            answers = network.judge(first_vectors, second_vectors)
+            if network.pairs.labels:
+                judged.append(_likeliest(answers, network.pairs.labels))
+            else:
+                judged.append(pd.DataFrame({"predicted": answers}))
+    table = pd.DataFrame({"similarity": scores, "note": _note_column(notes)})
     return table.join(pd.concat(judged, ignore_index=True)) if judged else table
 
 
@@ -95,10 +120,12 @@ def classify_texts(
     network: Network, texts: Sequence[str], progress: Progress = no_progress
 ) -> pd.DataFrame:
     encoder = network.encoder
-    tables, notes = [_likeliest(np.empty((0, len(network.labels))), network.labels)], []
+    # An empty table first, so that no texts at all still give the columns.
+    tables = [_likeliest(np.empty((0, len(network.labels))), network.labels)]
+    notes: list[str] = []
     for rows in chunks(len(texts), progress, 20_000):
         probabilities = network.classify(encoder.encode(texts[rows])).numpy()
         tables.append(_likeliest(probabilities, network.labels))
         notes += _notes(encoder, texts[rows], probabilities)
-    table = pd.concat(tables, ignore_index=True).assign(note=notes)
+    table = pd.concat(tables, ignore_index=True).assign(note=_note_column(notes))
     return table.assign(doubt=doubts(table["confidence"].to_numpy(), len(network.labels)))

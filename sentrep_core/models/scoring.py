@@ -48,8 +48,17 @@ def _partner_ranks(network: Network, first: list[str], second: list[str]) -> lis
     return partner_ranks
 
 
+def main_score(examples: pd.DataFrame) -> str:
+    """The name of the score that picks the best epoch."""
+    if "label" in examples:
+        return "accuracy"
+    if "rating" in examples:
+        return "pearson"
+    return "reciprocal_rank"
+
+
 def score_answers(answers: pd.DataFrame) -> dict[str, float]:
-    """The first score is the one that picks the epoch. An unread text counts as wrong."""
+    """An unread text counts as wrong."""
     if "label" in answers:
         from sklearn.metrics import f1_score
 

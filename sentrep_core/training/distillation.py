@@ -7,6 +7,7 @@ So its detectors learn of words that the training texts lack, and need no other 
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ import pandas as pd
 import safetensors.numpy
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
 from sentrep_core.config import GlyphConfig, MixedConfig
@@ -31,15 +33,18 @@ from sentrep_core.training.objectives import Loss, Term
 CREDIT = msg(
     "texts made up from the training texts, labelled by linear classifiers fitted to those"
 )
-_MOST = 300_000
-_FOR_EACH_ROW = 8
-_TEACHER_ROWS = 100_000
-_LONGEST = 24  # Words. Longer ones would cost more than they teach.
-_JOINED, _SWAPPED, _NEIGHBOURS = 0.7, 0.25, 10
+_MOST_MADE_UP = 300_000
+_MADE_UP_FOR_EACH_ROW = 8
+_MOST_TEACHER_ROWS = 100_000
+_LONGEST_PASSAGE = 24  # Words. Longer ones would cost more than they teach.
+_SHARE_JOINED = 0.7
+_SHARE_SWAPPED = 0.25
+_NEIGHBOURS = 10
+_NEIGHBOURS_AMONG = 40_000  # The commonest words.
 _VECTOR_SHARE = 0.12
 _SHARPNESS = 2.0
 _CHUNK = 20_000
-_GROUP = 8
+_GROUP_SIZE = 8
 
 Words = list[str]
 
@@ -61,7 +66,8 @@ class TeacherOutputs(NamedTuple):
 def read_teacher_outputs(path: Path) -> TeacherOutputs:
     try:
         with safetensors.safe_open(path, "numpy") as file:
-            texts, credits = (json.loads(file.metadata()[key]) for key in ("texts", "credits"))
+            texts = json.loads(file.metadata()["texts"])
+            credits = json.loads(file.metadata()["credits"])
             return TeacherOutputs(texts, file.get_tensor("vectors"), credits)
     except Exception:  # safetensors has several errors of its own.
         raise InputError(
@@ -69,44 +75,44 @@ def read_teacher_outputs(path: Path) -> TeacherOutputs:
         ) from None
 
 
+def _neighbour_groups(answers: Tensor, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+    """A row a group: a random text and its nearest. Two random texts would teach too little."""
+    start = int(rng.integers(max(len(answers) - _CHUNK, 0) + 1))
+    anchors = rng.integers(len(answers), size=count)
+    scores = answers[anchors] @ answers[start : start + _CHUNK].T
+    nearest = scores.topk(min(_GROUP_SIZE - 1, len(answers))).indices.numpy() + start
+    return np.column_stack([anchors, nearest])
+
+
 def cosine_loss(network: Network, teacher: TeacherOutputs, config: MixedConfig) -> Loss:
     """Match the teacher's cosines, blended with character overlap, whose errors are other ones."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    if not (
-        readable := [at for at, text in enumerate(teacher.texts) if network.encoder.read(text)]
-    ):
+    readable = [row for row, text in enumerate(teacher.texts) if network.encoder.read(text)]
+    if not readable:
         raise InputError(
             msg("The model can read none of the texts in {teacher}.", teacher=config.teacher)
         )
     order = np.array(readable)[np.random.default_rng(0).permutation(len(readable))]
-    texts, answers = (
-        [teacher.texts[at] for at in order],
-        torch.tensor(teacher.answers[order]).float(),
-    )
+    texts = [teacher.texts[row] for row in order]
+    answers = torch.tensor(teacher.answers[order]).float()
     answers = F.normalize(answers - answers.mean(dim=0))
     counter = TfidfVectorizer(analyzer="char", sublinear_tf=True, dtype=np.float32).fit(texts)
     lengths = torch.tensor([len(text) for text in texts])[:, None]
 
-    def draw(own: list[int], rng: np.random.Generator) -> Term:
-        # Groups of neighbours, since two random texts teach only that they are unrelated.
-        start = int(rng.integers(max(len(texts) - _CHUNK, 0) + 1))
-        anchors = rng.integers(
-            len(texts), size=max(round(len(own) * config.teacher_texts / _GROUP), 1)
-        )
-        scores = answers[anchors] @ answers[start : start + _CHUNK].T
-        nearest = scores.topk(min(_GROUP - 1, len(texts))).indices.numpy() + start
-        groups = np.column_stack([anchors, nearest])
+    def draw(step_rows: list[int], rng: np.random.Generator) -> Term:
+        count = max(round(len(step_rows) * config.teacher_texts / _GROUP_SIZE), 1)
+        groups = _neighbour_groups(answers, count, rng)
         rows = np.unique(groups)
         # Members joined in twos make longer texts that partly overlap, at no cost to the teacher.
-        left, right = (rng.permuted(groups, axis=1)[:, : _GROUP // 2].ravel() for _ in range(2))
+        left = rng.permuted(groups, axis=1)[:, : _GROUP_SIZE // 2].ravel()
+        right = rng.permuted(groups, axis=1)[:, : _GROUP_SIZE // 2].ravel()
         shown = [texts[row] for row in rows]
-        shown += [f"{texts[a]}，{texts[b]}。" for a, b in zip(left, right, strict=True)]
+        for first, second in zip(left, right, strict=True):
+            shown.append(f"{texts[first]}，{texts[second]}。")
         joined = answers[left] * lengths[left] + answers[right] * lengths[right]
-        known, characters = (
-            torch.cat([answers[rows], F.normalize(joined)]),
-            counter.transform(shown),
-        )
+        known = torch.cat([answers[rows], F.normalize(joined)])
+        characters = counter.transform(shown)
         overlap = torch.from_numpy((characters @ characters.T).toarray())
         wanted = torch.lerp(known @ known.T, overlap, config.overlap_share)
         # The few close pairs matter as much as the many distant ones.
@@ -126,13 +132,13 @@ def label_loss(network: Network, teacher: TeacherOutputs, share: float) -> Loss:
     """On `share` of the teacher's texts for each of a step's own rows."""
     targets = torch.tensor(teacher.answers).float()
 
-    def draw(own: list[int], rng: np.random.Generator) -> Term:
-        rows = rng.integers(len(targets), size=max(round(len(own) * share), 1)).tolist()
+    def draw(step_rows: list[int], rng: np.random.Generator) -> Term:
+        count = max(round(len(step_rows) * share), 1)
+        rows = rng.integers(len(targets), size=count).tolist()
 
         def loss(vectors: Tensor) -> Tensor:
-            return share * F.cross_entropy(
-                network.head(vectors), moved(targets[rows], vectors.device)
-            )
+            wanted = moved(targets[rows], vectors.device)
+            return share * F.cross_entropy(network.head(vectors), wanted)
 
         return Term([network.encoder.read(teacher.texts[row]) for row in rows], loss)
 
@@ -142,32 +148,49 @@ def label_loss(network: Network, teacher: TeacherOutputs, share: float) -> Loss:
 def _neighbours(texts: list[Words], vectors: WordVectors, table: Floats) -> dict[str, Words]:
     from sklearn.neighbors import NearestNeighbors
 
-    rows, used = vectors.vocabulary.rows, {word for text in texts for word in text}
+    rows = vectors.vocabulary.rows
+    used = {word for text in texts for word in text}
     characters = set("".join(used))
     words = sorted(word for word in used if len(word) > 1 and word in rows)
-    offered = [w for w in vectors.vocabulary.words[:40_000] if characters.issuperset(w)]
+    common = vectors.vocabulary.words[:_NEIGHBOURS_AMONG]
+    offered = [word for word in common if characters.issuperset(word)]
     if len(offered) <= _NEIGHBOURS or not words:
         return {}
     search = NearestNeighbors(algorithm="brute").fit(table[[rows[word] for word in offered]])
-    nearest = search.kneighbors(table[[rows[word] for word in words]], _NEIGHBOURS + 1, False)
+    asked = table[[rows[word] for word in words]]
+    nearest = search.kneighbors(asked, _NEIGHBOURS + 1, return_distance=False)
     return dict(zip(words, np.array(offered)[nearest[:, 1:]].tolist(), strict=True))
 
 
-def _invent(
-    texts: list[Words], near: dict[str, Words], count: int, rng: np.random.Generator
-) -> list[Words]:
-    def passage(text: Words, where: float) -> Words:
-        start = int(where * max(len(text) - _LONGEST + 1, 0))
-        return text[start : start + _LONGEST]
+def _passage(text: Words, where: float) -> Words:
+    """`where` runs from 0, for the text's start, to 1, for its end."""
+    start = int(where * max(len(text) - _LONGEST_PASSAGE + 1, 0))
+    return text[start : start + _LONGEST_PASSAGE]
 
-    made = []
-    for one, other, where, cut, joins in rng.random((count, 5)).tolist():
-        words, rest = (passage(texts[int(pick * len(texts))], where) for pick in (one, other))
-        if joins < _JOINED:
-            words = words[: 1 + int(cut * len(words))] + rest[int(cut * len(rest)) :]
-        draws = zip(words, (rng.random(len(words)) / _SWAPPED).tolist(), strict=True)
-        made.append([near[w][int(x * _NEIGHBOURS)] if x < 1 and w in near else w for w, x in draws])
-    return made
+
+def _with_swaps(words: Words, neighbours: dict[str, Words], rng: np.random.Generator) -> Words:
+    # One draw decides both whether a word is swapped (if it is under 1) and for which neighbour.
+    draws = (rng.random(len(words)) / _SHARE_SWAPPED).tolist()
+    swapped = []
+    for word, draw in zip(words, draws, strict=True):
+        if draw < 1 and word in neighbours:
+            swapped.append(neighbours[word][int(draw * _NEIGHBOURS)])
+        else:
+            swapped.append(word)
+    return swapped
+
+
+def _invent(
+    texts: list[Words], neighbours: dict[str, Words], count: int, rng: np.random.Generator
+) -> list[Words]:
+    invented = []
+    for first, second, where, cut, joining in rng.random((count, 5)).tolist():
+        words = _passage(texts[int(first * len(texts))], where)
+        if joining < _SHARE_JOINED:
+            ending = _passage(texts[int(second * len(texts))], where)
+            words = words[: 1 + int(cut * len(words))] + ending[int(cut * len(ending)) :]
+        invented.append(_with_swaps(words, neighbours, rng))
+    return invented
 
 
 def _summed_vectors(texts: list[Words], rows: dict[str, int], table: Floats) -> Floats:
@@ -183,22 +206,26 @@ def _by_class(scores: Floats) -> Floats:
 
 
 def in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> list[str]:
-    own = "taiwan" if is_traditional and config.script == "as-typed" else config.script
-    others: list[Standard] = ["taiwan", "taiwan", "hong-kong"]
-    mixed = round(len(texts) * config.other_script)  # They are in random order.
-    return [
-        to_script(text, own if at >= mixed else "simplified" if is_traditional else others[at % 3])
-        for at, text in enumerate(texts)
-    ]
+    """The first texts go into the other script. They are in random order, so any would do."""
+    own_script = config.script
+    if is_traditional and own_script == "as-typed":
+        own_script = "taiwan"
+    other_scripts: list[Standard] = ["taiwan", "taiwan", "hong-kong"]
+    if is_traditional:
+        other_scripts = ["simplified"]
+    count = round(len(texts) * config.other_script)
+    converted = list(map(to_script, texts[:count], cycle(other_scripts)))
+    return converted + [to_script(text, own_script) for text in texts[count:]]
 
 
 def made_up(
     texts: list[Words], vectors: WordVectors, count: int, seed: int
 ) -> Iterator[list[Words]]:
     """Halves of two texts, with some words swapped for their neighbours, a chunk at a time."""
-    near, rng = _neighbours(texts, vectors, vectors.centred()), np.random.default_rng(seed)
+    neighbours = _neighbours(texts, vectors, vectors.centred())
+    rng = np.random.default_rng(seed)
     for start in range(0, count, _CHUNK):
-        yield _invent(texts, near, min(_CHUNK, count - start), rng)
+        yield _invent(texts, neighbours, min(_CHUNK, count - start), rng)
 
 
 def linear_teacher(
@@ -209,7 +236,8 @@ def linear_teacher(
     from sklearn.linear_model import LogisticRegression
     from sklearn.svm import LinearSVC
 
-    rows, table = vectors.vocabulary.rows, vectors.centred()
+    rows = vectors.vocabulary.rows
+    table = vectors.centred()
     counter = TfidfVectorizer(
         analyzer="char", ngram_range=(1, 2), sublinear_tf=True, dtype=np.float32
     )
@@ -231,14 +259,17 @@ def label_made_up_texts(
 ) -> TeacherOutputs:
     from scipy.special import softmax
 
-    # Every class stays, however rare.
-    order = train.sample(frac=1, random_state=0)
-    train = order[(np.arange(len(order)) < _TEACHER_ROWS) | ~order["label"].duplicated()]
+    shuffled = train.sample(frac=1, random_state=0)
+    is_first_of_its_class = ~shuffled["label"].duplicated()  # Every class stays, however rare.
+    train = shuffled[(np.arange(len(shuffled)) < _MOST_TEACHER_ROWS) | is_first_of_its_class]
     texts = [jieba_cut(normalise(text)[: config.length]) for text in train["text"]]
-    teacher, made, logits = linear_teacher(texts, train["label"].tolist(), vectors), list[str](), []
-    for invented in made_up(texts, vectors, min(_MOST, _FOR_EACH_ROW * len(texts)), config.seed):
-        made += map("".join, invented)
-        logits.append(teacher(invented))
+    teacher = linear_teacher(texts, train["label"].tolist(), vectors)
+    count = min(_MOST_MADE_UP, _MADE_UP_FOR_EACH_ROW * len(texts))
+    invented: list[str] = []
+    logits = []
+    for chunk in made_up(texts, vectors, count, config.seed):
+        invented += map("".join, chunk)
+        logits.append(teacher(chunk))
     is_traditional = np.mean([to_simplified(text) != text for text in train["text"][:500]]) > 0.5
-    probabilities = softmax(np.concatenate(logits), axis=1)
-    return TeacherOutputs(in_scripts(made, config, bool(is_traditional)), probabilities, [CREDIT])
+    invented = in_scripts(invented, config, bool(is_traditional))
+    return TeacherOutputs(invented, softmax(np.concatenate(logits), axis=1), [CREDIT])

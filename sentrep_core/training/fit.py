@@ -12,7 +12,7 @@ from torch import Tensor
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.models.network import Network
-from sentrep_core.models.scoring import predict, score_answers
+from sentrep_core.models.scoring import main_score, predict, score_answers
 from sentrep_core.training.objectives import Loss, backward
 from sentrep_core.training.optimiser import Optimiser
 
@@ -27,7 +27,9 @@ class TrainingData:
 
     def steps_an_epoch(self, batch_size: int) -> int:
         """Small data gets smaller batches, but in-batch negatives need two pairs a batch."""
-        return min(max(round(self.rows / batch_size), min(self.rows // 8, 16), 1), self.rows // 2)
+        fewest = max(min(self.rows // 8, 16), 1)
+        most = self.rows // 2
+        return min(max(round(self.rows / batch_size), fewest), most)
 
 
 @dataclass
@@ -58,6 +60,19 @@ class TrainingState:
                 )
             )
 
+    def record_loss(self, steps_an_epoch: int) -> None:
+        """Add a point to the history: the mean loss since the last one."""
+        self.check_finite()
+        total, steps = self.recent_loss
+        self.history.append(
+            {
+                "step": self.step,
+                "epoch": round(self.step / steps_an_epoch, 4),
+                "loss": round(float(total / steps), 5),
+            }
+        )
+        self.recent_loss.zero_()
+
 
 def fit(
     network: Network,
@@ -67,8 +82,10 @@ def fit(
     state: TrainingState | None = None,
 ) -> TrainingState:
     """Train until the last epoch ends. `on_step` may raise to stop, and `state` then resumes."""
-    config, state = network.encoder.config, state or TrainingState.initial(network)
+    config = network.encoder.config
+    state = state or TrainingState.initial(network)
     steps = data.steps_an_epoch(config.batch_size)
+    steps_a_point = math.ceil(steps / _POINTS_AN_EPOCH)
     for epoch in range(state.step // steps, config.epochs):
         # Seeded by the epoch and the step, so that a resumed run draws what this one would have.
         order = np.random.default_rng([config.seed, epoch]).permutation(data.rows)
@@ -79,13 +96,10 @@ def fit(
             state.optimiser.step(table_rows, state.step / (steps * config.epochs))
             state.recent_loss += torch.stack([loss, torch.ones_like(loss)])
             state.step += 1
-            if state.step % steps % math.ceil(steps / _POINTS_AN_EPOCH) == 0:
-                state.check_finite()
-                mean = round(float(state.recent_loss[0] / state.recent_loss[1]), 5)
-                point = {"step": state.step, "epoch": round(state.step / steps, 4), "loss": mean}
-                state.history.append(dict(point))
-                state.recent_loss.zero_()
-            if state.step % steps == 0:
+            step_in_epoch = state.step % steps
+            if step_in_epoch % steps_a_point == 0:
+                state.record_loss(steps)
+            if step_in_epoch == 0:
                 validate(network, data, state, epoch + 1)
             on_step(state)
     return state
@@ -95,12 +109,23 @@ def validate(network: Network, data: TrainingData, state: TrainingState, epoch: 
     """Keep the best epoch's weights. With two validation sets, their main scores' mean decides."""
     state.check_finite(*network.parameters())
     network.eval()
-    point, main = state.history[-1], []
+    point = state.history[-1]
+    main_scores = []
     for split, rows in data.validation.items():
-        named = score_answers(predict(network, rows))
-        point |= {f"{split}_{k}": None if math.isnan(v) else round(v, 5) for k, v in named.items()}
-        main.append(next(iter(named.values())))
-    point["valid"] = score = None if np.isnan(main).any() else round(float(np.mean(main)), 5)
+        scores = score_answers(predict(network, rows))
+        for name, value in scores.items():
+            point[f"{split}_{name}"] = _recorded(value)
+        main_scores.append(scores[main_score(rows)])
+    score = _recorded(float(np.mean(main_scores)))
+    point["valid"] = score
     if state.best_score is None or (score is not None and score >= state.best_score):
-        state.best_score, state.best_epoch = score, epoch
-        state.best_weights = {k: v.detach().cpu().clone() for k, v in network.state_dict().items()}
+        state.best_score = score
+        state.best_epoch = epoch
+        state.best_weights = {
+            name: tensor.detach().cpu().clone() for name, tensor in network.state_dict().items()
+        }
+
+
+def _recorded(score: float) -> float | None:
+    """The history is stored as JSON, which has no NaN."""
+    return None if math.isnan(score) else round(score, 5)

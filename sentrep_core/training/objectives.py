@@ -55,16 +55,24 @@ def ranking(first: Tensor, second: Tensor, ratings: Tensor, sharpness: float = 2
     return torch.logsumexp(F.pad(excess.flatten(), (1, 0)), dim=0)
 
 
-def task_loss(network: Network, frame: pd.DataFrame) -> Loss:
-    sides, targets = tokenize(network, frame), None
+def _targets(network: Network, frame: pd.DataFrame) -> Tensor | None:
+    """Each row's class, by number, or its rating. Paraphrases have neither."""
     if "label" in frame:
-        numbers = {label: at for at, label in enumerate((network.pairs or network).labels)}
-        targets = torch.tensor([numbers[label] for label in frame["label"]])
-    elif "rating" in frame:
-        targets = torch.tensor(frame["rating"].tolist())
+        labels = network.pairs.labels if network.pairs else network.labels
+        numbers = {label: number for number, label in enumerate(labels)}
+        return torch.tensor([numbers[label] for label in frame["label"]])
+    if "rating" in frame:
+        return torch.tensor(frame["rating"].tolist())
+    return None
+
+
+def task_loss(network: Network, frame: pd.DataFrame) -> Loss:
+    sides = tokenize(network, frame)
+    targets = _targets(network, frame)
 
     def loss(rows: list[int], vectors: Tensor) -> Tensor:  # [B, D], or [2B, D] for pairs
-        first, second = vectors[: len(rows)], vectors[len(rows) :]
+        first = vectors[: len(rows)]
+        second = vectors[len(rows) :]
         if targets is None:
             return max_margin(first, second, network.encoder.config.margin)
         wanted = moved(targets[rows], vectors.device)
@@ -74,15 +82,20 @@ def task_loss(network: Network, frame: pd.DataFrame) -> Loss:
             return F.cross_entropy(network.head(vectors), wanted)
         return ranking(first, second, wanted)
 
-    return lambda rows, _: Term([s[row] for s in sides for row in rows], partial(loss, rows))
+    def draw(step_rows: list[int], rng: np.random.Generator) -> Term:
+        sentences = [side[row] for side in sides for row in step_rows]
+        return Term(sentences, partial(loss, step_rows))
+
+    return draw
 
 
 def rating_loss(network: Network, frame: pd.DataFrame, weight: float) -> Loss:
     """On a second set's rated pairs, a third as many as the step's own rows."""
-    sides, ratings = tokenize(network, frame), torch.tensor(frame["rating"].tolist())
+    sides = tokenize(network, frame)
+    ratings = torch.tensor(frame["rating"].tolist())
 
-    def draw(own: list[int], rng: np.random.Generator) -> Term:
-        rows = rng.integers(len(ratings), size=max(len(own) // 3, 4)).tolist()
+    def draw(step_rows: list[int], rng: np.random.Generator) -> Term:
+        rows = rng.integers(len(ratings), size=max(len(step_rows) // 3, 4)).tolist()
 
         def loss(vectors: Tensor) -> Tensor:
             first, second = vectors.chunk(2)
@@ -98,7 +111,8 @@ def backward(network: Network, terms: Sequence[Term]) -> tuple[Tensor, list[Tens
 
     The terms are encoded together, so that a word or glyph that they share is computed once.
     """
-    encoder, device = network.encoder, network.encoder.device
+    encoder = network.encoder
+    device = encoder.device
     batch = encoder.batch([sentence for term in terms for sentence in term.sentences])
     # Cards before Ampere only emulate bfloat16. It has float32's range, so needs no loss scaling.
     halved = encoder.config.half_precision and (

@@ -12,7 +12,8 @@ from sentrep_core.models.network import Network
 class Optimiser:
     def __init__(self, network: Network) -> None:
         encoder = network.encoder
-        self.config = config = encoder.config
+        config = encoder.config
+        self.config = config
         self.tables = encoder.tables()
         rates = encoder.rates()
         rates |= dict.fromkeys(network.head_parameters(), config.learning_rate * encoder.head_rate)
@@ -20,28 +21,39 @@ class Optimiser:
             parameter.requires_grad_(rate > 0)
         # The gradients of l2 / 2 · ‖w‖², and of Eq. 4's pull · ‖change‖².
         self.decays = dict.fromkeys(network.layer_parameters(), config.l2)
-        self.decays |= {t: 2 * encoder.pull for t in encoder.tables() if t.requires_grad}
-        self.rates = {p: rates.get(p, config.learning_rate) for p in self.decays}
-        self.states = {
-            p: {"mean": torch.zeros_like(p), "square": torch.zeros_like(p), "step": p.new_zeros(())}
-            for p in self.decays
-        }
+        self.decays |= {table: 2 * encoder.pull for table in self.tables if table.requires_grad}
+        self.rates: dict[nn.Parameter, float] = {}
+        self.states: dict[nn.Parameter, dict[str, Tensor]] = {}
+        for parameter in self.decays:
+            self.rates[parameter] = rates.get(parameter, config.learning_rate)
+            self.states[parameter] = {
+                "mean": torch.zeros_like(parameter),
+                "square": torch.zeros_like(parameter),
+                "step": parameter.new_zeros(()),
+            }
 
     @torch.no_grad()
     def step(self, table_rows: Sequence[Tensor], share_done: float) -> None:
         rows = dict(zip(self.tables, table_rows, strict=True))
-        gradients = {}
-        for parameter in self.states:
-            if (gradient := parameter.grad) is not None:
-                if parameter in rows:
-                    gradient = (
-                        gradient._values() if gradient.is_sparse else gradient[rows[parameter]]
-                    )
-                gradients[parameter], parameter.grad = gradient, None
+        gradients = self._take_gradients(rows)
         norm = torch.stack([gradient.norm() for gradient in gradients.values()]).norm()
-        shrink, pace = (norm / self.config.clip).clamp(min=1), 1 - share_done * self.config.decay
+        shrink = (norm / self.config.clip).clamp(min=1)
+        pace = 1 - share_done * self.config.decay
         for parameter, gradient in gradients.items():
             self._update(parameter, gradient.div_(shrink), rows.get(parameter), pace)
+
+    def _take_gradients(self, rows: dict[nn.Parameter, Tensor]) -> dict[nn.Parameter, Tensor]:
+        """Clears them too. Of a table's gradient, only the rows that were used are taken."""
+        gradients = {}
+        for parameter in self.states:
+            gradient = parameter.grad
+            if gradient is None:
+                continue
+            if parameter in rows:
+                gradient = gradient._values() if gradient.is_sparse else gradient[rows[parameter]]
+            gradients[parameter] = gradient
+            parameter.grad = None
+        return gradients
 
     def _update(
         self, parameter: nn.Parameter, gradient: Tensor, rows: Tensor | None, pace: float
@@ -50,13 +62,14 @@ class Optimiser:
         state = self.states[parameter]
         whole = [parameter, state["mean"], state["square"]]
         used = whole if rows is None else [tensor.index_select(0, rows) for tensor in whole]
+        weights, mean, square = used
         adam(
-            [used[0]],
-            [gradient.contiguous()],
-            [used[1]],
-            [used[2]],
-            [],
-            [state["step"]],
+            params=[weights],
+            grads=[gradient.contiguous()],
+            exp_avgs=[mean],
+            exp_avg_sqs=[square],
+            max_exp_avg_sqs=[],
+            state_steps=[state["step"]],
             fused=True,
             amsgrad=False,
             beta1=0.9,

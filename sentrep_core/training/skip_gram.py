@@ -17,11 +17,23 @@ from sentrep_core.text.segment import cut, segment
 _LONGEST = 5000  # gensim drops what follows a line's 10,000th word.
 
 
+def _split_some(words: list[str], split_rate: float, rng: random.Random) -> list[str]:
+    units: list[str] = []
+    for word in words:
+        if rng.random() < split_rate:
+            units.extend(word)  # Its characters.
+        else:
+            units.append(word)
+    return units
+
+
 def write_shards(
     paragraphs: Iterable[str], shards: Sequence[Path], config: PretrainConfig
 ) -> tuple[Counter[str], Counter[str]]:
     """With some words split into characters. Counts the whole words, and what was written."""
-    rng, whole, written = random.Random(config.seed), Counter[str](), Counter[str]()
+    rng = random.Random(config.seed)
+    whole: Counter[str] = Counter()
+    written: Counter[str] = Counter()
     with ExitStack() as stack:
         # Dealing paragraphs into shards mixes the genres without holding them in memory.
         files = [stack.enter_context(path.open("w", encoding="utf-8")) for path in shards]
@@ -30,7 +42,7 @@ def write_shards(
                 words = [token.typed for token in segment(paragraph, config.as_spaced)]
             else:
                 words = cut(paragraph, config.as_spaced)
-            units = [u for w in words for u in (w if rng.random() < config.split_rate else [w])]
+            units = _split_some(words, config.split_rate, rng)
             whole.update(words)
             written.update(units)
             for start in range(0, len(units), _LONGEST):
