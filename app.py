@@ -13,7 +13,7 @@ from sentrep_core.explain.highlights import explain_text
 from sentrep_core.explain.lesson import LONGEST_HEADLINE
 from sentrep_core.messages import msg
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.words.table import describe_word
+from sentrep_core.words.description import describe_word
 
 
 def study_words() -> None:

@@ -25,7 +25,7 @@ from sentrep_core.models.predictions import classify_texts
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.runs.model import open_model
 from sentrep_core.text import dictionary
-from sentrep_core.words.table import describe_word
+from sentrep_core.words.description import describe_word
 
 _SENTENCES = ("他在看书", "今天下雨了", "孩子们在公园里玩耍", "他每天骑自行车上班")
 _HEADLINES = ("主队加时赛绝杀对手", "央行宣布下调存款利率", "新款手机下月上市", "高考报名今天开始")

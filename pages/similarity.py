@@ -15,7 +15,7 @@ from sentrep_core.explain.differences import differences
 from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.text.segment import COMPOSED, SKIPPED, cut
-from sentrep_core.words.table import word_form
+from sentrep_core.words.forms import word_form
 
 STYLES = {COMPOSED: "sr-composed", SKIPPED: "sr-skipped"}
 DIFFERENCES = {

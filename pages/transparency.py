@@ -18,7 +18,9 @@ from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
 from sentrep_core.metrics import spearman
 from sentrep_core.runs.model import Model
-from sentrep_core.words.table import binned_trend, describe_word, word_form
+from sentrep_core.words.description import describe_word
+from sentrep_core.words.forms import word_form
+from sentrep_core.words.frequency import binned_trend
 
 SHOWN = {
     "transparency": msg("Recommended transparency"),

@@ -19,7 +19,9 @@ from sentrep_core.runs.guide import guide_summary
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.table import RARE_BELOW, describe_word, word_neighbours
+from sentrep_core.words.description import describe_word
+from sentrep_core.words.relatives import word_neighbours
+from sentrep_core.words.table import RARE_BELOW
 
 MEASURES = {
     "dictionary_transparency": msg("The dictionary formula"),

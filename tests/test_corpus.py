@@ -11,7 +11,7 @@ from sentrep_core.runs import corpus
 from sentrep_core.runs.model import open_model
 from sentrep_core.runs.work import train_run
 from sentrep_core.text.segment import normalise
-from sentrep_core.words.table import family_table, word_neighbours
+from sentrep_core.words.relatives import family_table, word_neighbours
 from tests.conftest import ROOT, sentrep
 
 SMALL = {"dimensions": 16, "subsample": 0, "threads": 1, "epochs": 3, "as_spaced": True}

@@ -10,8 +10,9 @@ import pytest
 import sentrep_core as sr
 from sentrep_core.text import dictionary
 from sentrep_core.words import lexicon
+from sentrep_core.words.description import describe_word
 from sentrep_core.words.rough import RoughEstimator
-from sentrep_core.words.table import describe_word, measure_words
+from sentrep_core.words.table import measure_words
 from sentrep_research.recipes import estimator, ratings
 from sentrep_research.recipes.lexicon import as_scores
 from tests.conftest import ROOT, sentrep

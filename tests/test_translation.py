@@ -20,7 +20,7 @@ from sentrep_core.runs.listing import find_run, list_runs
 from sentrep_core.text.script import to_simplified
 from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.lexicon import STRUCTURES
-from sentrep_core.words.table import FLAGS
+from sentrep_core.words.selection import FLAGS
 from sentrep_research.papers.registry import EXPERIMENTS
 from tests.test_browser import downloaded, serving, settled
 from tests.test_pages import VIEWS, errors, markup, no_workers, text_of, upload, visit  # noqa: F401

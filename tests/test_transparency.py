@@ -18,8 +18,8 @@ from sentrep_core.words import agreement, senses
 from sentrep_core.words.codebook import codebook
 from sentrep_core.words.formula import DictionaryScorer
 from sentrep_core.words.lexicon import likely_boundary
+from sentrep_core.words.relatives import family_table
 from sentrep_core.words.space import WordSpace
-from sentrep_core.words.table import family_table
 from sentrep_research.recipes.gloss_scores import write_gloss_scores
 
 RNG = np.random.default_rng(0)

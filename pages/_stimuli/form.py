@@ -22,7 +22,7 @@ from sentrep_core.study.design import USUAL_CUTS, Design, Factor
 from sentrep_core.study.drawing import saved_pool, stimulus_pool
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.saved_design import SavedDesign, read_design
-from sentrep_core.words.table import FLAGS
+from sentrep_core.words.selection import FLAGS
 
 LAYOUTS: dict[str, str] = {
     "two-way": msg("Transparent against opaque"),

@@ -13,7 +13,8 @@ from pages._ui.two_gates import show_both_gates
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
-from sentrep_core.words.table import binned_trend, frequency_finding, word_form
+from sentrep_core.words.forms import word_form
+from sentrep_core.words.frequency import binned_trend, frequency_finding
 
 _RATIO = "contribution_ratio"
 

@@ -8,7 +8,7 @@ import streamlit as st
 from pages._ui import controls, words
 from pages._ui.translation import tr
 from sentrep_core.messages import msg
-from sentrep_core.words.table import FLAGS, flagged, select_words
+from sentrep_core.words.selection import FLAGS, flagged, select_words
 
 INCLUSION = {"included": "included", "left-out": msg("left out"), "only": "only"}
 

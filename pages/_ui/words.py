@@ -20,7 +20,7 @@ from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
 from sentrep_core.words.lexicon import STRUCTURES
-from sentrep_core.words.table import flagged
+from sentrep_core.words.selection import flagged
 
 ABOUT_THE_SCORE = msg(
     "The scores are model-labelled, not human norms: a language model rated each word by a "

@@ -14,8 +14,9 @@ from pages._ui.translation import tr_term
 from pages._ui.words import COLOURINGS, categories, structure_filter
 from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
+from sentrep_core.words.relatives import family_table
+from sentrep_core.words.selection import select_words
 from sentrep_core.words.senses import SenseMethod
-from sentrep_core.words.table import family_table, select_words
 from sentrep_research.papers.people import SENSES
 
 METHODS: dict[SenseMethod, str] = {"translation": msg("Translation"), "cluster": msg("Cluster")}

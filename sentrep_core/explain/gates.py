@@ -40,29 +40,25 @@ def across_words(encoder: MixedEncoder, character: str, most: int = 30) -> pd.Da
 
 def gate_table(encoder: MixedEncoder, texts: Sequence[str], as_spaced: bool) -> pd.DataFrame:
     """A word with no character that has a vector keeps one row. `item` numbers the words."""
-    words = pd.concat(
-        [
-            read_words(encoder, text, as_spaced).assign(text=text[:LONGEST_SHOWN])
-            for text in texts or [""]
-        ],
-        ignore_index=True,
-    )
+    by_text = [
+        read_words(encoder, text, as_spaced).assign(text=text[:LONGEST_SHOWN])
+        for text in texts or [""]
+    ]
+    words = pd.concat(by_text, ignore_index=True)
     forms = words["form"].tolist()
     table = words.drop(columns="text").join(contributions(encoder, forms))
     table["is_trained"] = [form in encoder.training_counts for form in forms]
     table[["word", "form"]] = table[["word", "form"]].map(lambda word: word[:LONGEST_SHOWN])
     weights = character_weights(encoder, forms).set_index("item").drop(columns="word")
-    return (
-        table.join(weights)
-        .assign(item=lambda rows: rows.index + 1)
-        .join(words["text"])
-        .reset_index(drop=True)
-    )
+    table = table.join(weights)
+    table["item"] = table.index + 1
+    return table.join(words["text"]).reset_index(drop=True)
 
 
 @lru_cache(maxsize=2)
 def _common_words(encoder: MixedEncoder) -> tuple[list[str], Floats]:
-    words = [w for w in encoder.vocabulary.words[:_COMMON] if len(w) > 1 and has_han(w)]
+    common = encoder.vocabulary.words[:_COMMON]
+    words = [word for word in common if len(word) > 1 and has_han(word)]
     return words, unit(encoder.word_vectors(words))
 
 
@@ -73,14 +69,14 @@ def effect_of_setting_gate(
     sentences = [[form], encoder.read(first), encoder.read(second)]
     if not all(sentences):
         raise InputError(msg("Both texts need something that this model can read."))
-    (words, table), scores, neighbours = _common_words(encoder), [], []
-    for setting in (np.nan, opening):
+    words, vectors = _common_words(encoder)
+    scores = []
+    neighbours = []
+    for setting in (np.nan, opening):  # NaN leaves the gate as it was learned.
         word, *pair = encoder.embed_with_gate(sentences, form, position, setting)
-        near = pd.Series(table @ unit(word), words).drop(form, errors="ignore").nlargest(10)
         scores.append(float(cosines(*pair)))
-        neighbours.append(
-            near.rename_axis("word")
-            .reset_index(name="cosine")
-            .assign(english=[dictionary.short_gloss(other) for other in near.index])
-        )
+        nearest = pd.Series(vectors @ unit(word), words).drop(form, errors="ignore").nlargest(10)
+        table = nearest.rename_axis("word").reset_index(name="cosine")
+        table["english"] = [dictionary.short_gloss(neighbour) for neighbour in nearest.index]
+        neighbours.append(table)
     return scores, neighbours

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from sentrep_core.config import Settings
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
-from sentrep_core.words.table import word_form
+from sentrep_core.words.forms import word_form
 
 Layout = Literal["two-way", "four-way"]
 USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}

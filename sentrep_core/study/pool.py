@@ -16,7 +16,8 @@ from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg, term
 from sentrep_core.study.design import Design, Factor
-from sentrep_core.words.table import flagged, select_words, word_form
+from sentrep_core.words.forms import word_form
+from sentrep_core.words.selection import flagged, select_words
 
 TOLERANCES = {
     "log_frequency": 0.15,

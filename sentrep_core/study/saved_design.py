@@ -13,7 +13,7 @@ from sentrep_core.study.design import MOST_SETS, Design, Factor, Lock
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.version import __version__
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.table import word_form
+from sentrep_core.words.forms import word_form
 
 _FORMAT = 1
 Word = Annotated[str, Field(min_length=1, max_length=100)]

@@ -13,7 +13,7 @@ from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.extras import described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
 from sentrep_core.study.pool import Pool, condition_name, conditions
-from sentrep_core.words.table import word_form
+from sentrep_core.words.forms import word_form
 
 _FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
 _TRIES = 4

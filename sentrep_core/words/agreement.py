@@ -14,19 +14,28 @@ from sentrep_core.progress import Progress, no_progress
 MIN_ITEMS = 10
 RESAMPLES = 1000
 CONTROLS = ("log_frequency", "length", "family_size")
-_RARE = 0.25
+_LEAST_COVERAGE = 0.25
 """A measure that covers less of the words than this would shrink the shared set too far."""
 
 
 def rater_agreement(by_rater: pd.DataFrame) -> "pd.Series[float]":
     """Wang et al., Table 1: each rater's Spearman with the mean of the others."""
-    total, count = by_rater.sum(axis=1), by_rater.count(axis=1)
-    # Rounded, or the subtraction's last digit would break ties.
-    correlations = {
-        rater: spearman(own, ((total - own) / (count - 1).where(count > 1)).round(10))
-        for rater, own in by_rater.items()
-    }
+    total = by_rater.sum(axis=1)
+    others = by_rater.count(axis=1) - 1
+    correlations = {}
+    for rater, own in by_rater.items():
+        mean_of_others = (total - own) / others.where(others > 0)
+        # Rounded, or the subtraction's last digit would break ties.
+        correlations[rater] = spearman(own, mean_of_others.round(10))
     return pd.Series(correlations, dtype=float).dropna()
+
+
+def raters_ceiling(agreements: "pd.Series[float]", rising: bool) -> float | None:
+    """From `rater_agreement`: the correlation that no measure can be expected to beat."""
+    if len(agreements) < 2:
+        return None
+    mean = float(agreements.mean())
+    return mean if rising else -mean
 
 
 def partial_spearman(x: Floats, y: Floats, controls: Floats) -> float:
@@ -36,9 +45,12 @@ def partial_spearman(x: Floats, y: Floats, controls: Floats) -> float:
     if len(table) < table.shape[1] + 3:
         return float("nan")
     ranked = pd.DataFrame(table).rank().to_numpy()
-    design = np.column_stack([np.ones(len(ranked)), ranked[:, 2:]])
-    left = ranked[:, :2] - design @ np.linalg.lstsq(design, ranked[:, :2])[0]
-    return pearson(*left.T) if left.std(axis=0).min() > 1e-6 else float("nan")
+    compared, control_ranks = np.hsplit(ranked, [2])
+    design = np.column_stack([np.ones(len(ranked)), control_ranks])
+    residuals = compared - design @ np.linalg.lstsq(design, compared)[0]
+    if residuals.std(axis=0).min() <= 1e-6:
+        return float("nan")
+    return pearson(*residuals.T)
 
 
 def spearman_interval(x: Floats, y: Floats, seed: int = 0) -> tuple[float, float]:
@@ -46,8 +58,9 @@ def spearman_interval(x: Floats, y: Floats, seed: int = 0) -> tuple[float, float
     from scipy import stats
 
     def statistic(x: Floats, y: Floats, axis: int) -> Floats:
-        ranked = (stats.rankdata(values, axis=axis) for values in (x, y))
-        correlations: Floats = stats.pearsonr(*ranked, axis=axis).statistic
+        x_ranks = stats.rankdata(x, axis=axis)
+        y_ranks = stats.rankdata(y, axis=axis)
+        correlations: Floats = stats.pearsonr(x_ranks, y_ranks, axis=axis).statistic
         return correlations
 
     with warnings.catch_warnings():
@@ -79,16 +92,16 @@ def agreement_table(
     if most < MIN_ITEMS:
         raise InputError(
             msg(
-                "Only {most} of the {count:,} words have both a value and a score. A correlation "
-                "needs {min_items}.",
-                most=most,
+                "Only {usable} of the {count:,} words have both a value and a score. A "
+                "correlation needs {min_items}.",
+                usable=most,
                 count=len(measured),
                 min_items=MIN_ITEMS,
             )
         )
     if np.nanmin(values) == np.nanmax(values):
         raise InputError(msg("Every word has the same value, so there is nothing to correlate."))
-    shared = scored.loc[:, scored.sum() >= _RARE * most].all(axis=1)
+    shared = scored.loc[:, scored.sum() >= _LEAST_COVERAGE * most].all(axis=1)
     if same_items and shared.sum() < MIN_ITEMS:
         raise InputError(
             msg(
@@ -106,7 +119,8 @@ def agreement_table(
             "coverage": measured[measure].notna().mean(),
         }
         if used.sum() >= MIN_ITEMS and scored[measure][used].all():
-            x, y = measured[measure].to_numpy(float)[used], values[used]
+            x = measured[measure].to_numpy(float)[used]
+            y = values[used]
             low, high = spearman_interval(x, y)
             row |= {
                 "spearman": spearman(x, y),
@@ -130,5 +144,6 @@ def disagreements(
     """The words, by the gap between their two percentiles. `rising` is false for reaction times."""
     both = measured[["word", measure, "english", "flags"]].assign(people=people)
     both = both.dropna(subset=[measure, "people"])
-    ordered = by_percentile_gap(both, both[measure], both["people"] * (1 if rising else -1))
+    transparency = both["people"] if rising else -both["people"]
+    ordered = by_percentile_gap(both, both[measure], transparency)
     return ordered[["word", "people", measure, "percentile_gap", "english", "flags"]]

@@ -12,18 +12,24 @@ from sentrep_core.words.formula import GLOSS_WEIGHT
 from sentrep_core.words.glosses import GLOSS_ENCODER
 
 _COLUMNS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-CODEBOOK: dict[str, str] = _COLUMNS["words"]
-_BY_SIDE = ("transparency", "dictionary_transparency", "gloss", "caoss", "cosine")
-MEASURES = (*_BY_SIDE[:1], "predictability", *_BY_SIDE[1:], "contribution_ratio")
-SIDE_MEASURES = tuple(f"c{n}_{name}" for n in (1, 2) for name in (*_BY_SIDE, "gate"))
+CODEBOOK: dict[str, str] = {name: msg(meaning) for name, meaning in _COLUMNS["words"].items()}
+MEASURES = (
+    "transparency",
+    "predictability",
+    "dictionary_transparency",
+    "gloss",
+    "caoss",
+    "cosine",
+    "contribution_ratio",
+)
+_BY_SIDE = ("transparency", "dictionary_transparency", "gloss", "caoss", "cosine", "gate")
+SIDE_MEASURES = tuple(f"{side}_{name}" for side in ("c1", "c2") for name in _BY_SIDE)
 
 
 def codebook(columns: Iterable[str]) -> pd.DataFrame:
     meanings = CODEBOOK | _COLUMNS["stimuli"]
-    return pd.DataFrame(
-        [(c, meanings.get(c, msg("From your own file."))) for c in columns],
-        columns=["column", "meaning"],
-    )
+    rows = [(column, meanings.get(column, "From your own file.")) for column in columns]
+    return pd.DataFrame(rows, columns=["column", "meaning"])
 
 
 def methods_paragraph(model: str, stamp: str) -> str:

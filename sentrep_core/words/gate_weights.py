@@ -31,15 +31,16 @@ def _places(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
 
 def character_weights(encoder: MixedEncoder, words: Sequence[str]) -> pd.DataFrame:
     """A row for each character with a vector: its gain in length, and its share of its word."""
-    lengths, gated = [np.empty(0)], [np.empty(0)]
+    lengths = [np.empty(0)]
+    gated = [np.empty(0)]
     for rows in in_parts(words) if words else ():
         parts = encoder.inspect(words[rows])
         lengths.append(parts.characters.norm(dim=1).numpy())
         gated.append((parts.gates * parts.characters).norm(dim=1).numpy())
     places = _places(encoder, words)
-    after = pd.Series(np.concatenate(gated))
-    places["gate_weight"] = after / np.concatenate(lengths)
-    places["share"] = after / after.groupby(places["item"]).transform("sum")
+    gated_lengths = pd.Series(np.concatenate(gated))
+    places["gate_weight"] = gated_lengths / np.concatenate(lengths)
+    places["share"] = gated_lengths / gated_lengths.groupby(places["item"]).transform("sum")
     return places
 
 

@@ -26,15 +26,17 @@ def splits() -> pd.DataFrame:
 @cache
 def _lookup() -> tuple[dict[str, int], Floats]:
     """The last row is for what is missing."""
-    words, boundaries = (splits().index.get_level_values(level).tolist() for level in (0, 1))
+    words = splits().index.get_level_values("word").tolist()
+    boundaries = splits().index.get_level_values("boundary").tolist()
     keys = map("{}{}".format, words, boundaries)
-    return dict(zip(keys, count())), np.vstack([splits().to_numpy(float), [np.nan] * 3])
+    rows = dict(zip(keys, count()))
+    return rows, np.vstack([splits().to_numpy(float), np.full(3, np.nan)])
 
 
 def gloss_agreement(words: Sequence[str], boundaries: Sequence[int]) -> Floats:
     """[words, 3], NaN where the dictionary lacks a gloss."""
     rows, values = _lookup()
-    keys = (f"{word}{at}" for word, at in zip(words, boundaries, strict=True))
+    keys = (f"{word}{boundary}" for word, boundary in zip(words, boundaries, strict=True))
     return values[[rows.get(key, -1) for key in keys]]
 
 

@@ -15,9 +15,9 @@ from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.metrics import spearman
+from sentrep_core.words.forms import parse_word
 from sentrep_core.words.gate_weights import character_weights, contributions, side_gates
 from sentrep_core.words.lexicon import look_up, shipped
-from sentrep_core.words.table import parse_word
 
 if TYPE_CHECKING:
     from sentrep_core.models.mixed import MixedEncoder
@@ -51,13 +51,13 @@ def lexicon_ratings() -> pd.DataFrame:
 
 def as_guide(ratings: pd.DataFrame, characters: Container[str], name: str) -> pd.DataFrame:
     """From ratings on any scale. Those of a word and of its parts fill in for each other."""
-    is_usable = [all(c in characters for c in form) for form in ratings["form"]]
-    guide = ratings[(ratings["boundary"] > 0) & np.array(is_usable, bool)].dropna(
-        subset=_RATINGS, how="all"
-    )
+    is_usable = [all(character in characters for character in form) for form in ratings["form"]]
+    guide = ratings[(ratings["boundary"] > 0) & np.array(is_usable, bool)]
+    guide = guide.dropna(subset=_RATINGS, how="all")
     guide = guide.groupby(["form", "boundary"], as_index=False).mean().drop_duplicates("form")
     for columns in (["whole"], ["c1", "c2"]):
-        low, high = guide[columns].min().min(), guide[columns].max().max()
+        low = guide[columns].min().min()
+        high = guide[columns].max().max()
         guide[columns] = (guide[columns] - low) / (high - low)
     guide["whole"] = guide["whole"].fillna(guide[["c1", "c2"]].mean(axis=1))
     guide = guide.fillna({"c1": guide["whole"], "c2": guide["whole"]}).dropna()
@@ -74,51 +74,57 @@ def as_guide(ratings: pd.DataFrame, characters: Container[str], name: str) -> pd
     return guide.assign(is_kept_out=guide["form"].map(is_kept_out)).reset_index(drop=True)
 
 
-def own_guide(given: Input, characters: Container[str]) -> tuple[pd.DataFrame, str]:
-    """From ratings of words, of their constituents, or both. With a note on how they were read."""
-    numeric, name = given.numeric_columns, given.table.name
+def _given_ratings(given: Input) -> tuple[pd.DataFrame, list[str]]:
+    """By the word as it was typed, with the headings of the columns that were used."""
+    numeric = given.numeric_columns
     columns = {side: by_heading(numeric, f"{side}_rating") for side in ("c1", "c2")}
     if any(columns.values()):
         columns["whole"] = given.columns.get("rating") or by_heading(numeric, "rating")
         used = {role: column for role, column in columns.items() if column}
         ratings = pd.DataFrame({role: given.numbers(column) for role, column in used.items()})
-        ratings.index, headings = pd.Index(given.cells("word")), list(used.values())
-    elif (layout := likely_layout(given)).is_time:
+        ratings.index = pd.Index(given.cells("word"))
+        return ratings, list(used.values())
+    layout = likely_layout(given)
+    if layout.is_time:
         raise InputError(
-            msg("{name} holds reaction times, and a guide needs transparency ratings.", name=name)
+            msg(
+                "{name} holds reaction times, and a guide needs transparency ratings.",
+                name=given.table.name,
+            )
         )
-    else:
-        ratings, headings = by_rater(given, layout).mean(axis=1).to_frame("whole"), layout.values
-    forms, boundaries, _ = zip(*map(parse_word, ratings.index.tolist() or [""]), strict=True)
-    places = look_up(forms, boundaries)[["form", "boundary"]]
-    ratings = ratings.reindex(columns=["whole", "c1", "c2"]).reset_index(drop=True)
-    guide = as_guide(places.join(ratings), characters, name)
-    return guide, (
-        msg(
-            "The guide is {headings} of {name}, where higher is more transparent. It has "
-            "{count:,} usable words of {count2:,}, and {count3:,} are kept out to check the gate "
-            "on.",
-            headings=", ".join(headings),
-            name=name,
-            count=len(guide),
-            count2=len(set(forms)),
-            count3=guide["is_kept_out"].sum(),
-        )
+    return by_rater(given, layout).mean(axis=1).to_frame("whole"), layout.values
+
+
+def own_guide(given: Input, characters: Container[str]) -> tuple[pd.DataFrame, str]:
+    """From ratings of words, of their constituents, or both. With a note on how they were read."""
+    ratings, headings = _given_ratings(given)
+    words = [parse_word(word) for word in ratings.index.tolist() or [""]]
+    forms = [word.form for word in words]
+    splits = look_up(forms, [word.boundary for word in words])[["form", "boundary"]]
+    ratings = ratings.reindex(columns=_RATINGS).reset_index(drop=True)
+    guide = as_guide(splits.join(ratings), characters, given.table.name)
+    note = msg(
+        "The guide is {headings} of {name}, where higher is more transparent. It has {usable:,} "
+        "usable words of {total:,}, and {kept_out:,} are kept out to check the gate on.",
+        headings=", ".join(headings),
+        name=given.table.name,
+        usable=len(guide),
+        total=len(set(forms)),
+        kept_out=guide["is_kept_out"].sum(),
     )
+    return guide, note
 
 
 def agreement_with(encoder: MixedEncoder, ratings: pd.DataFrame) -> dict[str, float]:
     """Spearman of the gate weights with c1 and c2, and of the contribution ratio with whole."""
     forms = ratings["form"].tolist()
     gates = side_gates(character_weights(encoder, forms), ratings["boundary"].tolist())
+    side_ratings = ratings[["c1", "c2"]]
+    ratios = contributions(encoder, forms)["contribution_ratio"]
     return {
         "words": len(forms),
-        "gate_spearman": spearman(
-            gates.to_numpy().ravel(), ratings[["c1", "c2"]].to_numpy().ravel()
-        ),
-        "ratio_spearman": spearman(
-            contributions(encoder, forms)["contribution_ratio"], ratings["whole"]
-        ),
+        "gate_spearman": spearman(gates.to_numpy().ravel(), side_ratings.to_numpy().ravel()),
+        "ratio_spearman": spearman(ratios, ratings["whole"]),
     }
 
 

@@ -31,6 +31,8 @@ STRUCTURES = {
 }
 SCORES = ["score", "c1_score", "c2_score"]
 RATINGS = ["predictability", "c1_rating", "c2_rating"]
+OPAQUE_BELOW = 2.5
+"""A rating under this says that the parts lend little or no meaning."""
 PARTS = ("", "c1_", "c2_")
 USUAL_BOUNDARY = -1
 """As a boundary: wherever the lexicon puts it. 0 is for a word that has none."""
@@ -61,7 +63,10 @@ def _rough() -> RoughEstimator:
 
 def _counts(forms: Sequence[str]) -> dict[str, float]:
     """Of the dictionary words that these begin or end with."""
-    parts = {part for f in forms for at in range(1, len(f)) for part in (f[:at], f[at:])}
+    parts = set()
+    for form in forms:
+        for boundary in range(1, len(form)):
+            parts.update((form[:boundary], form[boundary:]))
     words = shipped()[["english", "count"]].reindex(list(parts))
     return words["count"][words["english"].fillna("") != ""].fillna(0).to_dict()  # type: ignore[return-value]
 
@@ -72,13 +77,19 @@ def likely_boundary(word: str, counts: Mapping[str, float]) -> int:
     `counts` has the dictionary's words and no others.
     """
 
-    def merit(at: int) -> tuple[bool, int, float]:
-        longer = [part for part in (word[:at], word[at:]) if len(part) > 1]
-        common = sum(log(1 + counts.get(part, 0)) for part in longer)
-        lean = _TWO_PLUS_ONE * (2 * at > len(word))
-        return all(part in counts for part in longer), -abs(len(word) - 2 * at), common + lean
+    if len(word) <= 2:
+        return 1
 
-    return 1 if len(word) <= 2 else max(range(1, len(word)), key=merit)
+    def merit(boundary: int) -> tuple[bool, int, float]:
+        longer = [part for part in (word[:boundary], word[boundary:]) if len(part) > 1]
+        are_words = all(part in counts for part in longer)
+        off_centre = abs(len(word) - 2 * boundary)
+        commonness = sum(log(1 + counts.get(part, 0)) for part in longer)
+        if 2 * boundary > len(word):
+            commonness += _TWO_PLUS_ONE
+        return are_words, -off_centre, commonness
+
+    return max(range(1, len(word)), key=merit)
 
 
 def usual_boundaries(forms: Sequence[str]) -> list[int]:
@@ -90,56 +101,93 @@ def _reference(is_whole: bool) -> np.ndarray:
     """The rated two-character words' scores, sorted. The two constituents share one scale."""
     table = shipped()
     is_rated = ((table["basis"] == "rated") & (table.index.str.len() == 2)).to_numpy()
-    return np.sort(table[SCORES[:1] if is_whole else SCORES[1:]].to_numpy()[is_rated].ravel())
+    columns = ["score"] if is_whole else ["c1_score", "c2_score"]
+    return np.sort(table[columns].to_numpy()[is_rated].ravel())
+
+
+def _interval(
+    scores: np.ndarray, bases: "pd.Series[str]", is_whole: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """On the rubric's scale. Each basis has its own measured width at each level."""
+    low = scores.copy()
+    high = scores.copy()
+    for basis, curves in about_lexicon()["intervals"].items():
+        chosen = (bases == basis).to_numpy()
+        levels, lows, highs = curves["whole" if is_whole else "constituent"]
+        low[chosen] = np.interp(scores[chosen], levels, lows)
+        high[chosen] = np.interp(scores[chosen], levels, highs)
+    return np.minimum(low, scores), np.maximum(high, scores)
 
 
 def standardised(rows: pd.DataFrame) -> pd.DataFrame:
     """Each score in standard deviations, with its percentile and its interval."""
     columns = {}
-    for part, name in zip(PARTS, SCORES, strict=True):
-        scores, reference = rows[name].to_numpy(float), _reference(not part)
-        low, high, basis = scores.copy(), scores.copy(), rows[f"{part and 'side_'}basis"]
-        for kind, curves in about_lexicon()["intervals"].items():
-            chosen = (basis == kind).to_numpy()
-            levels, lows, highs = curves["constituent" if part else "whole"]
-            low[chosen] = np.interp(scores[chosen], levels, lows)
-            high[chosen] = np.interp(scores[chosen], levels, highs)
-        ends = {"": scores, "_low": np.minimum(low, scores), "_high": np.maximum(high, scores)}
-        for end, values in ends.items():
-            columns[f"{part}transparency{end}"] = (values - reference.mean()) / reference.std()
+    for part in PARTS:
+        is_whole = part == ""
+        scores = rows[f"{part}score"].to_numpy(float)
+        reference = _reference(is_whole)
+        low, high = _interval(scores, rows["basis" if is_whole else "side_basis"], is_whole)
+        for suffix, values in (("", scores), ("_low", low), ("_high", high)):
+            columns[f"{part}transparency{suffix}"] = (values - reference.mean()) / reference.std()
         below = 100 * np.searchsorted(reference, scores) / len(reference)
         columns[f"{part}percentile"] = np.where(np.isnan(scores), np.nan, below)
     return pd.DataFrame(columns, rows.index)
 
 
+def _settled_boundaries(forms: Sequence[str], asked: np.ndarray, listed: np.ndarray) -> np.ndarray:
+    """The boundary that was asked for, or else the lexicon's, or else the likeliest."""
+    boundaries = np.where(asked == USUAL_BOUNDARY, listed, asked)
+    unsplit = np.flatnonzero((asked == USUAL_BOUNDARY) & (listed == 0)).tolist()
+    if unsplit:
+        unsplit_forms = [forms[row] for row in unsplit]
+        counts = _counts(unsplit_forms)
+        boundaries[unsplit] = [likely_boundary(form, counts) for form in unsplit_forms]
+    return boundaries
+
+
+def _add_constituents(rows: pd.DataFrame) -> None:
+    splits = list(zip(rows["form"].tolist(), rows["boundary"].tolist(), strict=True))
+    firsts = [form[:boundary] for form, boundary in splits]
+    seconds = [form[boundary:] if boundary else "" for form, boundary in splits]
+    rows["c1"] = pd.Series(firsts, dtype="str")
+    rows["c2"] = pd.Series(seconds, dtype="str")
+    rows["strokes"] = strokes(rows["form"])
+    rows["c1_strokes"] = strokes(rows["c1"])
+    rows["c2_strokes"] = strokes(rows["c2"])
+
+
+def _add_rough_estimates(rows: pd.DataFrame, listed: np.ndarray) -> None:
+    """For the constituents at a new boundary, and for the whole of a word that had none."""
+    is_new_split = (rows["boundary"] > 0) & (rows["boundary"] != listed)
+    # A word with a letter in it has no strokes, and no rated constituents either.
+    has_rough_sides = is_new_split & ((listed > 0) | rows["strokes"].notna())
+    if not has_rough_sides.any():
+        return
+    rough = _rough().estimate(rows["c1"][has_rough_sides], rows["c2"][has_rough_sides])
+    of_sides = ["c1_score", "c2_score", "c1_rating", "c2_rating"]
+    rows.loc[has_rough_sides, of_sides] = rough[of_sides]
+    rows.loc[has_rough_sides, "side_basis"] = "rough"
+    is_all_rough = has_rough_sides & (listed == 0)
+    of_whole = ["score", "predictability", "word_structure"]
+    rows.loc[is_all_rough, of_whole] = rough[of_whole]
+    rows.loc[is_all_rough, "basis"] = "rough"
+
+
 def look_up(forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
     """A row a form. A word or a boundary that the lexicon lacks gets a rough estimate."""
     rows = shipped().reindex(pd.Index(list(forms), dtype="str", name="form")).reset_index()
-    asked = np.array(boundaries, int)
-    is_new, usual = rows["basis"].isna().to_numpy(), rows["boundary"].fillna(0).to_numpy(int)
-    places = np.where(asked == USUAL_BOUNDARY, usual, asked)
+    is_new = rows["basis"].isna().to_numpy()
     if is_new.any():
-        new = unlisted_facts(rows["form"][is_new].tolist(), shipped())
-        rows.loc[is_new, FACTS] = new.set_axis(rows.index[is_new])
-    unsplit = np.flatnonzero((usual == 0) & (asked == USUAL_BOUNDARY)).tolist()
-    counts = _counts([forms[at] for at in unsplit]) if unsplit else {}
-    places[unsplit] = [likely_boundary(forms[at], counts) for at in unsplit]
-    splits = list(zip(forms, places.tolist(), strict=True))
-    rows["c1"] = pd.Series([form[:at] for form, at in splits], dtype="str")
-    rows["c2"] = pd.Series([form[at:] if at else "" for form, at in splits], dtype="str")
-    rows = rows.assign(boundary=places, side_basis=rows["basis"])
-    for part in PARTS:
-        rows[f"{part}strokes"] = strokes(rows[part[:2] or "form"])
-    rows.loc[places == 0, SCORES + RATINGS] = np.nan
-    # A word with a letter in it has no strokes, and no rated constituents either.
-    if (
-        is_rough := (places != usual) & (places > 0) & ((usual > 0) | rows["strokes"].notna())
-    ).any():
-        rough = _rough().estimate(rows["c1"][is_rough], rows["c2"][is_rough])
-        sides, whole = [*SCORES[1:], *RATINGS[1:]], ["score", "predictability", "word_structure"]
-        rows.loc[is_rough, sides], rows.loc[is_rough, "side_basis"] = rough[sides], "rough"
-        is_rough &= usual == 0
-        rows.loc[is_rough, whole], rows.loc[is_rough, "basis"] = rough[whole], "rough"
+        facts = unlisted_facts(rows["form"][is_new].tolist(), shipped())
+        rows.loc[is_new, FACTS] = facts.set_axis(rows.index[is_new])
+
+    listed = rows["boundary"].fillna(0).to_numpy(int)
+    rows["boundary"] = _settled_boundaries(forms, np.array(boundaries, int), listed)
+    _add_constituents(rows)
+    rows["side_basis"] = rows["basis"]
+    rows.loc[rows["boundary"] == 0, SCORES + RATINGS] = np.nan
+    _add_rough_estimates(rows, listed)
+
     is_scored = rows["score"].notna()
     rows["basis"] = rows["basis"].where(is_scored, "")
     rows["score_source"] = rows["basis"].replace("rough", "estimated")

@@ -20,11 +20,12 @@ from sentrep_core.progress import Progress, chunks, no_progress
 from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary
 from sentrep_core.words import lexicon
+from sentrep_core.words.forms import as_written
 from sentrep_core.words.formula import DictionaryScorer
 from sentrep_core.words.gate_weights import side_gates
 from sentrep_core.words.model_measures import GATE_COLUMNS, family_sizes, model_measures
 from sentrep_core.words.space import WordSpace
-from sentrep_core.words.table import as_written, word_table
+from sentrep_core.words.table import word_table
 
 if TYPE_CHECKING:
     from sentrep_core.models.mixed import MixedEncoder
@@ -69,8 +70,8 @@ class WordMeasures:
         """For every word that the model or the lexicon knows."""
         base = self._base.stored if self._base else None
         if base is None:
-            met = self._load_encoder().training_counts
-            known = [*self.space.vocabulary.words, *lexicon.shipped().index, *met]
+            trained = self._load_encoder().training_counts
+            known = [*self.space.vocabulary.words, *lexicon.shipped().index, *trained]
             forms = list(dict.fromkeys(known))
         else:
             forms = base.index.tolist()
@@ -142,9 +143,9 @@ class WordMeasures:
             )
             parts.append(measured.set_axis(new.index))
         if is_split_elsewhere.any():
-            other = asked[is_split_elsewhere]
-            measured = self.computed(other["form"].tolist(), other["boundary"].tolist())
-            parts.append(measured.set_axis(other.index))
+            resplit = asked[is_split_elsewhere]
+            measured = self.computed(resplit["form"].tolist(), resplit["boundary"].tolist())
+            parts.append(measured.set_axis(resplit.index))
         return pd.concat(parts).sort_index()
 
     def _cache_file(self) -> Path:

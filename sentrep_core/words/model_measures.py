@@ -31,12 +31,14 @@ _UNKNOWN = "\0"  # No word has it, so a character beside it is in an unknown wor
 def family_sizes(
     vocabulary: Vocabulary, forms: Sequence[str], boundaries: Sequence[int]
 ) -> pd.DataFrame:
-    sizes = [
-        (vocabulary.family_size(form[:at]), vocabulary.family_size(form[at:]))
-        if at
-        else (None, None)
-        for form, at in zip(forms, boundaries, strict=True)
-    ]
+    sizes: list[tuple[float, float]] = []
+    for form, boundary in zip(forms, boundaries, strict=True):
+        if boundary:
+            first = vocabulary.family_size(form[:boundary])
+            second = vocabulary.family_size(form[boundary:])
+            sizes.append((first, second))
+        else:
+            sizes.append((np.nan, np.nan))
     return pd.DataFrame(sizes, columns=["c1_family", "c2_family"], dtype=float)
 
 
@@ -45,14 +47,14 @@ def model_measures(
 ) -> pd.DataFrame:
     """`unknown_gate` is a character's gate weight in any word that has no atomic vector."""
     vocabulary = scorer.space.vocabulary
-    forms = list(map(scorer.space.spelling, forms)) if scorer.space.keeps_script else forms
-    measures = scorer.measures(
-        [f * bool(at) for f, at in zip(forms, boundaries, strict=True)], boundaries
-    )
-    alone = [form + _UNKNOWN if len(form) == 1 else "" for form in forms]
-    weights, unknown = (
-        character_weights(encoder, w if encoder.has_gate else []) for w in (forms, alone)
-    )
+    if scorer.space.keeps_script:
+        forms = list(map(scorer.space.spelling, forms))
+    compounds = [form if boundary else "" for form, boundary in zip(forms, boundaries, strict=True)]
+    measures = scorer.measures(compounds, boundaries)
+    gated = forms if encoder.has_gate else []
+    weights = character_weights(encoder, gated)
+    in_unknown_words = [form + _UNKNOWN if len(form) == 1 else "" for form in gated]
+    unknown = character_weights(encoder, in_unknown_words)
     parts = [
         measures,
         scorer.scores(measures),

@@ -7,34 +7,50 @@ import pandas as pd
 
 _PRIOR_WORDS = 2.0
 """A constituent's own words are averaged with so many typical ones."""
+_LONGEST_CONSTITUENT = 3
 
 
 class RoughEstimator:
+    """A longer constituent is met too seldom, so its last character stands in for it."""
+
     def __init__(self, rated: pd.DataFrame, columns: Sequence[str]) -> None:
         """`rated` is by form. Names are left out, since a made-up compound is meant to be read."""
         rated = rated[~rated["flags"].str.contains("name")]
-        forms, kinds = (
-            rated.index.tolist(),
-            pd.get_dummies(rated["word_structure"].to_numpy(object)),
-        )
+        self.columns = list(columns)
+        structures = pd.get_dummies(rated["word_structure"].to_numpy(object))
         values = pd.DataFrame(
-            np.hstack([rated[list(columns)], kinds], dtype=float), columns=[*columns, *kinds]
+            np.hstack([rated[self.columns], structures], dtype=float),
+            columns=[*columns, *structures],
         )
-        self.columns, self.typical, self.sides = list(columns), values.mean(), []
-        firsts = [form[at - 1] for form, at in zip(forms, rated["boundary"].tolist(), strict=True)]
-        # A longer constituent is met too seldom, so its last character stands in.
-        for lasts in (firsts, [form[-1] for form in forms]):
-            groups = values.groupby(np.frombuffer("".join(lasts).encode("utf-32-le"), np.uint32))
-            sums = groups.sum() + _PRIOR_WORDS * self.typical
-            self.sides.append(sums.div(groups.size() + _PRIOR_WORDS, axis=0).rename(index=chr))
+        self.typical = values.mean()
+        forms = rated.index.tolist()
+        splits = zip(forms, rated["boundary"].tolist(), strict=True)
+        self._as_first = self._means(values, [form[boundary - 1] for form, boundary in splits])
+        self._as_second = self._means(values, [form[-1] for form in forms])
+        self._known = {*self._as_first.index.tolist(), *self._as_second.index.tolist()}
+
+    def _means(self, values: pd.DataFrame, characters: list[str]) -> pd.DataFrame:
+        """By character, drawn towards the typical word."""
+        # Numbers are much quicker to group by than texts.
+        code_points = np.frombuffer("".join(characters).encode("utf-32-le"), np.uint32)
+        groups = values.groupby(code_points)
+        sums = groups.sum() + _PRIOR_WORDS * self.typical
+        return sums.div(groups.size() + _PRIOR_WORDS, axis=0).rename(index=chr)
+
+    def _expected(self, means: pd.DataFrame, parts: "pd.Series[str]") -> pd.DataFrame:
+        values = means.reindex(parts.str[-1]).set_axis(parts.index).fillna(self.typical)
+        is_known = [
+            len(part) <= _LONGEST_CONSTITUENT
+            and part[:1] in self._known
+            and part[-1:] in self._known
+            for part in parts.tolist()
+        ]
+        return values.where(pd.Series(is_known, parts.index))
 
     def estimate(self, first: "pd.Series[str]", second: "pd.Series[str]") -> pd.DataFrame:
         """NaN where a constituent is in no rated word, or is too long to be one."""
-        known, means = {c for side in self.sides for c in side.index.tolist()}, []
-        for side, parts in zip(self.sides, (first, second), strict=True):
-            values = side.reindex(parts.str[-1]).set_axis(parts.index).fillna(self.typical)
-            is_known = [len(p) <= 3 and p[:1] in known and p[-1:] in known for p in parts.tolist()]
-            means.append(values.where(pd.Series(is_known, parts.index)))
-        scores = (means[0] + means[1] - self.typical)[self.columns].clip(0, 9)
-        chances = (means[0] * means[1] / self.typical).drop(columns=self.columns)
+        by_first = self._expected(self._as_first, first)
+        by_second = self._expected(self._as_second, second)
+        scores = (by_first + by_second - self.typical)[self.columns].clip(0, 9)
+        chances = (by_first * by_second / self.typical).drop(columns=self.columns)
         return scores.assign(word_structure=chances.fillna(0).idxmax(axis=1))

@@ -18,21 +18,26 @@ def _by_cluster(space: WordSpace, family: list[str], most: int) -> dict[str, lis
     from sklearn.cluster import KMeans
 
     labels = [0] * len(family)
-    if (count := min(most, len(family) // 2)) > 1:
+    count = min(most, len(family) // 2)
+    if count > 1:
         labels = KMeans(count, n_init=3, random_state=0).fit_predict(space.vectors(family)).tolist()
     groups: dict[int, list[str]] = {}
     for word, label in zip(family, labels, strict=True):
         groups.setdefault(label, []).append(word)
-    return {msg("as in {words}", words=words[0]): words for words in groups.values()}
+    return {msg("as in {word}", word=words[0]): words for words in groups.values()}
 
 
 def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:
     """Each word takes the sense whose English is nearest to its own."""
-    phrases, senses = dictionary.phrases(normalise(character)), word_senses()
+    phrases = dictionary.phrases(normalise(character))
+    senses = word_senses()
     groups: dict[str, list[str]] = {}
     for word in family:
         heads = senses.get(normalise(word))
-        if heads is not None and 0 <= (head := heads[word.index(character)]) < len(phrases):
+        if heads is None:
+            continue
+        head = heads[word.index(character)]
+        if 0 <= head < len(phrases):
             groups.setdefault(phrases[head], []).append(word)
     return groups
 
@@ -42,20 +47,21 @@ def character_senses(
 ) -> dict[str, list[str]]:
     """Each sense's label and words, the largest first. `most` is for the cluster method."""
     family = space.vocabulary.families.get(character, [])
-    groups = (
-        _by_cluster(space, family, most)
-        if method == "cluster"
-        else _by_translation(character, family)
-    )
+    if method == "cluster":
+        groups = _by_cluster(space, family, most)
+    else:
+        groups = _by_translation(character, family)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
 def sense_table(space: WordSpace, senses: dict[str, list[str]]) -> pd.DataFrame:
     rows = []
-    for label, words in senses.items():
+    for words in senses.values():
         near = space.neighbours(space.vectors(words).mean(axis=0), 6)["word"]
-        rows.append((label, len(words), " ".join(words[:8]), " ".join(near)))
-    return pd.DataFrame(rows, columns=["sense", "words", "commonest", "nearest_words"])
+        rows.append((len(words), " ".join(words[:8]), " ".join(near)))
+    table = pd.DataFrame(rows, columns=["words", "commonest", "nearest_words"])
+    table.insert(0, "sense", pd.Series(list(senses), dtype=object))  # A label may be a message.
+    return table
 
 
 def prototypes(space: WordSpace, method: SenseMethod, most: int) -> dict[str, list[list[str]]]:
