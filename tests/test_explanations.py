@@ -119,3 +119,30 @@ def test_a_map_keeps_a_words_three_vectors_and_drops_the_unreadable(mixed):
     )
     nearest = ["atomic", "compositional", "final"][(three.vectors[:3] @ points.vectors[0]).argmax()]
     assert points.as_words and three.items.set_index("item")["nearest_to"]["老虎"] == nearest
+
+
+def test_detectors_are_ordered_by_where_they_peak(glyph):
+    explanation = highlights.explain_text(glyph.network, "考研复试名单下周公布")
+    n, directions = next(iter(explanation.directions.items()))
+    ordered = explanation.detectors_by_peak(n, "forward")
+    assert len(ordered) == directions.count("forward")
+    activations = explanation.activations[n][:, ordered["detector"]]
+    assert (np.diff(activations.argmax(axis=0)) >= 0).all()
+    assert ordered["fires"].tolist() == activations.any(axis=0).tolist()
+
+
+def test_a_search_finds_either_script_and_the_shortest_first():
+    items = pd.DataFrame({"item": ["火车站", "花", "火車"]}, index=[4, 7, 9])
+    points = maps.Points(items, np.eye(3))
+    assert points.find("车") == [2, 0]
+    assert points.find("") == []
+
+
+def test_leading_ngrams_are_shown_in_every_topic():
+    by_topic = pd.DataFrame(
+        [("a", 2, "球队", 5, 3.0), ("b", 2, "球队", 1, -1.0), ("b", 2, "考研", 4, 2.0)],
+        columns=["topic", "n", "ngram", "count", "contribution"],
+    ).assign(occurrences=1)
+    leaders = ngrams.top_ngrams(by_topic, 2, 1, "contribution")
+    grid = ngrams.across_topics(by_topic, leaders, "contribution")
+    assert grid.to_dict("index") == {"球队": {"a": 3, "b": 0}, "考研": {"a": 0, "b": 2}}

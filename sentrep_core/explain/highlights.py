@@ -22,6 +22,16 @@ _MINOR = 0.2
 """An n-gram with under this share of the strongest one's contribution decides nothing."""
 
 
+def _window_count(units: Sequence[str], n: int) -> int:
+    """A text shorter than n has one window."""
+    return max(len(units) - n + 1, 1)
+
+
+def spans_of(windows: pd.DataFrame) -> list[tuple[int, int]]:
+    """The start and end of each of these rows of an explanation's `windows`."""
+    return list(zip(windows["start"].tolist(), windows["end"].tolist(), strict=True))
+
+
 @dataclass(frozen=True)
 class TextExplanation:
     units: list[str]
@@ -39,50 +49,58 @@ class TextExplanation:
     note: str
 
     def ngrams(self, n: int) -> list[str]:
-        return [
-            self.gap.join(self.units[at : at + n]) for at in range(max(len(self.units) - n + 1, 1))
-        ]
+        starts = range(_window_count(self.units, n))
+        return [self.gap.join(self.units[start : start + n]) for start in starts]
 
     def by_unit(self) -> Floats:
         """Each window's contribution, spread evenly over its units."""
         shares = np.zeros(len(self.units))
-        for start, end, value in self.windows[["start", "end", "contribution"]].to_numpy():
-            shares[int(start) : int(end)] += value / (end - start)
+        contributions = self.windows["contribution"]
+        for (start, end), contribution in zip(spans_of(self.windows), contributions, strict=True):
+            shares[start:end] += contribution / (end - start)
         return shares
 
     def deciding(self, most: int = 3) -> pd.DataFrame:
         """The windows that do most for the topic and do not overlap."""
         taken: set[int] = set()
         kept: list[int] = []
-        for at, (start, end) in enumerate(
-            zip(self.windows["start"], self.windows["end"], strict=True)
-        ):
+        for row, (start, end) in enumerate(spans_of(self.windows)):
             if len(kept) < most and taken.isdisjoint(range(start, end)):
                 taken.update(range(start, end))
-                kept.append(at)
+                kept.append(row)
         chosen = self.windows.iloc[kept]
         least = max(_MINOR * self.windows["contribution"].max(), 0)
         return chosen[chosen["contribution"] > least].reset_index(drop=True)
 
+    def most_decisive(self, n: int) -> int:
+        """The n-gram detector that does most for the topic, counted from 0."""
+        return int(self.contributions[n].sum(axis=0).argmax())
+
+    def detectors_by_peak(self, n: int, direction: str) -> pd.DataFrame:
+        """The `detector`s of one direction in the order of where they peak, and if each `fires`."""
+        detectors = np.flatnonzero(np.array(self.directions[n]) == direction)
+        activations = self.activations[n][:, detectors]
+        peaks = activations.max(axis=0)
+        order = np.lexsort((-peaks, activations.argmax(axis=0)))
+        return pd.DataFrame({"detector": detectors[order], "fires": peaks[order] > 0})
+
 
 def explain_text(network: Network, text: str, topic: str | None = None) -> TextExplanation:
+    if not text.strip():
+        raise InputError(msg("The text is empty."))
     encoder = network.glyph
     units = encoder.read(text)
     if not units:
-        raise InputError(
-            msg("The font can draw none of this text.")
-            if text.strip()
-            else msg("The text is empty.")
-        )
+        raise InputError(msg("The font can draw none of this text."))
     traced = network.trace([units], [network.labels.index(topic)] if topic else [])
-    directions = {group.span: group.directions for group in encoder.detectors}
-    activations, contributions = (
-        {
-            n: values[0, : max(len(units) - n + 1, 1)]
-            for n, values in zip(directions, maps, strict=True)
-        }
-        for maps in (traced.activations, traced.contributions)
-    )
+    directions = {}
+    activations = {}
+    contributions = {}
+    for index, group in enumerate(encoder.detectors):
+        count = _window_count(units, group.span)
+        directions[group.span] = group.directions
+        activations[group.span] = traced.activations[index][0, :count]
+        contributions[group.span] = traced.contributions[index][0, :count]
     rows = [
         (start, min(start + n, len(units)), encoder.joined(units[start : start + n]), value)
         for n, values in contributions.items()
@@ -90,21 +108,25 @@ def explain_text(network: Network, text: str, topic: str | None = None) -> TextE
     ]
     windows = pd.DataFrame(rows, columns=["start", "end", "ngram", "contribution"])
     return TextExplanation(
-        units,
-        pd.Series(traced.probabilities[0], network.labels),
-        network.labels[traced.topics[0]],
-        activations,
-        contributions,
-        windows.sort_values("contribution", ascending=False, ignore_index=True),
-        directions,
-        encoder.joined(["", ""]),
-        encoder.note(text),
+        units=units,
+        probabilities=pd.Series(traced.probabilities[0], network.labels),
+        topic=network.labels[traced.topics[0]],
+        activations=activations,
+        contributions=contributions,
+        windows=windows.sort_values("contribution", ascending=False, ignore_index=True),
+        directions=directions,
+        gap=encoder.joined(["", ""]),
+        note=encoder.note(text),
     )
 
 
 def blanked(units: Sequence[str], spans: Iterable[tuple[int, int]]) -> list[str]:
-    hidden = {at for start, end in spans for at in range(start, end)}
-    return [BLANK if at in hidden else unit for at, unit in enumerate(units)]
+    hidden = {place for start, end in spans for place in range(start, end)}
+    return [BLANK if place in hidden else unit for place, unit in enumerate(units)]
+
+
+def replaced(units: Sequence[str], place: int, unit: str) -> list[str]:
+    return [*units[:place], unit, *units[place + 1 :]]
 
 
 def topic_probabilities(network: Network, units: Sequence[str]) -> pd.Series[float]:
@@ -119,10 +141,9 @@ def look_alikes(encoder: GlyphEncoder, unit: str, most: int = 8) -> list[str]:
     """The training units whose images are nearest, pixel by pixel."""
     stored = encoder.assets.tensors["bitmaps"].flatten(1).float()
     distances = (stored - stored.new_tensor(encoder.image(unit).ravel())).norm(dim=1)
-    nearest = (
-        encoder.assets.vocab["units"][row] for row in distances.argsort()[: most + 2].tolist()
-    )
-    return [other for other in nearest if other not in (unit, BLANK)][:most]
+    rows = distances.argsort()[: most + 2].tolist()  # Two more, for itself and the blank.
+    nearest = [encoder.assets.vocab["units"][row] for row in rows]
+    return [candidate for candidate in nearest if candidate not in (unit, BLANK)][:most]
 
 
 def pixel_kernel(encoder: GlyphEncoder, n: int, detector: int) -> tuple[Floats, float]:
@@ -132,7 +153,8 @@ def pixel_kernel(encoder: GlyphEncoder, n: int, detector: int) -> tuple[Floats, 
             msg("This model's kernels lie on learned features, so they are not images.")
         )
     detectors = encoder.detectors[encoder.config.sizes.index(n)]
-    kernel, bias = detectors.weight[:, detector].detach(), detectors.bias[detector].detach()
+    kernel = detectors.weight[:, detector].detach()
+    bias = detectors.bias[detector].detach()
     if encoder.config.whiten:
         kernel = kernel @ encoder.whitening.T
         bias = bias - (kernel @ encoder.mean).sum()
@@ -143,7 +165,8 @@ def _random_spans(
     sizes: Sequence[int], length: int, rng: np.random.Generator
 ) -> list[tuple[int, int]]:
     """Spans of these sizes that do not overlap, every arrangement as likely as any other."""
-    pieces = rng.permutation([*sizes, *[0] * (length - sum(sizes))])
+    gaps = [0] * (length - sum(sizes))  # One for each unit that is in no span.
+    pieces = rng.permutation([*sizes, *gaps])
     ends = np.maximum(pieces, 1).cumsum()
     return [(int(end - size), int(end)) for size, end in zip(pieces, ends, strict=True) if size]
 
@@ -152,10 +175,12 @@ def faithfulness(
     network: Network, texts: Sequence[str], top: int = 2, seed: int = 0
 ) -> dict[str, float]:
     """The predicted topic's mean probability: whole, less its top n-grams, less random ones."""
-    rng, variants, topics = np.random.default_rng(seed), [], []
+    rng = np.random.default_rng(seed)
+    variants = []
+    topics = []
     for text in filter(network.encoder.read, texts):
         explanation = explain_text(network, text)
-        spans = list(explanation.deciding(top)[["start", "end"]].itertuples(index=False, name=None))
+        spans = spans_of(explanation.deciding(top))
         chance = _random_spans([end - start for start, end in spans], len(explanation.units), rng)
         variants += [
             explanation.units,

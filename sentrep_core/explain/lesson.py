@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sentrep_core.errors import InputError
-from sentrep_core.explain.highlights import blanked, explain_text, glyph_images, look_alikes
+from sentrep_core.explain.highlights import (
+    blanked,
+    explain_text,
+    glyph_images,
+    look_alikes,
+    replaced,
+    spans_of,
+)
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.glyphs import BLANK, Bitmap
@@ -29,34 +36,78 @@ class Lesson:
     features: Floats  # [units, F]
 
 
+class _Change(NamedTuple):
+    """A headline's units after a change, and the span that changed."""
+
+    units: list[str]
+    start: int
+    end: int
+
+
+def _swap(units: list[str], shares: Floats) -> _Change | None:
+    """Swap the two neighbours that do most for the topic."""
+    places = [place for place in range(len(units) - 1) if units[place] != units[place + 1]]
+    if not places:
+        return None
+    first = max(places, key=lambda place: shares[place] + shares[place + 1])
+    swapped = [*units[:first], units[first + 1], units[first], *units[first + 2 :]]
+    return _Change(swapped, first, first + 2)
+
+
+def _look_alike(network: Network, units: list[str], shares: Floats) -> _Change | None:
+    """Replace the character that does most for the topic, but not by its own other form."""
+    places = [place for place, unit in enumerate(units) if is_han(unit)]
+    if not places:
+        return None
+    strongest = max(places, key=lambda place: shares[place])
+    character = units[strongest]
+    for candidate in look_alikes(network.glyph, character):
+        if is_han(candidate) and to_simplified(candidate) != to_simplified(character):
+            return _Change(replaced(units, strongest, candidate), strongest, strongest + 1)
+    return None
+
+
 def _trials(network: Network, text: str) -> list[dict[str, Any]]:
     explanation = explain_text(network, text)
-    units, shares = explanation.units, explanation.by_unit()
-    start, end = map(int, explanation.windows[["start", "end"]].iloc[0])
-    # The two neighbours that do most for the topic, and the character that does.
-    pairs = [at for at in range(len(units) - 1) if units[at] != units[at + 1]]
-    changes = {"blank": (blanked(units, [(start, end)]), start, end)}
-    if pairs:
-        at = max(pairs, key=lambda at: shares[at] + shares[at + 1])
-        changes["swap"] = ([*units[:at], units[at + 1], units[at], *units[at + 2 :]], at, at + 2)
-    other = to_script(text, "simplified" if is_traditional(text) else "taiwan")
-    changes["script"] = (network.encoder.read(other), 0, len(units))
-    if characters := [at for at, unit in enumerate(units) if is_han(unit)]:
-        at = max(characters, key=shares.__getitem__)
-        alike = look_alikes(network.glyph, units[at])
-        if found := [
-            u for u in alike if is_han(u) and to_simplified(u) != to_simplified(units[at])
-        ]:
-            changes["lookalike"] = ([*units[:at], found[0], *units[at + 1 :]], at, at + 1)
+    units = explanation.units
+    shares = explanation.by_unit()
+    start, end = spans_of(explanation.windows)[0]
+    converted = to_script(text, "simplified" if is_traditional(text) else "taiwan")
+    changes = {
+        "blank": _Change(blanked(units, [(start, end)]), start, end),
+        "swap": _swap(units, shares),
+        "script": _Change(network.encoder.read(converted), 0, len(units)),
+        "lookalike": _look_alike(network, units, shares),
+    }
     return [
-        {"kind": kind, "units": new, "old": "".join(units[a:b]), "new": "".join(new[a:b])}
-        for kind, (new, a, b) in changes.items()
-        if new != units
+        {
+            "kind": kind,
+            "units": change.units,
+            "old": "".join(units[change.start : change.end]),
+            "new": "".join(change.units[change.start : change.end]),
+        }
+        for kind, change in changes.items()
+        if change is not None and change.units != units
     ]
 
 
+def _headline(network: Network, typed: str, number: int) -> dict[str, Any]:
+    all_units = network.encoder.read(typed)
+    text = "".join(all_units[:LONGEST_HEADLINE])
+    units = network.encoder.read(text)
+    if not units:
+        raise InputError(
+            msg("Headline {number} has nothing that the model can draw.", number=number)
+        )
+    note = network.encoder.note(text)
+    if len(all_units) > LONGEST_HEADLINE:
+        note = msg("only the first {count} characters are read", count=LONGEST_HEADLINE)
+    return {"units": units, "trials": _trials(network, text), "note": note}
+
+
 def build_lesson(network: Network, texts: Sequence[str]) -> Lesson:
-    encoder, config = network.glyph, network.glyph.config
+    encoder = network.glyph
+    config = encoder.config
     if config.hidden or config.second_layer or config.pooling != "global" or config.unit == "word":
         raise InputError(
             msg(
@@ -68,24 +119,11 @@ def build_lesson(network: Network, texts: Sequence[str]) -> Lesson:
         raise InputError(
             msg("Give 1 to {most_headlines} headlines, one a line.", most_headlines=MOST_HEADLINES)
         )
-    headlines: list[dict[str, Any]] = []
-    for number, whole in enumerate(texts, start=1):
-        if not encoder.read(text := "".join(encoder.read(whole)[:LONGEST_HEADLINE])):
-            raise InputError(
-                msg("Headline {number} has nothing that the model can draw.", number=number)
-            )
-        is_cut = len(encoder.read(whole)) > LONGEST_HEADLINE
-        note = (
-            msg(
-                "only the first {longest_headline} characters are read",
-                longest_headline=LONGEST_HEADLINE,
-            )
-            if is_cut
-            else encoder.note(text)
-        )
-        headlines.append(
-            {"units": encoder.read(text), "trials": _trials(network, text), "note": note}
-        )
-    shown = (u for line in headlines for one in (line, *line["trials"]) for u in one["units"])
-    units = list(dict.fromkeys([BLANK, *shown]))
+    headlines = [_headline(network, text, number) for number, text in enumerate(texts, start=1)]
+    shown = [BLANK]
+    for headline in headlines:
+        shown += headline["units"]
+        for trial in headline["trials"]:
+            shown += trial["units"]
+    units = list(dict.fromkeys(shown))
     return Lesson(headlines, units, glyph_images(encoder, units), encoder.unit_vectors(units))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.metrics import Floats, unit
 from sentrep_core.models.predictions import classify_texts, summed_notes
 from sentrep_core.progress import Progress, chunks, no_progress
@@ -47,6 +47,15 @@ class Points:
         nearest = np.argsort(-scores, kind="stable")[:most]
         return self.items.iloc[nearest].assign(cosine=scores[nearest])
 
+    def find(self, text: str) -> list[int]:
+        """The places of the items that hold the text, in either script. The shortest come first."""
+        if not text:
+            return []
+        wanted = normalise(text)
+        forms = [normalise(item) for item in self.items["item"]]
+        places = [place for place, form in enumerate(forms) if wanted in form]
+        return sorted(places, key=lambda place: len(forms[place]))
+
 
 def item_vectors(
     encoder: Encoder, items: Sequence[str], as_words: bool, progress: Progress = no_progress
@@ -58,9 +67,49 @@ def item_vectors(
     return unit(np.concatenate([vectors.numpy() for vectors in read]))
 
 
+def _are_words(encoder: Encoder, texts: list[str]) -> bool:
+    """They are taken for sentences if half or more are unknown and longer than four characters."""
+    if not encoder.has_words:
+        return False
+    long_and_unknown = sum(
+        len(text) > 4 and encoder.status(normalise(text)) != KNOWN for text in texts
+    )
+    return 2 * long_and_unknown < len(texts)
+
+
+def _reading_note(encoder: Encoder, texts: list[str], as_words: bool) -> str:
+    if not as_words:
+        return sentences([msg("Each point is a sentence vector."), *summed_notes(encoder, texts)])
+    notes = [msg("Each point is a word vector.")]
+    composed = [text for text in texts if encoder.status(normalise(text)) == COMPOSED]
+    if composed:
+        words = shorten(" ".join(composed), 80)
+        notes.append(msg("Unknown, so built from their characters: {words}", words=words))
+    return sentences(notes)
+
+
+def _described(network: Network, items: pd.DataFrame, as_words: bool) -> pd.DataFrame:
+    """The items, with what there is to colour them by."""
+    items = items.copy()
+    texts = items["item"].tolist()
+    if as_words:
+        forms = [normalise(text) for text in texts]
+        rated = look_up(forms, usual_boundaries(forms)).set_axis(items.index)
+        items["transparency"] = rated["transparency"]
+        vocabulary = network.mixed.vocabulary
+        items["log_frequency"] = np.log10([vocabulary.count(form) + 1 for form in forms])
+    elif all(len(text) == 1 for text in texts):
+        counts = character_counts()
+        items["log_frequency"] = np.log10([counts[to_simplified(text)] or np.nan for text in texts])
+    if network.labels:
+        items["predicted_topic"] = classify_texts(network, texts)["predicted"].to_numpy()
+    return items.dropna(axis=1, how="all")
+
+
 def list_map(network: Network, items: pd.DataFrame, progress: Progress = no_progress) -> Points:
     """With what the model can say of each item. The index says which of them it can read."""
-    encoder, texts = network.encoder, items["item"].tolist()
+    encoder = network.encoder
+    texts = items["item"].tolist()
     if len(items) > MAX_POINTS:
         raise InputError(
             msg(
@@ -69,45 +118,33 @@ def list_map(network: Network, items: pd.DataFrame, progress: Progress = no_prog
                 count=len(items),
             )
         )
-    unknown = [t for t in texts if encoder.has_words and encoder.status(normalise(t)) != KNOWN]
-    as_words = encoder.has_words and 2 * sum(len(text) > 4 for text in unknown) < len(texts)
+    as_words = _are_words(encoder, texts)
     vectors = item_vectors(encoder, texts or [""], as_words, progress)
-    if (readable := np.isfinite(vectors).all(axis=1)).sum() < 3:
+    readable = np.flatnonzero(np.isfinite(vectors).all(axis=1))
+    if len(readable) < 3:
         raise InputError(msg("A map needs three or more items that the model can read."))
-    notes = [msg("Each point is a {value} vector.", value=term("word" if as_words else "sentence"))]
-    if not as_words:
-        notes += summed_notes(encoder, texts)
-    elif composed := [text for text in unknown if encoder.status(normalise(text)) == COMPOSED]:
-        notes.append(
-            msg(
-                "Unknown, so built from their characters: {shorten}",
-                shorten=shorten(" ".join(composed), 80),
-            )
-        )
-    items = items.iloc[np.flatnonzero(readable)].copy()
-    texts = items["item"].tolist()
-    if as_words:
-        forms = [normalise(text) for text in texts]
-        rated = look_up(forms, usual_boundaries(forms)).set_axis(items.index)
-        items["transparency"] = rated["transparency"]
-        items["log_frequency"] = np.log10([network.mixed.vocabulary.count(f) + 1 for f in forms])
-    elif all(len(text) == 1 for text in texts):
-        counts = character_counts()
-        items["log_frequency"] = np.log10([counts[to_simplified(text)] or np.nan for text in texts])
-    if network.labels:
-        items["predicted_topic"] = classify_texts(network, texts)["predicted"].to_numpy()
-    return Points(items.dropna(axis=1, how="all"), vectors[readable], as_words, " ".join(notes))
+    described = _described(network, items.iloc[readable], as_words)
+    return Points(described, vectors[readable], as_words, _reading_note(encoder, texts, as_words))
 
 
 def vocabulary_map(network: Network, most: int = MAX_POINTS) -> Points:
     units = network.encoder.units()
-    return list_map(network, pd.DataFrame({"item": (list(filter(has_han, units)) or units)[:most]}))
+    chinese = [text for text in units if has_han(text)]
+    return list_map(network, pd.DataFrame({"item": (chinese or units)[:most]}))
+
+
+def _position(character: str, word: str) -> str:
+    if word.startswith(character):
+        return "first"
+    return "last" if word.endswith(character) else "inside"
 
 
 def family_map(network: Network, character: str, most: int = 400) -> Points:
-    if len(character := normalise(character).strip()) != 1:
+    character = normalise(character).strip()
+    if len(character) != 1:
         raise InputError(msg("Type one character."))
-    if len(family := network.mixed.vocabulary.families.get(character, [])[:most]) < 3:
+    family = network.mixed.vocabulary.families.get(character, [])[:most]
+    if len(family) < 3:
         raise InputError(
             msg(
                 "{character} is in {count} known words, and a map needs three.",
@@ -115,39 +152,36 @@ def family_map(network: Network, character: str, most: int = 400) -> Points:
                 count=len(family),
             )
         )
-    places = [
-        "first" if w[0] == character else "last" if w[-1] == character else "inside" for w in family
-    ]
-    return list_map(network, pd.DataFrame({"item": family, "position": places}))
+    positions = [_position(character, word) for word in family]
+    return list_map(network, pd.DataFrame({"item": family, "position": positions}))
+
+
+def _why_no_atomic_vector(word: str, form: str) -> str:
+    if not word:
+        return msg("An empty word has no atomic vector in this model.")
+    said = [msg("{word} has no atomic vector in this model.", word=word)]
+    parts = cut(form)
+    if len(parts) > 1:
+        said.append(msg("It reads as {words}.", words=" + ".join(parts)))
+    return sentences(said)
 
 
 def three_vectors(encoder: MixedEncoder, word: str, vocabulary: Points, most: int = 15) -> Points:
     """A word's atomic, compositional and final vectors, then the words nearest to each."""
     form = normalise(word).strip()
     if form not in encoder.vocabulary.rows:
-        parts = (
-            (" " + msg("It reads as {cut}.", cut=" + ".join(cut(form))))
-            if len(cut(form)) > 1
-            else ""
-        )
-        raise InputError(
-            msg(
-                "{word} has no atomic vector in this model.{parts}",
-                word=word or "An empty word",
-                parts=term(parts),
-            )
-        )
-    own = unit(np.concatenate([encoder.unit_vectors([form], part) for part in VECTOR_KINDS]))
+        raise InputError(_why_no_atomic_vector(word, form))
+    vectors = unit(np.concatenate([encoder.unit_vectors([form], part) for part in VECTOR_KINDS]))
     near = pd.concat(
         vocabulary.neighbours(vector, most + 1).assign(nearest_to=kind)
-        for vector, kind in zip(own, VECTOR_KINDS.values(), strict=True)
+        for vector, kind in zip(vectors, VECTOR_KINDS.values(), strict=True)
     )
     near = near[near["item"] != form].sort_values("cosine", ascending=False).drop_duplicates("item")
     kinds = list(VECTOR_KINDS.values())
     heads = pd.DataFrame({"item": [f"{word} ({kind})" for kind in kinds], "nearest_to": kinds})
     items = pd.concat([heads, near[["item", "nearest_to"]]], ignore_index=True)
     rows = vocabulary.items.index.get_indexer(near.index)
-    return Points(items, np.concatenate([own, vocabulary.vectors[rows]]))
+    return Points(items, np.concatenate([vectors, vocabulary.vectors[rows]]))
 
 
 def pca(vectors: Floats) -> Floats:

@@ -10,7 +10,9 @@ import pandas as pd
 
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from sentrep_core.messages import comma_list, msg
+from sentrep_core.metrics import Floats
+from sentrep_core.models.labels import foreign_labels
 from sentrep_core.models.predictions import summed_notes
 from sentrep_core.progress import Progress, no_progress
 from sentrep_core.text import dictionary
@@ -18,12 +20,15 @@ from sentrep_core.text.script import is_han
 from sentrep_core.text.segment import cut, normalise
 
 if TYPE_CHECKING:
+    from sentrep_core.models.encoder import Sentence
+    from sentrep_core.models.glyph import GlyphEncoder
     from sentrep_core.models.network import Network
 
 Ranking = Literal["count", "contribution"]
 STORED_TOP = 50
 _FAVOURITES = 10
 _KEYS = ["topic", "n", "ngram"]
+_GROUPS_BETWEEN_SUMS = 40
 
 
 class NgramTables(NamedTuple):
@@ -34,54 +39,71 @@ class NgramTables(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def _tally(
-    network: Network, sentences: list[Sequence[str]], labels: list[str] | None
-) -> tuple[list[pd.DataFrame], list[pd.DataFrame]]:
-    encoder, numbers = network.glyph, {name: at for at, name in enumerate(network.labels)}
-    traced = network.trace(sentences, [numbers.get(label, -1) for label in labels or ()])
-    predicted = [network.labels[topic] for topic in traced.topics]
-    topics = [given or said for given, said in zip(labels or predicted, predicted, strict=True)]
-    by_topic, by_detector = [], []
-    for group, activations, shares in zip(
-        encoder.detectors, traced.activations, traced.contributions, strict=True
-    ):
+class _Windows(NamedTuple):
+    """The windows of one n in a group of B texts, with K detectors' answers at P places."""
 
-        def ngrams(texts: np.ndarray, starts: np.ndarray, n: int = group.span) -> list[str]:
-            places = zip(texts.ravel().tolist(), starts.ravel().tolist(), strict=True)
-            return [encoder.joined(sentences[text][at : at + n]) for text, at in places]
+    encoder: GlyphEncoder
+    sentences: list[Sentence]
+    n: int
+    activations: Floats  # [B, P, K]
+    contributions: Floats  # [B, P, K]
 
-        strongest, winners = activations.max(axis=1), activations.argmax(axis=1)  # [B, K]
-        contribution, wins = shares.sum(axis=2), np.zeros(activations.shape[:2], int)  # [B, P]
+    def ngrams(self, texts: np.ndarray, starts: np.ndarray) -> list[str]:
+        places = zip(texts.ravel().tolist(), starts.ravel().tolist(), strict=True)
+        joined = self.encoder.joined
+        return [joined(self.sentences[text][start : start + self.n]) for text, start in places]
+
+    def tally(self, topics: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Rows for the two `NgramTables`. `topics` has one for each text."""
+        strongest = self.activations.max(axis=1)  # [B, K]
+        winners = self.activations.argmax(axis=1)  # [B, K]
+        return self._by_topic(topics, strongest, winners), self._by_detector(strongest, winners)
+
+    def _by_topic(self, topics: list[str], strongest: Floats, winners: np.ndarray) -> pd.DataFrame:
+        contribution = self.contributions.sum(axis=2)  # [B, P]
+        wins = np.zeros(contribution.shape, int)
         # A detector that stays silent has no winner.
         np.add.at(wins, (strongest.nonzero()[0], winners[strongest > 0]), 1)
         texts, starts = ((wins > 0) | (contribution != 0)).nonzero()
-        by_topic.append(
-            pd.DataFrame(
-                {
-                    "topic": [topics[text] for text in texts.tolist()],
-                    "n": group.span,
-                    "ngram": ngrams(texts, starts),
-                    "count": wins[texts, starts],
-                    "contribution": contribution[texts, starts].astype(float),
-                    "occurrences": 1,
-                }
-            )
+        return pd.DataFrame(
+            {
+                "topic": [topics[text] for text in texts.tolist()],
+                "n": self.n,
+                "ngram": self.ngrams(texts, starts),
+                "count": wins[texts, starts],
+                "contribution": contribution[texts, starts].astype(float),
+                "occurrences": 1,
+            }
         )
-        rows, detectors = (
-            (-strongest).argsort(axis=0)[:_FAVOURITES],
-            np.arange(activations.shape[2]),
+
+    def _by_detector(self, strongest: Floats, winners: np.ndarray) -> pd.DataFrame:
+        texts = (-strongest).argsort(axis=0)[:_FAVOURITES]
+        detectors = np.arange(strongest.shape[1])
+        return pd.DataFrame(
+            {
+                "n": self.n,
+                "detector": np.tile(detectors + 1, len(texts)),
+                "ngram": self.ngrams(texts, winners[texts, detectors]),
+                "activation": strongest[texts, detectors].ravel(),
+            }
         )
-        by_detector.append(
-            pd.DataFrame(
-                {
-                    "n": group.span,
-                    "detector": np.tile(detectors + 1, len(rows)),
-                    "ngram": ngrams(rows, winners[rows, detectors]),
-                    "activation": strongest[rows, detectors].ravel(),
-                }
-            )
+
+
+def _tally(
+    network: Network, sentences: list[Sentence], labels: list[str]
+) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """For each n. A text with no label has an empty one."""
+    numbers = {name: number for number, name in enumerate(network.labels)}
+    traced = network.trace(sentences, [numbers.get(label, -1) for label in labels])
+    topics = [
+        label or network.labels[topic] for label, topic in zip(labels, traced.topics, strict=True)
+    ]
+    return [
+        _Windows(network.glyph, sentences, group.span, activations, contributions).tally(topics)
+        for group, activations, contributions in zip(
+            network.glyph.detectors, traced.activations, traced.contributions, strict=True
         )
-    return by_topic, by_detector
+    ]
 
 
 def _summed(tallies: list[pd.DataFrame]) -> pd.DataFrame:
@@ -117,7 +139,9 @@ def count_ngrams(
     classes, contributions are to the predicted class.
     """
     encoder = network.glyph
-    sentences: list[Sequence[str]] = [encoder.read(text) for text in texts]
+    if labels is None:
+        labels = [""] * len(texts)
+    sentences: list[Sentence] = [encoder.read(text) for text in texts]
     groups = encoder.by_length(sentences, encoder.inference_units // 2)
     if not groups:
         raise InputError(msg("None of these texts has anything that the model can read."))
@@ -125,45 +149,48 @@ def count_ngrams(
     by_size: list[list[pd.DataFrame]] = [[] for _ in encoder.detectors]
     by_detector: list[pd.DataFrame] = []
     for done, rows in enumerate(groups, start=1):
-        given = None if labels is None else [labels[row] for row in rows]
-        counted, strongest = _tally(network, [sentences[row] for row in rows], given)
-        by_detector += strongest
-        for tallies, tally in zip(by_size, counted, strict=True):
-            tallies.append(tally)
-            if done % 40 == 0:
-                tallies[:] = [_summed(tallies)]
-        if done % 40 == 0:
+        counted = _tally(network, [sentences[row] for row in rows], [labels[row] for row in rows])
+        for tallies, (topic_rows, detector_rows) in zip(by_size, counted, strict=True):
+            tallies.append(topic_rows)
+            by_detector.append(detector_rows)
+        if done % _GROUPS_BETWEEN_SUMS == 0:
+            by_size = [[_summed(tallies)] for tallies in by_size]
             by_detector = [_favourites(by_detector)]
         progress(done, len(groups))
     kept = pd.concat(_leaders(_summed(tallies), top) for tallies in by_size)
     notes = summed_notes(encoder, texts)
     if unread := sum(not sentence for sentence in sentences):
         notes.append(
-            msg("Left out {unread} texts with nothing that the model can read.", unread=unread)
+            msg("Left out {count} texts with nothing that the model can read.", count=unread)
         )
-    if foreign := sorted(set(labels or ()) - {"", *network.labels}):
+    if foreign := foreign_labels(labels, network.labels):
         notes.append(
             msg(
-                "The model has no class {foreign}, so those texts' contributions are to the class "
+                "The model has no class {labels}, so those texts' contributions are to the class "
                 "that it predicts.",
-                foreign=", ".join(foreign[:5]),
+                labels=comma_list(foreign[:5]),
             )
         )
     return NgramTables(kept.sort_values(_KEYS, ignore_index=True), _favourites(by_detector), notes)
 
 
 def ngram_gloss(ngram: str) -> str:
-    """Of its words, or of the word that it is cut from. Character by character would mislead."""
+    """Of its words, or of the word that it is cut from. Character by character would mislead.
+
+    Like the dictionary's glosses, it is English in every language.
+    """
     form = normalise(ngram)
     parts = [form] if dictionary.is_headword(form) else list(filter(is_han, cut(form)))
     words = [word for word in parts if len(word) > 1 and dictionary.is_headword(word)]
-    if not words and is_han(form) and (longer := dictionary.commonest_word_with(form)):
-        return msg(
-            "in {longer}: {short_gloss}", longer=longer, short_gloss=dictionary.short_gloss(longer)
-        )
+    if not words and is_han(form):
+        longer = dictionary.commonest_word_with(form)
+        if longer:
+            return f"in {longer}: {dictionary.short_gloss(longer)}"
     if len(parts) == 1 and dictionary.is_headword(parts[0]):
         words = parts
-    return "; ".join(f"{word}: " * (word != form) + dictionary.short_gloss(word) for word in words)
+    if words == [form]:
+        return dictionary.short_gloss(form)
+    return "; ".join(f"{word}: {dictionary.short_gloss(word)}" for word in words)
 
 
 def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:
@@ -181,7 +208,7 @@ def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") 
             msg(
                 "This model has no {n}-gram detectors. It has n = {sizes}.",
                 n=n,
-                sizes=", ".join(map(str, sizes)),
+                sizes=comma_list(map(str, sizes)),
             )
         )
     rows = by_topic[by_topic["n"] == n].sort_values(
@@ -192,6 +219,14 @@ def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") 
         rank=rows.groupby("topic").cumcount() + 1, gloss=rows["ngram"].map(ngram_gloss)
     )
     return rows[["topic", "ngram", "count", "contribution", "occurrences", "n", "rank", "gloss"]]
+
+
+def across_topics(by_topic: pd.DataFrame, leaders: pd.DataFrame, by: Ranking) -> pd.DataFrame:
+    """A row for each n-gram of `leaders` (from `top_ngrams`), and a column for each topic."""
+    same_size = by_topic[by_topic["n"].isin(leaders["n"])]
+    grid = same_size.pivot(index="ngram", columns="topic", values=by)
+    grid = grid.reindex(index=leaders["ngram"].unique(), columns=leaders["topic"].unique())
+    return grid.fillna(0).clip(lower=0)
 
 
 def in_context(examples: pd.DataFrame, ngram: str, most: int = 12, reach: int = 20) -> pd.DataFrame:

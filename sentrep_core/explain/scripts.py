@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from sentrep_core.text.dictionary import traditional_forms
@@ -18,25 +17,34 @@ _VISIBLE = 64  # Of 255. Smaller changes are antialiasing.
 
 def both_scripts(text: str, standard: Standard = "taiwan") -> tuple[str, str]:
     """The one that the text is written in is the text itself."""
-    return to_simplified(text) if is_traditional(text) else text, to_traditional(text, standard)
+    simplified = to_simplified(text) if is_traditional(text) else text
+    return simplified, to_traditional(text, standard)
 
 
 def compare_glyphs(encoder: GlyphEncoder, simplified: str, traditional: str) -> pd.DataFrame:
     """A row a character. One encoder draws both, so that the font's face is the same."""
     rows = []
-    for one, other in zip(encoder.read(simplified), encoder.read(traditional), strict=True):
-        first, second = encoder.image(one).astype(int), encoder.image(other).astype(int)
-        forms = traditional_forms(one)
+    pairs = zip(encoder.read(simplified), encoder.read(traditional), strict=True)
+    for simplified_unit, traditional_unit in pairs:
+        simplified_image = encoder.image(simplified_unit).astype(int)
+        traditional_image = encoder.image(traditional_unit).astype(int)
+        differs = abs(simplified_image - traditional_image) >= _VISIBLE
+        forms = traditional_forms(simplified_unit)
         rows.append(
             {
-                "simplified": one,
-                "traditional": other,
-                "simplified_ink": first.mean() / 255,
-                "traditional_ink": second.mean() / 255,
-                "differing_pixels": int(np.sum(abs(first - second) >= _VISIBLE)),
+                "simplified": simplified_unit,
+                "traditional": traditional_unit,
+                "simplified_ink": simplified_image.mean() / 255,
+                "traditional_ink": traditional_image.mean() / 255,
+                "differing_pixels": int(differs.sum()),
                 "merges": " ".join(forms) if len(forms) > 1 else "",
             }
         )
-    table = pd.DataFrame(rows)
-    table.attrs["face"] = encoder.assets.vocab["face"]
-    return table
+    return pd.DataFrame(rows)
+
+
+def merged_characters(compared: pd.DataFrame) -> pd.DataFrame:
+    """From `compare_glyphs`: each character that `merges` several, with those that it is here."""
+    merging = compared[compared["merges"] != ""]
+    by_character = merging.groupby(["simplified", "merges"], sort=False)
+    return by_character["traditional"].unique().reset_index()

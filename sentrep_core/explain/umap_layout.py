@@ -12,6 +12,7 @@ import numpy as np
 
 from sentrep_core.errors import InputError
 from sentrep_core.files import read_cached, write_cached
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.paths import home
 
@@ -78,7 +79,8 @@ def umap_coordinates(vectors: Floats, wait: bool = False) -> Floats | None:
         _requests.pop(file, None)  # So that the next call tries again, if it has to.
         if error:
             shutil.rmtree(_compiled_folder(), ignore_errors=True)  # In case that was damaged.
-            raise InputError(f"UMAP failed: {type(error).__name__}: {error}")
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(msg("UMAP failed: {cause}", cause=cause))
         content = file.read_bytes()
     coordinates: Floats = np.load(io.BytesIO(content))
     return coordinates

@@ -39,13 +39,19 @@ class Pooled(nn.Module):
 
     def __init__(self, width: int, config: MixedConfig) -> None:
         super().__init__()
-        kind, self.is_linear = config.composition, config.activation == "linear"
-        self.before = _feed_forward(width, config, False) if kind == "matrix" else nn.Identity()
-        self.after = _feed_forward(width, config, True) if kind == "dan" else nn.Identity()
+        self.is_linear = config.activation == "linear"
+        self.before: nn.Module = nn.Identity()
+        self.after: nn.Module = nn.Identity()
+        if config.composition == "matrix":
+            self.before = _feed_forward(width, config, bias=False)
+        elif config.composition == "dan":
+            self.after = _feed_forward(width, config, bias=True)
 
     def fold(self, words: Tensor) -> Tensor:
         """All that can be done to each word ahead of the mean. `finish` does the rest."""
-        folded: Tensor = self.after(self.before(words)) if self.is_linear else self.before(words)
+        folded: Tensor = self.before(words)
+        if self.is_linear:
+            folded = self.after(folded)
         return folded
 
     def finish(self, means: Tensor) -> Tensor:
@@ -97,4 +103,6 @@ class Recurrent(nn.Module):
 
 
 def build_composition(width: int, config: MixedConfig) -> Pooled | Recurrent:
-    return (Recurrent if config.composition in ("rnn", "lstm") else Pooled)(width, config)
+    if config.composition in ("rnn", "lstm"):
+        return Recurrent(width, config)
+    return Pooled(width, config)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from sentrep_core.config import TrainConfig
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_json, write_whole
-from sentrep_core.messages import msg
+from sentrep_core.messages import comma_list, msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import KNOWN, Token
 
@@ -48,7 +48,7 @@ def pick_device(name: str) -> torch.device:
             msg("Apple's GPU needs PyTorch 2.10 or later. Upgrade it, or use the CPU.")
         )
     if not available.get(name.partition(":")[0]):
-        usable = ", ".join(kind for kind, present in available.items() if present)
+        usable = comma_list(kind for kind, present in available.items() if present)
         raise InputError(
             msg(
                 "This computer has no device called {name}. Use auto or {usable}.",
@@ -161,7 +161,8 @@ class Encoder(nn.Module, ABC):
     def by_length(self, sentences: Sequence[Sentence], units: int) -> list[list[int]]:
         """The non-empty sentences in groups of like length, each of about `units` padded units."""
         lengths = list(map(self.size, sentences))
-        order = sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__)
+        order = [row for row, length in enumerate(lengths) if length]
+        order.sort(key=lengths.__getitem__)
         groups = []
         while order:
             size = max(1, units // lengths[order[-1]])

@@ -22,10 +22,10 @@ class FoldedTable:
         """The sum of each text's rows, and how many those were."""
         is_mark = rows < 0
         marks = np.flatnonzero(is_mark)
-        bounds = np.append(0, (marks - np.arange(len(marks)))[rows[marks] == bulk.ENDS])
-        tokens, offsets = (
-            torch.from_numpy(a).to(self.vectors.device) for a in (rows[~is_mark], bounds)
-        )
+        tokens_before_mark = marks - np.arange(len(marks))
+        bounds = np.append(0, tokens_before_mark[rows[marks] == bulk.ENDS])
+        tokens = torch.from_numpy(rows[~is_mark]).to(self.vectors.device)
+        offsets = torch.from_numpy(bounds).to(self.vectors.device)
         sums = F.embedding_bag(tokens, self.vectors, offsets, mode="sum", include_last_offset=True)
         return sums, offsets.diff()[:, None]
 
@@ -41,20 +41,26 @@ class Folded:
     """Gated characters are summed, and others averaged."""
 
     def encode(self, texts: Sequence[str]) -> Tensor:
-        lookup = self.known.lookup
-        rows, unknown = (
-            (lookup.characters(texts), []) if self.is_by_character else lookup.words(texts)
-        )
+        unknown: list[str] = []
+        if self.is_by_character:
+            rows = self.known.lookup.characters(texts)
+        else:
+            rows, unknown = self.known.lookup.words(texts)
         sums, sizes = self.known.sums(rows)
-        if unknown and (characters := self.in_unknown_words):
-            places, distinct = pd.factorize(np.array(unknown, object))
-            composed, lengths = characters.sums(characters.lookup.characters(distinct.tolist()))
-            composed = self.composition.fold(composed if self.is_gated else composed / lengths)
-            owners = np.flatnonzero(rows == bulk.ENDS).searchsorted(
-                np.flatnonzero(rows == bulk.UNKNOWN)
-            )
-            is_read = lengths.cpu().numpy()[places, 0] > 0
-            owned, used = (torch.from_numpy(a[is_read]).to(sums.device) for a in (owners, places))
-            sums.index_add_(0, owned, composed.index_select(0, used))
-            sizes += owned.bincount(minlength=len(texts))[:, None]
+        if unknown and self.in_unknown_words:
+            # Each distinct unknown word is composed once, then added to every text that has it.
+            word_rows, distinct = pd.factorize(np.array(unknown, object))
+            composed, lengths = self._compose(self.in_unknown_words, distinct.tolist())
+            text_ends = np.flatnonzero(rows == bulk.ENDS)
+            text_rows = text_ends.searchsorted(np.flatnonzero(rows == bulk.UNKNOWN))
+            is_read = lengths.cpu().numpy()[word_rows, 0] > 0
+            in_texts = torch.from_numpy(text_rows[is_read]).to(sums.device)
+            words = torch.from_numpy(word_rows[is_read]).to(sums.device)
+            sums.index_add_(0, in_texts, composed.index_select(0, words))
+            sizes += in_texts.bincount(minlength=len(texts))[:, None]
         return self.composition.finish(sums.div_(sizes)).cpu()  # No words give 0 / 0, or NaN.
+
+    def _compose(self, characters: FoldedTable, words: list[str]) -> tuple[Tensor, Tensor]:
+        """The vectors of unknown words, and how many characters of each could be read."""
+        sums, lengths = characters.sums(characters.lookup.characters(words))
+        return self.composition.fold(sums if self.is_gated else sums / lengths), lengths

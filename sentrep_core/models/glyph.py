@@ -39,14 +39,16 @@ class Detectors(nn.Module):
         second_layer: bool = False,
     ) -> None:
         super().__init__()
-        self.n, self.ways = n, ways
+        self.n = n
+        self.ways = ways
         self.directions = [way for way in ways for _ in range(kernels)]
-        count, bound = len(self.directions), (n * features) ** -0.5
+        count = len(self.directions)
+        bound = (n * features) ** -0.5
         self.weight = nn.Parameter(torch.empty(n, count, features).uniform_(-bound, bound))
         """[n, K, F] in reading order, so a backward kernel meets its last slice first."""
         self.bias = nn.Parameter(torch.zeros(count))
         self.second = nn.Conv1d(count, count, 3, groups=len(ways)) if second_layer else None
-        self.span = n + 2 * second_layer
+        self.span = n + 2 if second_layer else n
         """How many images one activation depends on."""
 
     def table(self, glyphs: Tensor) -> Tensor:
@@ -68,10 +70,14 @@ class Detectors(nn.Module):
 
     def pool_as_printed(self, activations: Tensor) -> Tensor:
         """Section 3.3. Each direction pools in the order in which it reads."""
-        maps = zip(self.ways, activations.chunk(len(self.ways), dim=2), strict=True)
+        maps = activations.chunk(len(self.ways), dim=2)
+        in_reading_order = [
+            feature_map.flip(1) if way == "backward" else feature_map
+            for way, feature_map in zip(self.ways, maps, strict=True)
+        ]
         # Size, stride and dilation 3: every third position, and three of those at a time.
-        read = torch.cat([(m.flip(1) if way == "backward" else m)[:, ::3] for way, m in maps], 2)
-        return F.max_pool2d(read[:, None].permute(0, 3, 1, 2), (1, 3), 1).flatten(1)  # [B, K·Q]
+        thirds = torch.cat([feature_map[:, ::3] for feature_map in in_reading_order], dim=2)
+        return F.max_pool2d(thirds[:, None].permute(0, 3, 1, 2), (1, 3), 1).flatten(1)  # [B, K·Q]
 
     def strongest(self, table: Tensor, frames: Tensor, lengths: Tensor) -> Tensor:
         """The global pooling of one layer, from `table`, without its feature map."""
@@ -88,7 +94,8 @@ class GlyphEncoder(GlyphReader):
         ways = ("forward", "backward") if config.directions == "both" else (config.directions,)
         widths = [self.shape[0] * self.shape[1], *config.glyph_layers]
         if config.whiten:
-            pixels, widths[0] = widths[0], min(widths[0], _COMPONENTS)
+            pixels = widths[0]
+            widths[0] = min(pixels, _COMPONENTS)
             self.register_buffer("mean", torch.zeros(pixels))
             self.register_buffer("whitening", torch.eye(pixels, widths[0]))
         self.glyph_layers = nn.Sequential()
@@ -115,7 +122,8 @@ class GlyphEncoder(GlyphReader):
         """Glyphs share most of their ink, and what tells them apart has little variance."""
         pixels = self.assets.tensors["bitmaps"].flatten(1) / 255
         variances, axes = torch.linalg.eigh(torch.cov(pixels.T))
-        variances, axes = variances[-_COMPONENTS:], axes[:, -_COMPONENTS:]
+        variances = variances[-_COMPONENTS:]
+        axes = axes[:, -_COMPONENTS:]
         gains = (variances.clamp(min=0) + 0.3 * variances.mean() + 1e-6).rsqrt()
         self.mean.copy_(pixels.mean(dim=0))
         self.whitening.copy_(axes * gains)
@@ -139,14 +147,13 @@ class GlyphEncoder(GlyphReader):
         return [group(glyphs, batch.frames) for group in self.detectors]
 
     def pool(self, maps: Sequence[Tensor], lengths: Tensor) -> Tensor:
-        groups = zip(self.detectors, maps, strict=True)
-        if self.config.pooling == "printed":
-            return torch.cat(
-                [group.pool_as_printed(feature_map) for group, feature_map in groups], dim=1
-            )
-        return torch.cat(
-            [group.pool_globally(feature_map, lengths) for group, feature_map in groups], dim=1
-        )
+        pooled = []
+        for group, feature_map in zip(self.detectors, maps, strict=True):
+            if self.config.pooling == "printed":
+                pooled.append(group.pool_as_printed(feature_map))
+            else:
+                pooled.append(group.pool_globally(feature_map, lengths))
+        return torch.cat(pooled, dim=1)
 
     def _tables(self, images: Tensor) -> list[Tensor]:
         glyphs = self.features(images)
@@ -159,9 +166,8 @@ class GlyphEncoder(GlyphReader):
     def forward(self, batch: GlyphBatch) -> Tensor:
         if self._needs_maps:
             return self.pool(self.feature_maps(batch), batch.lengths)
-        return self._strongest(
-            self._tables(batch.images), batch.frames, batch.lengths
-        )  # [B, width]
+        tables = self._tables(batch.images)
+        return self._strongest(tables, batch.frames, batch.lengths)  # [B, width]
 
     @torch.no_grad()
     def embed(self, sentences: Sequence[Sentence]) -> Tensor:
@@ -173,9 +179,8 @@ class GlyphEncoder(GlyphReader):
         result = torch.full((len(sentences), self.width), torch.nan)
         for chosen in self.by_length(sentences, _CACHED_UNITS):
             frames, lengths = self._frames([sentences[row] for row in chosen], rows)
-            result[chosen] = self._strongest(
-                tables, frames.to(self.device), lengths.to(self.device)
-            ).to(result)
+            vectors = self._strongest(tables, frames.to(self.device), lengths.to(self.device))
+            result[chosen] = vectors.to(result)
         return result
 
     def rates(self) -> dict[nn.Parameter, float]:

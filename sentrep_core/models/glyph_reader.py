@@ -14,7 +14,7 @@ from torch import Tensor
 
 from sentrep_core.config import GlyphConfig
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import clauses, msg, term
 from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.text.dictionary import character_counts
 from sentrep_core.text.glyphs import BLANK, HEIGHT, PACKAGED_FACE, WIDTHS, Font, packaged_font
@@ -44,9 +44,9 @@ def chosen_font(config: GlyphConfig) -> tuple[Font, bytes]:
     except OSError as error:
         raise InputError(
             msg(
-                "Cannot read the font {font}: {strerror}.",
+                "Cannot read the font {font}: {reason}.",
                 font=config.font,
-                strerror=term(error.strerror),
+                reason=term(error.strerror or type(error).__name__),
             )
         ) from None
     return Font(content, config.face, Path(config.font).name), content
@@ -58,12 +58,14 @@ def build_assets(config: GlyphConfig, texts: Iterable[str]) -> Assets:
     tensors = {"font": torch.frombuffer(bytearray(content), dtype=torch.uint8)} if content else {}
     seen = {unit for text in texts for unit in units_of(text, config)[: config.length]}
     units = [BLANK, *sorted(unit for unit in seen - {BLANK} if any(map(font.has, unit)))]
-    tensors["bitmaps"] = torch.from_numpy(np.stack([font.draw(u, config.unit) for u in units]))
+    bitmaps = np.stack([font.draw(unit, config.unit) for unit in units])
+    tensors["bitmaps"] = torch.from_numpy(bitmaps)
+    characters = set("".join(seen - {BLANK}))
     vocab = {
         "font": Path(config.font).name or "noto-cjk-sans-otc",
         "face": font.face,
         "units": units,
-        "lacking": sorted({c for unit in seen - {BLANK} for c in unit if not font.has(c)}),
+        "lacking": sorted(character for character in characters if not font.has(character)),
     }
     return Assets(vocab, tensors)
 
@@ -74,7 +76,8 @@ class GlyphReader(Encoder):
 
     def __init__(self, config: GlyphConfig, assets: Assets) -> None:
         super().__init__()
-        self.config, self.assets = config, assets
+        self.config = config
+        self.assets = assets
         self.shape = (HEIGHT, WIDTHS[config.unit])
         self.bitmaps = dict(
             zip(assets.vocab["units"], assets.tensors["bitmaps"].numpy(), strict=True)
@@ -83,8 +86,10 @@ class GlyphReader(Encoder):
 
     @cached_property
     def font(self) -> Font:
-        own, face = self.assets.tensors.get("font"), self.assets.vocab["face"]
-        return packaged_font(face) if own is None else Font(own.numpy().tobytes(), face)
+        face = self.assets.vocab["face"]
+        if "font" in self.assets.tensors:  # The user's own.
+            return Font(self.assets.tensors["font"].numpy().tobytes(), face)
+        return packaged_font(face)
 
     def image(self, unit: str) -> NDArray[np.uint8]:
         """A unit that training never saw is drawn now, and read like any other."""
@@ -93,7 +98,8 @@ class GlyphReader(Encoder):
 
     def units(self) -> list[str]:
         counts = character_counts()
-        return sorted(self.assets.vocab["units"][1:], key=lambda unit: -counts[to_simplified(unit)])
+        units = [unit for unit in self.assets.vocab["units"] if unit != BLANK]
+        return sorted(units, key=lambda unit: -counts[to_simplified(unit)])
 
     def joined(self, units: Sentence) -> str:
         return ("" if self.config.unit == "character" else " ").join(units)
@@ -109,42 +115,57 @@ class GlyphReader(Encoder):
         is_short = self.config.unit == "character" and len(text) <= self.config.length
         if is_short and self._stored.issuperset(text):
             return ""
-        units, kind, length = units_of(text, self.config), self.config.unit, self.config.length
-        unseen = [unit for unit in dict.fromkeys(units[:length]) if unit not in self.bitmaps]
-        notes = []
-        if lacking := [c for c in dict.fromkeys("".join(unseen)) if not self.font.has(c)]:
-            notes.append(
-                msg("not in the font, so left blank: {lacking}", lacking=" ".join(lacking[:8]))
+        units = units_of(text, self.config)
+        return clauses([self._lacking_note(units), self._wide_note(units), self._long_note(units)])
+
+    def _lacking_note(self, units: list[str]) -> str:
+        unseen = [unit for unit in units[: self.config.length] if unit not in self.bitmaps]
+        characters = dict.fromkeys("".join(unseen))
+        lacking = [character for character in characters if not self.font.has(character)]
+        if not lacking:
+            return ""
+        return msg("not in the font, so left blank: {characters}", characters=" ".join(lacking[:8]))
+
+    def _wide_note(self, units: list[str]) -> str:
+        if self.config.unit != "word":
+            return ""
+        wide = [word for word in units if len(word) > 7 and self.font.overflows(word)]
+        if not wide:
+            return ""
+        return msg("too wide for its image, so cut: {words}", words=" ".join(wide[:3]))
+
+    def _long_note(self, units: list[str]) -> str:
+        length = self.config.length
+        if len(units) <= length:
+            return ""
+        if self.config.unit == "word":
+            return msg(
+                "only the first {length} of {count} words were read",
+                length=length,
+                count=len(units),
             )
-        if kind == "word" and (wide := [u for u in units if len(u) > 7 and self.font.overflows(u)]):
-            notes.append(msg("too wide for its image, so cut: {wide}", wide=" ".join(wide[:3])))
-        if len(units) > length:
-            notes.append(
-                msg(
-                    "only the first {length} of {count} {kind}s were read",
-                    length=length,
-                    count=len(units),
-                    kind=term(kind),
-                )
-            )
-        return "; ".join(notes)
+        return msg(
+            "only the first {length} of {count} characters were read",
+            length=length,
+            count=len(units),
+        )
 
     def cut_note(self, texts: Sequence[str]) -> list[str]:
-        length, unit = self.config.length, self.config.unit
+        length = self.config.length
         cut = sum(len(units_of(text, self.config)) > length for text in texts if len(text) > length)
-        return [
-            msg(
-                "{cut:,} of {count:,} texts are cut to {length:,} {unit}s.",
-                cut=cut,
-                count=len(texts),
-                length=length,
-                unit=term(unit),
-            )
-        ] * bool(cut)
+        if not cut:
+            return []
+        numbers = {"count": cut, "total": len(texts), "length": length}
+        if self.config.unit == "word":
+            return [msg("{count:,} of {total:,} texts are cut to {length:,} words.", **numbers)]
+        return [msg("{count:,} of {total:,} texts are cut to {length:,} characters.", **numbers)]
 
     def _frames(self, sentences: Sequence[Sentence], rows: dict[str, int]) -> tuple[Tensor, Tensor]:
         lengths = np.fromiter(map(len, sentences), np.int64)
-        width = max(int(lengths.max()), max(self.config.sizes) + 2 * self.config.second_layer)
+        widest_window = max(self.config.sizes)
+        if self.config.second_layer:
+            widest_window += 2
+        width = max(int(lengths.max()), widest_window)
         if self.config.pooling == "printed":
             width = self.config.length
         frames = np.zeros((len(sentences), width), np.int64)

@@ -28,7 +28,7 @@ from torch import Tensor, nn
 
 from sentrep_core.config import MixedConfig
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from sentrep_core.messages import comma_list, msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models.composition import Bags, Padded, Pooled, build_composition
 from sentrep_core.models.encoder import Assets, Sentence, to_device
@@ -38,6 +38,7 @@ from sentrep_core.text.bulk import in_parts
 
 _AGREEMENT = 10.0  # At the start. It makes that term about ±2.
 _FOLD_FROM = 5_000  # With fewer sentences, folding the vocabulary costs more than it saves.
+_FOLDED_AT_ONCE = 1024
 
 
 class MixedEncoder(WordTables):
@@ -72,17 +73,7 @@ class MixedEncoder(WordTables):
             return WordParts(atomic, torch.zeros_like(atomic), atomic, atomic[:0], atomic[:0])
         placed = distinct.index_select(0, batch.place_character)  # [P, D]
         if self.has_gate:
-            from_word = self.gate_word(atomic).index_select(0, batch.place_word)
-            from_character = self.gate_character(distinct).index_select(0, batch.place_character)
-            sums, fits = from_word.add_(from_character), None
-            if self.fit:
-                agreement, fits = self.fit(batch, atomic, distinct, placed)
-                sums += agreement
-            gates = sums.tanh_()  # Eq. 2
-            if self.config.gate == "authors":
-                gates = 1 + gates
-            if fits is not None:
-                gates = gates * fits
+            gates = self._gates(batch, atomic, distinct, placed)
         else:
             gates = (1 / batch.sizes).index_select(0, batch.place_word).expand_as(placed)
         if self.config.shorten:
@@ -101,14 +92,33 @@ class MixedEncoder(WordTables):
                 final = atomic + composed
         return WordParts(atomic, composed, final, placed, gates)
 
+    def _gates(self, batch: Words, atomic: Tensor, distinct: Tensor, placed: Tensor) -> Tensor:
+        from_word = self.gate_word(atomic).index_select(0, batch.place_word)
+        from_character = self.gate_character(distinct).index_select(0, batch.place_character)
+        sums = from_word.add_(from_character)
+        fits = None
+        if self.fit:
+            agreement, fits = self.fit(batch, atomic, distinct, placed)
+            sums += agreement
+        gates: Tensor = sums.tanh_()  # Eq. 2
+        if self.config.gate == "authors":
+            gates = 1 + gates
+        if fits is not None:
+            gates = gates * fits
+        return gates  # [P, D]
+
     def gate_parameters(self) -> list[nn.Parameter]:
-        return [p for name, p in self.named_parameters() if name.startswith(("gate_", "fit."))]
+        return [
+            parameter
+            for name, parameter in self.named_parameters()
+            if name.startswith(("gate_", "fit."))
+        ]
 
     def rates(self) -> dict[nn.Parameter, float]:
-        """A guided gate learns from its ratings alone."""
-        return super().rates() | dict.fromkeys(
-            self.gate_parameters() if self.config.guide else [], 0
-        )
+        rates = super().rates()
+        if self.config.guide:  # A guided gate learns from its ratings alone.
+            rates |= dict.fromkeys(self.gate_parameters(), 0)
+        return rates
 
     def _weighted(self, words: Words, openings: Tensor | None = None) -> Tensor:
         final = self.word_parts(words, openings).final
@@ -140,7 +150,8 @@ class MixedEncoder(WordTables):
         self, sentences: Sequence[Sentence], word: str, position: int, opening: float
     ) -> Floats:
         """With one character's gate in one word set: 0 closes it, and 1 lets all of it through."""
-        batch, words = self.batch(sentences), list(dict.fromkeys(chain(*sentences)))
+        batch = self.batch(sentences)
+        words = list(dict.fromkeys(chain(*sentences)))
         batch = batch._replace(words=self.index_words(words))  # Every place by itself.
         openings = torch.full((len(batch.words.place_word), 1), torch.nan)
         first = int(torch.searchsorted(batch.words.place_word, words.index(word)))
@@ -155,21 +166,24 @@ class MixedEncoder(WordTables):
         """Each word as a sentence of its own. One that cannot be read is NaN."""
         vectors = np.empty((len(words), self.width), np.float32)
         rest = np.arange(len(words))
-        if "_folded" in self.__dict__ and self.config.word_layer != "character":
+        if self._is_folded and self.config.word_layer != "character":
             rows = np.array([self.vocabulary.rows.get(word, -1) for word in words], int)
             known = self._folded.known.vectors[rows[rows >= 0]]
-            vectors[rows >= 0], rest = self._folded.composition.finish(known).cpu(), rest[rows < 0]
-        vectors[rest] = self.embed([self.read_word(words[at]) for at in rest.tolist()]).numpy()
+            vectors[rows >= 0] = self._folded.composition.finish(known).cpu()
+            rest = rest[rows < 0]
+        vectors[rest] = self.embed([self.read_word(words[row]) for row in rest.tolist()]).numpy()
         return vectors
 
     def unit_vectors(self, units: Sequence[str], part: str = "final") -> Floats:
-        parts = ("final", "atomic", "pretrained", *["composed"] * self.has_both_parts)
+        parts = ["final", "atomic", "pretrained"]
+        if self.has_both_parts:
+            parts.append("composed")
         if part not in parts:
             raise InputError(
                 msg(
                     "This model has no {part} vectors. Choose from {parts}.",
                     part=part,
-                    parts=", ".join(parts),
+                    parts=comma_list(parts),
                 )
             )
         if part == "pretrained":
@@ -177,16 +191,23 @@ class MixedEncoder(WordTables):
         chunks = (self.inspect(units[rows]) for rows in in_parts(units))
         return np.concatenate([getattr(chunk, part).numpy() for chunk in chunks])
 
+    @property
+    def _is_folded(self) -> bool:
+        """Whether `_folded` has been computed, and so costs nothing more."""
+        return "_folded" in self.__dict__
+
     @cached_property
     def _folded(self) -> Folded:
-        composition, is_by_character = self.composition, self.config.word_layer == "character"
+        composition = self.composition
+        is_by_character = self.config.word_layer == "character"
         assert isinstance(composition, Pooled)
         characters = [word for word in self.vocabulary.words if len(word) == 1]
         words = characters if is_by_character else self.vocabulary.words
         table = self.emphasis.new_empty(len(words), self.width)
-        for at in range(0, len(words), 1024):
-            part = to_device(self.index_words(words[at : at + 1024]), self.device)
-            table[at : at + 1024] = composition.fold(self._weighted(part))
+        for start in range(0, len(words), _FOLDED_AT_ONCE):
+            rows = slice(start, start + _FOLDED_AT_ONCE)
+            part = to_device(self.index_words(words[rows]), self.device)
+            table[rows] = composition.fold(self._weighted(part))
         in_unknown = None
         if self.has_both_parts and characters:
             alone = to_device(self.index_words(characters), self.device)
@@ -202,7 +223,7 @@ class MixedEncoder(WordTables):
 
     @torch.no_grad()
     def encode(self, texts: Sequence[str], as_spaced: bool = False) -> Tensor:
-        is_worth_it = len(texts) >= _FOLD_FROM or (len(texts) > 1 and "_folded" in self.__dict__)
+        is_worth_it = len(texts) >= _FOLD_FROM or (len(texts) > 1 and self._is_folded)
         if as_spaced or not is_worth_it or not isinstance(self.composition, Pooled):
             return super().encode(texts, as_spaced)
         return self._folded.encode(texts)
@@ -227,8 +248,9 @@ class CompatibilityGate(nn.Module):
         """The term inside the tanh, [P, D], and the factor, [P, 1]."""
         owners = batch.place_word
         beside = F.pad(owners, (1, 1), value=-1)
-        first, last = owners != beside[:-2], owners != beside[2:]
-        position = torch.column_stack([first, last, 1 / batch.sizes[owners]])
+        is_first = owners != beside[:-2]
+        is_last = owners != beside[2:]
+        position = torch.column_stack([is_first, is_last, 1 / batch.sizes[owners]])
         products = atomic.index_select(0, owners) * placed * self.scale
         hidden = self.product(products)
         hidden += self.word(atomic).index_select(0, owners)

@@ -18,7 +18,8 @@ _RATING_STEPS = 6
 
 
 def _layers(width: int, outputs: int, config: TrainConfig) -> nn.Sequential:
-    layers, widths = nn.Sequential(nn.Dropout(config.dropout)), [width, *config.hidden]
+    layers = nn.Sequential(nn.Dropout(config.dropout))
+    widths = [width, *config.hidden]
     activation = nn.ReLU if config.head_activation == "relu" else nn.Sigmoid
     for below, above in pairwise(widths):
         layers.extend([nn.Linear(below, above), activation()])
@@ -65,7 +66,8 @@ class Trace(NamedTuple):
 class Network(nn.Module):
     def __init__(self, encoder: Encoder, task: Task, labels: Sequence[str] = ()) -> None:
         super().__init__()
-        self.encoder, config = encoder, encoder.config
+        self.encoder = encoder
+        config = encoder.config
         self.labels = list(labels) if task == "classify" else []
         """The classes of single texts."""
         self.head = _layers(encoder.width, len(labels), config) if self.labels else nn.Sequential()
@@ -87,8 +89,12 @@ class Network(nn.Module):
 
     def layer_parameters(self) -> list[nn.Parameter]:
         """The trainable parameters outside the encoder's tables."""
-        tables = {id(table) for table in self.encoder.tables()}
-        return [p for p in self.parameters() if p.requires_grad and id(p) not in tables]
+        tables = set(self.encoder.tables())
+        return [
+            parameter
+            for parameter in self.parameters()
+            if parameter.requires_grad and parameter not in tables
+        ]
 
     @torch.no_grad()
     def classify(self, vectors: Tensor) -> Tensor:
@@ -105,7 +111,9 @@ class Network(nn.Module):
         assert self.pairs
         sides = (torch.from_numpy(side).to(self.encoder.device) for side in (first, second))
         answers: Tensor = self.pairs(*sides).softmax(dim=1)
-        return (answers if self.pairs.labels else answers @ self.pairs.steps).cpu().numpy()
+        if not self.pairs.labels:
+            answers = answers @ self.pairs.steps
+        return answers.cpu().numpy()
 
     def trace(self, sentences: Sequence[Sentence], topics: Sequence[int] = ()) -> Trace:
         """Activation × gradient of a topic's score above the mean score; -1 is the predicted topic.
@@ -117,18 +125,19 @@ class Network(nn.Module):
         with torch.no_grad():
             maps = encoder.feature_maps(batch)
         with torch.enable_grad():
-            logits = self.head(encoder.pool([m.requires_grad_() for m in maps], batch.lengths))
+            for feature_map in maps:
+                feature_map.requires_grad_()
+            logits = self.head(encoder.pool(maps, batch.lengths))
             asked = torch.tensor(list(topics) or [-1], device=encoder.device)
             chosen = torch.where(asked < 0, logits.argmax(dim=1), asked)
             score = logits.gather(1, chosen[:, None]).sum() - logits.mean(dim=1).sum()
             gradients = torch.autograd.grad(score, maps)
-        real = [
-            m.detach() * group.is_real(batch.lengths, m.shape[1])[:, :, None]
-            for group, m in zip(encoder.detectors, maps, strict=True)
-        ]
-        return Trace(
-            logits.detach().softmax(dim=1).cpu().numpy(),
-            chosen.tolist(),
-            [m.cpu().numpy() for m in real],
-            [(m * gradient).cpu().numpy() for m, gradient in zip(real, gradients, strict=True)],
-        )
+        activations = []
+        contributions = []
+        for group, feature_map, gradient in zip(encoder.detectors, maps, gradients, strict=True):
+            is_real = group.is_real(batch.lengths, feature_map.shape[1])
+            real = feature_map.detach() * is_real[:, :, None]
+            activations.append(real.cpu().numpy())
+            contributions.append((real * gradient).cpu().numpy())
+        probabilities = logits.detach().softmax(dim=1).cpu().numpy()
+        return Trace(probabilities, chosen.tolist(), activations, contributions)

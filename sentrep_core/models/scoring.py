@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import comma_list, msg
 from sentrep_core.metrics import by_percentile_gap, pearson, spearman, unit
 from sentrep_core.models.predictions import classify_texts, similarities
 
@@ -23,7 +23,8 @@ def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
     if "text" in examples:
         answers = classify_texts(network, examples["text"].tolist())
     else:
-        first, second = examples["sentence1"].tolist(), examples["sentence2"].tolist()
+        first = examples["sentence1"].tolist()
+        second = examples["sentence2"].tolist()
         answers = similarities(network, first, second)
         if "label" not in examples and "confidence" in answers:  # No classes were asked for.
             answers = answers.drop(columns=["predicted", "confidence"])
@@ -33,18 +34,16 @@ def predict(network: Network, examples: pd.DataFrame) -> pd.DataFrame:
 
 
 def _partner_ranks(network: Network, first: list[str], second: list[str]) -> list[float]:
-    encoder, partner_ranks = network.encoder, []
+    partner_ranks: list[float] = []
     for start in range(0, len(first), _CANDIDATES):
-        left, right = (
-            unit(encoder.encode(texts[start : start + _CANDIDATES]).numpy())
-            for texts in (first, second)
-        )
+        rows = slice(start, start + _CANDIDATES)
+        left = unit(network.encoder.encode(first[rows]).numpy())
+        right = unit(network.encoder.encode(second[rows]).numpy())
         scores = left @ right.T
-        own = scores.diagonal()
+        partner_scores = scores.diagonal()
         # A tie counts against the model, or one vector for every text would score perfectly.
-        partner_ranks += np.where(
-            np.isnan(own), np.inf, (scores >= own[:, None]).sum(axis=1)
-        ).tolist()
+        ranks = (scores >= partner_scores[:, None]).sum(axis=1)
+        partner_ranks += np.where(np.isnan(partner_scores), np.inf, ranks).tolist()
     return partner_ranks
 
 
@@ -62,31 +61,41 @@ def score_answers(answers: pd.DataFrame) -> dict[str, float]:
     if "label" in answers:
         from sklearn.metrics import f1_score
 
-        labels, predicted = answers["label"], answers["predicted"]
+        labels = answers["label"]
+        predicted = answers["predicted"]
         f1 = f1_score(labels, predicted, labels=labels.unique(), average="macro")
         return {"accuracy": float((labels == predicted).mean()), "macro_f1": float(f1)}
     if "rating" in answers:
-        both = answers.get("predicted", answers["similarity"]), answers["rating"]
-        return {"pearson": pearson(*both), "spearman": spearman(*both)}
+        scores = answers.get("predicted", answers["similarity"])
+        ratings = answers["rating"]
+        return {"pearson": pearson(scores, ratings), "spearman": spearman(scores, ratings)}
     return {"reciprocal_rank": float((1 / answers["rank"]).mean())}
+
+
+def _check_labels(network: Network, examples: pd.DataFrame, name: str) -> None:
+    classes: list[str] = []
+    if network.pairs:
+        classes = network.pairs.labels
+    elif "text" in examples:
+        classes = network.labels
+    if not classes:
+        raise InputError(msg("{model} was not trained on labelled pairs.", model=name))
+    if foreign := sorted(set(examples["label"]) - set(classes)):
+        raise InputError(
+            msg(
+                "{model} has no class {labels}. Its classes are {classes}.",
+                model=name,
+                labels=comma_list(foreign[:5]),
+                classes=comma_list(classes[:20]),
+            )
+        )
 
 
 def evaluate(
     network: Network, examples: pd.DataFrame, name: str = msg("This model")
 ) -> dict[str, float]:
     if "label" in examples:
-        labels = network.pairs.labels if network.pairs else network.labels * ("text" in examples)
-        if not labels:
-            raise InputError(msg("{name} was not trained on labelled pairs.", name=term(name)))
-        if foreign := sorted(set(examples["label"]) - set(labels)):
-            raise InputError(
-                msg(
-                    "{name} has no class {foreign}. Its classes are {labels}.",
-                    name=term(name),
-                    foreign=", ".join(foreign[:5]),
-                    labels=", ".join(labels[:20]),
-                )
-            )
+        _check_labels(network, examples, name)
     answers = predict(network, examples)
     answered = answers["confidence" if "label" in examples else "similarity"].notna()
     return {"rows": len(answers), "answered": int(answered.sum())} | score_answers(answers)
@@ -102,16 +111,16 @@ def worst_errors(answers: pd.DataFrame, most: int = 50) -> pd.DataFrame:
         return answers[answers["label"] != answers["predicted"]].nlargest(most, "confidence")
     if "rating" not in answers:
         return answers[answers["rank"] > 1].nlargest(most, "rank")
-    both = answers.dropna(subset=["similarity", "rating"])
-    return by_percentile_gap(both, both.get("predicted", both["similarity"]), both["rating"])[:most]
+    rated = answers.dropna(subset=["similarity", "rating"])
+    scores = rated.get("predicted", rated["similarity"])
+    return by_percentile_gap(rated, scores, rated["rating"]).head(most)
 
 
 def rating_reference(answers: pd.DataFrame) -> pd.DataFrame:
     """Rated pairs in bands of similarity, with the ratings that people gave in each band."""
     ordered = answers.dropna(subset=["similarity", "rating"]).sort_values("similarity")
-    bands = (
-        np.arange(len(ordered)) * int(np.clip(len(ordered) // 20, 2, 12)) // max(len(ordered), 1)
-    )
+    band_count = int(np.clip(len(ordered) // 20, 2, 12))
+    bands = np.arange(len(ordered)) * band_count // max(len(ordered), 1)
     return ordered.groupby(bands).agg(
         pairs=("rating", "size"),
         lowest=("similarity", "min"),

@@ -23,9 +23,9 @@ def real_windows(lengths: Tensor, positions: int, span: int) -> Tensor:
 def strongest_windows(table: Tensor, n: int, frames: Tensor, lengths: Tensor) -> Tensor:
     """Each kernel's largest sum, [B, K]. Only the winning window needs a gradient."""
     windows = window_rows(frames, n)
-    windows = torch.where(
-        real_windows(lengths, windows.shape[1], n)[:, :, None], windows, windows[:, :1]
-    )
+    is_real = real_windows(lengths, windows.shape[1], n)
+    # Padding repeats the first window, so that it cannot change the maximum.
+    windows = torch.where(is_real[:, :, None], windows, windows[:, :1])
     sums = add_rows(table.detach(), windows)
     if not table.requires_grad:
         return sums.amax(dim=1)

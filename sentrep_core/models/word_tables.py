@@ -17,7 +17,7 @@ from sentrep_core.messages import msg
 from sentrep_core.models.encoder import Assets, Encoder, Sentence
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, Token, cut, normalise, segment
 
-_LONG = 64
+_LONG_WORD = 64  # Characters.
 Senses = Mapping[str, Sequence[Sequence[str]]]
 """For each character with several senses, the words that use each."""
 
@@ -43,6 +43,23 @@ def indices(values: Iterable[int]) -> Tensor:
     return torch.from_numpy(np.fromiter(values, dtype=np.int64))
 
 
+def _merge_repeats(
+    spellings: list[list[int]], word_rows: list[int]
+) -> tuple[list[list[int]], Tensor]:
+    """Spell each unknown word with each character once. Also how often each stood there, [P, 1]."""
+    merged = []
+    repeats: list[int] = []
+    for spelling, row in zip(spellings, word_rows, strict=True):
+        if row < 0:
+            counts = Counter(spelling)
+            merged.append(list(counts))
+            repeats += counts.values()
+        else:
+            merged.append(spelling)
+            repeats += [1] * len(spelling)
+    return merged, indices(repeats)[:, None].float()
+
+
 class StartingTable(nn.Module):
     """`WordVectors.centred`, for the rows asked for. Whole, it would be four times the size."""
 
@@ -53,8 +70,13 @@ class StartingTable(nn.Module):
 
     def __init__(self, vectors: WordVectors, length: float) -> None:
         super().__init__()
-        parts = {"codes": vectors.codes, "scales": vectors.scales, "centre": vectors.centre}
-        for name, values in (parts | {"factors": length / vectors.norms[:, None]}).items():
+        buffers = {
+            "codes": vectors.codes,
+            "scales": vectors.scales,
+            "centre": vectors.centre,
+            "factors": length / vectors.norms[:, None],
+        }
+        for name, values in buffers.items():
             self.register_buffer(name, torch.tensor(values), persistent=False)
 
     def __getitem__(self, rows: Tensor | Sequence[int] | int) -> Tensor:
@@ -66,7 +88,8 @@ class StartingTable(nn.Module):
     def extend(self, vectors: Tensor) -> None:
         ones = torch.ones(len(vectors), 1)
         self.codes = torch.cat([self.codes, vectors + self.centre])
-        self.scales, self.factors = torch.cat([self.scales, ones]), torch.cat([self.factors, ones])
+        self.scales = torch.cat([self.scales, ones])
+        self.factors = torch.cat([self.factors, ones])
 
 
 class Changes(nn.Module):
@@ -81,10 +104,10 @@ class Changes(nn.Module):
         slots = indices(self.slots.get(row, 0) for row in rows)
         return Rows(indices(rows).clamp(min=0), slots)
 
-    def forward(self, initial: StartingTable, at: Rows) -> Tensor:
+    def forward(self, initial: StartingTable, located: Rows) -> Tensor:
         # An accelerator fills a dense gradient faster than it sorts a sparse one.
-        changes = F.embedding(at.slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
-        return initial[at.rows] + changes
+        changes = F.embedding(located.slots, self.delta, padding_idx=0, sparse=self.delta.is_cpu)
+        return initial[located.rows] + changes
 
 
 def build_assets(
@@ -115,11 +138,9 @@ class WordTables(Encoder):
     def __init__(self, config: MixedConfig, assets: Assets) -> None:
         """Training may change the vectors of the words counted, and of their characters."""
         super().__init__()
-        self.config, pretrained, senses = (
-            config,
-            WordVectors.stored(*assets),
-            assets.vocab["senses"],
-        )
+        self.config = config
+        pretrained = WordVectors.stored(assets.vocab, assets.tensors)
+        senses = assets.vocab["senses"]
         training_counts: Mapping[str, int] = assets.vocab["training_counts"]
         self.pull = config.pull
         self.vocabulary = pretrained.vocabulary
@@ -131,28 +152,33 @@ class WordTables(Encoder):
         self.sense_rows: dict[tuple[str, str], int] = {}
         self.initial = StartingTable(pretrained, config.vector_length)
         self._add_senses(senses)
-        self.width = width = pretrained.codes.shape[1]
+        self.width = pretrained.codes.shape[1]
         rows = self.vocabulary.rows
-        self.word_changes = Changes(sorted(rows[w] for w in training_counts if w in rows), width)
+        trained = [rows[word] for word in training_counts if word in rows]
+        self.word_changes = Changes(sorted(trained), self.width)
         # Without senses, a character has one row in every word.
         words = training_counts if senses else set("".join(training_counts))
         spelled = {row for word in words for row in self.spelling(word)}
-        self.character_changes = Changes(sorted(spelled), width)
+        self.character_changes = Changes(sorted(spelled), self.width)
         self.register_buffer("emphasis", self._emphasis(), persistent=False)
 
     def _emphasis(self) -> Tensor:
         """[words, 1]. The common words of any text say little about this one."""
-        counts, damping = self.vocabulary.counts, self.config.damping
+        counts = self.vocabulary.counts
+        damping = self.config.damping
         if not damping or not counts:
             return torch.ones(len(self.vocabulary.words), 1)
         return damping / (damping + torch.tensor(counts)[:, None] / sum(counts))
 
     def _add_senses(self, senses: Senses) -> None:
         """Section 4.5: a row a sense, starting between the character and that sense's words."""
-        rows, table, added = self.vocabulary.rows, self.initial, list[Tensor]()
+        rows = self.vocabulary.rows
+        table = self.initial
+        added: list[Tensor] = []
         for character, groups in senses.items():
             for words in groups:
-                self.sense_rows |= {(w, character): len(table.codes) + len(added) for w in words}
+                for word in words:
+                    self.sense_rows[word, character] = len(table.codes) + len(added)
                 centre = table[rows[character]] + table[[rows[word] for word in words]].mean(dim=0)
                 added.append(F.normalize(centre, dim=0) * self.config.vector_length)
         if added:
@@ -160,10 +186,16 @@ class WordTables(Encoder):
 
     def spelling(self, word: str) -> list[int]:
         """The rows of the word's characters, or of their senses in this word."""
-        rows, senses = self.vocabulary.rows, self.sense_rows
         if not self.has_both_parts:
             return []
-        return [senses.get((word, c), rows[c]) if senses else rows[c] for c in word if c in rows]
+        rows = self.vocabulary.rows
+        if not self.sense_rows:
+            return [rows[character] for character in word if character in rows]
+        return [
+            self.sense_rows.get((word, character), rows[character])
+            for character in word
+            if character in rows
+        ]
 
     def can_read(self, word: str) -> bool:
         rows = self.vocabulary.rows
@@ -181,13 +213,13 @@ class WordTables(Encoder):
 
     def tokens(self, text: str, as_spaced: bool = False) -> list[Token]:
         if self.config.word_layer == "character":
-            text, as_spaced = " ".join(text), True
+            return segment(" ".join(text), as_spaced=True)
         return segment(text, as_spaced)
 
     def status(self, unit: str) -> str:
-        return (
-            KNOWN if unit in self.vocabulary.rows else COMPOSED if self.can_read(unit) else SKIPPED
-        )
+        if unit in self.vocabulary.rows:
+            return KNOWN
+        return COMPOSED if self.can_read(unit) else SKIPPED
 
     def units(self) -> list[str]:
         return self.vocabulary.words
@@ -197,18 +229,16 @@ class WordTables(Encoder):
         """A text of only these loses nothing."""
         if self.config.word_layer == "word":
             return frozenset()
-        return frozenset([" ", *(w for w in self.vocabulary.words if len(w) == 1)])
+        return frozenset([" ", *(word for word in self.vocabulary.words if len(word) == 1)])
 
     def note(self, text: str, as_spaced: bool = False) -> str:
         if self._plain_characters.issuperset(normalise(text)):
             return ""
         tokens = self.tokens(text, as_spaced)
-        skipped = dict.fromkeys(t.typed for t in tokens if not self.can_read(t.form))
-        return (
-            msg("no vector, so left out: {skipped}", skipped=" ".join(list(skipped)[:8]))
-            if skipped
-            else ""
-        )
+        skipped = dict.fromkeys(token.typed for token in tokens if not self.can_read(token.form))
+        if not skipped:
+            return ""
+        return msg("no vector, so left out: {words}", words=" ".join(list(skipped)[:8]))
 
     def index_words(self, words: Sequence[str], merged: bool = False) -> Words:
         """If `merged`, a long unknown word has one place for each of its different characters."""
@@ -216,14 +246,11 @@ class WordTables(Encoder):
         word_rows = [rows.get(word, -1) for word in words]
         spellings = list(map(self.spelling, words))
         sizes = indices(map(len, spellings))
-        places, repeats = sizes, torch.ones(int(sizes.sum()), 1)
-        if merged and len(words) and sizes.max() > _LONG:
-            counts = [
-                Counter(s).items() if row < 0 else [(c, 1) for c in s]
-                for s, row in zip(spellings, word_rows, strict=True)
-            ]
-            spellings, places = [[c for c, _ in own] for own in counts], indices(map(len, counts))
-            repeats = indices(count for own in counts for _, count in own)[:, None].float()
+        places = sizes
+        repeats = torch.ones(int(sizes.sum()), 1)
+        if merged and len(words) and sizes.max() > _LONG_WORD:
+            spellings, repeats = _merge_repeats(spellings, word_rows)
+            places = indices(map(len, spellings))
         distinct, place_character = indices(chain(*spellings)).unique(return_inverse=True)
         return Words(
             words=self.word_changes.locate(word_rows),

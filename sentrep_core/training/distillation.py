@@ -26,7 +26,7 @@ from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models.encoder import moved
 from sentrep_core.models.network import Network
-from sentrep_core.text.script import Standard, jieba_cut, to_script, to_simplified
+from sentrep_core.text.script import Script, jieba_cut, to_script, to_simplified
 from sentrep_core.text.segment import normalise
 from sentrep_core.training.objectives import Loss, Term
 
@@ -210,7 +210,7 @@ def in_scripts(texts: list[str], config: GlyphConfig, is_traditional: bool) -> l
     own_script = config.script
     if is_traditional and own_script == "as-typed":
         own_script = "taiwan"
-    other_scripts: list[Standard] = ["taiwan", "taiwan", "hong-kong"]
+    other_scripts: list[Script] = ["taiwan", "taiwan", "hong-kong"]
     if is_traditional:
         other_scripts = ["simplified"]
     count = round(len(texts) * config.other_script)
