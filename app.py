@@ -45,9 +45,10 @@ def demonstrate_detectors() -> None:
         msg("Type a headline"), "text", "女排逆转夺得冠军", max_chars=LONGEST_HEADLINE
     )
     wait_for_torch()
-    explanation = explain_text(usual_model(GLYPH_MODEL).network, text)
+    model = usual_model(GLYPH_MODEL)
+    explanation = explain_text(model.network, text)
     glyphs.highlighted(explanation, large=len(text) < 7)
-    notice(glyphs.verdict(explanation))
+    notice(glyphs.verdict(model.run, explanation))
     aside(msg("The model sees only images of the characters. The greener ones decided the topic."))
     is_own = "text" in address.current().values
     link(

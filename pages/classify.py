@@ -6,16 +6,81 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import caption, notice
-from pages._ui.translation import tr, tr_term
+from pages._ui.text import caption, class_name, notice
+from pages._ui.topics import labels_as_classes, shown_topic
+from pages._ui.translation import tr
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core.messages import msg
+from sentrep_core.messages import comma_list, msg
+from sentrep_core.models.labels import accuracy_on_classes, foreign_labels
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, classify_texts
+from sentrep_core.runs.folder import Run
 
 EXAMPLE = (
     "女排三比一逆转夺得联赛冠军\n考研复试分数线下周公布\n新款手机搭载自研芯片发布\n"
     "地铁旁精装两居月底开盘"
 )
+MOST_ROWS_SHOWN = 5000
+MOST_CLASSES_SHOWN = 30
+
+
+def tell_of_doubts(classified: pd.DataFrame) -> None:
+    if unread := int(classified["confidence"].isna().sum()):
+        notice(
+            msg(
+                "{unread:,} of {total:,} texts have no class. The note column says why.",
+                unread=unread,
+                total=len(classified),
+            ),
+            "warning",
+        )
+    unsure = (classified["doubt"] == UNSURE).sum()
+    without_topic = (classified["doubt"] == NO_TOPIC).sum()
+    if unsure or without_topic:
+        notice(
+            msg(
+                "The model is unsure of {unsure:,} texts, and finds that {without_topic:,} fit "
+                "none of its classes. The doubt column marks them.",
+                unsure=unsure,
+                without_topic=without_topic,
+            )
+        )
+
+
+def show_accuracy(run: Run, given_labels: list[str], predicted: list[str]) -> None:
+    classes = run.record.labels
+    labels = labels_as_classes(run, given_labels)
+    if accuracy := accuracy_on_classes(labels, predicted, classes):
+        heading = msg(
+            "Accuracy on the {count:,} rows labelled with one of the model's classes",
+            count=accuracy.rows,
+        )
+        st.metric(tr(heading), f"{accuracy.share_right:.1%}")
+    if foreign := foreign_labels(labels, classes):
+        notice(
+            msg(
+                "The model has no class {labels}, so those rows count towards no accuracy. Its "
+                "classes are {classes}.",
+                labels=comma_list(foreign[:5]),
+                classes=comma_list(class_name(run, name) for name in classes[:MOST_CLASSES_SHOWN]),
+            )
+        )
+
+
+def draw_counts(run: Run, predicted: "pd.Series[str]") -> None:
+    caption(
+        msg(
+            "How many texts went to each class. Every text gets the nearest class, even one that "
+            "fits none."
+        )
+    )
+    counts = predicted[predicted != ""].value_counts().head(MOST_CLASSES_SHOWN)
+    names = [shown_topic(run, label) for label in counts.index]
+    charts.draw(
+        charts.bars(names, counts.tolist(), msg("Texts"), ",d"),
+        msg("Texts in each class"),
+        width=560,
+    )
+
 
 with frame("classify"):
     model = pick_model("classes")
@@ -25,57 +90,20 @@ with frame("classify"):
         msg("Classifying"),
         lambda progress: given.beside(classify_texts(model.network, given.cells("text"), progress)),
     )
-    if unread := int(classified["confidence"].isna().sum()):
-        notice(
-            msg(
-                "{unread:,} of {count:,} texts have no class. The note column says why.",
-                unread=unread,
-                count=len(classified),
-            ),
-            "warning",
-        )
-    if len(doubtful := (doubts := classified.iloc[:, -1])[doubts != ""]):
-        notice(
-            msg(
-                "The model is unsure of {count:,} texts, and finds that {count2:,} fit none of "
-                "its classes. The doubt column marks them.",
-                count=(doubtful == UNSURE).sum(),
-                count2=(doubtful == NO_TOPIC).sum(),
-            )
-        )
+    tell_of_doubts(classified)
     for note in model.encoder.cut_note(given.cells("text")):
         notice(note, "warning")
     if "label" in given.columns:
-        labels = pd.Series(given.cells("label"), classified.index)
-        if (known := labels.isin(model.run.record.labels)).any():
-            st.metric(
-                tr(
-                    msg(
-                        "Accuracy on the {count:,} rows labelled with one of the model's classes",
-                        count=known.sum(),
-                    )
-                ),
-                f"{(labels == classified['predicted'])[known].mean():.1%}",
-            )
+        show_accuracy(model.run, given.cells("label"), classified["predicted"].tolist())
     confidence = st.column_config.ProgressColumn(
         min_value=0, max_value=1, format="percent", color="gray"
     )
     show_table(
-        classified.head(5000).round({"confidence": 2}),
+        classified.head(MOST_ROWS_SHOWN).round({"confidence": 2}),
         msg("Each text's class"),
         columns={"confidence": confidence},
+        coded=["predicted"] if model.run.is_shipped else [],
         as_given=given.own_columns(classified),
     )
     download_csv(classified, "classified", msg("All {count:,} rows (CSV)", count=len(classified)))
-    caption(
-        msg(
-            "How many texts went to each class. Every text gets the nearest class, even one that "
-            "fits none."
-        )
-    )
-    counts = classified.loc[classified["predicted"] != "", "predicted"].value_counts().head(30)
-    charts.draw(
-        charts.bars(list(map(tr_term, counts.index)), counts.tolist(), msg("Texts"), ",d"),
-        msg("Texts in each class"),
-        width=560,
-    )
+    draw_counts(model.run, classified["predicted"])

@@ -1,15 +1,18 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._map.figure import map_figure
+from pages._map.figure import Colouring, map_figure
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say
-from pages._ui.translation import tr
+from pages._ui.topics import shown_topic
+from pages._ui.translation import tr, tr_term
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import beside_input
@@ -28,7 +31,7 @@ from sentrep_core.explain.maps import (
     vocabulary_map,
 )
 from sentrep_core.explain.umap_layout import umap_coordinates
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
@@ -66,6 +69,7 @@ def my_list(model: Model) -> Points:
     example = "\n".join(sample_table("topics").frame["text"].head(60))
     given = typed_or_uploaded(msg("Words or sentences, one a line"), example, "text", "to-map")
     others = given.table.frame.drop(columns=given.columns["text"])
+    # With the map's columns in place, a user's column of the same name is kept under another.
     ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *MAP_COLUMNS])
     items = beside_input(others, ours).drop(columns=list(MAP_COLUMNS)).reset_index(drop=True)
     points = remembered(
@@ -76,11 +80,11 @@ def my_list(model: Model) -> Points:
     if unread := items.index.difference(points.items.index).tolist():
         notice(
             msg(
-                "Left off the map, as unreadable: {count} of {count2}. The first is number "
-                "{unread}.",
+                "Left off the map, as unreadable: {count} of {total}. The first is number "
+                "{number}.",
                 count=len(unread),
-                count2=len(items),
-                unread=unread[0] + 1,
+                total=len(items),
+                number=unread[0] + 1,
             ),
             "warning",
         )
@@ -88,64 +92,98 @@ def my_list(model: Model) -> Points:
     return points
 
 
-def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats, str]:
-    if method == "umap" and len(points.items) < MIN_UMAP_POINTS:
-        aside(
-            msg(
-                "UMAP needs {min_umap_points} points, so this is PCA.",
-                min_umap_points=MIN_UMAP_POINTS,
-            )
-        )
-    elif method == "umap":
-        stored = (
-            stored_coordinates(model.run.table("analyses/map"), points)
-            if view == "vocabulary"
-            else None
-        )
+def wait_for_umap(points: Points) -> None:
+    @st.fragment(run_every=2)
+    def look_again() -> None:
         with messages():
-            if stored is not None or (stored := umap_coordinates(points.vectors)) is not None:
-                return stored, "UMAP"
+            if umap_coordinates(points.vectors) is not None:
+                st.rerun()
+            notice(
+                msg(
+                    "This is PCA for now. UMAP takes its place when ready, which can take a "
+                    "minute the first time."
+                )
+            )
 
-            @st.fragment(run_every=2)
-            def wait() -> None:
-                with messages():
-                    if umap_coordinates(points.vectors) is not None:
-                        st.rerun()
-                    notice(
-                        msg(
-                            "This is PCA for now. UMAP takes its place when ready, which can take "
-                            "a minute the first time."
-                        )
-                    )
+    look_again()
 
-            wait()
+
+def umap_if_ready(model: Model, points: Points, view: str) -> Floats | None:
+    """Otherwise the page says why there is none."""
+    if len(points.items) < MIN_UMAP_POINTS:
+        aside(msg("UMAP needs {count} points, so this is PCA.", count=MIN_UMAP_POINTS))
+        return None
+    coordinates = None
+    if view == "vocabulary":
+        coordinates = stored_coordinates(model.run.table("analyses/map"), points)
+    if coordinates is None:
+        with messages():
+            coordinates = umap_coordinates(points.vectors)
+            if coordinates is None:
+                wait_for_umap(points)
+    return coordinates
+
+
+def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats, str]:
+    """The coordinates, and the name of the method that gave them."""
+    if method == "umap":
+        coordinates = umap_if_ready(model, points, view)
+        if coordinates is not None:
+            return coordinates, "UMAP"
     return pca(points.vectors), "PCA"
 
 
+def choose_colouring(model: Model, points: Points, view: str) -> Colouring | None:
+    """Our columns and their codes are translated. Those of the user's list are left alone."""
+    columns = [str(column) for column in points.items if column != "item"]
+    if not columns:
+        return None
+    ours = MAP_COLUMNS if view == "list" else columns
+    titles = {column: term(column) if column in ours else column for column in columns}
+    column = controls.select(msg("Colour by"), "colour", titles, width=240)
+    if column not in ours:
+        return Colouring(column, column)
+    if column == "predicted_topic":
+        return Colouring(column, tr_term(column), partial(shown_topic, model.run))
+    return Colouring(column, tr_term(column), tr_term)
+
+
+def how_to_read(view: str, method: str) -> str:
+    if view == "vectors":
+        return msg(
+            "The line joins the word's own vector, through its final one, to the one built from "
+            "its characters. Around each star are its nearest words."
+        )
+    return msg(
+        "A {method} map. Points that lie close are alike to the model. The axes, and the "
+        "distances between clusters, mean little. A pale grey point has no value to colour by. "
+        "Where labels would collide, point at a dot to read it.",
+        method=method,
+    )
+
+
 def follow_click(table: pd.DataFrame) -> None:
-    for point in st.session_state[address.key("chart")]["selection"]["points"][:1]:
-        address.put(search=table["item"][int(np.ravel(point["customdata"])[0])])
+    if clicked := st.session_state[address.key("chart")]["selection"]["points"]:
+        row = int(np.ravel(clicked[0]["customdata"])[0])
+        address.put(search=table["item"][row])
 
 
 def neighbours(model: Model, points: Points, search: str, hits: list[int]) -> None:
     if not search:
         aside(msg("Click a point, or search, to list its nearest neighbours."))
         return
-    name = points.items["item"].iloc[hits[0]] if hits else search
-    vector = (
-        points.vectors[hits[0]]
-        if hits
-        else item_vectors(model.encoder, [search], points.as_words)[0]
-    )
-    if not np.isfinite(vector).all():
-        raise InputError(
-            msg("{search} is not on the map, and the model cannot read it.", search=search)
-        )
-    say(
-        msg("Nearest to {name}", name=name)
-        if hits
-        else msg("Nearest to {name}, which is not on this map", name=name)
-    )
+    if hits:
+        name = points.items["item"].iloc[hits[0]]
+        vector = points.vectors[hits[0]]
+        say(msg("Nearest to {item}", item=name))
+    else:
+        name = search
+        vector = item_vectors(model.encoder, [search], points.as_words)[0]
+        if not np.isfinite(vector).all():
+            raise InputError(
+                msg("{item} is not on the map, and the model cannot read it.", item=search)
+            )
+        say(msg("Nearest to {item}, which is not on this map", item=name))
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
     near["english"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
@@ -158,7 +196,7 @@ VIEWS = {
     "vectors": msg("A word's three vectors"),
     "list": msg("My list"),
 }
-POINTS = dict(zip(VIEWS, (the_vocabulary, a_family, a_word, my_list), strict=True))
+POINTS = {"vocabulary": the_vocabulary, "family": a_family, "vectors": a_word, "list": my_list}
 
 with frame("map"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -167,48 +205,19 @@ with frame("map"):
     mapped = POINTS[view](chosen)
     is_linked = view == "vectors"
     with st.container(horizontal=True):
-        colours = [str(column) for column in mapped.items if column != "item"]
-        colour_by = (
-            controls.select(msg("Colour by"), "colour", controls.coded(colours), width=240)
-            if colours
-            else None
-        )
+        colouring = choose_colouring(chosen, mapped, view)
         wanted = controls.text(msg("Search"), "search", width=240).strip()
-        method = (
-            "pca"
-            if is_linked
-            else controls.choice(msg("Method"), "method", {"umap": "UMAP", "pca": "PCA"})
-        )
+        method = "pca"
+        if not is_linked:
+            method = controls.choice(msg("Method"), "method", {"umap": "UMAP", "pca": "PCA"})
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
-    forms = placed["item"].map(normalise)
-    hits = (
-        forms[forms.str.contains(normalise(wanted), regex=False)]
-        .str.len()
-        .sort_values(kind="stable")
-        .index.tolist()
-        if wanted
-        else []
-    )
-    caption(
-        msg(
-            "The line joins the word's own vector, through its final one, to the one built from "
-            "its characters. Around each star are its nearest words."
-        )
-        if is_linked
-        else (
-            msg(
-                "A {method} map. Points that lie close are alike to the model. The axes, and the "
-                "distances between clusters, mean little. A pale grey point has no value to "
-                "colour by. Where labels would collide, point at a dot to read it.",
-                method=method,
-            )
-        )
-    )
+    hits = mapped.find(wanted)
+    caption(how_to_read(view, method))
     left, right = st.columns([2, 1])
     with left:
         charts.plot(
-            map_figure(placed, colour_by, hits, is_linked),
+            map_figure(placed, colouring, hits, is_linked),
             msg("{method} map", method=method),
             600,
             key=address.key("chart"),

@@ -1,15 +1,15 @@
 import pandas as pd
 import streamlit as st
 
-from pages._ngrams import one_text, tables
+from pages._ngrams import by_topic, one_detector, one_text
 from pages._ui import address, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
-from pages._ui.text import aside, caption, in_script, verbatim
+from pages._ui.text import aside, caption, class_name, in_script, verbatim
 from pages._ui.translation import tr
 from sentrep_core.explain.highlights import explain_text
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.runs.model import Model
 from sentrep_research.papers.shipped import FAITHFULNESS
 
@@ -29,6 +29,16 @@ GALLERY = [
 ]
 
 
+def mark(model: Model, predicted: str, meant: str) -> str:
+    """Whether the model is right, if it has the class that was meant."""
+    if meant not in model.run.record.labels:
+        return ""
+    if predicted == meant:
+        return "✓"
+    correction = tr(msg("Meant as {topic}.", topic=class_name(model.run, meant)))
+    return f"✗ {correction}"
+
+
 def gallery(model: Model) -> None:
     caption(
         msg(
@@ -38,20 +48,16 @@ def gallery(model: Model) -> None:
         )
     )
     rows = []
-    for text, meant, remark in GALLERY:
-        explanation = explain_text(model.network, text := in_script(text))
-        mark = (
-            "✓"
-            if explanation.topic == meant
-            else "✗ " + tr(msg("Meant as {meant}.", meant=term(meant)))
-        )
-        mark *= meant in model.run.record.labels
+    for headline, meant, remark in GALLERY:
+        text = in_script(headline)
+        explanation = explain_text(model.network, text)
+        verdict = tr(glyphs.verdict(model.run, explanation))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(width=580):
                 glyphs.highlighted(explanation, large=False)
             with st.container(gap=None):
-                verbatim(f"{mark} {tr(glyphs.verdict(explanation))}")
-                aside(f"{remark} {explanation.note}")
+                verbatim(f"{mark(model, explanation.topic, meant)} {verdict}")
+                aside(sentences([remark, explanation.note]))
             st.button(
                 tr(msg("Open")),
                 key=text,
@@ -87,12 +93,17 @@ VIEWS = {
     "detector": msg("One detector"),
     "gallery": msg("Gallery"),
 }
-SHOW = (one_text.show, tables.by_topic, tables.one_detector, gallery)
+SHOW = {
+    "text": one_text.show,
+    "top": by_topic.show,
+    "detector": one_detector.show,
+    "gallery": gallery,
+}
 
 with frame("ngrams"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(VIEWS)
         chosen = pick_model("detectors", resets=one_text.OF_THE_TEXT)
-    SHOW[list(VIEWS).index(view)](chosen)
+    SHOW[view](chosen)
     if view in ("text", "gallery"):
         how_faithful(chosen)

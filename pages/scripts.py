@@ -2,23 +2,24 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._scripts.results import across_scripts, table_4
+from pages._scripts.results import SCRIPT_NAMES, across_scripts, table_4
 from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model
 from pages._ui.text import caption, notice, reading_note, row_of, say, section
-from pages._ui.translation import tr, tr_term
+from pages._ui.translation import tr
 from sentrep_core.errors import InputError
-from sentrep_core.explain.alignment import read_words
-from sentrep_core.explain.highlights import explain_text, glyph_images
-from sentrep_core.explain.scripts import both_scripts, compare_glyphs
-from sentrep_core.messages import msg, term
+from sentrep_core.explain.highlights import TextExplanation, explain_text, glyph_images
+from sentrep_core.explain.scripts import both_scripts, compare_glyphs, merged_characters
+from sentrep_core.messages import lines_of, msg
 from sentrep_core.runs.model import Model
 from sentrep_core.text.script import Standard
 from sentrep_research.papers.shipped import ONE_SCRIPT
 
 STANDARDS: dict[Standard, str] = {"taiwan": msg("Taiwan"), "hong-kong": msg("Hong Kong")}
+MODEL_KEYS = {"Simplified": "model", "Traditional": "second"}
+"""What a link calls the model for each script."""
 MAX_LENGTH = 80
 
 
@@ -33,73 +34,68 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     columns = []
     for row in table.to_dict("records"):
         first, second = glyph_images(model.glyph, [row["simplified"], row["traditional"]])
+        differing = str(row["differing_pixels"] or tr(msg("same")))
         tiles = (
             glyphs.tile(glyphs.ink(first), f"{row['simplified_ink']:.0%}", 3),
             glyphs.tile(glyphs.ink(second), f"{row['traditional_ink']:.0%}", 3),
-            glyphs.tile(
-                glyphs.differences(first, second),
-                str(row["differing_pixels"] or tr_term("same")),
-                3,
-            ),
+            glyphs.tile(glyphs.differences(first, second), differing, 3),
         )
         columns.append(f"<div>{''.join(tiles)}</div>")
     st.html(row_of(columns, "sr-tight"))
     changed = int((table["simplified"] != table["traditional"]).sum())
     say(
         msg(
-            "{changed} of {count} change. Ink covers {mean:.0%} of a Simplified image and "
-            "{mean2:.0%} of a Traditional one, both drawn in {face}.",
+            "{changed} of {total} change. Ink covers {simplified:.0%} of a Simplified image and "
+            "{traditional:.0%} of a Traditional one, both drawn in {font}.",
             changed=changed,
-            count=len(table),
-            mean=table["simplified_ink"].mean(),
-            mean2=table["traditional_ink"].mean(),
-            face=table.attrs["face"],
+            total=len(table),
+            simplified=table["simplified_ink"].mean(),
+            traditional=table["traditional_ink"].mean(),
+            font=model.glyph.assets.vocab["face"],
         )
     )
-    merged = (
-        table[table["merges"] != ""]
-        .groupby(["simplified", "merges"], sort=False)["traditional"]
-        .unique()
-        .reset_index()
-    )
-    if len(merged):
-        notice(
-            "\n".join(
-                msg(
-                    "Simplified {one} merges {split}. Here it is {here}.",
-                    one=one,
-                    split="/".join(forms.split()),
-                    here=" → ".join(here),
-                )
-                for one, forms, here in merged.to_numpy()
-            )
+    merges = [
+        msg(
+            "Simplified {character} merges {forms}. Here it is {forms_used}.",
+            character=row["simplified"],
+            forms="/".join(row["merges"].split()),
+            forms_used=" → ".join(row["traditional"]),
         )
+        for row in merged_characters(table).to_dict("records")
+    ]
+    if merges:
+        notice(lines_of(merges))
     download_csv(table, "glyph-differences")
 
 
-def reading(model: Model, texts: dict[str, str], side: int) -> None:
-    rows = []
-    for script, text in texts.items():
-        explanation = explain_text(model.network, text)
-        (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
-        say(
-            msg(
-                "Given {script}: {first} {top:.0%}, then {second} {close:.0%}",
-                script=term(script),
-                first=term(first),
-                top=top,
-                second=term(second),
-                close=close,
-            )
+def reading(model: Model, script: str, text: str) -> TextExplanation:
+    explanation = explain_text(model.network, text)
+    likeliest = glyphs.two_likeliest(model.run, explanation)
+    (topic, probability), (runner_up, its_probability) = likeliest
+    say(
+        msg(
+            "Given {script}: {topic} {probability:.0%}, then {runner_up} {its_probability:.0%}",
+            script=SCRIPT_NAMES[script],
+            topic=topic,
+            probability=probability,
+            runner_up=runner_up,
+            its_probability=its_probability,
         )
-        glyphs.highlighted(explanation, large=False)
-        reading_note(explanation.note)
-        rows.append(explanation)
-    n = next(iter(rows[0].directions))
-    strength = [explanation.activations[n].mean(axis=1) for explanation in rows]
-    if len(strength[0]) != len(strength[1]):
+    )
+    glyphs.highlighted(explanation, large=False)
+    reading_note(explanation.note)
+    return explanation
+
+
+def both_readings(model: Model, texts: dict[str, str], side: int) -> None:
+    explanations = {script: reading(model, script, text) for script, text in texts.items()}
+    simplified = explanations["Simplified"]
+    if len(simplified.units) != len(explanations["Traditional"].units):
         return
-    windows = rows[0].ngrams(n)
+    n = next(iter(simplified.directions))
+    windows = simplified.ngrams(n)
+    strengths = [explanation.activations[n].mean(axis=1) for explanation in explanations.values()]
+    names = [tr(SCRIPT_NAMES[script]) for script in explanations]
     caption(
         msg(
             "The mean activation of the {n}-gram detectors on each window. Two like columns mean "
@@ -108,13 +104,13 @@ def reading(model: Model, texts: dict[str, str], side: int) -> None:
         )
     )
     charts.plot(
-        charts.heatmap(np.stack(strength, axis=1), windows, list(map(tr, texts)), "activation"),
+        charts.heatmap(np.stack(strengths, axis=1), windows, names, "activation"),
         msg("Activations in both scripts"),
         min(60 + 22 * len(windows), 900),
         key=f"activations-{side}",
     )
     table = pd.DataFrame(
-        {script: explanation.probabilities for script, explanation in zip(texts, rows, strict=True)}
+        {script: explanation.probabilities for script, explanation in explanations.items()}
     )
     download_csv(table.rename_axis("topic").reset_index(), f"probabilities-{side}")
 
@@ -125,7 +121,7 @@ with frame("scripts"):
         text = controls.text(msg("A text in either script"), "text", "理发店后面发现千年古墓")
     with right:
         standard = controls.select(msg("Traditional standard"), "standard", STANDARDS)
-    above, models = st.container(), []
+    above = st.container()
     section(
         msg("What two models make of it"),
         msg(
@@ -133,24 +129,23 @@ with frame("scripts"):
             "underlined."
         ),
     )
-    sides = st.columns(2, border=True)
-    for column, key, (script, name) in zip(
-        sides, ("model", "second"), ONE_SCRIPT.items(), strict=True
-    ):
-        with column:
-            models.append(
-                pick_model("detectors", msg("Model for {script}", script=term(script)), key, name)
-            )
+    columns = dict(zip(SCRIPT_NAMES, st.columns(2, border=True), strict=True))
+    models: dict[str, Model] = {}
+    for script, default in ONE_SCRIPT.items():
+        with columns[script]:
+            label = msg("Model for {script}", script=SCRIPT_NAMES[script])
+            models[script] = pick_model("detectors", label, MODEL_KEYS[script], default)
     with above, messages():
-        if read_words(models[0].encoder, text).empty:
+        if not models["Simplified"].encoder.read(text):
             raise InputError(msg("Type a text that the font can draw."))
         if len(text) > MAX_LENGTH:
             notice(msg("This page shows the first {max_length} characters.", max_length=MAX_LENGTH))
-        versions = dict(zip(ONE_SCRIPT, both_scripts(text[:MAX_LENGTH], standard), strict=True))
-        bitmaps(models[0], *versions.values())
-        for side, (column, model) in enumerate(zip(sides, models, strict=True), start=1):
+        simplified, traditional = both_scripts(text[:MAX_LENGTH], standard)
+        bitmaps(models["Simplified"], simplified, traditional)
+        versions = {"Simplified": simplified, "Traditional": traditional}
+        for side, (name, column) in enumerate(columns.items(), start=1):
             with column:
-                reading(model, versions, side)
+                both_readings(models[name], versions, side)
     left, right = st.columns(2, gap="large")
     with left:
         across_scripts()

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages._map.figure import map_figure
+from pages._map.figure import Colouring, map_figure
 from pages._ui import fonts
 from pages._ui.frame import PAGES
 from sentrep_core.data.datasets import sample_table
@@ -122,20 +122,17 @@ VIEWS = [
     ("stimuli", {"design": "Four-way, by constituent", "sets": "10"}),
     *(
         ("ngrams", {"view": view, "model": model})
-        for view in ("Top n-grams", "One detector", "Gallery")
+        for view in ("top", "detector", "gallery")
         for model in ("glyph-news", "glyph-news-pixels")
     ),
-    ("scripts", {"standard": "Hong Kong"}),
+    ("scripts", {"standard": "hong-kong"}),
     *(("results", {"table": name}) for name in EXPERIMENTS),
     ("train", {"job": "Labelled pairs"}),
     ("runs", {"view": "Compare"}),
     ("runs", {"view": "Open a folder"}),
-    *(
-        ("map", {"view": view})
-        for view in ("A character's family", "A word's three vectors", "My list")
-    ),
+    *(("map", {"view": view}) for view in ("family", "vectors", "list")),
     ("map", {"model": "glyph-news"}),
-    ("map", {"model": "glyph-news", "view": "My list"}),
+    ("map", {"model": "glyph-news", "view": "list"}),
     ("train", {"job": "Rated pairs"}),
     ("train", {"job": "Paraphrase pairs", "source": "A public data set"}),
 ]
@@ -155,7 +152,7 @@ FIELDS = [
     ("transparency", "search", {"view": "gates"}),
     ("word", "word", {}),
     ("ngrams", "text", {}),
-    ("ngrams", "text", {"view": "One detector", "model": "glyph-news-pixels"}),
+    ("ngrams", "text", {"view": "detector", "model": "glyph-news-pixels"}),
     ("scripts", "text", {}),
     ("lesson", "headlines", {}),
     ("classify", "items", {}),
@@ -256,9 +253,7 @@ def test_a_model_that_does_not_suit_a_page_says_why():
 
 
 def test_ngrams_are_recounted_in_the_users_texts_and_shown_in_context():
-    app = upload(
-        visit("ngrams", view="Top n-grams"), f"text,label\n考研报名,{HOSTILE}\n球队夺冠,乙\n"
-    )
+    app = upload(visit("ngrams", view="top"), f"text,label\n考研报名,{HOSTILE}\n球队夺冠,乙\n")
     assert HOSTILE in text_of(app, "sr-card")
     assert (
         text_of(rerun(app.selectbox("ngrams/ngram").set_value("球队")), "sr-context")
@@ -406,7 +401,7 @@ def test_visitors_share_one_measuring_of_the_vocabulary_and_the_next_start_keeps
 
 
 def test_a_map_shows_pca_until_umap_is_ready_and_colours_by_an_uploaded_column():
-    app = upload(visit("map", view="My list"), sample_table("topics").frame.to_csv(index=False))
+    app = upload(visit("map", view="list"), sample_table("topics").frame.to_csv(index=False))
     assert "This is PCA for now" in text_of(app) and app.selectbox("map/colour").value == "label"
     assert "PCA" not in text_of(visit("map"))
 
@@ -470,10 +465,10 @@ def test_a_map_keeps_codes_blanks_and_word_vectors():
     assert "a word vector. Unknown, so built from their characters: 猫碗" in text_of(app)
     table = pd.read_csv(io.StringIO(rows), dtype=str, keep_default_na=False)
     table = table.assign(item=table["word"], x=[0, 1, 2], y=0)
-    legends = {
-        column: [trace.name for trace in map_figure(table, column, [], False).data if len(trace.x)]
-        for column in ("id", "kind", "aoa")
-    }
+    legends = {}
+    for column in ("id", "kind", "aoa"):
+        figure = map_figure(table, Colouring(column, column), [], False)
+        legends[column] = [trace.name for trace in figure.data if len(trace.x)]
     assert legends == {
         "id": list(table["id"]),
         "kind": ["器物", "植物", "(blank)"],

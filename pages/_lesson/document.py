@@ -2,6 +2,7 @@
 
 import base64
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pages._ui.text import language
-from pages._ui.translation import tr, tr_term
+from pages._ui.topics import shown_topic
+from pages._ui.translation import tr
 from sentrep_core.explain.lesson import build_lesson
 from sentrep_core.messages import msg
+from sentrep_core.metrics import Floats
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubt_limits
 from sentrep_core.runs.analyses import stored_ngrams, stored_weights
 from sentrep_core.runs.model import Model
@@ -32,9 +35,9 @@ TEXTS = {
     "fullScreen": msg("Full screen"),
     UNSURE: msg("It is unsure, since no topic is far ahead."),
     NO_TOPIC: msg("With odds this even, the text fits none of its topics."),
-    "detector": "{n}-gram #{k}",
+    "detector": msg("{n}-gram #{k}"),
     "others": msg("and {count} more"),
-    "blankName": "blank",
+    "blankName": msg("blank"),
     "atStart": msg("The model sees only these images. Press Play, or click anything."),
     "atWindow": msg("The window is at {ngram}. Each detector fires if it likes what it sees."),
     "atPooling": msg("Each detector keeps only its strongest firing, wherever that was."),
@@ -55,7 +58,7 @@ TEXTS = {
     "ofDetector": msg(
         "{detector} counts most for {topic}. In the training headlines, it fired hardest on:"
     ),
-    "bias": "bias",
+    "bias": msg("bias"),
     "ask": msg("Ask the class"),
     "blank": msg("Blank it"),
     "swap": msg("Swap two"),
@@ -80,48 +83,54 @@ TEXTS = {
     ),
     "original": msg("Back to the headline"),
 }
+"""The script in view.js fills in their arguments."""
 
 
 def _packed(values: ArrayLike, kind: str = "<f4") -> str:
     return base64.b64encode(np.ascontiguousarray(values, kind).tobytes()).decode()
 
 
-def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
-    lesson, weights = build_lesson(model.network, texts), stored_weights(model.run)
-    favourites = stored_ngrams(model.run).by_detector
-    liked: dict[tuple[int, int], list[str]] = {}
-    for n, detector, ngram in favourites[["n", "detector", "ngram"]].to_numpy():
-        liked.setdefault((n, detector - 1), []).append(ngram)
+def _kernels(model: Model, weights: Mapping[str, Floats]) -> list[dict[str, Any]]:
+    """For each n, the detectors' weights, and the n-grams that each fired hardest on."""
+    favourites: dict[tuple[int, int], list[str]] = {}
+    for row in stored_ngrams(model.run).by_detector.to_dict("records"):
+        favourites.setdefault((row["n"], row["detector"]), []).append(row["ngram"])
     kernels = []
-    for at, n in enumerate(model.run.record.settings["sizes"]):
-        slices, biases = (weights[f"encoder.by_size.{at}.{part}"] for part in ("weight", "bias"))
+    for index, n in enumerate(model.run.record.settings["sizes"]):
+        biases = weights[f"encoder.by_size.{index}.bias"]
+        numbers = range(1, len(biases) + 1)
         kernels.append(
             {
                 "n": n,
-                "weights": _packed(slices),
+                "weights": _packed(weights[f"encoder.by_size.{index}.weight"]),
                 "biases": _packed(biases),
-                "favourites": [liked.get((n, k), []) for k in range(len(biases))],
+                "favourites": [favourites.get((n, number), []) for number in numbers],
             }
         )
+    return kernels
+
+
+def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
+    lesson = build_lesson(model.network, texts)
+    weights = stored_weights(model.run)
     topics = model.run.record.labels
     return {
-        "texts": {key: tr_term(text) for key, text in TEXTS.items()},
+        "texts": {key: tr(text) for key, text in TEXTS.items()},
         "headlines": [line | {"note": tr(line["note"])} for line in lesson.headlines],
         "units": lesson.units,
-        "topics": list(map(tr_term, topics)),
+        "topics": [shown_topic(model.run, topic) for topic in topics],
         "doubts": list(doubt_limits(len(topics)).items()),
         "bitmaps": _packed(lesson.bitmaps, "u1"),
         "features": _packed(lesson.features),
         "head": [_packed(weights[f"head.1.{part}"]) for part in ("weight", "bias")],
-        "kernels": kernels,
+        "kernels": _kernels(model, weights),
     }
 
 
 def document(model: Model, texts: list[str]) -> str:
-    style, network, script = (
-        (_FOLDER / name).read_text(encoding="utf-8")
-        for name in ("lesson.css", "model.js", "view.js")
-    )
+    style = (_FOLDER / "lesson.css").read_text(encoding="utf-8")
+    network = (_FOLDER / "model.js").read_text(encoding="utf-8")
+    script = (_FOLDER / "view.js").read_text(encoding="utf-8")
     # With < escaped, no headline can end the script.
     numbers = json.dumps(_numbers(model, texts), ensure_ascii=False).replace("<", "\\u003c")
     return (

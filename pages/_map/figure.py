@@ -1,13 +1,15 @@
 """The Map page's scatter."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from pages._ui import charts
-from pages._ui.translation import tr_term
+from pages._ui.translation import tr
+from sentrep_core.messages import msg
 
 LABELLED = 150
 KIND_COLOURS = {
@@ -16,11 +18,20 @@ KIND_COLOURS = {
     "final": charts.NEUTRAL,
 }
 _SYMBOLS = ("circle", "diamond", "square")
+_PALE = charts.tint(charts.NEUTRAL, 0.3)
+
+
+class Colouring(NamedTuple):
+    """The column that colours the points, and what the legend calls it and its categories."""
+
+    column: str
+    title: str
+    category_name: Callable[[str], str] = str
 
 
 def _label(item: str) -> str:
     room = 8 + sum(map(str.isascii, item[:8]))  # Latin letters are half as wide.
-    return item[:room] + "…" * (len(item) > room)
+    return f"{item[:room]}…" if len(item) > room else item
 
 
 def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
@@ -30,7 +41,9 @@ def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
     given = cells[~cells.str.casefold().isin(["", "na", "n/a"])]
     numbers = pd.to_numeric(given, errors="coerce")
     is_code = given.str.fullmatch(r"0\d+|\d{8,}").mean() > 0.5
-    return None if given.empty or is_code or numbers.isna().any() else numbers.reindex(cells.index)
+    if given.empty or is_code or numbers.isna().any():
+        return None
+    return numbers.reindex(cells.index)
 
 
 def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: object) -> go.Scatter:
@@ -39,11 +52,11 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
         x=table["x"][rows],
         y=table["y"][rows],
         customdata=rows.tolist(),
-        name=charts.escaped_for_plotly(tr_term(name)),
+        name=charts.escaped_for_plotly(name),
         showlegend=bool(name),
         mode="markers+text" if len(table) <= LABELLED else "markers",
         textposition="top center",
-        text=table["_label"][rows].tolist() if len(table) <= LABELLED else None,
+        text=table["label"][rows].tolist() if len(table) <= LABELLED else None,
         hovertext=[charts.escaped_for_plotly(item[:80]) for item in items],
         hoverinfo="text",
         marker={"size": 10 if len(table) <= 500 else 5, **marker},
@@ -51,45 +64,56 @@ def _points(table: pd.DataFrame, rows: "pd.Index[int]", name: str, **marker: obj
     )
 
 
-def _by_number(table: pd.DataFrame, values: "pd.Series[float]") -> list[go.Scatter]:
-    known, column = values.dropna().astype(float), values.name
-    low, high = known.quantile([0.02, 0.98])
-    scale: object = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
-    if column == "transparency":
-        scale, (low, high) = charts.TRANSPARENCY_SCHEME, charts.TRANSPARENCY_RANGE
+def _by_number(
+    table: pd.DataFrame, values: "pd.Series[float]", colouring: Colouring
+) -> list[go.Scatter]:
+    known = values.dropna().astype(float)
+    scale: object
+    if colouring.column == "transparency":
+        scale = charts.TRANSPARENCY_SCHEME
+        low, high = charts.TRANSPARENCY_RANGE
+    else:
+        scale = [[0, charts.tint(charts.STRENGTH, 0.2)], [1, charts.STRONGEST]]
+        low, high = known.quantile([0.02, 0.98])
     bar = {
-        "title": {"text": charts.escaped_for_plotly(tr_term(column)), "side": "right"},
+        "title": {"text": charts.escaped_for_plotly(colouring.title), "side": "right"},
         "thickness": 12,
     }
     return [
-        _points(table, table.index[values.isna()], "", color=charts.tint(charts.NEUTRAL, 0.3)),
+        _points(table, table.index[values.isna()], "", color=_PALE),
         _points(
             table, known.index, "", color=known, colorscale=scale, cmin=low, cmax=high, colorbar=bar
         ),
     ]
 
 
-def _by_category(table: pd.DataFrame, values: "pd.Series[str]", linked: bool) -> list[go.Scatter]:
-    most = len(charts.CATEGORIES)
+def _by_category(
+    table: pd.DataFrame, values: "pd.Series[str]", colouring: Colouring, linked: bool
+) -> list[go.Scatter]:
     is_blank = values.fillna("") == ""
     counts = values[~is_blank].value_counts()
-    leading = counts.index[: most - (len(counts) > most)]
+    leading = counts.index
+    if len(leading) > len(charts.CATEGORIES):  # The last colour is then for all the others.
+        leading = leading[: len(charts.CATEGORIES) - 1]
     traces = []
-    for at, name in enumerate(sorted(leading)):
-        shade = KIND_COLOURS[name] if linked else charts.CATEGORIES[at]
-        rows = table.index[values == name]
-        traces.append(_points(table, rows, name, color=shade, symbol=_SYMBOLS[at % 3]))
-    others, pale = table.index[~values.isin(leading) & ~is_blank], charts.tint(charts.NEUTRAL, 0.3)
-    traces.append(_points(table, others, "(others)", color=charts.NEUTRAL))
-    return [
-        *traces,
-        _points(table, table.index[is_blank], "(blank)" * bool(traces[1:]), color=pale),
-    ]
+    for index, category in enumerate(sorted(leading)):
+        shade = KIND_COLOURS[category] if linked else charts.CATEGORIES[index]
+        symbol = _SYMBOLS[index % len(_SYMBOLS)]
+        rows = table.index[values == category]
+        name = colouring.category_name(category)
+        traces.append(_points(table, rows, name, color=shade, symbol=symbol))
+    others = table.index[~values.isin(leading) & ~is_blank]
+    traces.append(_points(table, others, tr(msg("(others)")), color=charts.NEUTRAL))
+    blank_name = "" if counts.empty else tr(msg("(blank)"))
+    traces.append(_points(table, table.index[is_blank], blank_name, color=_PALE))
+    return traces
 
 
 def _three_stars(table: pd.DataFrame) -> go.Scatter:
     """From the atomic vector, through the final one, to the composed one."""
-    path = table.iloc[[0, 2, 1]]
+    # Of the rows of each kind, the first is the word's own vector.
+    kinds = ("atomic", "final", "compositional")
+    path = pd.concat(table[table["nearest_to"] == kind].head(1) for kind in kinds)
     return go.Scatter(
         x=path["x"],
         y=path["y"],
@@ -102,20 +126,27 @@ def _three_stars(table: pd.DataFrame) -> go.Scatter:
     )
 
 
-def map_figure(table: pd.DataFrame, colour: str | None, hits: list[int], linked: bool) -> go.Figure:
-    """`found` rows are called out. With `linked`, the first three rows are one word's vectors."""
-    values = table[colour] if colour else pd.Series("", table.index)
+def _traces(table: pd.DataFrame, colouring: Colouring | None, linked: bool) -> list[go.Scatter]:
     labels = table["item"].head(LABELLED).map(_label)
     is_printed = charts.labels_that_fit(
         table["x"][:LABELLED], table["y"][:LABELLED], labels, 280, 480
     )
-    table = table.assign(
-        _label=labels.where(np.array(is_printed), "").map(charts.escaped_for_plotly)
-    )
-    if (quantities := _as_quantities(values)) is not None:
-        figure = go.Figure(_by_number(table, quantities))
-    else:
-        figure = go.Figure(_by_category(table, values, linked))
+    printed = labels.where(np.array(is_printed), "").map(charts.escaped_for_plotly)
+    points = table[["item", "x", "y"]].assign(label=printed)
+    if colouring is None:
+        return [_points(points, points.index, "", color=_PALE)]
+    values = table[colouring.column]
+    quantities = _as_quantities(values)
+    if quantities is None:
+        return _by_category(points, values, colouring, linked)
+    return _by_number(points, quantities, colouring)
+
+
+def map_figure(
+    table: pd.DataFrame, colouring: Colouring | None, hits: list[int], linked: bool
+) -> go.Figure:
+    """The rows in `hits` are called out. With `linked`, the table is of `three_vectors`."""
+    figure = go.Figure(_traces(table, colouring, linked))
     if linked:
         figure.add_trace(_three_stars(table))
     charts.call_outs(figure, table["x"], table["y"], table["item"][hits[:20]].map(_label))

@@ -6,22 +6,26 @@ import streamlit as st
 
 from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
-from pages._ui.text import aside, caption, notice, reading_note, say, section
+from pages._ui.text import aside, caption, class_name, notice, reading_note, say, section
 from pages._ui.translation import current_language, tr
 from sentrep_core.explain.highlights import (
     TextExplanation,
     blanked,
     explain_text,
     look_alikes,
+    replaced,
+    spans_of,
     topic_probabilities,
 )
 from sentrep_core.explain.ngrams import ngram_gloss
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.models.predictions import NO_TOPIC, doubts
 from sentrep_core.runs.model import Model
 
 EXAMPLE = "考研复试名单下周公布"
-MAX_SHOWN = 60
+MOST_IMAGES = 60
+MOST_CHOICES = 200
+MOST_WINDOWS = 300
 OF_THE_TEXT = ("blank", "swap", "alike", "window")
 """Choices that mean nothing for another text."""
 
@@ -40,89 +44,136 @@ def _detector_map(explanation: TextExplanation) -> None:
     )
     with st.container(horizontal=True):
         n = controls.choice("n", "n", list(explanation.directions))
-        way = controls.choice(
+        direction = controls.choice(
             msg("Direction"), "direction", controls.coded(explanation.directions[n])
         )
-    rows = np.flatnonzero(np.array(explanation.directions[n]) == way)
-    values, windows = explanation.activations[n].T[rows], explanation.ngrams(n)
-    order = np.lexsort((-values.max(axis=1), values.argmax(axis=1)))
-    if len(firing := order[values[order].max(axis=1) > 0]):
+    ordered = explanation.detectors_by_peak(n, direction)
+    shown = ordered["detector"].tolist()
+    if ordered["fires"].any():
+        shown = ordered.loc[ordered["fires"], "detector"].tolist()
         aside(
             msg(
-                "{count} of these {count2} detectors fire on this text. The rest are silent.",
-                count=len(firing),
-                count2=len(order),
+                "{count} of these {total} detectors fire on this text. The rest are silent.",
+                count=len(shown),
+                total=len(ordered),
             )
         )
-        order = firing
+    activations = explanation.activations[n]
+    windows = explanation.ngrams(n)
     figure = charts.heatmap(
-        values[order, :300], [str(row + 1) for row in rows[order]], windows[:300], "activation"
+        activations[:MOST_WINDOWS, shown].T,
+        [str(detector + 1) for detector in shown],
+        windows[:MOST_WINDOWS],
+        "activation",
     )
     charts.plot(
         figure.update_yaxes(tickfont_size=11, title=tr(msg("Detector"))),
         msg("Detector by position"),
-        min(120 + 14 * len(order), 800),
+        min(120 + 14 * len(shown), 800),
     )
-    if len(windows) > 300:
-        aside(msg("These are the first 300 windows. The download has them all."))
-    table = pd.DataFrame({"start": range(1, len(windows) + 1), "ngram": windows})
-    activations = pd.DataFrame(values.T, columns=[f"detector_{row + 1}" for row in rows])
-    download_csv(pd.concat([table, activations], axis=1), "activations")
+    if len(windows) > MOST_WINDOWS:
+        aside(
+            msg(
+                "These are the first {count} windows. The download has them all.",
+                count=MOST_WINDOWS,
+            )
+        )
+    by_detector = {
+        f"detector_{detector + 1}": activations[:, detector]
+        for detector in sorted(ordered["detector"])
+    }
+    table = pd.DataFrame({"start": range(1, len(windows) + 1), "ngram": windows, **by_detector})
+    download_csv(table, "activations")
 
 
 def _report(model: Model, explanation: TextExplanation, units: list[str]) -> None:
-    before, after = explanation.probabilities, topic_probabilities(model.network, units)
-    glyphs.strip(model, units[:MAX_SHOWN], zoom=1)
-    topic, now = explanation.topic, after.idxmax()
-    answer = (
-        msg("The model still says {now}.", now=term(now))
-        if now == before.idxmax()
-        else msg("The model now says {now}.", now=term(now))
+    """What the model makes of the text once it is changed to these units."""
+    before = explanation.probabilities
+    after = topic_probabilities(model.network, units)
+    glyphs.strip(model, units[:MOST_IMAGES], zoom=1)
+    change = msg(
+        "{topic} goes from {before:.1%} to {after:.1%}.",
+        topic=class_name(model.run, explanation.topic),
+        before=before[explanation.topic],
+        after=after[explanation.topic],
     )
+    new_topic = class_name(model.run, str(after.idxmax()))
     if doubts(after.max(), len(after)) == NO_TOPIC:
         answer = msg("What is left fits none of the topics.")
-    notice(
-        (
+    elif after.idxmax() == before.idxmax():
+        answer = msg("The model still says {topic}.", topic=new_topic)
+    else:
+        answer = msg("The model now says {topic}.", topic=new_topic)
+    notice(sentences([change, answer]))
+
+
+def _blank_out(model: Model, explanation: TextExplanation) -> None:
+    offered = pd.concat([explanation.deciding(), explanation.windows.head(MOST_CHOICES)])
+    spans = {}
+    labels = {}
+    for (start, end), ngram in zip(spans_of(offered), offered["ngram"], strict=True):
+        code = f"{start + 1}-{end}"
+        if code not in spans:
+            spans[code] = (start, end)
+            labels[code] = msg("{text} (at {position})", text=ngram, position=start + 1)
+    chosen = controls.multiselect(msg("Blank out"), "blank", labels, list(spans)[:1])
+    _report(model, explanation, blanked(explanation.units, [spans[code] for code in chosen]))
+
+
+def _swap(model: Model, explanation: TextExplanation) -> None:
+    units = explanation.units
+    strongest_first = np.argsort(-explanation.by_unit(), kind="stable")[:MOST_CHOICES]
+    positions = {
+        place + 1: msg("{text} (at {position})", text=units[place], position=place + 1)
+        for place in strongest_first
+        if units[place].strip()
+    }
+    with st.container(horizontal=True):
+        place = controls.select(msg("Swap"), "swap", positions, resets=["alike"]) - 1
+        offered = look_alikes(model.glyph, units[place]) or [units[place]]
+        replacement = controls.select(msg("for a look-alike"), "alike", offered)
+    _report(model, explanation, replaced(units, place, replacement))
+
+
+def _images(model: Model, units: list[str]) -> None:
+    caption(msg("What the model sees: only these images, never the characters' codes."))
+    glyphs.strip(model, units[:MOST_IMAGES])
+    if len(units) > MOST_IMAGES:
+        aside(
             msg(
-                "{topic} goes from {before:.1%} to {after:.1%}.",
-                topic=term(topic),
-                before=before[topic],
-                after=after[topic],
+                "These are the first {count} of {total} images.",
+                count=MOST_IMAGES,
+                total=len(units),
             )
-            + " "
         )
-        + answer
+
+
+def _deciding_ngrams(model: Model, explanation: TextExplanation) -> None:
+    aside(
+        msg(
+            "Green counts for {topic} and orange against it. The deciding n-grams are underlined.",
+            topic=class_name(model.run, explanation.topic),
+        )
     )
-
-
-def _what_if(model: Model, explanation: TextExplanation) -> None:
-    section(msg("What if the text were different?"))
-    left, right = st.columns(2, border=True)
-    with left:
-        ordered = pd.concat(
-            [explanation.deciding(), explanation.windows.head(200)]
-        ).drop_duplicates(["start", "end"])
-        spans = {f"{a + 1}-{b}": (a, b) for a, b in ordered[["start", "end"]].to_numpy()}
-        labels = {
-            code: msg("{ngram} (at {start})", ngram=ngram, start=start + 1)
-            for (code, (start, _)), ngram in zip(spans.items(), ordered["ngram"], strict=True)
-        }
-        chosen = controls.multiselect(msg("Blank out"), "blank", labels, list(spans)[:1])
-        _report(model, explanation, blanked(explanation.units, map(spans.__getitem__, chosen)))
-    with right:
-        order = np.argsort(-explanation.by_unit(), kind="stable")[:200]
-        places = {
-            at + 1: msg("{units} (at {at})", units=explanation.units[at], at=at + 1)
-            for at in order
-            if explanation.units[at].strip()
-        }
-        with st.container(horizontal=True):
-            at = controls.select(msg("Swap"), "swap", places, resets=["alike"]) - 1
-            alike = look_alikes(model.glyph, explanation.units[at])
-            other = controls.select(
-                msg("for a look-alike"), "alike", alike or [explanation.units[at]]
+    glyphs.highlighted(explanation)
+    for window in explanation.deciding().to_dict("records"):
+        rest = blanked(explanation.units, [(window["start"], window["end"])])
+        ngram = window["ngram"]
+        gloss = ngram_gloss(ngram) if current_language() == "en" else ""
+        if gloss:
+            ngram = f"{ngram} ({gloss})"
+        say(
+            msg(
+                "{ngram} adds {contribution:.2f} to the score. Without it: {probability:.0%}.",
+                ngram=ngram,
+                contribution=window["contribution"],
+                probability=topic_probabilities(model.network, rest)[explanation.topic],
             )
-        _report(model, explanation, [*explanation.units[:at], other, *explanation.units[at + 1 :]])
+        )
+    windows = explanation.windows
+    download_csv(
+        windows.assign(start=windows["start"] + 1, topic=explanation.topic), "ngram-contributions"
+    )
 
 
 def show(model: Model) -> None:
@@ -130,11 +181,10 @@ def show(model: Model) -> None:
     with left:
         text = text_box()
     with right:
-        topics = model.run.record.labels
         topic = controls.select(
             msg("Topic to explain"),
             "topic",
-            controls.coded(topics),
+            {label: class_name(model.run, label) for label in model.run.record.labels},
             None,
             OF_THE_TEXT,
             placeholder=msg("The predicted one"),
@@ -143,45 +193,15 @@ def show(model: Model) -> None:
     reading_note(explanation.note)
     left, right = st.columns([2, 1])
     with left:
-        caption(msg("What the model sees: only these images, never the characters' codes."))
-        glyphs.strip(model, explanation.units[:MAX_SHOWN])
-        if len(explanation.units) > MAX_SHOWN:
-            aside(
-                msg(
-                    "These are the first {max_shown} of {count} images.",
-                    max_shown=MAX_SHOWN,
-                    count=len(explanation.units),
-                )
-            )
-        aside(
-            msg(
-                "Green counts for {topic} and orange against it. The deciding n-grams are "
-                "underlined.",
-                topic=term(explanation.topic),
-            )
-        )
-        glyphs.highlighted(explanation)
-        for start, end, ngram, contribution in explanation.deciding().to_numpy():
-            without = topic_probabilities(model.network, blanked(explanation.units, [(start, end)]))
-            gloss = ngram_gloss(ngram) if current_language() == "en" else ""
-            say(
-                msg(
-                    "{ngram}{value} adds {contribution:.2f} to the score. Without it: "
-                    "{without:.0%}.",
-                    ngram=ngram,
-                    value=f" ({gloss})" * bool(gloss),
-                    contribution=contribution,
-                    without=without[explanation.topic],
-                )
-            )
-        download_csv(
-            explanation.windows.assign(
-                start=explanation.windows["start"] + 1, topic=explanation.topic
-            ),
-            "ngram-contributions",
-        )
+        _images(model, explanation.units)
+        _deciding_ngrams(model, explanation)
     with right:
-        notice(glyphs.verdict(explanation))
-        glyphs.probability_bars(explanation)
-    _what_if(model, explanation)
+        notice(glyphs.verdict(model.run, explanation))
+        glyphs.probability_bars(model.run, explanation)
+    section(msg("What if the text were different?"))
+    left, right = st.columns(2, border=True)
+    with left:
+        _blank_out(model, explanation)
+    with right:
+        _swap(model, explanation)
     _detector_map(explanation)

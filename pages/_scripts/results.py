@@ -1,5 +1,7 @@
 """The Simplified and Traditional page: the stored results on whole test sets."""
 
+from collections.abc import Hashable, Mapping
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -9,16 +11,20 @@ from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.frame import link
 from pages._ui.text import aside, caption, say, section
 from pages._ui.translation import tr
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_research.papers.paper_b import TABLE_4, by_script, script_differences
 from sentrep_research.papers.paper_b_cells import SCRIPT_CORPORA
 from sentrep_research.papers.shipped import ACROSS_SCRIPTS, ONE_SCRIPT
+
+SCRIPT_NAMES = {"Simplified": msg("Simplified"), "Traditional": msg("Traditional")}
+"""By the keys that the stored results use."""
+_CORPUS = "news titles"
 
 
 def across_scripts() -> None:
     section(msg("Each training script on each test script"))
     trained_on = {
-        model: msg("Trained on {script}", script=term(script))
+        model: msg("Trained on {script}", script=SCRIPT_NAMES[script])
         for script, model in ONE_SCRIPT.items()
     }
     trained_on["glyph-news"] = msg("Trained on both")  # The same recipe as those two.
@@ -32,7 +38,7 @@ def across_scripts() -> None:
     figure = charts.heatmap(
         cells.to_numpy(),
         list(map(tr, trained_on.values())),
-        list(map(tr, cells.columns)),
+        [tr(SCRIPT_NAMES[script]) for script in cells.columns],
         "accuracy",
         numbers=".1%",
     )
@@ -52,21 +58,37 @@ def seeds_on(column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return cells, script_differences(stored)
 
 
+def _summary(cells: pd.DataFrame, difference: Mapping[Hashable, float]) -> str:
+    means = cells.groupby("script")["accuracy"].mean()
+    figures = msg(
+        "Over {seeds:.0f} seeds: Simplified {simplified:.1%}, Traditional {traditional:.1%}. "
+        "Traditional minus Simplified is {difference:+.2f} points, with a 95% interval of "
+        "{low:+.2f} to {high:+.2f}.",
+        seeds=difference["seeds"],
+        simplified=means["Simplified"],
+        traditional=means["Traditional"],
+        difference=100 * difference["difference"],
+        low=100 * difference["low"],
+        high=100 * difference["high"],
+    )
+    if difference["low"] <= 0 <= difference["high"]:
+        return sentences([figures, msg("That includes zero, as the paper would expect.")])
+    return sentences([figures, msg("That excludes zero, where the paper finds no difference.")])
+
+
 def table_4() -> None:
     section(msg("The paper's Table 4"))
-    titles = msg("news titles")
-    cells, differences = seeds_on(titles)
-    summary, by = differences.loc[titles], cells.groupby("script")["accuracy"].mean()
+    cells, differences = seeds_on(_CORPUS)
     caption(
         msg(
             "The published architecture, trained and tested within one script, on {max_rows:,} of "
             "the training headlines. Each dot is one seed. Rows that overlap mean that the script "
             "makes little difference.",
-            max_rows=SCRIPT_CORPORA[titles]["max_rows"],
+            max_rows=SCRIPT_CORPORA[_CORPUS]["max_rows"],
         )
     )
     dots = (
-        alt.Chart(cells.assign(script=cells["script"].map(tr)))
+        alt.Chart(cells.assign(script=[tr(SCRIPT_NAMES[script]) for script in cells["script"]]))
         .mark_circle(size=110, opacity=0.6, color=charts.STRENGTH)
         .encode(
             x=alt.X(
@@ -81,25 +103,7 @@ def table_4() -> None:
         .properties(height=alt.Step(45))
     )
     charts.draw(dots, msg("Accuracy of each seed in each script"))
-    verdict = (
-        msg("includes zero, as the paper would expect")
-        if summary["low"] <= 0 <= summary["high"]
-        else msg("excludes zero, where the paper finds no difference")
-    )
-    say(
-        msg(
-            "Over {seeds:.0f} seeds: Simplified {simplified:.1%}, Traditional {traditional:.1%}. "
-            "Traditional minus Simplified is {difference:+.2f} points, with a 95% interval of "
-            "{low:+.2f} to {high:+.2f}. That {verdict}.",
-            seeds=summary["seeds"],
-            simplified=by["Simplified"],
-            traditional=by["Traditional"],
-            difference=100 * summary["difference"],
-            low=100 * summary["low"],
-            high=100 * summary["high"],
-            verdict=term(verdict),
-        )
-    )
+    say(_summary(cells, differences.to_dict("index")[_CORPUS]))
     aside(
         msg(
             "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from pages._ui import charts
-from pages._ui.text import chip, language, row_of
-from pages._ui.translation import tr_term
-from sentrep_core.explain.highlights import TextExplanation, glyph_images
-from sentrep_core.messages import msg, term
+from pages._ui.text import chip, class_name, language, row_of
+from pages._ui.topics import shown_topic
+from sentrep_core.explain.highlights import TextExplanation, glyph_images, spans_of
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubts
+from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model
 
 Pixels = NDArray[np.uint8]
@@ -54,61 +55,56 @@ def tile(pixels: Pixels, under: str = "", zoom: int = 2) -> str:
 
 
 def strip(model: Model, units: list[str], zoom: int = 2) -> None:
-    st.html(
-        row_of(
-            (tile(ink(image), zoom=zoom) for image in glyph_images(model.glyph, units)), "sr-tight"
-        )
-    )
+    tiles = [tile(ink(image), zoom=zoom) for image in glyph_images(model.glyph, units)]
+    st.html(row_of(tiles, "sr-tight"))
 
 
 def highlighted(explanation: TextExplanation, large: bool = True) -> None:
     shares = explanation.by_unit()
-    deciding = {
-        at
-        for start, end in explanation.deciding()[["start", "end"]].to_numpy()
-        for at in range(start, end)
-    }
-    style = "sr-large" if large and len(explanation.units) <= 40 else ""
-    st.html(
-        row_of(
-            (
-                chip(
-                    unit,
-                    background=charts.signed_tint(share, abs(shares).max()),
-                    style=style + " sr-marked" * (at in deciding),
-                )
-                for at, (unit, share) in enumerate(zip(explanation.units, shares, strict=True))
-            ),
-            "sr-tight",
-        )
-    )
+    largest = abs(shares).max()
+    deciding = spans_of(explanation.deciding())
+    size = "sr-large" if large and len(explanation.units) <= 40 else ""
+    chips = []
+    for place, unit in enumerate(explanation.units):
+        is_deciding = any(start <= place < end for start, end in deciding)
+        style = f"{size} sr-marked" if is_deciding else size
+        chips.append(chip(unit, background=charts.signed_tint(shares[place], largest), style=style))
+    st.html(row_of(chips, "sr-tight"))
 
 
-def verdict(explanation: TextExplanation) -> str:
+def two_likeliest(run: Run, explanation: TextExplanation) -> list[tuple[str, float]]:
+    """The name and the probability of each."""
+    likeliest = explanation.probabilities.nlargest(2)
+    return [(class_name(run, str(label)), chance) for label, chance in likeliest.items()]
+
+
+def verdict(run: Run, explanation: TextExplanation) -> str:
     """The predicted topic, unless the model has its doubts."""
-    (first, top), (second, close) = explanation.probabilities.nlargest(2).items()
-    doubt = doubts(top, len(explanation.probabilities))
+    (topic, probability), (runner_up, its_probability) = two_likeliest(run, explanation)
+    doubt = doubts(probability, len(explanation.probabilities))
     if doubt == NO_TOPIC:
         return msg(
-            "This fits none of the model's topics. The nearest is {first}, at only {top:.0%}.",
-            first=term(first),
-            top=top,
+            "This fits none of the model's topics. The nearest is {topic}, at only "
+            "{probability:.0%}.",
+            topic=topic,
+            probability=probability,
         )
     if doubt == UNSURE:
         return msg(
-            "Predicted: {first}, {top:.0%}. The model is unsure: {second} has {close:.0%}.",
-            first=term(first),
-            top=top,
-            second=term(second),
-            close=close,
+            "Predicted: {topic}, {probability:.0%}. The model is unsure: {runner_up} has "
+            "{its_probability:.0%}.",
+            topic=topic,
+            probability=probability,
+            runner_up=runner_up,
+            its_probability=its_probability,
         )
-    return msg("Predicted: {first}, {top:.0%}.", first=term(first), top=top)
+    return msg("Predicted: {topic}, {probability:.0%}.", topic=topic, probability=probability)
 
 
-def probability_bars(explanation: TextExplanation, most: int = 10) -> None:
+def probability_bars(run: Run, explanation: TextExplanation, most: int = 10) -> None:
     likeliest = explanation.probabilities.nlargest(most)
     chart = charts.bars(
-        list(map(tr_term, likeliest.index)),
+        [shown_topic(run, label) for label in likeliest.index],
         likeliest.tolist(),
         msg("Probability"),
         ".0%",
