@@ -8,7 +8,7 @@ from pages._ui.frame import frame
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, say, section
 from pages._ui.translation import tr, tr_term
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import lines_of, msg
 from sentrep_research.papers import report
 from sentrep_research.papers.cells import Claim
 from sentrep_research.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
@@ -62,23 +62,19 @@ def dots(summary: pd.DataFrame) -> alt.LayerChart:
 @st.cache_resource(show_spinner=False)
 def outcome(name: str) -> tuple[pd.DataFrame, list[pd.DataFrame], list[Claim]]:
     experiment = EXPERIMENTS[name]
-    summary = experiment.summarise(cells := experiment.stored())
+    cells = experiment.stored()
+    summary = experiment.summarise(cells)
     return summary, report.readable(summary), experiment.claims(cells)
 
 
 with frame("results"):
     caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
-    titles = {name: EXPERIMENTS[name].title for name in names}
+    titles = {name: msg(EXPERIMENTS[name].title) for name in names}
     name = controls.select(msg("Table"), "table", titles, width=520)
     summary, tables, claims = outcome(name)
-    aside(
-        msg(
-            "{method}\nTo rerun: sentrep reproduce {name}",
-            method=term(EXPERIMENTS[name].method),
-            name=name,
-        )
-    )
+    rerun = msg("To rerun: sentrep reproduce {name}", name=name)
+    aside(lines_of([msg(EXPERIMENTS[name].method), rerun]))
     if "published" in summary:
         caption(report.HOW_TO_READ)
     for table in tables:

@@ -37,7 +37,8 @@ def _units(text: str, config: BaselineConfig) -> list[str]:
 def build_assets(config: BaselineConfig, texts: Iterable[str]) -> Assets:
     """The pretrained units, or else the commonest in training. Charagram has both."""
     pretrained = starting_vectors(config.vectors) if config.vectors else None
-    units, tensors = [_PADDING], {}
+    units = [_PADDING]
+    tensors = {}
     if pretrained:
         rows = pretrained.vocabulary.rows
         units += [unit for unit in rows if config.unit == "word" or len(unit) == 1]
@@ -59,7 +60,8 @@ class Baseline(Encoder):
         super().__init__()
         self.config = config
         self.rows = {unit: row for row, unit in enumerate(assets.vocab["units"])}
-        if (initial := assets.tensors.get("initial")) is None:
+        initial = assets.tensors.get("initial")
+        if initial is None:
             table = F.pad(spread * torch.randn(len(self.rows) - 1, features), (0, 0, 1, 0))
         else:
             table = F.pad(initial.float(), (0, 0, 0, len(self.rows) - len(initial)))
@@ -90,7 +92,7 @@ class Baseline(Encoder):
         return [self.table] if isinstance(self.table, nn.Parameter) else []
 
     def table_rows(self, batch: UnitBatch) -> list[Tensor]:
-        return [batch.rows] * len(self.tables())
+        return [batch.rows for _table in self.tables()]
 
     def rates(self) -> dict[nn.Parameter, float]:
         return dict.fromkeys(self.tables(), self.config.table_learning_rate)

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,17 +75,23 @@ def _line_for(cell: Cell, path: Path, report: Callable[[str], None], wait: float
     name = hashlib.sha256(json.dumps([path.name, dict(cell.key)]).encode()).hexdigest()[:16]
     with filelock.FileLock(path.parent / ".locks" / name, timeout=wait):
         for done in _read(path):
-            is_same = (done["key"], done["basis"]) == (cell.key, cell.digest)
+            is_same = done["key"] == cell.key and done["basis"] == cell.digest
             if is_same and (not cell.needs or cell.needs in done["result"]):
                 return done
         report(", ".join(f"{name} {value}" for name, value in cell.key.items()))
-        began, result = time.monotonic(), dict(cell.compute(*earlier))
+        began = time.monotonic()
+        result = dict(cell.compute(*earlier))
         line: Line = {"key": dict(cell.key), "result": result, "basis": cell.digest}
         line["seconds"] = round(time.monotonic() - began, 1)
         with filelock.FileLock(path.parent / ".locks" / "write"):
-            lines = [*(other for other in _read(path) if other["key"] != cell.key), line]
-            write_whole(path, "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in lines))
+            kept = [stored for stored in _read(path) if stored["key"] != cell.key]
+            texts = [json.dumps(stored, ensure_ascii=False) + "\n" for stored in [*kept, line]]
+            write_whole(path, "".join(texts))
     return line
+
+
+def _report_at(report: Callable[[str], None], place: str, key: str) -> None:
+    report(f"{place}: {key}")
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,8 @@ class Experiment:
     published: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     def summarise(self, cells: pd.DataFrame) -> pd.DataFrame:
-        if "mean" in (table := self.tabulate(cells)):
+        table = self.tabulate(cells)
+        if "mean" in table:
             places = zip(table["row"], table["column"], strict=True)
             figures = [self.published.get(row, {}).get(column) for row, column in places]
             table.insert(2, "published", pd.Series(figures, dtype=float))
@@ -133,10 +141,11 @@ class Experiment:
         (folder / ".locks").mkdir(parents=True, exist_ok=True)
         cells = list(self.cells(options or Options(self.seeds, self.seeds)))
         cells.sort(key=lambda cell: cell.key.get("seed", 0))  # So a part is a whole, thin table.
+        # First those that no other process is computing. Then wait for the rest.
         for number, cell in enumerate(cells, start=1):
             place = f"{self.name}, cell {number} of {len(cells)}"
             with suppress(filelock.Timeout):
-                _line_for(cell, self.path(folder), lambda key, at=place: report(f"{at}: {key}"), 0)  # type: ignore[misc]
+                _line_for(cell, self.path(folder), partial(_report_at, report, place), wait=0)
         return _frame(_line_for(cell, self.path(folder), report) for cell in cells)
 
 

@@ -51,7 +51,7 @@ def simulated_trials(slope_sd: float, rng: np.random.Generator) -> pd.DataFrame:
 def _finds_an_effect(model: Model) -> bool:
     found = fit(model)
     if found is None:
-        raise RuntimeError(msg("A simulated experiment could not be fitted."))
+        raise RuntimeError("A simulated experiment could not be fitted.")
     return bool(found.tests["p"].iloc[0] < 0.05)
 
 
@@ -89,7 +89,7 @@ def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
                 "experiments.",
                 most_percent=MOST_PERCENT,
             ),
-            msg("Yes") if worst <= MOST_PERCENT else "No",
+            msg("Yes") if worst <= MOST_PERCENT else msg("No"),
             msg(
                 "Its highest rate is {worst:.1f}%, and that of intercepts alone is {alone:.1f}%.",
                 worst=worst,

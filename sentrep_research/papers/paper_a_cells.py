@@ -15,7 +15,7 @@ from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.datasets import all_texts, open_examples
 from sentrep_core.data.tables import parse_table
 from sentrep_core.families.presets import config_from
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, pearson
 from sentrep_core.paths import PAPERS_MODEL
 from sentrep_core.runs.model import Model
@@ -33,10 +33,13 @@ GROUPS = {
     "G5: mixed": "mixed",
 }
 COMPOSITIONS = {name: name.lower() for name in ("Average", "Matrix", "DAN", "RNN", "LSTM")}
+GATE_ONLY = msg("gate only")
+POOLING_ONLY = msg("max-pooling only")
+PRINTED_GATE = msg("mixed, printed gate")
 ABLATIONS = {
-    msg("gate only"): {"word_layer": "gate"},
-    msg("max-pooling only"): {"word_layer": "max-pool"},
-    msg("mixed, printed gate"): {"gate": "printed"},
+    GATE_ONLY: {"word_layer": "gate"},
+    POOLING_ONLY: {"word_layer": "max-pool"},
+    PRINTED_GATE: {"gate": "printed"},
 }
 SENSES = (2, 3, 5)
 STANDARD = msg("Standard Settings")
@@ -163,7 +166,7 @@ def _paragraphs() -> list[peers.Paragraph]:
 
 Unsupervised = Callable[[Sequence[peers.Paragraph], Any, int, float], peers.Encode]
 _GENSIM_RATE = 0.025
-_CENTRING = msg("less the mean text")
+_CENTRING = "less the mean text"
 
 
 def _search_unsupervised(learn: Unsupervised) -> Result:
@@ -203,10 +206,8 @@ def table_2_cells(options: Options) -> Iterator[Cell]:
     yield from group_cells(options)
     for name, settings in NEURAL_BASELINES.items():
         config = BaselineConfig.model_validate({"vectors": PAPERS_MODEL} | PARAPHRASES | settings)
-        search, measure = (
-            rate_search(key(name), config, SEARCH_ROWS),
-            partial(_similarity, with_errors=True),
-        )
+        search = rate_search(key(name), config, SEARCH_ROWS)
+        measure = partial(_similarity, with_errors=True)
         yield from seeded_cells(key(name), config, options.seeds, search, measure)
     for name, learn, basis in (
         ("PV-DM", peers.pv_dm, ""),
@@ -224,7 +225,8 @@ def table_2_cells(options: Options) -> Iterator[Cell]:
 
 
 def sense_row(method: str, senses: int) -> str:
-    return msg("{method}, up to {senses} senses", method=term(method), senses=senses)
+    """A key of stored cells, which a page looks up as a code."""
+    return f"{method}, up to {senses} senses"
 
 
 def figure_3_cells(options: Options) -> Iterator[Cell]:

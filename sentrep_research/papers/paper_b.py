@@ -13,8 +13,10 @@ _CORPORA = list(runs.CORPORA)
 _RIVALS = ["char-CNN", msg("one-hot CNN"), msg("word2vec CNN"), "fastText"]
 _NEGLIGIBLE = 0.02
 _SCRIPTS = [msg("Simplified"), msg("Traditional")]
-_PAIR_COLUMNS = ["SICK-E", "SICK-R Pearson", "SICK-R Spearman", "STS14 Pearson", "STS14 Spearman"]
-_QUOTED = [msg("fastText bag of words"), msg("GloVe bag of words"), "Skip-Thought"]
+_SICK_COLUMNS = ["SICK-E", "SICK-R Pearson", "SICK-R Spearman"]
+_STS_COLUMNS = ["STS14 Pearson", "STS14 Spearman"]
+_FASTTEXT = msg("fastText bag of words")
+_QUOTED = [_FASTTEXT, msg("GloVe bag of words"), "Skip-Thought"]
 
 
 def _table_2(cells: pd.DataFrame) -> pd.DataFrame:
@@ -39,11 +41,11 @@ def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
             [msg("TF-IDF, linear SVM")],
         ),
     )
-    sizes = table[table["column"] == _CORPORA[0]].set_index("row")["parameters"]
+    sizes = table[table["column"] == "news titles"].set_index("row")["parameters"]
     counts = msg(
-        "On news titles it has {sizes:,}, and our char-CNN {char_cnn:,}. Ours is much smaller "
-        "than the nine-layer original that the paper compares with.",
-        sizes=sizes[runs.FULL],
+        "On news titles it has {parameters:,}, and our char-CNN {char_cnn:,}. Ours is much "
+        "smaller than the nine-layer original that the paper compares with.",
+        parameters=sizes[runs.FULL],
         char_cnn=sizes["char-CNN"],
     )
     judged = [claim._replace(verdict=UNTESTED) for claim in rows_ahead(table, _CORPORA, *claims)]
@@ -59,32 +61,33 @@ def by_script(cells: pd.DataFrame) -> pd.DataFrame:
         name for name, corpus in runs.CORPORA.items() if corpus == runs.SCRIPT_CORPORA.get(name)
     ]
     is_shared = (cells["row"] == runs.FULL) & cells["column"].isin(shared)
-    table = cells.assign(row=cells["row"].mask(is_shared, msg("Simplified"))).dropna(
-        subset="accuracy"
-    )
+    table = cells.assign(row=cells["row"].mask(is_shared, "Simplified"))
+    table = table.dropna(subset="accuracy")
     table = table[table["row"].isin(_SCRIPTS) & table["column"].isin(runs.SCRIPT_CORPORA)]
     return table[["column", "row", "seed", "accuracy"]]
 
 
 def script_differences(cells: pd.DataFrame) -> pd.DataFrame:
     """Traditional less Simplified. The two share each seed, so the interval is of paired runs."""
-    accuracies, rows = by_script(cells), []
+    accuracies = by_script(cells)
+    rows = []
     for column in runs.SCRIPT_CORPORA:
         paired = (
             accuracies[accuracies["column"] == column]
             .pivot(index="seed", columns="row", values="accuracy")
             .dropna()
         )
+        difference, low, high = mean_interval(paired["Traditional"] - paired["Simplified"])
         rows.append(
-            (
-                column,
-                len(paired),
-                *mean_interval(paired[msg("Traditional")] - paired[msg("Simplified")]),
-            )
+            {
+                "column": column,
+                "seeds": len(paired),
+                "difference": difference,
+                "low": low,
+                "high": high,
+            }
         )
-    return pd.DataFrame(rows, columns=["column", "seeds", "difference", "low", "high"]).set_index(
-        "column"
-    )
+    return pd.DataFrame(rows).set_index("column")
 
 
 def _table_4(cells: pd.DataFrame) -> pd.DataFrame:
@@ -94,31 +97,33 @@ def _table_4(cells: pd.DataFrame) -> pd.DataFrame:
 def _no_difference(low: float, high: float) -> str:
     if low > -_NEGLIGIBLE and high < _NEGLIGIBLE:
         return HOLDS
-    return verdicts.FAILS if low > _NEGLIGIBLE or high < -_NEGLIGIBLE else verdicts.UNDECIDED
+    if low > _NEGLIGIBLE or high < -_NEGLIGIBLE:
+        return verdicts.FAILS
+    return verdicts.UNDECIDED
 
 
 def _table_4_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     claims = []
-    for column, seeds, difference, low, high in script_differences(cells).itertuples():
+    for row in script_differences(cells).reset_index().to_dict("records"):
         claim = msg(
-            "The script makes no difference beyond {negligible:.0f} points: {column}.",
+            "The script makes no difference beyond {negligible:.0f} points: {corpus}.",
             negligible=_NEGLIGIBLE * 100,
-            column=term(column),
+            corpus=term(row["column"]),
         )
         evidence = msg(
             "Traditional less Simplified is {difference:+z.2f} points, in one seed.",
-            difference=100 * difference,
+            difference=100 * row["difference"],
         )
-        if seeds > 1:
+        if row["seeds"] > 1:
             evidence = msg(
                 "Traditional less Simplified is {difference:+z.2f} points, with a 95% interval of "
                 "{low:+z.2f} to {high:+z.2f} over {seeds} paired seeds.",
-                difference=100 * difference,
-                low=100 * low,
-                high=100 * high,
-                seeds=seeds,
+                difference=100 * row["difference"],
+                low=100 * row["low"],
+                high=100 * row["high"],
+                seeds=row["seeds"],
             )
-        claims.append(Claim(claim, _no_difference(low, high), evidence))
+        claims.append(Claim(claim, _no_difference(row["low"], row["high"]), evidence))
     return claims
 
 
@@ -126,14 +131,15 @@ def _table_5(cells: pd.DataFrame) -> pd.DataFrame:
     long = cells.melt(["row", "column"], ["accuracy", "pearson", "spearman"], "measure").dropna()
     long = long[long["column"].isin(runs.PAIR_TASKS)]
     long["column"] += long["measure"].map(
-        {"accuracy": "", "pearson": (" " + msg("Pearson")), "spearman": (" " + msg("Spearman"))}
+        {"accuracy": "", "pearson": " Pearson", "spearman": " Spearman"}
     )
     rows = list(dict.fromkeys([*runs.PAIR_MODELS, *long["row"], *_QUOTED]))
-    return means(long, "value", grid(rows, _PAIR_COLUMNS))
+    return means(long, "value", grid(rows, _SICK_COLUMNS + _STS_COLUMNS))
 
 
 def _table_5_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
-    table["mean"], claims = table["mean"].mask(table["row"].isin(_QUOTED), table["published"]), []
+    table["mean"] = table["mean"].mask(table["row"].isin(_QUOTED), table["published"])
+    claims = []
     for row in runs.PAIR_MODELS:
         model = row.removeprefix("3D-ConvLM, ")
         sick = msg(
@@ -141,11 +147,14 @@ def _table_5_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
             model=term(model),
         )
         sts = msg("On STS14 it beats the three published baselines ({model}).", model=term(model))
-        (level,) = rows_ahead(table, _PAIR_COLUMNS[:3], (sick, [row], _QUOTED[:1]))
-        (ahead,) = rows_ahead(table, _PAIR_COLUMNS[3:], (sts, [row], _QUOTED))
-        level = level._replace(verdict=HOLDS) if level.verdict == verdicts.UNCLEAR else level
-        is_tested = row != runs.AS_PUBLISHED
-        claims += [c if is_tested else c._replace(verdict=UNTESTED) for c in (level, ahead)]
+        (level,) = rows_ahead(table, _SICK_COLUMNS, (sick, [row], [_FASTTEXT]))
+        (ahead,) = rows_ahead(table, _STS_COLUMNS, (sts, [row], _QUOTED))
+        if row == runs.AS_PUBLISHED:
+            level = level._replace(verdict=UNTESTED)
+            ahead = ahead._replace(verdict=UNTESTED)
+        elif level.verdict == verdicts.UNCLEAR:
+            level = level._replace(verdict=HOLDS)
+        claims += [level, ahead]
     return claims
 
 

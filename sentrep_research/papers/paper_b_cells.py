@@ -57,8 +57,8 @@ CORPORA: dict[str, dict[str, Any]] = {
     "reviews": {"data": "waimai_10k", "length": 48, "epochs": 4},
 }
 SCRIPT_CORPORA: dict[str, dict[str, Any]] = {
-    msg("news titles"): CORPORA[msg("news titles")] | {"max_rows": 10_000},
-    msg("Toutiao"): CORPORA[msg("Toutiao")],
+    msg("news titles"): CORPORA["news titles"] | {"max_rows": 10_000},
+    msg("Toutiao"): CORPORA["Toutiao"],
     "reviews": CORPORA["reviews"],
     "sib200": {"data": "sib200", "length": 48, "epochs": 8, "batch_size": 64},
     "sib200, glyph-pixels": preset_settings("glyph-pixels")
@@ -78,8 +78,8 @@ def _config(row: str, corpus: dict[str, Any]) -> TrainConfig:
 def _with_library(fit: Callable[[peers.Splits, int], Result], config: TrainConfig) -> Result:
     length = config.model_dump()["length"]  # So that it reads what the other models read.
     splits = {
-        n: rows.assign(text=rows["text"].str[:length])
-        for n, rows in examples_for(config).splits.items()
+        split: rows.assign(text=rows["text"].str[:length])
+        for split, rows in examples_for(config).splits.items()
     }
     return fit(splits, config.seed)
 
@@ -106,9 +106,9 @@ def table_4_cells(options: Options) -> Iterator[Cell]:
     """Both scripts take the rate that was found on Simplified text."""
     for column, corpus in SCRIPT_CORPORA.items():
         is_translated = corpus["data"] == "sib200"
-        other = {"data": "sib200-traditional"} if is_translated else {"script": "taiwan"}
-        is_slow = column in (msg("Toutiao"), "reviews")
-        for script, changes in ((msg("Simplified"), {}), (msg("Traditional"), other)):
+        traditional = {"data": "sib200-traditional"} if is_translated else {"script": "taiwan"}
+        is_slow = column in ("Toutiao", "reviews")
+        for script, changes in (("Simplified", {}), ("Traditional", traditional)):
             row = FULL if is_slow and not changes else script  # Table 2 has made these runs.
             yield from seeded_cells(
                 {"row": row, "column": column},
@@ -118,7 +118,8 @@ def table_4_cells(options: Options) -> Iterator[Cell]:
             )
 
 
-AS_PUBLISHED, OURS = msg("3D-ConvLM, as published"), msg("3D-ConvLM, glyph-pairs-english")
+AS_PUBLISHED = msg("3D-ConvLM, as published")
+OURS = msg("3D-ConvLM, glyph-pairs-english")
 OWN_BAG = msg("bag of words, skip-gram of the training sentences")
 PAIR_TASKS = {"SICK-E": "sick-entailment", "SICK-R": "sick-relatedness", "STS14": "sts14"}
 PAIR_MODELS: dict[str, dict[str, Any]] = {
@@ -211,7 +212,7 @@ def table_5_cells(options: Options) -> Iterator[Cell]:
     if options.vectors:
         with options.vectors.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        bags[msg("bag of words, {name}", name=options.vectors.name)] = (options.vectors, digest)
+        bags[f"bag of words, {options.vectors.name}"] = (options.vectors, digest)
     for column, data in PAIR_TASKS.items():
         for row, settings in PAIR_MODELS.items():
             key = {"row": row, "column": column}

@@ -12,12 +12,15 @@ import pandas as pd
 
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.segment import cut, normalise
 from sentrep_research.papers.cells import Result
 from sentrep_research.papers.trials import climb
 
-_EPOCHS, _PATIENCE, _RATES = 30, 3, (1e-3, 5e-3)
+_EPOCHS = 30
+_PATIENCE = 3
+_RATES = (1e-3, 5e-3)
 Splits = Mapping[str, pd.DataFrame]
 Encode = Callable[[Sequence[str]], Floats]
 Paragraph = list[list[str]]
@@ -107,10 +110,12 @@ def fast_sent(
         workers=1,
     )
     model.build_vocab(documents)
-    rows, table = start.vocabulary.rows, less_the_mean_text(start)
+    rows = start.vocabulary.rows
+    table = less_the_mean_text(start)
     _start_from(model.dv, rows, table)
     model.train(documents, total_examples=len(documents), epochs=model.epochs)
-    lengths, met = np.linalg.norm(table, axis=1)[:, None], rows.keys() & model.dv.index_to_key
+    lengths = np.linalg.norm(table, axis=1)[:, None]
+    met = rows.keys() & model.dv.index_to_key
     table[[rows[word] for word in met]] = model.dv[list(met)]
     # Each keeps its starting length. Otherwise the commonest words grow until they drown the rest.
     table = lengths * unit(less_the_mean_text(start, table))
@@ -158,7 +163,7 @@ def train_fasttext(
     try:
         import fasttext
     except ImportError:
-        raise InputError("This needs an extra package: pip install fasttext") from None
+        raise InputError(msg("This needs an extra package: pip install fasttext")) from None
 
     numbers, labels = pd.factorize(train["label"])
     order = np.random.default_rng(seed).permutation(len(train))  # fastText does not shuffle.
@@ -166,9 +171,8 @@ def train_fasttext(
         f"__label__{n} {spaced(text)}\n" for n, text in zip(numbers, train["text"], strict=True)
     ]
     with TemporaryDirectory() as scratch:
-        (path := Path(scratch) / "train.txt").write_text(
-            "".join(lines[at] for at in order), "utf-8"
-        )
+        path = Path(scratch) / "train.txt"
+        path.write_text("".join(lines[at] for at in order), "utf-8")
         model = fasttext.train_supervised(
             str(path),
             lr=rate,
@@ -195,7 +199,8 @@ def fast_text(splits: Splits, seed: int) -> Result:
 def features_of(encode: Encode, rows: pd.DataFrame) -> Floats:
     if "text" in rows:
         return np.nan_to_num(encode(rows["text"].tolist()))
-    first, second = (encode(rows[side].tolist()) for side in ("sentence1", "sentence2"))
+    first = encode(rows["sentence1"].tolist())
+    second = encode(rows["sentence2"].tolist())
     return np.nan_to_num(np.hstack([abs(first - second), first * second]))
 
 
@@ -208,7 +213,8 @@ def probe(encode: Encode, splits: Splits, seed: int) -> float:
     y = {split: rows["label"].to_numpy(str) for split, rows in splits.items()}
     scaler = StandardScaler().fit(x["train"])
     x = {split: scaler.transform(values) for split, values in x.items()}
-    best_score, best = -1.0, None
+    best_score = -1.0
+    best = None
     for rate in _RATES:
         classifier = MLPClassifier(
             (300,),
@@ -222,6 +228,7 @@ def probe(encode: Encode, splits: Splits, seed: int) -> float:
             classifier.partial_fit(x["train"], y["train"], classes=np.unique(y["train"]))
             scores.append(classifier.score(x["valid"], y["valid"]))
             if scores[-1] > best_score:
-                best_score, best = scores[-1], deepcopy(classifier)
+                best_score = scores[-1]
+                best = deepcopy(classifier)
     assert best is not None
     return float(best.score(x["test"], y["test"]))

@@ -68,15 +68,18 @@ def _auc(is_transparent: np.ndarray, scores: np.ndarray) -> float:
 
 def on_characters(scores: np.ndarray, lends: np.ndarray) -> dict[str, float]:
     """Both are [words, 2]."""
-    one = (lends.sum(axis=1) == 1) & np.isfinite(scores).all(axis=1)
-    hits, count = int((scores[one][~lends[one]] < scores[one][lends[one]]).sum()), int(one.sum())
+    has_one_opaque = (lends.sum(axis=1) == 1) & np.isfinite(scores).all(axis=1)
+    opaque = scores[has_one_opaque][~lends[has_one_opaque]]
+    transparent = scores[has_one_opaque][lends[has_one_opaque]]
+    hits = int((opaque < transparent).sum())
+    count = int(has_one_opaque.sum())
     low, high = share_interval(hits, count) if count else (np.nan, np.nan)
     return {
         "one_opaque_words": count,
         "opaque_side_found": hits / (count or np.nan),
         "low": low,
         "high": high,
-        "always_second": float(lends[one, 0].sum() / (count or np.nan)),
+        "always_second": float(lends[has_one_opaque, 0].sum() / (count or np.nan)),
         "character_auc": _auc(lends, scores),
     }
 
@@ -84,10 +87,12 @@ def on_characters(scores: np.ndarray, lends: np.ndarray) -> dict[str, float]:
 def _on_pku(measure: str) -> dict[str, float]:
     lending = pku_lending().loc[lambda rows: held_out(rows.index)]
     sides = [_SIDES.get(measure, "{}_" + measure).format(side) for side in ("c1", "c2")]
-    measured, lends = words(lending.index.tolist(), model=PAPERS_MODEL), lending.to_numpy()
-    scores, whole = measured[measure].to_numpy(), lends[:, 0] == lends[:, 1]
+    measured = words(lending.index.tolist(), model=PAPERS_MODEL)
+    lends = lending.to_numpy()
+    scores = measured[measure].to_numpy()
+    sides_agree = lends[:, 0] == lends[:, 1]
     return on_characters(measured[sides].to_numpy(), lends) | {
-        "opaque_word_auc": _auc(lends[whole, 0], scores[whole]),
+        "opaque_word_auc": _auc(lends[sides_agree, 0], scores[sides_agree]),
         "words": int(np.isfinite(scores).sum()),
     }
 
@@ -113,12 +118,15 @@ def _on_senses(method: SenseMethod) -> dict[str, float]:
     """Over the words that both methods cover, for characters with several labelled senses."""
     from sklearn.metrics import adjusted_rand_score
 
-    file, reading = "MorWrd/valid.csv", Reading(separator="comma", header=False)
+    file = "MorWrd/valid.csv"
+    reading = Reading(separator="comma", header=False)
     rows = parse_table(data_set("pku-morphology").read(file), file, reading).frame.to_numpy()
     labelled = [(masked.replace("～", c), c, sense) for masked, sense, c in rows[:, :3]]
     table = pd.DataFrame(labelled, columns=["word", "character", "sense"]).drop_duplicates()
     table = table.drop_duplicates(["word", "character"], keep=False)
-    space, scores, sizes = open_model(PAPERS_MODEL).measures.space, [], []
+    space = open_model(PAPERS_MODEL).measures.space
+    scores = []
+    sizes = []
     for character, family in table.groupby("character"):
         for way in ("translation", method):
             groups = character_senses(space, str(character), way)
@@ -138,7 +146,9 @@ def _label_cells(options: Options) -> Iterator[Cell]:
 
 
 _ITEMS = [
-    {"items": i, "measure": m} for i in ("shared", "own") for m in (*MEASURES, *SIDE_MEASURES)
+    {"items": items, "measure": measure}
+    for items in ("shared", "own")
+    for measure in (*MEASURES, *SIDE_MEASURES)
 ]
 _SOURCES = [{"score_source": source} for source in ("all", "rated", "estimated")]
 RATINGS = described(

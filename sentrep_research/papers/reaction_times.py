@@ -40,21 +40,23 @@ def _rows() -> pd.DataFrame:
 
 
 def _effect(label: str) -> Result:
-    (measure, model), given = MEASURES[label], open_input(_rows(), ["word"])
+    measure, model = MEASURES[label]
+    given = open_input(_rows(), ["word"])
     asked = Question("zRT", [measure], ["wfreq", "tstroke"], logged=["wfreq"], keep=["pseudowords"])
     found = fit_responses(given, words(given.cells("word"), model=model), asked)
-    term = found.terms.set_index("term").loc[measure]
-    scale, values = term["per_sd"] / term["estimate"], found.partial["value"]
+    effect = found.terms.set_index("term").loc[measure]
+    scale = effect["per_sd"] / effect["estimate"]
+    values = found.partial["value"]
     bins = found.partial.drop(columns=["word", "measure"]).groupby(
         pd.qcut(values, _BINS, duplicates="drop")
     )
     return {
-        "per_sd": term["per_sd"],
-        "low": term["low"] * scale,
-        "high": term["high"] * scale,
-        "p": term["p"],
-        "controls_r2": term["controls_r2"],
-        "added_percent": 100 * term["added_r2"],
+        "per_sd": effect["per_sd"],
+        "low": effect["low"] * scale,
+        "high": effect["high"] * scale,
+        "p": effect["p"],
+        "controls_r2": effect["controls_r2"],
+        "added_percent": 100 * effect["added_r2"],
         "n": len(given.given),
         "partial": bins.mean().round(4).to_dict("list"),
     }
@@ -65,6 +67,14 @@ def _cells(options: Options) -> Iterator[Cell]:
     return (Cell({"measure": label}, basis, partial(_effect, label)) for label in MEASURES)
 
 
+def _verdict(low: float, high: float) -> str:
+    if high < 0:
+        return msg("Yes")
+    if low > 0:
+        return msg("No: slower")
+    return msg("No clear effect")
+
+
 def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     return [
         Claim(
@@ -72,11 +82,7 @@ def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
                 "Words that are higher in {measure} are recognised faster.",
                 measure=term(row["measure"]),
             ),
-            msg("Yes")
-            if row["high"] < 0
-            else msg("No: slower")
-            if row["low"] > 0
-            else msg("No clear effect"),
+            _verdict(row["low"], row["high"]),
             msg(
                 "One SD changes zRT by {per_sd:+.3f} ({low:+.3f} to {high:+.3f}). It adds "
                 "{added_percent:.2f}% of the variance to the controls' {controls_r2:.0%}.",

@@ -1,6 +1,7 @@
 """The experiments that `sentrep reproduce` knows."""
 
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_research.papers import (
     false_positives,
     gate,
@@ -24,5 +25,11 @@ EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
 
 def experiment(name: str) -> Experiment:
     if name not in EXPERIMENTS:
-        raise InputError(f"There is no experiment {name}. There are: {', '.join(EXPERIMENTS)}.")
+        raise InputError(
+            msg(
+                "There is no experiment {name}. There are: {names}.",
+                name=name,
+                names=", ".join(EXPERIMENTS),
+            )
+        )
     return EXPERIMENTS[name]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from sentrep_core.messages import msg
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
-from sentrep_research.papers import gate, people, shipped, similarity, todays_news
+from sentrep_research.papers import gate, paper_a, paper_b, people, shipped, similarity, todays_news
 from sentrep_research.papers.cells import Claim, Experiment
 from sentrep_research.papers.registry import PAPERS, SHIPPED
 from sentrep_research.papers.verdicts import LEAST_GAP
@@ -64,7 +64,8 @@ def verdicts(claims: list[Claim]) -> pd.DataFrame:
 
 def _markdown_table(table: pd.DataFrame) -> str:
     body = table.astype(object).fillna("").to_numpy().tolist()
-    rows: list[list[str]] = [list(table.columns), ["---"] * table.shape[1], *body]
+    rule = ["---" for _column in table.columns]
+    rows: list[list[str]] = [list(table.columns), rule, *body]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 
@@ -97,8 +98,8 @@ def summary() -> str:
         f"linear SVM {topics['TF-IDF, linear SVM']:.1%}. On a week of Taiwanese headlines it gets "
         f"{week[GLYPH_MODEL]:.1%}, and the better SVM {week[list(todays_news.SVMS)].max():.1%}.",
     ]
-    for authors, letter in (("Wang et al.", "a"), ("Liu et al.", "b")):
-        tables = [table for table in PAPERS if table.name[0] == letter]
+    papers = {"Wang et al.": paper_a.EXPERIMENTS, "Liu et al.": paper_b.EXPERIMENTS}
+    for authors, tables in papers.items():
         counts = Counter(
             claim.verdict for table in tables for claim in table.claims(table.stored())
         )
@@ -109,10 +110,13 @@ def summary() -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
+def _sections(experiments: Iterable[Experiment]) -> str:
+    return "\n\n".join(section(experiment, experiment.stored()) for experiment in experiments)
+
+
 def manual_page() -> str:
-    shipped_part, papers_part = (
-        "\n\n".join(section(e, e.stored()) for e in es) for es in (SHIPPED, PAPERS)
-    )
+    shipped_part = _sections(SHIPPED)
+    papers_part = _sections(PAPERS)
     return (
         "# Results\n\n`sentrep reproduce --stored` writes this page from the results that come "
         "with sentrep. All were computed on a CPU. [Speed](speed.md) has its own page.\n\n"

@@ -24,11 +24,15 @@ ONE_SCRIPT = {
     msg("Traditional"): "glyph-news-traditional",
 }
 GLYPH_MODELS = (GLYPH_MODEL, "glyph-news", *ONE_SCRIPT.values(), "glyph-news-pixels")
+_RAREST = msg("1 to 9")
+_COMMONEST = msg("100 or more")
+_BANDS = {_RAREST: (1, 9), msg("10 to 99"): (10, 99), _COMMONEST: (100, 10**9)}
 _PEERS = {"fastText": peers.fast_text, msg("TF-IDF, linear SVM"): peers.linear_svm}
 
 
 def _by_script(model: str) -> Result:
-    network, accuracies = open_model(model).network, {}
+    network = open_model(model).network
+    accuracies = {}
     for name, script in SCRIPTS.items():
         rows, _ = evaluation_rows(preset_config("glyph", {"script": script}), "test")
         accuracies[name] = scoring.evaluate(network, rows)["accuracy"]
@@ -36,9 +40,8 @@ def _by_script(model: str) -> Result:
 
 
 def _peer(name: str) -> Result:
-    return {
-        msg("Simplified"): _PEERS[name](load_examples(preset_config("glyph")).splits, 0)["accuracy"]
-    }
+    splits = load_examples(preset_config("glyph")).splits
+    return {"Simplified": _PEERS[name](splits, 0)["accuracy"]}
 
 
 def _topic_cells(options: Options) -> Iterator[Cell]:
@@ -51,7 +54,7 @@ def _topic_cells(options: Options) -> Iterator[Cell]:
 def _faithfulness(name: str) -> Result:
     model = open_model(name)
     texts = evaluation_rows(model.run.config, "valid")[0]["text"].sample(1000, random_state=0)
-    return {"texts": len(texts)} | faithfulness(open_model(model).network, texts.tolist())
+    return {"texts": len(texts)} | faithfulness(model.network, texts.tolist())
 
 
 def _faithfulness_cells(options: Options) -> Iterator[Cell]:
@@ -67,18 +70,16 @@ def _by_frequency(lowest: int, highest: int) -> Result:
 
 
 def _frequency_cells(options: Options) -> Iterator[Cell]:
-    for band, ends in {
-        "1 to 9": (1, 9),
-        "10 to 99": (10, 99),
-        msg("100 or more"): (100, 10**9),
-    }.items():
+    for band, ends in _BANDS.items():
         yield Cell(
             {"occurrences": band}, find_run(PAPERS_MODEL).stamp, partial(_by_frequency, *ends)
         )
 
 
 def _frequency_claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
-    rare, _, common = cells.sort_values("occurrences")["mean_ratio"]
+    ratios = cells.set_index("occurrences")["mean_ratio"]
+    rare = ratios[_RAREST]
+    common = ratios[_COMMONEST]
     claim = msg("Wang et al.: the compositional vector dominates more in frequent words.")
     evidence = msg(
         "The mean ratio is {rare:.2f} for the rarest words and {common:.2f} for the commonest.",

@@ -15,7 +15,8 @@ from sentrep_core.runs.model import open_model
 from sentrep_research.papers import peers
 from sentrep_research.papers.cells import Cell, Options, Result, described
 
-NEW, OLD = "taiwan-headlines", "thucnews-titles"
+NEW = "taiwan-headlines"
+OLD = "thucnews-titles"
 MODELS = (GLYPH_MODEL, "glyph-news")
 SVMS = {msg("SVM, both sets"): (NEW, OLD), msg("SVM, Taiwanese headlines alone"): (NEW,)}
 

@@ -1,22 +1,23 @@
 """From cells to a table of means, and from means to a plain verdict."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import pandas as pd
 
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, sentences
 from sentrep_research.papers.cells import Claim
 
 Place = tuple[str, str]
 """A row and a column."""
-HOLDS, FAILS, PARTLY, UNCLEAR = (
-    msg("Holds"),
-    msg("Does not hold"),
-    msg("Holds in part"),
-    msg("No clear difference"),
-)
-UNDECIDED, UNTESTED = msg("Too few runs to say"), msg("Not tested at this scale")
-SEEN, NOT_SEEN = msg("Seen in one run"), msg("Not seen in one run")
+HOLDS = msg("Holds")
+FAILS = msg("Does not hold")
+PARTLY = msg("Holds in part")
+UNCLEAR = msg("No clear difference")
+UNDECIDED = msg("Too few runs to say")
+UNTESTED = msg("Not tested at this scale")
+SEEN = msg("Seen in one run")
+NOT_SEEN = msg("Not seen in one run")
 LEAST_GAP = 0.003
 """A difference counts when it is above this, and above the two sides' SDs over seeds together."""
 
@@ -33,6 +34,14 @@ def grid(rows: Sequence[str], columns: Sequence[str]) -> list[Place]:
     return [(row, column) for row in rows for column in columns]
 
 
+def _verdict(ahead: int, behind: int, comparisons: int) -> str:
+    if not behind and 2 * ahead > comparisons:
+        return HOLDS
+    if behind > 2 * ahead:
+        return FAILS
+    return PARTLY if ahead else UNCLEAR
+
+
 def beats(
     claim: str,
     table: pd.DataFrame,
@@ -45,17 +54,16 @@ def beats(
     """
     table = table.set_index(["row", "column"])
     table["sd"] = table["sd"].mask(table.index.isin(exact) | (table["seeds"] == 0), 0)
-    first, second = (table.loc[[pair[side] for pair in pairs]].reset_index() for side in (0, 1))
+    first = table.loc[[better for better, _worse in pairs]].reset_index()
+    second = table.loc[[worse for _better, worse in pairs]].reset_index()
     spreads = first["sd"] + second["sd"]
     gaps = (first["mean"] - second["mean"])[spreads.notna()].dropna()
     if gaps.empty:
         return Claim(claim, UNDECIDED, msg("Its cells have one seed or none."))
     clear = gaps[gaps.abs() > spreads[gaps.index].clip(lower=LEAST_GAP)]
-    ahead, behind = int((clear > 0).sum()), int((clear < 0).sum())
-    verdict = FAILS if behind > 2 * ahead else PARTLY if ahead else UNCLEAR
-    if not behind and 2 * ahead > len(gaps):
-        verdict = HOLDS
-    evidence = msg("The difference is {mean:+z.3f}.", mean=gaps.mean())
+    ahead = int((clear > 0).sum())
+    behind = int((clear < 0).sum())
+    evidence: str = msg("The difference is {mean:+z.3f}.", mean=gaps.mean())
     if len(pairs) > 1:
         evidence = msg(
             "Of {count} comparisons, it is ahead in {ahead} and behind in {behind}. The mean "
@@ -66,20 +74,21 @@ def beats(
             mean=gaps.mean(),
         )
     unused = len(pairs) - len(gaps)
-    return Claim(
-        claim,
-        verdict,
-        evidence
-        + (" " + msg("{unused} more have one seed, and do not count.", unused=unused))
-        * bool(unused),
-    )
+    if unused:
+        remark = msg("{unused} more have one seed, and do not count.", unused=unused)
+        evidence = sentences([evidence, remark])
+    return Claim(claim, _verdict(ahead, behind, len(gaps)), evidence)
 
 
 def rows_ahead(
     table: pd.DataFrame, columns: Sequence[str], *claims: tuple[str, Sequence[str], Sequence[str]]
 ) -> list[Claim]:
     """Each claim names the rows that should lead in these columns, and those that should trail."""
-    return [
-        beats(claim, table, [((a, c), (b, c)) for a in better for b in worse for c in columns])
-        for claim, better, worse in claims
-    ]
+    judged = []
+    for claim, leading, trailing in claims:
+        pairs = [
+            ((better, column), (worse, column))
+            for better, worse, column in product(leading, trailing, columns)
+        ]
+        judged.append(beats(claim, table, pairs))
+    return judged
