@@ -15,9 +15,11 @@ from pages._ui.frame import PAGES
 from sentrep_core.config import parse_assignments
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.words.formula import GLOSS_WEIGHT
 from sentrep_research.cli import app
 from sentrep_research.papers import gate, people, shipped, similarity, todays_news
+from sentrep_research.papers.registry import EXPERIMENTS
 from tests.conftest import ROOT, sentrep
 
 DOCS = {p: p.read_text("utf-8") for p in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -73,21 +75,48 @@ def test_the_manuals_lists_are_complete():
     assert f"version: {sentrep_core.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
-def test_the_readmes_figures_are_the_stored_ones():
-    pairs = similarity.SIMILARITY.stored().query("model != 'mixed-zh'").set_index(["data", "model"])
+def figures_in_the_readmes_row(heading):
+    (row,) = [line for line in doc("README.md").splitlines() if line.startswith(f"| {heading}")]
+    return re.findall(r"-?\d\.\d{3}", row)
+
+
+def test_each_row_of_the_readme_has_its_stored_figures_in_order():
+    pairs = similarity.SIMILARITY.stored().set_index(["data", "model", "score"])
+    wang = pairs["pearson"]["wang-similarity"]
+    sts = pairs["spearman"]["stsb-zh"]
+    table_2 = EXPERIMENTS["a-table2"]
+    published = table_2.summarise(table_2.stored())["published"]
+    wordsim = similarity.WORDS.stored().set_index("model")["wordsim_297"]
+    ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
+    ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")
-    ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]
-    figures = [
-        *pairs.loc["wang-similarity", "pearson"],
-        *pairs.loc["stsb-zh", "spearman"],
-        *topics.loc["glyph-news-2026"],
-        *todays_news.LAST_WEEK.stored()["accuracy"],
-        topics.loc["TF-IDF, linear SVM", "Simplified"],
-        ratings["own", "transparency"],
-        *gate.GATE.stored().query("words == 'all'")["ratio_spearman"],
-        *similarity.WORDS.stored()["wordsim_297"],
-    ]
-    assert all(f"{figure:.3f}" in doc("README.md") for figure in figures)
+    week = todays_news.LAST_WEEK.stored().set_index("model")["accuracy"]
+    rows = {
+        "Predicted rating on Wang et al.'s": [
+            wang[MIXED_MODEL, "predicted_rating"],
+            wang[MIXED_MODEL, "cosine"],
+            published.max(),
+            wang[similarity.MINILM, "cosine"],
+        ],
+        "Predicted rating on Chinese STS-B": [
+            sts[MIXED_MODEL, "predicted_rating"],
+            sts[MIXED_MODEL, "cosine"],
+            sts[similarity.MINILM, "cosine"],
+            sts["character TF-IDF", "cosine"],
+        ],
+        "Word similarity": wordsim[[MIXED_MODEL, PAPERS_MODEL, similarity.MINILM]],
+        "Word transparency": ratings[["transparency", "dictionary_transparency"]],
+        "The gate's contribution ratio": ratios[[MIXED_MODEL, PAPERS_MODEL]],
+        "Ten news topics": [
+            *topics.loc[GLYPH_MODEL, ["Simplified", "Traditional"]],
+            *topics.loc[["fastText", "TF-IDF, linear SVM"], "Simplified"],
+        ],
+        "The same model, on a held-out week": week[[GLYPH_MODEL, "glyph-news", *todays_news.SVMS]],
+    }
+    for heading, figures in rows.items():
+        assert figures_in_the_readmes_row(heading) == [f"{x:.3f}" for x in figures], heading
+    # The README gives these two as one figure.
+    assert f"{wang['character TF-IDF', 'cosine']:.3f}" == f"{wang[similarity.MINILM, 'cosine']:.3f}"
 
 
 def test_the_shown_settings_are_a_preset_that_gives_the_same_config(write):
