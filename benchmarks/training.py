@@ -20,7 +20,8 @@ def mixed_epoch(device: str) -> Iterator[str]:
     settings = {"epochs": 1, "threads": 1, "device": device, "score_test": False}
     config = preset_config("mixed", settings)
     with trained(config) as run:
-        took, rows = run.status().seconds, run.record.rows["train"]
+        rows = run.record.rows["train"]
+        took = rows / run.status().rows_per_second  # Of the steps alone.
     yield f"one epoch of mixed DAN on {rows:,} paraphrases: {took:.1f} s"
 
 

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import altair as alt
+import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
@@ -30,11 +31,12 @@ SOURCES = {
 
 
 def sample() -> bytes:
-    frames = (sample_table(name).frame for name in ("topics", "paraphrases", "rated"))
-    columns = (
-        rows[name] for rows in frames for name in ("text", "sentence1", "sentence2") if name in rows
-    )
-    return "\n".join(dict.fromkeys(text for texts in columns for text in texts)).encode()
+    texts: list[str] = []
+    for name in ("topics", "paraphrases", "rated"):
+        rows = sample_table(name).frame
+        for column in ("text", "sentence1", "sentence2"):
+            texts += list(rows.get(column, []))
+    return "\n".join(dict.fromkeys(texts)).encode()
 
 
 def choose_text() -> dict[str, bytes] | list[Path]:
@@ -73,7 +75,8 @@ def learn() -> None:
     show_outcome()
     with st.container(), messages():
         corpora = [item for item in list_runs() if not item.problem and item.run.is_corpus]
-        for item in [c for c in corpora[:-1] if c.state != "finished"] + corpora[-1:]:
+        unfinished = [item for item in corpora[:-1] if item.state != "finished"]
+        for item in unfinished + corpora[-1:]:
             with st.container(border=True):
                 verbatim(item.name)
                 run_panel(item.run)
@@ -87,11 +90,11 @@ def learn() -> None:
     text = choose_text()
     name = controls.text(msg("Name"), "run-name", placeholder=msg("Optional"), width=320)
     defaults = PretrainConfig()
-    entered = fields(defaults, leading := ["as_spaced", "keep_script", "encoding"], "corpus")
+    leading = ["as_spaced", "keep_script", "encoding"]
+    others = [setting for setting in PretrainConfig.model_fields if setting not in leading]
+    entered = fields(defaults, leading, "corpus")
     with st.expander(tr(msg("More settings"))):
-        entered |= fields(
-            defaults, [n for n in PretrainConfig.model_fields if n not in leading], "corpus"
-        )
+        entered |= fields(defaults, others, "corpus")
     config = validated(PretrainConfig, entered)
     if st.button(
         tr(msg("Start pretraining")),
@@ -102,6 +105,22 @@ def learn() -> None:
         with st.spinner(tr(msg("Preparing the run"))):
             enqueue(create_corpus(text, config, name.strip()))
         st.rerun()
+
+
+def scatter(table: pd.DataFrame) -> Any:
+    """A browser cannot draw every word, so it gets those that differ most, and a sample."""
+    scored = table.dropna(subset="difference")
+    furthest = scored["difference"].abs().nlargest(200)
+    sampled = scored.sample(min(len(scored), 1500), random_state=0)
+    dots = scored.loc[furthest.index.union(sampled.index)]
+    base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
+    chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
+        x=alt.X("first_score:Q", title=tr(msg("Score in the first corpus"))),
+        y=alt.Y("second_score:Q", title=tr(msg("Score in the second"))),
+        tooltip=charts.tooltips("word:N"),
+    )
+    chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
+    return chart
 
 
 def compare() -> None:
@@ -133,22 +152,9 @@ def compare() -> None:
             "makes."
         )
     )
-    dots = table.dropna(subset="difference")
-    dots = dots.loc[
-        dots["difference"]
-        .abs()
-        .nlargest(200)
-        .index.union(dots.sample(min(len(dots), 1500), random_state=0).index)
-    ]
-    base = alt.Chart(dots[["word", "first_score", "second_score"]], height=380)
-    chart: Any = base.mark_circle(color=charts.STRENGTH, opacity=0.6).encode(
-        x=alt.X("first_score:Q", title=tr(msg("Score in the first corpus"))),
-        y=alt.Y("second_score:Q", title=tr(msg("Score in the second"))),
-        tooltip=charts.tooltips("word:N"),
-    )
-    chart += base.mark_line(color=charts.NEUTRAL).encode(x="first_score:Q", y="first_score:Q")
+    chart = scatter(table)
     charts.draw(chart, msg("Each word's score in the two corpora"))
-    ends = table if len(table) <= 200 else table.iloc[[*range(100), *range(-100, 0)]]
+    ends = table if len(table) <= 200 else pd.concat([table.head(100), table.tail(100)])
     order = ["word", "difference", "english", "first_neighbours", "second_neighbours"]
     show_table(
         ends, msg("The words that differ most"), column_order=list(dict.fromkeys([*order, *ends]))
@@ -160,4 +166,7 @@ with frame("corpus"):
     view = controls.views(
         {"learn": msg("Learn from my corpus"), "compare": msg("Compare two corpora")}
     )
-    (learn if view == "learn" else compare)()
+    if view == "learn":
+        learn()
+    else:
+        compare()

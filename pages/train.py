@@ -19,10 +19,10 @@ from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.datasets import ROLES, SAMPLES, Examples, load_examples, sample_table
 from sentrep_core.data.sources import Input
 from sentrep_core.families.presets import preset_config, presets
-from sentrep_core.messages import msg
+from sentrep_core.messages import lines_of, msg
 from sentrep_core.paths import is_classroom
 from sentrep_core.runs.create import create_run
-from sentrep_core.runs.listing import list_runs
+from sentrep_core.runs.listing import ListedRun, list_runs
 from sentrep_core.runs.preview import Preview, preview_data
 from sentrep_core.runs.queue import enqueue
 
@@ -39,24 +39,27 @@ SOURCES = {
 }
 
 
+def last_changed(item: ListedRun) -> float:
+    return (item.entry / "status.json").stat().st_mtime
+
+
 def recent_jobs() -> None:
     """From the disk, so that a reload or a restart shows the same."""
-    own = [item for item in list_runs() if not item.problem and item.origin != "shipped"]
-    own = [item for item in own if not item.run.is_corpus]
-    yours = sorted(
-        (item for item in own if item.origin == "yours"),
-        key=lambda item: (item.entry / "status.json").stat().st_mtime,
-    )
-    leading = [item for item in own if item.state in ACTIVE] or yours[-1:]
-    unfinished = [item for item in own[::-1] if item.state != "finished" and item not in leading]
+    readable = [item for item in list_runs() if not item.problem]
+    own = [item for item in readable if item.origin != "shipped" and not item.run.is_corpus]
+    yours = sorted((item for item in own if item.origin == "yours"), key=last_changed)
+    active = [item for item in own if item.state in ACTIVE]
+    leading = active or yours[-1:]
+    unfinished = [
+        item for item in reversed(own) if item.state != "finished" and item not in leading
+    ]
     show_outcome()
     for item in leading + unfinished:
         with st.container(border=True):
-            verbatim(
-                tr(msg("Your latest run: {name}", name=item.name))
-                if item.state == "finished"
-                else item.name
-            )
+            if item.state == "finished":
+                verbatim(tr(msg("Your latest run: {name}", name=item.name)))
+            else:
+                verbatim(item.name)
             run_panel(item.run, with_curves=item in leading)
     if yours:
         link("runs", msg("All runs"))
@@ -90,10 +93,9 @@ def suited_presets(task: Task, data: str | Input | None) -> list[str]:
     if isinstance(data, str) and data in catalogue() and catalogue()[data].language == "English":
         return ["glyph-pairs-english"]
     first = {"classify": "glyph", "pair-classify": "glyph-pairs"}.get(task, "mixed")
-    has_pair_head = task in ("rated", "pair-classify")
-    names = [
-        name for name in presets() if has_pair_head or "pair_head" not in presets()[name].settings
-    ]
+    names = list(presets())
+    if task not in ("rated", "pair-classify"):
+        names = [name for name in names if "pair_head" not in presets()[name].settings]
     return sorted(names, key=lambda name: name != first)
 
 
@@ -106,7 +108,8 @@ def choose_guide() -> Input | None:
     if controls.choice(msg("Guide the gate with"), "guide", sources) == "lexicon":
         return None
     label = msg("Words with a rating, or with c1_rating and c2_rating. Higher is more transparent.")
-    if (ratings := upload_table(label, "guide", ["word"])) is None:
+    ratings = upload_table(label, "guide", ["word"])
+    if ratings is None:
         notice(msg("Give a file with ratings of 20 words or more to go on."))
         st.stop()
     return ratings
@@ -117,7 +120,7 @@ def look_at(config: TrainConfig, data: str | Input) -> tuple[Examples, Preview]:
     return examples, preview_data(config, examples)
 
 
-def show_preview(config: TrainConfig, examples: Examples, preview: Preview) -> None:
+def show_counts(examples: Examples, preview: Preview) -> None:
     names = {
         "train": msg("Training rows"),
         "valid": msg("Validation rows"),
@@ -127,28 +130,19 @@ def show_preview(config: TrainConfig, examples: Examples, preview: Preview) -> N
     with st.container(horizontal=True):
         for split, rows in examples.splits.items():
             st.metric(tr(names[split]), f"{len(rows):,}")
-        st.metric(
-            tr(msg("Duplicates")),
-            f"{examples.duplicates:,}",
-            help=(
-                tr(
-                    msg(
-                        "Training rows that repeat another's text. One copy stays for each label "
-                        "or rating."
-                    )
-                )
-            ),
+        meaning = msg(
+            "Training rows that repeat another's text. One copy stays for each label or rating."
         )
-        st.metric(
-            tr(msg("Overlap")),
-            f"{examples.overlap:,}",
-            help=tr(
-                msg("Training rows that were dropped because a held-out split has their text.")
-            ),
-        )
+        st.metric(tr(msg("Duplicates")), f"{examples.duplicates:,}", help=tr(meaning))
+        meaning = msg("Training rows that were dropped because a held-out split has their text.")
+        st.metric(tr(msg("Overlap")), f"{examples.overlap:,}", help=tr(meaning))
         if preview.coverage is not None:
             meaning = msg("The share of the training text that the model can read.")
             st.metric(tr(msg("Coverage")), f"{preview.coverage:.1%}", help=tr(meaning))
+
+
+def show_preview(examples: Examples, preview: Preview) -> None:
+    show_counts(examples, preview)
     if preview.commonest_missing:
         aside(
             msg(
@@ -157,7 +151,7 @@ def show_preview(config: TrainConfig, examples: Examples, preview: Preview) -> N
             )
         )
     if warnings := examples.notes + preview.warnings:
-        notice("\n".join(warnings), "warning")
+        notice(lines_of(warnings), "warning")
     if preview.balance is not None:
         caption(
             msg(
@@ -190,26 +184,32 @@ def new_run() -> None:
     aside(presets()[preset].description)
     guide = choose_guide() if "guide" in presets()[preset].settings else None
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
-    entered |= {"guide": guide.table.name} if guide else {}
+    if guide:
+        entered["guide"] = guide.table.name
     if data is None:
         notice(msg("Choose or fetch the data above to go on."))
         return
-    source = (
-        {"data": data.table.name, **data.table.reading.model_dump()}
-        if isinstance(data, Input)
-        else {"data": data}
-    )
-    config = preset_config(preset, entered | source)
+    if isinstance(data, Input):
+        entered |= {"data": data.table.name, **data.table.reading.model_dump()}
+    else:
+        entered["data"] = data
+    config = preset_config(preset, entered)
     section(msg("3. Check, then start"))
     shaping = config.model_dump_json(exclude={"epochs", "batch_size", "learning_rate", "seed"})
     key = (shaping, data.key if isinstance(data, Input) else data)
     examples, preview = remembered(key, msg("Looking at the data"), lambda _: look_at(config, data))
-    show_preview(config, examples, preview)
+    show_preview(examples, preview)
     if st.button(tr(msg("Start training")), type="primary", icon=":material/play_arrow:"):
         with st.spinner(tr(msg("Preparing the run"))):
             enqueue(create_run(config, replace(examples, guide=guide), preset, name.strip()))
         st.session_state["just-started"] = True
         st.rerun()
+
+
+def scroll_to_the_top() -> None:
+    """The comment makes each script a new one, or the browser would run only the first."""
+    script = f"/* {uuid4()} */ document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 with frame("train"):
@@ -219,9 +219,5 @@ with frame("train"):
     with st.container(), messages():
         recent_jobs()
     if st.session_state.pop("just-started", False):
-        st.html(
-            f"<script>/* {uuid4()} */ document.querySelector('[data-testid=stMain]').scrollTo(0, "
-            "0)</script>",
-            unsafe_allow_javascript=True,
-        )
+        scroll_to_the_top()
     new_run()

@@ -4,6 +4,8 @@ import json
 import shlex
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,13 +16,14 @@ import sentrep_core
 from sentrep_core import InputError, files
 from sentrep_core.config import parse_assignments
 from sentrep_core.data.datasets import load_examples
+from sentrep_core.families.glyph import GlyphFamily
 from sentrep_core.families.presets import preset_config, presets
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import build_assets
-from sentrep_core.runs import job
-from sentrep_core.runs.describe import train_command
-from sentrep_core.runs.folder import Run
+from sentrep_core.runs import create, job
+from sentrep_core.runs.describe import status_line, train_command
+from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model
 from sentrep_core.runs.private import worst_errors_of
@@ -102,6 +105,49 @@ def test_the_best_epoch_is_saved_and_loads_back(new_run, monkeypatch, preset, co
     assert not {"data", "state"} & {path.name for path in run.folder.iterdir()}
 
 
+def test_a_runs_time_counts_what_comes_before_and_after_its_steps(new_run, monkeypatch):
+    hours = []
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 3600 * sum(hours))
+    monkeypatch.setattr(create, "time", clock)
+    monkeypatch.setattr(job, "time", clock)
+
+    def slow_down(stage, by_hours):
+        work = getattr(GlyphFamily, stage)
+
+        def slowly(*arguments):
+            hours.append(by_hours)
+            return work(*arguments)
+
+        monkeypatch.setattr(GlyphFamily, stage, slowly)
+
+    slow_down("prepare", 1)
+    slow_down("before_training", 2)
+    slow_down("analyse", 4)
+    run = new_run("glyph")
+
+    def stop_in_the_steps(status):
+        if status.step:
+            run.path("stop").touch()
+
+    hours.append(8)  # Waiting, here and before resuming, does not count.
+    stopped = train_run(run, stop_in_the_steps)
+    assert stopped.state == "stopped"
+    assert stopped.seconds // 3600 == 3
+    assert stopped.seconds_left < 600
+    hours.append(16)
+    assert train_run(run).seconds // 3600 == 7
+
+
+@pytest.mark.parametrize(("step", "epoch"), [(1, 1), (10, 1), (11, 2), (30, 3)])
+def test_the_epoch_line_comes_from_the_steps(new_run, step, epoch):
+    run = new_run(epochs=3)
+    line = status_line(run, Status(step=step, steps=30))
+    assert line == f"Epoch {epoch} of 3"
+    assert line.id == "Epoch {epoch} of {epochs}"
+    scoring = Status(step=30, steps=30, message="Scoring the best epoch")
+    assert status_line(run, scoring).id == "Scoring the best epoch"
+
+
 def test_held_out_rows_shape_neither_the_vocabulary_nor_the_weights(new_run, write):
     rows = pd.read_csv(ROOT / "sentrep_core/data/samples/topics.tsv", sep="\t").assign(
         split="train"
@@ -142,7 +188,7 @@ KILLER = """
 import os, signal, sys
 from pathlib import Path
 import torch._dynamo
-from sentrep_core.runs.folder import Run
+from sentrep_core.runs.folder import Run, Status
 from sentrep_core.runs import job, training, work
 
 job.SAVE_EVERY_SECONDS = 0

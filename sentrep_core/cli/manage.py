@@ -16,7 +16,9 @@ from sentrep_core.files import write_output
 from sentrep_core.paths import MIRROR, MIXED_MODEL
 from sentrep_core.runs.analyses import store_map, word_vector_file
 from sentrep_core.runs.calibration import calibrate
-from sentrep_core.runs.describe import comparison, comparison_caveats, model_card, run_table
+from sentrep_core.runs.card import model_card
+from sentrep_core.runs.compare import comparison, comparison_caveats
+from sentrep_core.runs.describe import run_table
 from sentrep_core.runs.listing import (
     delete_run,
     find_listed,

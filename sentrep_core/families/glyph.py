@@ -26,7 +26,7 @@ from sentrep_core.families.family import (
     Preset,
 )
 from sentrep_core.files import write_whole
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.text.glyphs import BLANK
 from sentrep_core.text.script import SCRIPTS, to_script
 
@@ -78,7 +78,7 @@ _PAIRS = {
 
 class GlyphFamily(Family[GlyphConfig]):
     name = "glyph"
-    description = msg("N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM.")
+    description = "N-gram detectors over glyph images, after Liu, Wang and Yin's 3D-ConvLM."
     config = GlyphConfig
     assets_file = "glyphs.safetensors"
     presets = {
@@ -136,20 +136,12 @@ class GlyphFamily(Family[GlyphConfig]):
             word_tables.build_assets(vectors, {}).write(folder.path("data"), _VECTORS_FILE)
             credits.append(vectors.source)
         assets = glyph_reader.build_assets(config, texts)
-        credits.append(
-            msg("glyphs: {face} ({font})", face=assets.vocab["face"], font=assets.vocab["font"])
-        )
+        credits.append(f"glyphs: {assets.vocab['face']} ({assets.vocab['font']})")
         notes = []
         lacking = assets.vocab["lacking"]
         if lacking:
             characters = "".join(lacking[:20])
-            notes.append(
-                msg(
-                    "The font lacks {count} characters, left blank: {characters}",
-                    count=len(lacking),
-                    characters=characters,
-                )
-            )
+            notes.append(f"The font lacks {len(lacking)} characters, left blank: {characters}")
         return Prepared(assets, tuple(credits), tuple(notes))
 
     def coverage(
@@ -169,12 +161,18 @@ class GlyphFamily(Family[GlyphConfig]):
         if not too_long:
             return Coverage(counts, lacking)
         share = too_long / len(texts)
-        warning = msg(
-            "{share:.0%} of the texts are cut to {length} {unit}s.",
-            share=share,
-            length=config.length,
-            unit=term(config.unit),
-        )
+        if config.unit == "word":
+            warning = msg(
+                "{share:.0%} of the texts are cut to {length} words.",
+                share=share,
+                length=config.length,
+            )
+        else:
+            warning = msg(
+                "{share:.0%} of the texts are cut to {length} characters.",
+                share=share,
+                length=config.length,
+            )
         return Coverage(counts, lacking, (warning,))
 
     def before_training(

@@ -9,6 +9,7 @@ from sentrep_core.config import TrainConfig, validated
 from sentrep_core.errors import InputError
 from sentrep_core.families.family import Preset
 from sentrep_core.families.registry import FAMILIES, family_named
+from sentrep_core.messages import msg
 
 _UNBOUNDED_IN_STORED_RUNS = (
     "max_rows",
@@ -63,12 +64,26 @@ def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> Trai
 def _read_preset(file: str) -> dict[str, Any]:
     names = ", ".join(presets())
     if not Path(file).is_file():
-        raise InputError(f"{file} is neither a preset nor a file. The presets are {names}.")
+        raise InputError(
+            msg(
+                "{file} is neither a preset nor a file. The presets are {names}.",
+                file=file,
+                names=names,
+            )
+        )
     try:
         values = tomllib.loads(Path(file).read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{file} is not a UTF-8 TOML file: {error}") from None
+        raise InputError(
+            msg("{file} is not a UTF-8 TOML file: {error}", file=file, error=error)
+        ) from None
     base = str(values.pop("preset", values.get("model", "")))
     if base not in presets():
-        raise InputError(f'{file} needs a line such as preset = "mixed". The presets are {names}.')
+        raise InputError(
+            msg(
+                '{file} needs a line such as preset = "mixed". The presets are {names}.',
+                file=file,
+                names=names,
+            )
+        )
     return preset_settings(base) | values

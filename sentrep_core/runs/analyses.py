@@ -1,5 +1,7 @@
 """What a run stores about its model, or can be asked for in another form."""
 
+import pandas as pd
+
 from sentrep_core.data import vectors
 from sentrep_core.explain.maps import vocabulary_map
 from sentrep_core.explain.ngrams import NgramTables
@@ -18,6 +20,13 @@ def stored_ngrams(run: Run) -> NgramTables:
     if by_topic is None or by_detector is None:
         raise run.damaged(msg("its n-gram tables are missing"))
     return NgramTables(by_topic, by_detector)
+
+
+def confusion_grid(confusion: pd.DataFrame) -> pd.DataFrame:
+    """The stored counts as a square: true classes down, and predicted ones across."""
+    labels = sorted({*confusion["label"], *confusion["predicted"]})
+    grid = confusion.pivot(index="label", columns="predicted", values="count")
+    return grid.reindex(index=labels, columns=labels).fillna(0)
 
 
 def stored_weights(run: Run) -> dict[str, Floats]:

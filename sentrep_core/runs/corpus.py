@@ -30,7 +30,7 @@ _FILES = "data/files.json"
 _STATE = "data/state.safetensors"
 
 
-def _checked(files: Mapping[Path, str], encoding: str) -> list[str]:
+def _check_encodings(files: Mapping[Path, str], encoding: str) -> list[str]:
     """A bad file fails now. Gives a note for each guess at an encoding that could be wrong."""
     names_by_encoding = defaultdict(list)
     for path, name in files.items():
@@ -38,8 +38,7 @@ def _checked(files: Mapping[Path, str], encoding: str) -> list[str]:
     notes = []
     for found, names in names_by_encoding.items():
         if not encoding and not found.startswith("utf"):
-            listed = name_files(names)
-            notes.append(msg("Read as {found}: {listed}.", found=found, listed=listed))
+            notes.append(f"Read as {found}: {name_files(names)}.")
     return notes
 
 
@@ -52,8 +51,12 @@ def create_corpus(
 ) -> Run:
     """From files, which stay where they are, or from uploads by name, which are copied in."""
     require_gensim()
-    uploads = sources if isinstance(sources, Mapping) else {}
-    paths = [] if isinstance(sources, Mapping) else sources
+    uploads: Mapping[str, bytes] = {}
+    paths: Sequence[Path] = []
+    if isinstance(sources, Mapping):
+        uploads = sources
+    else:
+        paths = sources
     files = corpus_files(paths)
     skipped = skipped_files(paths)
     names = [file.name for file in files] or list(uploads)
@@ -62,23 +65,15 @@ def create_corpus(
 
     def fill(run: Run, name: str) -> Record:
         places = {str(file.resolve()): file.name for file in files}
-        for at, (file_name, content) in enumerate(uploads.items()):
-            place = f"data/upload-{at}{Path(file_name).suffix[:4]}"
+        for number, (file_name, content) in enumerate(uploads.items()):
+            place = f"data/upload-{number}{Path(file_name).suffix[:4]}"
             write_whole(run.path(place), content)
             places[place] = file_name
-        notes = _checked(
-            {run.folder / place: file for place, file in places.items()}, config.encoding
-        )
+        names_by_path = {run.folder / place: file for place, file in places.items()}
+        notes = _check_encodings(names_by_path, config.encoding)
         if skipped:
-            count = len(skipped)
             listed = name_files(skipped, 100)
-            notes.append(
-                msg(
-                    "Skipped for their suffix ({count:,} in all): {listed}.",
-                    count=count,
-                    listed=listed,
-                )
-            )
+            notes.append(f"Skipped for their suffix ({len(skipped):,} in all): {listed}.")
         write_json(run.path(_FILES), places)
         record = corpus_record(name, config, credit or ", ".join(names))
         return record.model_copy(update={"notes": notes})
@@ -86,33 +81,29 @@ def create_corpus(
     return new_run(name, f"corpus {names[0]}", out, fill)
 
 
+def _shards(run: Run, count: int) -> list[Path]:
+    return [run.path(f"data/{number}.txt") for number in range(count)]
+
+
 def _segment(run: Run, config: PretrainConfig, announce: Callable[[str], None]) -> None:
     from sentrep_core.training.skip_gram import write_shards
 
     files = {run.folder / place: name for place, name in json.loads(run.read(_FILES)).items()}
 
-    def watched() -> Iterator[str]:
+    def announced_paragraphs() -> Iterator[str]:
         characters = 0
-        last = 0.0
+        announced_at = 0.0
         for file, name in files.items():
             for paragraph in paragraphs([file], config.encoding, name):
                 characters += len(paragraph)
-                if time.monotonic() - last > 0.5:
-                    announce(
-                        msg(
-                            "Segmenting {name}: {characters:,} characters so far",
-                            name=name,
-                            characters=characters,
-                        )
-                    )
-                    last = time.monotonic()
+                if time.monotonic() - announced_at > 0.5:
+                    announce(f"Segmenting {name}: {characters:,} characters so far")
+                    announced_at = time.monotonic()
                 yield paragraph
 
     size = sum(os.path.getsize(file) for file in files if file.exists())
     count = min(size // _SHARD_BYTES + 1, _MOST_SHARDS)
-    whole, written = write_shards(
-        watched(), [run.path(f"data/{at}.txt") for at in range(count)], config
-    )
+    whole, written = write_shards(announced_paragraphs(), _shards(run, count), config)
     write_json(run.path(_COUNTS), {"shards": count, "whole": whole, "written": written})
 
 
@@ -141,21 +132,15 @@ def learn_corpus(job: Job) -> None:
         state = {"words": model.wv.vectors, "contexts": model.syn1neg, "step": step}
         write_whole(run.path(_STATE), safetensors.numpy.save(state))
 
-    shards = [run.path(f"data/{at}.txt") for at in range(counts["shards"])]
-    job.count_steps(done, config.epochs * len(shards), job.status.seconds)
+    shards = _shards(run, counts["shards"])
+    job.count_steps(done, config.epochs * len(shards))
     for step in steps(model, shards, config, done):
         job.after_step(step, config.epochs, save)
     save()  # So that a full disk at the end loses nothing.
     total = sum(counts["whole"].values())
-    source = msg(
-        "Skip-gram vectors from {total:,} words of text, from:\n{credits}",
-        total=total,
-        credits=run.record.credits[0],
-    )
+    source = f"Skip-gram vectors from {total:,} words of text, from:\n{run.record.credits[0]}"
     vectors = from_skip_gram(model.wv, counts["whole"], config.max_words, source)
     vectors = replace(vectors, keeps_script=config.keep_script)
     build_assets(vectors, {}).write(run.folder, MixedFamily.assets_file)
-    summary = msg(
-        "{count:,} vectors from {total:,} words of text.", count=len(vectors.codes), total=total
-    )
+    summary = f"{len(vectors.codes):,} vectors from {total:,} words of text."
     job.finish(["vocab.json", MixedFamily.assets_file], summary)

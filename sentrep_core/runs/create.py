@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import UTC, datetime
@@ -36,6 +37,7 @@ def new_run(
 
     `fill` gets the draft and the run's name, stores what the run learns from, and describes it.
     """
+    began_at = time.monotonic()
     if out:
         folder = out.resolve()
         name = clean_name(name or folder.name)
@@ -47,7 +49,7 @@ def new_run(
         draft.path("data").mkdir()
         draft.write_record(fill(draft, name))
         write_whole(draft.path("metrics.jsonl"), "")
-        draft.write_status(Status())
+        draft.write_status(Status(seconds=round(time.monotonic() - began_at, 1)))
     return Run(folder)
 
 
@@ -75,9 +77,7 @@ def create_run(
         notes = [*examples.notes, *prepared.notes, *encoder.cut_note(texts)]
         unread = len(examples.splits["train"]) - len(splits["train"])
         if unread:
-            notes.append(
-                msg("Left out {unread:,} training rows that the model cannot read.", unread=unread)
-            )
+            notes.append(f"Left out {unread:,} training rows that the model cannot read.")
         return Record(
             name=name,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -103,10 +103,10 @@ def _readable_rows(examples: Examples, encoder: Encoder) -> pd.DataFrame:
     if is_read.sum() < max(2, len(rows) / 10):
         raise InputError(
             msg(
-                "The model can read only {count} of the {count2:,} training rows of {name}. Are "
+                "The model can read only {readable} of the {rows:,} training rows of {name}. Are "
                 "those the text columns, and in the model's language?",
-                count=is_read.sum(),
-                count2=len(rows),
+                readable=is_read.sum(),
+                rows=len(rows),
                 name=examples.name,
             )
         )

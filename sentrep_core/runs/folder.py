@@ -26,6 +26,7 @@ from sentrep_core.paths import app_folder, is_classroom
 from sentrep_core.version import __version__
 
 _FILE_NAME = re.compile(r"\w+\.\w+")
+_FILES_OF_A_WHOLE_RUN = ("config.json", "status.json", "weights.safetensors")
 FORMAT_VERSION = 1
 State = Literal["queued", "running", "stopped", "interrupted", "failed", "finished"]
 Need = Ability | Literal["any", "classes"]
@@ -81,10 +82,12 @@ class Status(BaseModel):
 
     state: State = "running"
     message: str = ""
+    """In English. It is empty during the steps, which the numbers below describe."""
     device: str = ""
     step: int = 0
     steps: int = 0
     seconds: float = 0
+    """All the time spent on it, from preparing to scoring, but not waiting in the queue."""
     rows_per_second: float = 0
     seconds_left: float | None = None
     best_epoch: int = 0
@@ -99,15 +102,20 @@ class Run:
     alias: str = ""
     """The name under which the user keeps somebody else's folder."""
 
+    @property
+    def name_if_damaged(self) -> str:
+        """Its name if that has been read already, or else its folder's."""
+        return self.alias or str(self.__dict__.get("name", self.folder.name))
+
     def damaged(self, cause: str) -> InputError:
-        name = self.alias or self.__dict__.get("name", self.folder.name)
+        name = self.name_if_damaged
         if is_classroom():  # The cause may name a path.
             return InputError(msg("The run {name} is damaged.", name=name))
         return InputError(
             msg(
                 "The run {name} is damaged: {cause}. Its folder is {folder}.",
                 name=name,
-                cause=term(cause),
+                cause=cause,
                 folder=self.folder,
             )
         )
@@ -132,11 +140,12 @@ class Run:
             return retry_if_locked(path.read_bytes)
         except OSError as error:
             raise self.damaged(
-                msg("{name} cannot be read ({strerror})", name=name, strerror=term(error.strerror))
+                msg("{name} cannot be read ({cause})", name=name, cause=error.strerror)
             ) from None
 
     def read_checked(self, name: str) -> bytes:
-        content, recorded = self.read(name), self.status().files.get(name)
+        content = self.read(name)
+        recorded = self.status().files.get(name)
         if recorded and recorded != fingerprint(content):
             raise self.damaged(msg("{name} is not the file that training wrote", name=name))
         return content
@@ -151,28 +160,20 @@ class Run:
         except ValidationError as error:
             place = ".".join(map(str, error.errors()[0]["loc"]))
             raise self.damaged(
-                msg("{name} has no valid {place}", name=name, place=place or "content")
+                msg("{name} has no valid {place}", name=name, place=place or msg("content"))
             ) from None
         except Exception as error:
             cause = " ".join(str(error).split())[:200]
             raise self.damaged(
-                msg("{name} cannot be understood ({cause})", name=term(name), cause=cause)
+                msg("{name} cannot be understood ({cause})", name=name, cause=cause)
             ) from None
 
     @property
     def is_bare(self) -> bool:
         """Whether it is only vectors, with no config.json. Run format 1 allows that."""
-        has = {
-            name
-            for name in (
-                "config.json",
-                "status.json",
-                "weights.safetensors",
-                "pretrained.safetensors",
-            )
-            if (self.folder / name).exists()
-        }
-        return has == {"pretrained.safetensors"}
+        if any((self.folder / name).exists() for name in _FILES_OF_A_WHOLE_RUN):
+            return False
+        return (self.folder / "pretrained.safetensors").exists()
 
     @property
     def is_shipped(self) -> bool:
@@ -185,17 +186,18 @@ class Run:
     @cached_property
     def record(self) -> Record:
         if self.is_bare:
-            return corpus_record(self.folder.name, None, msg("Skip-gram vectors."))
+            return corpus_record(self.folder.name, None, "Skip-gram vectors.")
         with self.parsing("config.json"):
             stored = json.loads(self.read("config.json"))
-            if (version := stored["format_version"]) > FORMAT_VERSION:
+            version = stored["format_version"]
+            if version > FORMAT_VERSION:
                 raise InputError(
                     msg(
-                        "The run {alias} has format {version}, and this sentrep reads up to "
-                        "{format_version}. Upgrade sentrep to open {folder}.",
-                        alias=self.alias or stored.get("name", self.folder.name),
+                        "The run {name} has format {version}, and this sentrep reads up to "
+                        "{newest}. Upgrade sentrep to open {folder}.",
+                        name=self.alias or stored.get("name", self.folder.name),
                         version=version,
-                        format_version=FORMAT_VERSION,
+                        newest=FORMAT_VERSION,
                         folder=self.folder,
                     )
                 )
@@ -211,8 +213,16 @@ class Run:
         try:
             config = stored_config(settings)
         except InputError as error:
-            raise self.damaged(
-                msg("in config.json, {error}", error=term(str(error).rstrip(".")))
+            if is_classroom():
+                raise self.damaged(error.message) from None
+            # The problem is a whole sentence, which `damaged` would give a second full stop.
+            raise InputError(
+                msg(
+                    "The run {name} is damaged: in config.json, {problem} Its folder is {folder}.",
+                    name=self.name_if_damaged,
+                    problem=error.message,
+                    folder=self.folder,
+                )
             ) from None
         return config.without_paths() if is_classroom() else config
 
@@ -223,8 +233,8 @@ class Run:
     @property
     def stamp(self) -> str:
         """Changes when the model does, so that caches can be keyed on it."""
-        files = repr(self.status().files).encode()
-        return hashlib.sha256(self.read("vocab.json") if self.is_bare else files).hexdigest()[:12]
+        content = self.read("vocab.json") if self.is_bare else repr(self.status().files).encode()
+        return hashlib.sha256(content).hexdigest()[:12]
 
     def lock(self, timeout: float) -> filelock.BaseFileLock:
         """Held by whoever trains the run. The system frees it when that process dies."""
@@ -303,11 +313,12 @@ class Run:
 
     def check(self) -> None:
         """A quick look for damage. Loading the model also checks the hashes."""
-        _ = self.name, self.config
+        _ = self.name, self.config  # Reading them raises if config.json is damaged.
         for name, (size, _) in self.status().files.items():
             if not self.path(name).is_file():
                 raise self.damaged(msg("{name} is missing", name=name))
-            if (actual := self.path(name).stat().st_size) != size:
+            actual = self.path(name).stat().st_size
+            if actual != size:
                 raise self.damaged(
                     msg(
                         "{name} has {actual:,} bytes, not {size:,}",
@@ -323,9 +334,8 @@ class Run:
             lines = b"" if self.is_bare else self.read("metrics.jsonl")
             rows = [json.loads(line) for line in lines.splitlines()]
             history = pd.DataFrame(rows, dtype=float)
-        return history.reindex(
-            columns=list(dict.fromkeys(["step", "epoch", "loss", "valid", *history]))
-        )
+        columns = dict.fromkeys(["step", "epoch", "loss", "valid", *history])
+        return history.reindex(columns=list(columns))
 
     def table(self, name: str) -> pd.DataFrame | None:
         """A stored table, such as analyses/confusion."""

@@ -3,46 +3,56 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.runs.folder import Run
 from sentrep_core.words.guide import GUIDE_REPORT, GUIDE_WORDS, GUIDED, KEPT_OUT, LEXICON, UNRATED
-
-if TYPE_CHECKING:
-    pass
 
 
 @lru_cache(maxsize=2)
 def _groups(run: Run, stamp: str) -> pd.Series[str] | None:
-    if (words := run.table(GUIDE_WORDS)) is None:
+    """The stamp is in the key, since a folder's run can be replaced."""
+    words = run.table(GUIDE_WORDS)
+    if words is None:
         return None
     return words.set_index("form")["is_kept_out"].map({False: GUIDED, True: KEPT_OUT})
 
 
 def guide_groups(run: Run, forms: list[str]) -> list[str]:
     """What each word was to the run's guide. Empty if the run had none."""
-    if (groups := _groups(run, run.stamp)) is None:
+    groups = _groups(run, run.stamp)
+    if groups is None:
         return [""] * len(forms)
     return groups.reindex(forms).fillna(UNRATED).tolist()
 
 
+def _correlation(spearman: float) -> str:
+    return msg("unknown") if pd.isna(spearman) else f"{spearman:+.2f}"
+
+
 def guide_summary(run: Run) -> str:
-    if (report := run.table(GUIDE_REPORT)) is None:
+    report = run.table(GUIDE_REPORT)
+    if report is None:
         return msg("This model's gate saw no ratings.")
-    guided, kept_out = (
-        msg("{gate:+.2f} on the {count:,} words", gate=term(gate), count=count).replace(
-            "+nan", "unknown"
+    if run.record.settings["guide"] == LEXICON:
+        caveat = msg(
+            "This gate was taught from model-labelled ratings, so it is no independent evidence "
+            "for them."
         )
-        for count, gate in report[["words", "gate_spearman"]].to_numpy(object)
+    else:
+        caveat = msg(
+            "This gate was taught from your ratings, so it is no independent evidence for them."
+        )
+    by_group = report.set_index("group")
+    spearman = by_group["gate_spearman"]
+    agreement = msg(
+        "Its Spearman with them is {guided_spearman} on the {guided_words:,} words that guided "
+        "it, and {kept_out_spearman} on the {kept_out_words:,} words kept out.",
+        guided_spearman=_correlation(spearman[GUIDED]),
+        guided_words=by_group["words"][GUIDED],
+        kept_out_spearman=_correlation(spearman[KEPT_OUT]),
+        kept_out_words=by_group["words"][KEPT_OUT],
     )
-    ratings = "model-labelled" if run.record.settings["guide"] == LEXICON else "your"
-    return msg(
-        "This gate was taught from {ratings} ratings, so it is no independent evidence for them. "
-        "Its Spearman with them is {guided} that guided it, and {kept_out} kept out.",
-        ratings=term(ratings),
-        guided=term(guided),
-        kept_out=term(kept_out),
-    )
+    return sentences([caveat, agreement])

@@ -9,8 +9,8 @@ import filelock
 
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.files import remove, write_whole
-from sentrep_core.messages import msg, term
-from sentrep_core.runs.describe import model_card
+from sentrep_core.messages import msg, sentences
+from sentrep_core.runs.card import model_card
 from sentrep_core.runs.folder import Run, State, Status, fingerprint
 
 SAVE_EVERY_SECONDS = 30.0
@@ -30,10 +30,16 @@ class Job:
         self._on_status = on_status
         self._stop_file = run.path("stop")
         self._told_at = 0.0
-        self.count_steps(status.step, status.steps, status.seconds)
+        self._earlier_seconds = status.seconds
+        self._began_at = time.monotonic()
+        self.count_steps(status.step, status.steps)
+
+    def update_seconds(self) -> None:
+        self.status.seconds = round(self._earlier_seconds + time.monotonic() - self._began_at, 1)
 
     def tell(self, message: str) -> None:
         self.status.message = message
+        self.update_seconds()
         self._told_at = time.monotonic()
         self.run.write_status(self.status)
         self._on_status(self.status)
@@ -44,29 +50,27 @@ class Job:
         if self._stop_file.exists():
             raise Stopped
 
-    def count_steps(self, done: int, steps: int, seconds: float) -> None:
-        """Begin the steps. A resumed run has done some, and has taken some time."""
+    def count_steps(self, done: int, steps: int) -> None:
+        """Begin the steps. A resumed run has done some."""
         self.status.steps = steps
         self._first_step = done
-        self._earlier_seconds = seconds
-        self._began_at = time.monotonic()
-        self._saved_at = self._began_at
+        self._steps_began_at = time.monotonic()
+        self._saved_at = self._steps_began_at
 
     def seconds_a_step(self, step: int) -> float:
-        return max(time.monotonic() - self._began_at, 1e-6) / (step - self._first_step)
+        return max(time.monotonic() - self._steps_began_at, 1e-6) / (step - self._first_step)
 
     def after_step(self, step: int, epochs: int, save: Callable[[], None]) -> None:
         """`save` stores all that is needed to go on from this step."""
         now = time.monotonic()
         status = self.status
         status.step = step
-        status.seconds = round(self._earlier_seconds + now - self._began_at, 1)
+        self.update_seconds()
         status.seconds_left = round((status.steps - step) * self.seconds_a_step(step))
         must_stop = self._stop_file.exists()
         steps_an_epoch = status.steps // epochs
         if step % steps_an_epoch == 0 or now - self._told_at > _TELL_EVERY_SECONDS:
-            epoch = (step - 1) // steps_an_epoch + 1
-            self.tell(msg("Epoch {epoch} of {epochs}", epoch=epoch, epochs=epochs))
+            self.tell("")
         if must_stop or now - self._saved_at > SAVE_EVERY_SECONDS:
             save()
             self._saved_at = time.monotonic()
@@ -80,6 +84,7 @@ class Job:
         status.state = "finished"
         status.message = message
         status.seconds_left = None
+        self.update_seconds()
         # From the folder afresh, since the run may have got another name meanwhile.
         write_whole(run.path("README.md"), model_card(Run(run.folder), status))
         run.write_status(status)
@@ -87,18 +92,15 @@ class Job:
 
 def _cause(error: Exception, run: Run) -> str:
     if isinstance(error, InputError):
-        return str(error)
+        return error.message
     if isinstance(error, OSError):
-        return msg(
-            "{disk_problem} Then resume the run.",
-            disk_problem=term(disk_problem(error, run.folder)),
-        )
+        return sentences([disk_problem(error, run.folder), msg("Then resume the run.")])
     # torch raises a plain RuntimeError for these two, so its wording is all there is to go by.
     if isinstance(error, MemoryError) or "memory" in str(error).lower():
         return msg("Training ran out of memory. Lower batch_size or length.")
     if "overflow" in str(error):
         return msg("A step overflowed to NaN or infinity. Lower the learning rate.")
-    return msg("Training failed: {name}: {error}", name=type(error).__name__, error=error)
+    return msg("Training failed: {kind}: {error}", kind=type(error).__name__, error=error)
 
 
 def _record_early_end(job: Job, state: State, message: str) -> None:
@@ -106,6 +108,7 @@ def _record_early_end(job: Job, state: State, message: str) -> None:
     job.status.message = message
     job.status.files = {}
     job.status.scores = {}
+    job.update_seconds()
     with suppress(OSError):
         job.run.path("reserve").unlink(missing_ok=True)
         job.run.write_status(job.status)

@@ -42,9 +42,9 @@ class ListedRun:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return (
-        sorted(p for p in folder.iterdir() if not p.name.startswith(".")) if folder.is_dir() else []
-    )
+    if not folder.is_dir():
+        return []
+    return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
 
 
 def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> ListedRun:
@@ -56,9 +56,7 @@ def _listed(entry: Path, origin: Literal["shipped", "yours", "linked"]) -> Liste
                 run = Run(Path(link["folder"]), str(link["name"]))
         run.check()
     except InputError as error:
-        return ListedRun(
-            run.alias or run.__dict__.get("name", entry.name), run, origin, entry, str(error)
-        )
+        return ListedRun(run.name_if_damaged, run, origin, entry, error.message)
     return ListedRun(run.name, run, origin, entry, state=run.status().state)
 
 
@@ -74,8 +72,8 @@ def list_runs() -> list[ListedRun]:
     """Shipped first, then the user's, oldest first. One that cannot open says why."""
     entries = [
         *(_listed(run.folder, "shipped") for run in shipped_runs()),
-        *(_listed(p, "yours") for p in _entries(home() / "runs") if p.is_dir()),
-        *(_listed(p, "linked") for p in _entries(home() / "links")),
+        *(_listed(entry, "yours") for entry in _entries(home() / "runs") if entry.is_dir()),
+        *(_listed(entry, "linked") for entry in _entries(home() / "links")),
     ]
     listed: dict[str, ListedRun] = {}
     for item in entries:
@@ -98,7 +96,7 @@ def find_listed(name: str) -> ListedRun:
         msg(
             "There is no run called {name}. There are: {runs}.",
             name=name,
-            runs=", ".join(r.name for r in runs),
+            runs=", ".join(item.name for item in runs),
         )
     )
 
@@ -138,9 +136,12 @@ def clean_name(name: str) -> str:
 
 def free_name(wanted: str) -> str:
     taken = {item.name for item in list_runs()}
-    stem = wanted[: MAX_NAME - 6]
-    names = (wanted[:MAX_NAME], *(f"{stem} {number}" for number in range(2, len(taken) + 3)))
-    return next(name for name in names if name not in taken)
+    name = wanted[:MAX_NAME]
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted[: MAX_NAME - 6]} {number}"
+    return name
 
 
 @contextmanager
@@ -166,7 +167,8 @@ def link_run(folder: str) -> str:
     for item in list_runs():
         if item.run.folder.resolve() == run.folder:
             return item.name
-    name, entry = free_name(clean_name(run.name)), new_entry("links")
+    name = free_name(clean_name(run.name))
+    entry = new_entry("links")
     with reserving_name(name):
         entry.parent.mkdir(exist_ok=True)
         write_json(entry, {"name": name, "folder": str(run.folder)})
@@ -180,16 +182,18 @@ def _confirm(item: ListedRun) -> None:
             msg("{name} comes with sentrep, so it cannot be renamed or deleted.", name=item.name)
         )
     now = next((other for other in list_runs() if other.entry == item.entry), None)
+    if now is None:
+        raise InputError(msg("The run {name} is gone, so nothing was done.", name=item.name))
     if now != item:
-        cause = msg("has changed meanwhile") if now else msg("is gone")
         raise InputError(
-            msg("The run {name} {cause}, so nothing was done.", name=item.name, cause=term(cause))
+            msg("The run {name} has changed meanwhile, so nothing was done.", name=item.name)
         )
 
 
 def rename_run(item: ListedRun, new_name: str) -> str:
     _confirm(item)
-    with reserving_name(new_name := clean_name(new_name)):
+    new_name = clean_name(new_name)
+    with reserving_name(new_name):
         if item.origin == "linked":
             write_json(item.entry, {"name": new_name, "folder": str(item.run.folder)})
         elif item.run.is_bare:

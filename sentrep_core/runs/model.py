@@ -105,7 +105,7 @@ class Model:
         for shipped in shipped_runs():
             if shipped.folder.name == name:
                 return open_model(shipped, self.device).measures
-        raise self.run.damaged("it builds on a model that does not come with sentrep")
+        raise self.run.damaged(msg("it builds on a model that does not come with sentrep"))
 
     def rating_regressor(self) -> RatingRegressor | None:
         """How the model predicts a rating, if it has met rated pairs."""
@@ -120,25 +120,32 @@ class Model:
     ) -> NDArray[np.float32]:
         """A row a text. A text with nothing that the model can read gets NaN, and a warning."""
         if isinstance(texts, str):
-            raise InputError("encode takes a list of texts. Put a single text in brackets.")
+            raise InputError(msg("encode takes a list of texts. Put a single text in brackets."))
         texts = list(texts)
-        for at, text in enumerate(texts):
+        for index, text in enumerate(texts):
             if not isinstance(text, str):
-                raise InputError(f"texts[{at}] is {text!r}, which is not text.")
+                raise InputError(
+                    msg(
+                        "texts[{index}] is {given}, which is not text.",
+                        index=index,
+                        given=repr(text),
+                    )
+                )
         encoder = self.encoder
         vectors = np.empty((len(texts), encoder.width), np.float32)
-        for at in range(0, len(texts), _CHUNK):
-            vectors[at : at + _CHUNK] = encoder.encode(texts[at : at + _CHUNK]).numpy()
+        for start in range(0, len(texts), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            vectors[chunk] = encoder.encode(texts[chunk]).numpy()
         unread = np.flatnonzero(np.isnan(vectors[:, 0]))
         if len(unread):
             report(
                 msg(
-                    "{count} of {count2} texts have nothing that {name} can read, so their rows "
-                    "are NaN. The first is number {unread}.",
-                    count=len(unread),
-                    count2=len(texts),
+                    "{unread} of {texts} texts have nothing that {name} can read, so their rows "
+                    "are NaN. The first is number {first}.",
+                    unread=len(unread),
+                    texts=len(texts),
                     name=self.run.name,
-                    unread=unread[0] + 1,
+                    first=unread[0] + 1,
                 )
             )
         for note in encoder.cut_note(texts):

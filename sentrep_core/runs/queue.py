@@ -78,7 +78,8 @@ def enqueue(run: Run) -> None:
         raise InputError(
             msg("The run {name} is already {state}.", name=run.name, state=term(status.state))
         )
-    status.state, status.message = "queued", ""
+    status.state = "queued"
+    status.message = ""
     ticket = new_entry("queue")
     try:
         remove(run.path("stop"))
@@ -93,18 +94,21 @@ def enqueue(run: Run) -> None:
 def request_stop(run: Run) -> None:
     """A running job saves its state after the step that it is in. A queued one leaves the queue."""
     run.confirm()
-    if run.status().state not in ("queued", "running"):
+    state = run.status().state
+    if state not in ("queued", "running"):
         raise InputError(
             msg(
                 "The run {name} is not training: it is {state}.",
                 name=run.name,
-                state=term(run.status().state),
+                state=term(state),
             )
         )
     run.path("stop").touch()
     with suppress(filelock.Timeout), run.lock(timeout=0):
-        if (status := run.status()).state == "queued":
-            status.state, status.message = "stopped", msg("Taken off the queue.")
+        status = run.status()
+        if status.state == "queued":
+            status.state = "stopped"
+            status.message = msg("Taken off the queue.")
             run.write_status(status)
             for ticket, queued in _tickets():
                 if queued.folder == run.folder:

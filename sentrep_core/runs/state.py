@@ -62,19 +62,21 @@ def save_state(run: Run, network: Network, state: TrainingState, seconds: float)
         _drop_unused_states(run)
 
 
-def restore_state(run: Run, network: Network, state: TrainingState) -> float:
-    """Returns how long the run has trained."""
+def restore_state(run: Run, network: Network, state: TrainingState) -> None:
     folder = f"state/{saved_state(run)}"
+
+    def load(group: str) -> dict[str, torch.Tensor]:
+        return safetensors.torch.load(run.read(f"{folder}/{group}.safetensors"))
+
     with run.parsing(msg("its resume state")):
-        weights, state.best_weights, moments, random = (
-            safetensors.torch.load(run.read(f"{folder}/{group}.safetensors"))
-            for group in ("weights", "best", "optimiser", "random")
-        )
-        network.load_state_dict(weights)
+        network.load_state_dict(load("weights"))
+        state.best_weights = load("best")
+        moments = load("optimiser")
         for key, tensor in state.optimiser.tensors().items():
             tensor.copy_(moments[key])
+        random = load("random")
         state.recent_loss.copy_(random["losses"])
         _restore_generators(random, network.encoder.device)
         progress = json.loads(run.read(f"{folder}/progress.json"))
-        vars(state).update({key: progress[key] for key in _PROGRESS})
-        return float(progress["seconds"])
+        for key in _PROGRESS:
+            setattr(state, key, progress[key])

@@ -38,7 +38,8 @@ def stored_splits(run: Run) -> dict[str, pd.DataFrame]:
     for split in run.record.rows:
         rows = run.table(f"data/{split}")
         if rows is None:
-            raise run.damaged(msg("data/{split}.parquet is missing", split=split))
+            file = f"data/{split}.parquet"
+            raise run.damaged(msg("{name} is missing", name=file))
         splits[split] = rows
     return splits
 
@@ -82,9 +83,10 @@ def _fit(
     data = TrainingData(len(rows), validation)
     losses = [task_loss(network, rows), *run.family.extra_losses(network, run)]
     state = TrainingState.initial(network)
-    seconds = restore_state(run, network, state) if saved_state(run) else 0.0
+    if saved_state(run):
+        restore_state(run, network, state)
     steps_an_epoch = data.steps_an_epoch(run.config.batch_size)
-    job.count_steps(state.step, steps_an_epoch * run.config.epochs, seconds)
+    job.count_steps(state.step, steps_an_epoch * run.config.epochs)
 
     def save() -> None:
         save_state(run, network, state, job.status.seconds)

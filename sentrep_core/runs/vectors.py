@@ -15,7 +15,8 @@ from sentrep_core.runs.listing import find_run
 def vectors_in(folder: Run) -> WordVectors:
     """Of a mixed model's run, or of a folder that holds only its pretrained table."""
     read = folder.read_checked if folder.path("status.json").exists() else folder.read
-    with folder.parsing(file := "pretrained.safetensors"):
+    file = "pretrained.safetensors"
+    with folder.parsing(file):
         return WordVectors.stored(
             json.loads(read("vocab.json")), safetensors.numpy.load(read(file))
         )
@@ -35,7 +36,7 @@ def starting_vectors(source: str, most: int = 200_000) -> WordVectors:
             msg(
                 "There are no starting vectors at {source}. {error}",
                 source=source,
-                error=term(error),
+                error=error.message,
             )
         ) from None
     if "words" not in run.family.abilities(run.config):

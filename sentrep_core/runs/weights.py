@@ -33,7 +33,8 @@ def pack_weights(weights: Mapping[str, Tensor], compact: bool, table_bits: int =
     """`compact` stores each large matrix as whole numbers, with a scale a row."""
     stored = {}
     for name, tensor in weights.items():
-        stored[name] = tensor = tensor.detach().cpu().contiguous()
+        tensor = tensor.detach().cpu().contiguous()
+        stored[name] = tensor
         if compact and tensor.dim() > 1 and tensor.numel() > 100_000 and tensor.shape[-1] > 16:
             bits = table_bits if name.endswith(".delta") else 8
             codes, scales = quantise(tensor.flatten(0, -2).numpy(), bits)
