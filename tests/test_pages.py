@@ -161,6 +161,20 @@ FIELDS = [
 ]
 
 
+REFUSED = {
+    "similarity/s1": {"", "😀", "长" * 400},
+    "characters/text": {""},
+    "characters/s1": {"", "😀", "猫", "好😀", "𠀀龘"},
+    "transparency/search": set(),
+    "word/word": {"", "长" * 400, HOSTILE},
+    "ngrams/text": {"", "😀"},
+    "scripts/text": {"", "😀"},
+    "lesson/headlines": {"", "😀"},
+    "classify/items": {""},
+    "map/search": {"😀"},
+}
+
+
 @pytest.mark.parametrize(("page", "key", "query"), FIELDS, ids=str)
 def test_odd_input_gives_a_result_or_a_plain_message(page, key, query):
     app = visit(page, **query)
@@ -180,7 +194,11 @@ def test_odd_input_gives_a_result_or_a_plain_message(page, key, query):
             widget for widget in [*app.text_input, *app.text_area] if widget.key == f"{page}/{key}"
         )
         app = rerun(box.set_value(text))
-        assert errors(app) or app.get("download_button")
+        if text in REFUSED[f"{page}/{key}"]:
+            assert errors(app), text
+        else:
+            assert not errors(app), text
+            assert app.get("download_button"), text
         assert not any("<img src=x" in body for body in markup(app))
         assert not any("**粗**" in element.value for element in [*app.markdown, *app.caption])
 
