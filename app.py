@@ -1,5 +1,6 @@
 """The home page: the two jobs, each with an example to type into."""
 
+import pandas as pd
 import streamlit as st
 
 from pages._ui import address, charts, controls, glyphs
@@ -16,27 +17,26 @@ from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.words.description import describe_word
 
 
+def bold(label: str) -> str:
+    return f"**{tr(label)}**"
+
+
 def study_words() -> None:
     word = controls.text(msg("Type a word"), "word", "花生", max_chars=40)
     row = api.words([word], model=usual_model(MIXED_MODEL)).iloc[0]
     if not row["form"]:
         raise InputError(msg("Type one word."))
-    sides = [(row[side], row[f"{side}_rating"]) for side in ("c1", "c2")]
-    st.html(
-        row_of(
-            chip(
-                part,
-                tr(msg("{rating:.0f} of 9", rating=rating)),
-                charts.tint(charts.STRENGTH, rating / 11),
-                "sr-large",
-            )
-            for part, rating in sides
-            if rating >= 0
-        )
-    )
+    chips = []
+    for side in ("c1", "c2"):
+        rating = row[f"{side}_rating"]
+        if pd.notna(rating):
+            under = tr(msg("{rating:.0f} of 9", rating=rating))
+            shade = charts.tint(charts.STRENGTH, rating / 11)
+            chips.append(chip(row[side], under, shade, "sr-large"))
+    st.html(row_of(chips))
     say(describe_word(row))
     aside(msg("A pinker character lends more of its meaning to the word."))
-    link("word", f"**{tr('Look closer at this word')}**", word=word)
+    link("word", bold(msg("Look closer at this word")), word=word)
     link("stimuli", PAGES["stimuli"].question)
 
 
@@ -50,23 +50,14 @@ def demonstrate_detectors() -> None:
     glyphs.highlighted(explanation, large=len(text) < 7)
     notice(glyphs.verdict(model.run, explanation))
     aside(msg("The model sees only images of the characters. The greener ones decided the topic."))
-    is_own = "text" in address.current().values
-    link(
-        "lesson", f"**{tr('Give the ten-minute lesson')}**", **{"headlines": text} if is_own else {}
-    )
-    link("ngrams", PAGES["ngrams"].question, **{"text": text} if is_own else {})
+    lesson = bold(msg("Give the ten-minute lesson"))
+    if "text" in address.current().values:  # The visitor's own headline goes with the links.
+        link("lesson", lesson, headlines=text)
+        link("ngrams", PAGES["ngrams"].question, text=text)
+    else:
+        link("lesson", lesson)
+        link("ngrams", PAGES["ngrams"].question)
 
-
-JOBS = {
-    msg("Study words"): (
-        msg("How much of a word's meaning comes from its characters?"),
-        study_words,
-    ),
-    msg("Demonstrate detectors"): (
-        msg("How does a network tell a headline's topic?"),
-        demonstrate_detectors,
-    ),
-}
 
 with frame():
     say(
@@ -75,12 +66,13 @@ with frame():
             "the app."
         )
     )
-    for column, (job, (question, show)) in zip(
-        st.columns(2, border=True), JOBS.items(), strict=True
-    ):
-        with column, messages():
-            section(job, question)
-            show()
+    left, right = st.columns(2, border=True)
+    with left, messages():
+        section(msg("Study words"), msg("How much of a word's meaning comes from its characters?"))
+        study_words()
+    with right, messages():
+        section(msg("Demonstrate detectors"), msg("How does a network tell a headline's topic?"))
+        demonstrate_detectors()
     caption(
         msg(
             "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang "

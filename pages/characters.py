@@ -9,7 +9,7 @@ from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import caption, in_script, notice
 from pages._ui.translation import tr
-from pages._ui.two_gates import show_both_gates, with_second_model
+from pages._ui.two_gates import file_name, show_both_gates, with_second_model
 from sentrep_core.errors import InputError
 from sentrep_core.explain.gates import gate_table
 from sentrep_core.messages import msg
@@ -17,19 +17,22 @@ from sentrep_core.runs.guide import guide_groups
 from sentrep_core.runs.model import Model
 
 MAX_CARDS = 60
+LONGEST_TEXT = 2000
+FIRST_EXAMPLE = "雨衣 马虎 黄瓜 花生 沙发 窗户"
 EXAMPLES = {
-    msg("Plain and opaque words"): "雨衣 马虎 黄瓜 花生 沙发 窗户",
+    msg("Plain and opaque words"): FIRST_EXAMPLE,
     msg("The paper's sentence"): "搭乘 出租车 到 虹桥 机场",
     msg("Its key characters"): "有罪 美洲虎 黄瓜",
     msg("Its opaque words"): "挂靴 扯皮 NBA",
 }
 
 
-def weights(models: list[Model]) -> None:
+def ask_for_text() -> tuple[str, bool]:
+    """The text, and whether its spaces are the whole segmentation."""
     text = controls.text(
         msg("A sentence, or words with spaces between them"),
         "text",
-        next(iter(EXAMPLES.values())),
+        FIRST_EXAMPLE,
         resets=["character"],
     )
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -42,18 +45,25 @@ def weights(models: list[Model]) -> None:
                 type="tertiary",
                 icon=":material/lightbulb:",
             )
-    if len(text) > 2000:
+    if len(text) > LONGEST_TEXT:
         raise InputError(
             msg(
-                "The text has {count:,} characters, and this page takes 2,000. The Transparency "
-                "page takes long lists.",
+                "The text has {count:,} characters, and this page takes {longest:,}. The "
+                "Transparency page takes long lists.",
                 count=len(text),
+                longest=LONGEST_TEXT,
             )
         )
+    return text, as_spaced
+
+
+def weights(models: list[Model]) -> None:
+    text, as_spaced = ask_for_text()
     tables = [gate_table(model.mixed, [text], as_spaced) for model in models]
     for model, table in zip(models, tables, strict=True):
         table["guide"] = guide_groups(model.run, table["form"].tolist())
-    if (words := tables[0].drop_duplicates("item")).empty:
+    words = tables[0].drop_duplicates("item")
+    if words.empty:
         raise InputError(msg("Type a sentence or some words."))
     caption(
         msg(
@@ -71,16 +81,16 @@ def weights(models: list[Model]) -> None:
             )
         )
 
-    first = [table[table["item"] <= MAX_CARDS] for table in tables]
+    on_cards = [table[table["item"] <= MAX_CARDS] for table in tables]
 
     def show(model: Model, side: int) -> None:
-        cards(model, first[side - 1])
-        download_csv(tables[side - 1], "character-weights" + "-2" * (side > 1))
+        cards(model, on_cards[side - 1])
+        download_csv(tables[side - 1], file_name("character-weights", side))
 
     show_both_gates(models, show)
-    shown = first[0].dropna(subset="position")
+    shown = on_cards[0].dropna(subset="position")
     if not shown.empty:
-        gate_heatmaps(models, first)
+        gate_heatmaps(models, on_cards)
         one_character(models, list(dict.fromkeys(shown["character"])))
 
 

@@ -11,14 +11,29 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words
 from sentrep_core.data.export import beside_input
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.runs.guide import guide_summary
-from sentrep_core.words.agreement import agreement_table, rater_agreement
+from sentrep_core.words.agreement import agreement_table, rater_agreement, raters_ceiling
 from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
 from sentrep_research.papers.people import OPAQUE, RATINGS
 
+OPAQUE_HEADINGS = {
+    "measure": "measure",
+    "opaque_side_found": "opaque one found",
+    "low": HEADINGS["low"],
+    "high": HEADINGS["high"],
+    "one_opaque_words": "N",
+    "character_auc": "AUC, characters",
+    "opaque_word_auc": "AUC, words",
+}
+OPAQUE_MEASURES = {
+    "contribution_ratio": msg("gate weights; ratio"),
+    "predictability": msg("the bare digits"),
+}
+
 
 def switches() -> tuple[bool, list[str]]:
+    """Whether every measure uses the same words, and the measures to show."""
     with st.container(horizontal=True):
         same = controls.toggle(
             msg("The same words for every measure"),
@@ -27,22 +42,25 @@ def switches() -> tuple[bool, list[str]]:
             help=msg("Off, each measure uses all the words that it can score."),
         )
         sides = controls.toggle(msg("The constituents' measures too"), "sides")
-    return same, [*MEASURES, *SIDE_MEASURES * sides]
+    measures = list(MEASURES)
+    if sides:
+        measures += SIDE_MEASURES
+    return same, measures
 
 
-def stored() -> None:
+def stored_ratings() -> None:
     cells = RATINGS.stored()
     headline = cells.query("items == 'own' and measure == 'transparency'").iloc[0]
     section(msg("Ratings by people"))
     say(
         msg(
-            "On the {n:.0f} words that it scores in sememe-scd (Qi et al. 2019), the recommended "
-            "score has a Spearman of {spearman:.2f} ({low:.2f} to {high:.2f}) with people. Its "
-            "labellers saw no human ratings. Yet the set is not an untouched test: a trial on a "
-            "third of it led us to the method, and the score was defined with one earlier result "
-            "on it in view. dictionary_transparency was chosen with this set and Peking "
-            "University's in view.",
-            n=headline["n"],
+            "On the {count:.0f} words that it scores in sememe-scd (Qi et al. 2019), the "
+            "recommended score has a Spearman of {spearman:.2f} ({low:.2f} to {high:.2f}) with "
+            "people. Its labellers saw no human ratings. Yet the set is not an untouched test: a "
+            "trial on a third of it led us to the method, and the score was defined with one "
+            "earlier result on it in view. dictionary_transparency was chosen with this set and "
+            "Peking University's in view.",
+            count=headline["n"],
             spearman=headline["spearman"],
             low=headline["low"],
             high=headline["high"],
@@ -50,51 +68,27 @@ def stored() -> None:
     )
     caption(ABOUT_THE_SCORE)
     same, measures = switches()
-    forest(
-        cells[
-            (cells["items"] == ("shared" if same else "own")) & cells["measure"].isin(measures)
-        ].drop(columns="items")
-    )
+    cells = cells[cells["items"] == ("shared" if same else "own")]
+    forest(cells[cells["measure"].isin(measures)].drop(columns="items"))
+
+
+def stored_opaque_characters() -> None:
     section(msg("Which character is the opaque one?"))
     opaque = OPAQUE.stored()
     caption(
         msg(
             "In Peking University's words with one character that lends no meaning: how often a "
             "measure gives that character the lower score, with a 95% interval. Always guessing "
-            "the second scores {iloc:.0%}. The AUCs are for telling such characters, or wholly "
-            "opaque words, from the rest, where 0.5 is chance. The recommended score was tuned on "
-            "other words, and dictionary_transparency on these.",
-            iloc=opaque["always_second"].iloc[0],
+            "the second scores {baseline:.0%}. The AUCs are for telling such characters, or "
+            "wholly opaque words, from the rest, where 0.5 is chance. The recommended score was "
+            "tuned on other words, and dictionary_transparency on these.",
+            baseline=opaque["always_second"].iloc[0],
         )
     )
-    shown = opaque[
-        [
-            "measure",
-            "opaque_side_found",
-            "low",
-            "high",
-            "one_opaque_words",
-            "character_auc",
-            "opaque_word_auc",
-        ]
-    ]
-    shown = shown.replace(
-        {
-            "measure": {
-                "contribution_ratio": "gate weights; ratio",
-                "predictability": "the bare digits",
-            }
-        }
-    )
-    names = {
-        "opaque_side_found": msg("opaque one found"),
-        "one_opaque_words": "N",
-        "opaque_word_auc": msg("AUC, words"),
-        "character_auc": msg("AUC, characters"),
-    }
-    show_table(
-        shown.rename(columns=HEADINGS | names), msg("Finding the opaque character"), width="content"
-    )
+    shown = opaque[list(OPAQUE_HEADINGS)].rename(columns=OPAQUE_HEADINGS)
+    labels = [OPAQUE_MEASURES.get(measure, measure) for measure in shown["measure"]]
+    shown["measure"] = pd.Series(labels, shown.index, object)
+    show_table(shown, msg("Finding the opaque character"), width="content")
     download_csv(opaque, "opaque-characters")
     aside(
         msg(
@@ -108,19 +102,16 @@ def stored() -> None:
         link("results", msg("How repeatable the ratings are"), table="labels")
 
 
-def ceiling_of(people: pd.DataFrame) -> float | None:
-    raters = rater_agreement(people)
-    if len(raters) < 2:
-        return None
+def show_raters(raters: "pd.Series[float]") -> None:
     say(
         msg(
             "Each of the {count} raters against the mean of the others (Spearman): mean "
-            "{mean:.2f}, highest {max:.2f}, lowest {min:.2f}, SD {std:.2f}.",
+            "{mean:.2f}, highest {highest:.2f}, lowest {lowest:.2f}, SD {sd:.2f}.",
             count=len(raters),
             mean=raters.mean(),
-            max=raters.max(),
-            min=raters.min(),
-            std=raters.std(),
+            highest=raters.max(),
+            lowest=raters.min(),
+            sd=raters.std(),
         )
     )
     download_csv(
@@ -128,15 +119,16 @@ def ceiling_of(people: pd.DataFrame) -> float | None:
         "rater-agreement",
         msg("Each rater's agreement (CSV)"),
     )
-    return float(raters.mean())
 
 
-def own() -> None:
+def own_data() -> None:
     model = pick_model("words")
-    if (given := peoples_values()) is None:
+    given = peoples_values()
+    if given is None:
         return
     people, rising = given
-    words, values = people.index.tolist(), people.mean(axis=1).tolist()
+    words = people.index.tolist()
+    values = people.mean(axis=1).tolist()
     aside(
         msg(
             "{count:,} different words have a value. A word's repeated values are averaged.",
@@ -162,11 +154,14 @@ def own() -> None:
         aside(
             msg(
                 "On contribution_ratio and the gates: {guide_summary}",
-                guide_summary=term(guide_summary(model.run)),
+                guide_summary=guide_summary(model.run),
             )
         )
-    ceiling = ceiling_of(people)
-    forest(table, ceiling if ceiling is None or rising else -ceiling)
+    raters = rater_agreement(people)
+    ceiling = raters_ceiling(raters, rising)
+    if ceiling is not None:
+        show_raters(raters)
+    forest(table, ceiling)
     word_by_word(scored, values, measures, rising)
     download_buttons(
         model,
@@ -178,4 +173,8 @@ def own() -> None:
 
 with frame("people"):
     view = controls.views({"stored": msg("The shipped model's results"), "own": msg("My own data")})
-    (stored if view == "stored" else own)()
+    if view == "stored":
+        stored_ratings()
+        stored_opaque_characters()
+    else:
+        own_data()

@@ -3,24 +3,31 @@ import pandas as pd
 import streamlit as st
 
 from pages._transparency.contributions import contribution_plots, verdict
-from pages._transparency.figures import COLOURS, COUNTS, on_screen, printable, sampled
+from pages._transparency.figures import (
+    COLOURS,
+    COUNTS,
+    FrequencyPlot,
+    on_screen,
+    printable,
+    sampled,
+    spelled_out,
+)
 from pages._transparency.filters import filtered
 from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import frame, link, progress
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, notice, say, section
-from pages._ui.translation import tr_term
+from pages._ui.translation import tr, tr_term
 from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
 from pages._ui.upload import typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words, word_table
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
-from sentrep_core.metrics import spearman
+from sentrep_core.messages import clauses, msg, sentences
 from sentrep_core.runs.model import Model
 from sentrep_core.words.description import describe_word
 from sentrep_core.words.forms import word_form
-from sentrep_core.words.frequency import binned_trend
+from sentrep_core.words.frequency import binned_trend, frequency_correlations
 
 SHOWN = {
     "transparency": msg("Recommended transparency"),
@@ -37,9 +44,10 @@ MAX_DOTS = 600
 
 
 def follow_click(table: pd.DataFrame) -> None:
-    for point in st.session_state[address.key("chart")]["selection"]["points"][:1]:
-        if "customdata" in point:
-            address.put(search=table["word"][int(np.ravel(point["customdata"])[0])])
+    points = st.session_state[address.key("chart")]["selection"]["points"]
+    if points and "customdata" in points[0]:
+        row = int(np.ravel(points[0]["customdata"])[0])
+        address.put(search=table["word"][row])
 
 
 def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
@@ -49,11 +57,10 @@ def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search
             link("word", msg("Open"), word=word, model=model.run.name)
             if rows.empty:
                 say(msg("{word} is not in the vocabulary.", word=word))
+            elif rows.index[0] in plotted.index:
+                say(describe_word(rows.iloc[0]))
             else:
-                absent = (" " + msg("It is not in this chart.")) * (
-                    rows.index[0] not in plotted.index
-                )
-                say(describe_word(rows.iloc[0]) + absent)
+                say(sentences([describe_word(rows.iloc[0]), msg("It is not in this chart.")]))
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)
@@ -61,8 +68,42 @@ def summed_up(
     content: bytes, _words: pd.DataFrame, by: str, columns: list[str]
 ) -> tuple[pd.DataFrame, dict[str, float]]:
     """The trend, and each column's correlation with frequency. `content` is the cache's key."""
-    correlations = {column: spearman(_words[by], _words[column]) for column in columns}
-    return binned_trend(_words, by, columns), correlations
+    return binned_trend(_words, by, columns), frequency_correlations(_words, by, columns)
+
+
+def clickable_chart(
+    plot: FrequencyPlot, table: pd.DataFrame, selection: pd.DataFrame, colour: str
+) -> None:
+    if len(plot.columns) > 1:  # Each contribution has its own colour.
+        figure = on_screen(plot)
+        figure.update_yaxes(title=tr(msg("Cosine with the final vector")))
+    else:
+        source = "flags" if colour == "kind" else colour
+        category, shades = words.categories(selection.loc[plot.dots.index, [source]], colour)
+        figure = on_screen(plot._replace(dots=plot.dots.assign(category=category)), shades)
+        figure.update_yaxes(title=tr_term(plot.columns[0]))
+    charts.plot(
+        figure,
+        msg("The measure against word frequency"),
+        480,
+        key=address.key("chart"),
+        on_select=lambda: follow_click(table),
+        selection_mode="points",
+    )
+
+
+def selected_words(model: Model, selection: pd.DataFrame) -> None:
+    section(
+        msg("The selected words"),
+        msg(
+            "The commonest 100 are shown, and the downloads have all {count:,}. Point at a "
+            "heading for its meaning. {about_the_score}",
+            count=len(selection),
+            about_the_score=ABOUT_THE_SCORE,
+        ),
+    )
+    word_table(selection.head(100), msg("The selected words"))
+    download_buttons(model, selection, "lexicon")
 
 
 def vocabulary(models: list[Model]) -> None:
@@ -84,9 +125,9 @@ def vocabulary(models: list[Model]) -> None:
         msg("Measuring the whole vocabulary. This is done once for each model.")
     ) as update:
         table = model.measures.whole_vocabulary(update)
-    title = msg("Occurrences in {counts}", counts=term(COUNTS[by]))
     selection = filtered(table, model.run.stamp)
-    plotted = selection[["word", "form", by, *columns]].dropna().loc[lambda rows: rows[by] > 0]
+    plotted = selection[["word", "form", by, *columns]].dropna()
+    plotted = plotted[plotted[by] > 0]
     if plotted.empty:
         raise InputError(
             msg("No word passes these filters and has both this measure and this frequency.")
@@ -101,52 +142,28 @@ def vocabulary(models: list[Model]) -> None:
     caption(
         msg(
             "Each dot is a word, with the commoner to the right. The line is the mean of all "
-            "{count:,} words in each band of frequency, and {count2:,} are drawn. Click a dot to "
+            "{count:,} words in each band of frequency, and {drawn:,} are drawn. Click a dot to "
             "read about its word.",
             count=len(plotted),
-            count2=len(dots),
+            drawn=len(dots),
         )
     )
-    category, shades = words.categories(
-        selection.loc[dots.index, [colour.replace("kind", "flags")]], colour
+    plot = FrequencyPlot(dots, trend, marked, by, columns)
+    clickable_chart(plot, table, selection, colour)
+    figures = clauses(
+        f"{spelled_out(column)} {correlation:+.2f}" for column, correlation in correlations.items()
     )
-    figure = on_screen(
-        dots.assign(category=category), trend, marked, by, columns, {} if columns[1:] else shades
-    )
-    figure.update_xaxes(title=tr_term(title))
-    figure.update_yaxes(
-        title=tr_term(msg("Cosine with the final vector") if columns[1:] else columns[0])
-    )
-    charts.plot(
-        figure,
-        msg("The measure against word frequency"),
-        480,
-        key=address.key("chart"),
-        on_select=lambda: follow_click(table),
-        selection_mode="points",
-    )
-    figures = "; ".join(f"{tr_term(c).replace('_', ' ')} {r:+.2f}" for c, r in correlations.items())
-    aside(msg("Spearman with frequency: {figures}.", figures=figures))
-    if shown.startswith("contribution"):
+    aside(msg("Spearman with frequency: {correlations}.", correlations=figures))
+    if shown in ("contributions", "contribution_ratio"):
         verdict(selection.loc[plotted.index], by)
         aside(gate_provenance(model))
     found_words(model, table, plotted, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", msg("The trend (CSV)"))
-        download_figure(lambda: printable(dots, trend, marked, by, columns, title), "transparency")
+        download_figure(lambda: printable(plot), "transparency")
     if search.split():
         gate_tables(models, search.split()[:20])
-    section(
-        msg("The selected words"),
-        msg(
-            "The commonest 100 are shown, and the downloads have all {count:,}. Point at a "
-            "heading for its meaning. {about_the_score}",
-            count=len(selection),
-            about_the_score=term(ABOUT_THE_SCORE),
-        ),
-    )
-    word_table(selection.head(100), msg("The selected words"))
-    download_buttons(model, selection, "lexicon")
+    selected_words(model, selection)
 
 
 def own_words(models: list[Model]) -> None:
@@ -171,7 +188,7 @@ def own_words(models: list[Model]) -> None:
         msg(
             "Higher is more transparent. transparency is 0 for the mean two-character word, and "
             "the ratings run from 0 to 9. Point at a heading for its meaning. {about_the_score}",
-            about_the_score=term(ABOUT_THE_SCORE),
+            about_the_score=ABOUT_THE_SCORE,
         )
     )
     word_table(table, msg("Your words"), own=given.own_columns(table))
@@ -189,4 +206,9 @@ with frame("transparency"):
             }
         )
         chosen = with_second_model(pick_model("words"), "words")
-    {"vocabulary": vocabulary, "gates": contribution_plots, "words": own_words}[view](chosen)
+    if view == "vocabulary":
+        vocabulary(chosen)
+    elif view == "gates":
+        contribution_plots(chosen)
+    else:
+        own_words(chosen)

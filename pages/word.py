@@ -14,14 +14,13 @@ from pages._ui.words import ABOUT_THE_SCORE, STRUCTURE_LABELS, download_buttons
 from pages._word.family import family
 from sentrep_core import api
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.runs.guide import guide_summary
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.description import describe_word
+from sentrep_core.words.description import describe_word, word_cautions
 from sentrep_core.words.relatives import word_neighbours
-from sentrep_core.words.table import RARE_BELOW
 
 MEASURES = {
     "dictionary_transparency": msg("The dictionary formula"),
@@ -36,76 +35,61 @@ PARTS = {
 }
 
 
-def cautions(row: "pd.Series[Any]") -> None:
-    merged = [
-        msg("{c} for {forms}", c=c, forms="/".join(forms))
-        for c in dict.fromkeys(row["form"])
-        if len(forms := dictionary.traditional_forms(c)) > 1
-    ]
-    texts = {
-        "name": msg("It is a name, and a name's characters may be chosen for their sound."),
-        "loanword": msg("It is a loan, written for its sound."),
-        msg("single morpheme"): msg("It is a single morpheme, so it has no real constituents."),
-        "abbreviation": msg("It is short for a longer expression."),
-        "figurative": msg("Its commonest sense is figurative."),
-        msg("several senses"): msg("It has several senses, and the score is for the commonest."),
-        "rare": msg(
-            "It occurs under {rare_below} times in the corpus, so its vector is shaky.",
-            rare_below=RARE_BELOW,
-        ),
-        msg("merged form"): msg("Simplified writes {merged}.", merged=term(", and ".join(merged))),
-        msg("merged word"): msg(
-            "It stands for several Traditional words: {traditional}.",
-            traditional=row["traditional"],
-        ),
-    }
-    if row["flags"]:
-        notice(" ".join(texts[flag] for flag in row["flags"].split("; ")))
+def score_card(row: "pd.Series[Any]", part: str, text: str, syllables: list[str]) -> None:
+    """`part` is one of PARTS, which begins the names of its columns."""
+    st.html(row_of([chip(text, over=" ".join(syllables), style="sr-large")]))
+    column = f"{part}transparency"
+    rating = row[f"{part}rating" if part else "predictability"]
+    score = "–" if pd.isna(rating) else f"{row[column]:+.2f}"
+    st.metric(tr(PARTS[part]), score, help=tr(CODEBOOK[column]))
+    if pd.notna(rating):
+        if row["score_source"] == "rated":
+            label = msg("Rated {rating:.0f} of 9", rating=rating)
+        else:
+            label = msg("Estimated {rating:.0f} of 9", rating=rating)
+        st.progress(rating / 9, tr(label))
+        low = row[f"{column}_low"]
+        high = row[f"{column}_high"]
+        aside(msg("90% interval: {low:+.1f} to {high:+.1f}", low=low, high=high))
+    verbatim(dictionary.gloss(text, 4), "sr-quiet")
 
 
-def scores(model: Model, row: "pd.Series[Any]", in_zhuyin: bool) -> None:
-    readings, at = row["zhuyin" if in_zhuyin else "pinyin"].split(), len(row["c1"])
-    texts = {"": row["form"], "c1_": row["c1"], "c2_": row["c2"]}
-    spans = {"": slice(None), "c1_": slice(at), "c2_": slice(at, None)}
-    for column, (part, text) in zip(st.columns(3, border=True), texts.items(), strict=True):
-        with column:
-            reading = " ".join(readings[spans[part]]) * (len(readings) == len(row["form"]))
-            st.html(row_of([chip(text, over=reading, style="sr-large")]))
-            name, digit = f"{part}transparency", row[f"{part}rating" if part else "predictability"]
-            st.metric(
-                tr(PARTS[part]),
-                "–" if pd.isna(digit) else f"{row[name]:+.2f}",
-                help=tr(CODEBOOK[name]),
-            )
-            if pd.notna(digit):
-                source = msg("Rated") if row["score_source"] == "rated" else msg("Estimated")
-                st.progress(digit / 9, f"{tr(source)} {tr(f'{digit:.0f} of 9')}")
-                aside(
-                    msg(
-                        "90% interval: {row:+.1f} to {row2:+.1f}",
-                        row=row[f"{name}_low"],
-                        row2=row[f"{name}_high"],
-                    )
-                )
-            verbatim(dictionary.gloss(text, 4), "sr-quiet")
-    strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
-    facts = {
-        msg("Structure"): STRUCTURE_LABELS.get(row["word_structure"]),
-        msg("Part of speech"): row["part_of_speech"],
-        msg("Strokes"): pd.notna(row["strokes"]) and strokes,
+def score_cards(row: "pd.Series[Any]", reading: str) -> None:
+    syllables = row[reading].split()
+    if len(syllables) != len(row["form"]):  # They could not be shared between the constituents.
+        syllables = []
+    boundary = len(row["c1"])
+    whole, first, second = st.columns(3, border=True)
+    with whole:
+        score_card(row, "", row["form"], syllables)
+    with first:
+        score_card(row, "c1_", row["c1"], syllables[:boundary])
+    with second:
+        score_card(row, "c2_", row["c2"], syllables[boundary:])
+
+
+def facts(row: "pd.Series[Any]") -> None:
+    strokes = ""
+    if pd.notna(row["strokes"]):
+        strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
+    by_label = {
+        msg("Structure"): STRUCTURE_LABELS.get(row["word_structure"], ""),
+        msg("Part of speech"): tr_term(row["part_of_speech"]),
+        msg("Strokes"): strokes,
         msg("Radicals"): row["radicals"],
         msg("Traditional"): row["traditional"],
     }
-    verbatim(" · ".join(f"{tr(name)}: {tr_term(value)}" for name, value in facts.items() if value))
-    rows = [(label, *(row[f"{part}{name}"] for part in PARTS)) for name, label in MEASURES.items()]
-    rows.append(
-        (
-            msg("The paper's ratio, and gate weights"),
-            *row[["contribution_ratio", "c1_gate", "c2_gate"]],
-        )
-    )
+    verbatim(" · ".join(f"{tr(label)}: {tr(fact)}" for label, fact in by_label.items() if fact))
+
+
+def other_measures(model: Model, row: "pd.Series[Any]") -> None:
+    rows = [
+        (label, row[name], row[f"c1_{name}"], row[f"c2_{name}"]) for name, label in MEASURES.items()
+    ]
+    label = msg("The paper's ratio, and gate weights")
+    rows.append((label, row["contribution_ratio"], row["c1_gate"], row["c2_gate"]))
+    table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
     with st.expander(tr(msg("The other measures"))):
-        table = pd.DataFrame(rows, columns=["measure", msg("whole word"), "first", "second"])
         show_table(table, msg("The other measures"), placeholder="–")
         aside(guide_summary(model.run))
 
@@ -119,12 +103,8 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
         ),
     )
     titles = (msg("The word's own, atomic vector"), msg("Composed from its constituents"))
-    sides = zip(
-        st.columns(2),
-        titles,
-        word_neighbours(model.measures.space, row["word"], len(row["c1"])),
-        strict=True,
-    )
+    tables = word_neighbours(model.measures.space, row["word"], len(row["c1"]))
+    sides = zip(st.columns(2), titles, tables, strict=True)
     for side, (column, title, near) in enumerate(sides, start=1):
         with column:
             st.markdown(f"**{tr(title)}**")
@@ -156,16 +136,17 @@ with frame("word"):
     if not word_row["form"]:
         raise InputError(msg("Type one word."))
     say(describe_word(word_row))
-    cautions(word_row)
-    if not word_row["c1"]:
-        verbatim(f"{word_row[reading]}  {word_row['english']}", "sr-quiet")
+    if cautions := word_cautions(word_row):
+        notice(cautions)
     if word_row["c1"]:
-        scores(model, word_row, reading == "zhuyin")
+        score_cards(word_row, reading)
+        facts(word_row)
+        other_measures(model, word_row)
         caption(
             msg(
                 "Scores are in standard deviations from the mean two-character word. "
                 "{about_the_score}",
-                about_the_score=term(ABOUT_THE_SCORE),
+                about_the_score=ABOUT_THE_SCORE,
             )
         )
         with st.container(horizontal=True):
@@ -178,5 +159,7 @@ with frame("word"):
                 model=model.run.name,
             )
         neighbours(model, word_row)
+    else:
+        verbatim(f"{word_row[reading]}  {word_row['english']}", "sr-quiet")
     family(model, word_row)
     download_buttons(model, measured, "word")

@@ -2,12 +2,14 @@ import io
 import re
 import subprocess
 import sys
+from gettext import NullTranslations
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sentrep_core as sr
+from sentrep_core.messages import translate
 from sentrep_core.text import dictionary
 from sentrep_core.words import lexicon
 from sentrep_core.words.description import describe_word
@@ -211,6 +213,21 @@ def test_stored_measures_equal_computed_ones(mixed):
 
     stored, computed = (measure_words(some, way) for way in (measures, afresh))
     pd.testing.assert_frame_equal(stored, computed, atol=2e-4, check_dtype=False)
+
+
+def test_a_note_with_arguments_can_still_be_translated():
+    class Capitals(NullTranslations):
+        def gettext(self, message):
+            return re.sub(r"(?<![{\w])[a-z]+", lambda word: word[0].upper(), message)
+
+    table = sr.words(["1、花生", "花" * 21, "花生"])
+    notes = [translate(note, Capitals()) for note in table["note"]]
+    assert notes == [
+        "READ AS 花生, WITHOUT ITS ITEM NUMBER",
+        "OVER 20 CHARACTERS, SO NOT A WORD",
+        "",
+    ]
+    assert "OVER 20 CHARACTERS" in translate(describe_word(table.iloc[1]), Capitals())
 
 
 def test_a_new_column_never_displaces_the_users():

@@ -92,15 +92,15 @@ VIEWS = [
     *((page, {}) for page in PAGES),
     ("similarity", {"second": "glyph-news"}),
     ("similarity", {"view": "A file of pairs"}),
-    ("transparency", {"view": "My words"}),
+    ("transparency", {"view": "words"}),
     ("transparency", {"view": "gates", "frequency": "corpus_count"}),
     ("characters", {"model": "mixed-zh", "second": "mixed-zh"}),
     ("train", {"job": "paraphrase", "preset-paraphrase": "mixed-guided"}),
     (
         "transparency",
-        {"measure": "Recommended transparency", "frequency": "the training texts", "names": "only"},
+        {"measure": "transparency", "frequency": "training_count", "names": "only"},
     ),
-    ("word", {"word": "出租|車", "senses": "Cluster", "character": "车"}),
+    ("word", {"word": "出租|車", "senses": "cluster", "character": "车"}),
     *(
         (
             "transparency",
@@ -110,7 +110,7 @@ VIEWS = [
     ),
     (
         "transparency",
-        {"measure": "The paper's two contributions", "length": "4+", "latin": "left out"},
+        {"measure": "contributions", "length": "4+", "latin": "left-out"},
     ),
     ("word", {"word": "猫碗", "reading": "zhuyin", "colour": "kind", "structure": "modifier-head"}),
     ("stimuli", {"structure": "verb-object", "colour": "kind", "sets": "5"}),
@@ -249,7 +249,7 @@ def test_an_upload_outlasts_a_change_of_view_until_it_is_removed():
 
 def test_an_empty_sheet_can_be_left_again():
     book = workbook(blank=[], words=[["word"], ["花朵"]])
-    app = upload(visit("transparency", view="My words"), book, "mine.xlsx")
+    app = upload(visit("transparency", view="words"), book, "mine.xlsx")
     assert "is empty" in errors(app := rerun(labelled(app.selectbox, "Sheet").set_value("blank")))
     assert not errors(rerun(labelled(app.selectbox, "Sheet").set_value("words")))
 
@@ -294,7 +294,7 @@ def test_ratings_are_checked_in_each_layout(mixed, layout):
         "long": wide.melt("word", var_name="rater", value_name="rating"),
         "means": wide[["word"]].assign(rating=wide.iloc[:, :3].mean(axis=1)),
     }
-    app = upload(visit("people", view="My own data"), tables[layout].to_csv(index=False))
+    app = upload(visit("people", view="own"), tables[layout].to_csv(index=False))
     assert not errors(app) and ("Each of the 3 raters" in text_of(app)) == (layout != "means")
     assert app.dataframe[1].value["N"].nunique() == 1
 

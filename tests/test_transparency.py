@@ -17,6 +17,7 @@ from sentrep_core.text.dictionary import is_headword
 from sentrep_core.words import agreement, senses
 from sentrep_core.words.codebook import codebook
 from sentrep_core.words.formula import DictionaryScorer
+from sentrep_core.words.frequency import frequency_correlations, frequency_finding
 from sentrep_core.words.lexicon import likely_boundary
 from sentrep_core.words.relatives import family_table
 from sentrep_core.words.space import WordSpace
@@ -95,6 +96,25 @@ def test_three_layouts_give_one_set_of_judgements_and_the_papers_ceiling():
     means_only = read(long, "means", ["value"], None)
     np.testing.assert_allclose(means_only["value"][names], wide.mean(axis=1))
     assert agreement.rater_agreement(means_only).empty
+
+
+def test_the_raters_ceiling_needs_two_raters_and_turns_over_for_reaction_times():
+    raters = pd.Series([0.6, 0.8])
+    assert agreement.raters_ceiling(raters, rising=True) == pytest.approx(0.7)
+    assert agreement.raters_ceiling(raters, rising=False) == pytest.approx(-0.7)
+    assert agreement.raters_ceiling(raters.head(1), rising=True) is None
+
+
+def test_the_papers_finding_holds_only_where_the_ratio_rises_with_frequency():
+    counts = np.arange(1, 101)
+    rising = pd.DataFrame({"count": counts, "contribution_ratio": counts / 100})
+    falling = rising.assign(contribution_ratio=1 - counts / 100)
+    finding = frequency_finding(rising, "count")
+    assert (finding.rare, finding.common) == pytest.approx((0.055, 0.955))
+    assert finding.holds
+    assert not frequency_finding(falling, "count").holds
+    correlations = frequency_correlations(falling, "count", ["contribution_ratio"])
+    assert correlations == {"contribution_ratio": pytest.approx(-1)}
 
 
 def test_measures_are_compared_on_the_same_items():
@@ -178,9 +198,8 @@ def test_flags_families_and_the_codebook(mixed):
     ] == [True, True, True, ""]
     assert metrics.spearman(table["transparency"], table["percentile"]) == pytest.approx(1)
     assert not codebook(table)["meaning"].str.contains("your own file").any()
-    first = (
-        family_table(mixed, "花", "translation", 3)[0].query("position == 'first'")["word"].tolist()
-    )
+    family, _ = family_table(mixed.measures.space, mixed.measures, "花", "translation", 3)
+    first = family.query("position == 'first'")["word"].tolist()
     assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)
 
 

@@ -1,6 +1,7 @@
 """A card for each word: its characters' weights, and its two parts."""
 
 from html import escape
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,11 +13,12 @@ from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 from sentrep_core.text import dictionary
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED
+from sentrep_core.words.guide import GUIDED, KEPT_OUT, UNRATED
 
 GUIDE = {
-    "guided": msg("Its rating guided the gate."),
-    msg("kept out"): msg("Its rating was kept out of the guide."),
-    msg("no rating"): msg("It has no rating."),
+    GUIDED: msg("Its rating guided the gate."),
+    KEPT_OUT: msg("Its rating was kept out of the guide."),
+    UNRATED: msg("It has no rating."),
 }
 
 
@@ -29,61 +31,71 @@ def share_bar(ratio: float) -> str:
     return f'<div class="sr-bar">{"".join(cells)}</div>'
 
 
-def card(word: "pd.Series[str]", weights: pd.DataFrame, shades: tuple[float, float]) -> str:
-    by_position = dict(zip(weights["position"], weights["gate_weight"], strict=True))
-    characters = []
-    for at, (typed, syllable) in enumerate(
-        zip(word["word"], dictionary.syllables(word["form"]), strict=True), 1
-    ):
-        weight = by_position.get(at)
-        strength = (
-            0 if weight is None else 0.08 + 0.8 * (weight - shades[0]) / (shades[1] - shades[0])
-        )
-        under = "–" if weight is None else f"{weight:.2f}"
-        characters.append(
-            chip(typed, under, charts.tint(charts.STRENGTH, strength), "sr-large", syllable or " ")
-        )
+def character_chips(
+    word: "pd.Series[Any]", weights: pd.DataFrame, scale: tuple[float, float]
+) -> list[str]:
+    """`scale` has the weights that get the palest shade and the deepest."""
     if word["status"] == SKIPPED:
-        characters, facts = (
-            [chip(word["word"], style="sr-large sr-skipped", over=" ", under=" ")],
-            msg("No vector, so left out."),
-        )
-    elif word["status"] == COMPOSED:
-        facts = msg("Unknown, so built from its characters alone.")
-    else:
-        facts = msg("Not seen in training, so extrapolated.")
-        if word["is_trained"]:
-            count = int(word["training_count"])
-            facts = (
-                msg("Seen {count:,}× in training.", count=count)
-                if count
-                else msg("Seen in training, outside the main data.")
-            )
-    facts = (
-        GUIDE.get(word["guide"], facts) if word["status"] == KNOWN and word["word"][1:] else facts
-    )
-    bar = (
-        share_bar(float(word["contribution_ratio"])) if pd.notna(word["contribution_ratio"]) else ""
-    )
+        return [chip(word["word"], style="sr-large sr-skipped", over=" ", under=" ")]
+    palest, deepest = scale
+    by_position = dict(zip(weights["position"], weights["gate_weight"], strict=True))
+    characters = zip(word["word"], dictionary.syllables(word["form"]), strict=True)
+    chips = []
+    for position, (character, syllable) in enumerate(characters, start=1):
+        weight = by_position.get(position)
+        if weight is None:
+            strength = 0.0
+            under = "–"
+        else:
+            strength = 0.08 + 0.8 * (weight - palest) / (deepest - palest)
+            under = f"{weight:.2f}"
+        shade = charts.tint(charts.STRENGTH, strength)
+        chips.append(chip(character, under, shade, "sr-large", syllable or " "))
+    return chips
+
+
+def provenance(word: "pd.Series[Any]") -> str:
+    """What the model had to go on for this word."""
+    if word["status"] == SKIPPED:
+        return msg("No vector, so left out.")
+    if word["status"] == COMPOSED:
+        return msg("Unknown, so built from its characters alone.")
+    if word["status"] == KNOWN and len(word["word"]) > 1 and word["guide"] in GUIDE:
+        return GUIDE[word["guide"]]
+    if not word["is_trained"]:
+        return msg("Not seen in training, so extrapolated.")
+    if count := int(word["training_count"]):
+        return msg("Seen {count:,}× in training.", count=count)
+    return msg("Seen in training, outside the main data.")
+
+
+def card(word: "pd.Series[Any]", weights: pd.DataFrame, scale: tuple[float, float]) -> str:
+    characters = row_of(character_chips(word, weights, scale), "sr-tight")
+    ratio = word["contribution_ratio"]
+    bar = share_bar(float(ratio)) if pd.notna(ratio) else ""
     gloss = escape(dictionary.short_gloss(word["form"]))
     return (
-        f'<div class="sr-card">{row_of(characters, "sr-tight")}{bar}<p lang="en">{gloss}</p><p '
-        f'class="sr-quiet">{tr(facts)}</p></div>'
+        f'<div class="sr-card">{characters}{bar}<p lang="en">{gloss}</p>'
+        f'<p class="sr-quiet">{tr(provenance(word))}</p></div>'
     )
+
+
+def shade_scale(model: Model, weights: "pd.Series[float]") -> tuple[float, float]:
+    # A guided gate has a fixed scale, so a plain word is not shown as if one side were opaque.
+    if model.run.record.settings.get("guide"):
+        return 0.1, 1.1
+    reach = max(weights.std(ddof=0) * 2, 0.1)
+    return weights.mean() - reach, weights.mean() + reach
 
 
 def cards(model: Model, numbers: pd.DataFrame) -> None:
     weights = numbers.dropna(subset="position")
-    middle, reach = weights["gate_weight"].mean(), max(weights["gate_weight"].std(ddof=0) * 2, 0.1)
-    # A guided gate has a fixed scale, so a plain word is not shown as if one side were opaque.
-    shades = (
-        (0.1, 1.1) if model.run.record.settings.get("guide") else (middle - reach, middle + reach)
-    )
+    scale = shade_scale(model, weights["gate_weight"])
     st.html(
         row_of(
-            card(word, weights[weights["item"] == word["item"]], shades)
+            card(word, weights[weights["item"] == word["item"]], scale)
             for _, word in numbers.drop_duplicates("item").iterrows()
         )
     )
-    if model.run.record.settings["word_layer"] not in ("gate", "mixed"):
+    if not model.mixed.has_gate:
         notice(msg("This model has no gate, so the characters of a word all have the same weight."))

@@ -7,6 +7,7 @@ from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.models import side_by_side
 from pages._ui.text import notice, section, verbatim
 from pages._ui.translation import current_language, tr
+from pages._ui.two_gates import file_name
 from sentrep_core.explain.gates import across_words, gate_values
 from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
@@ -29,24 +30,25 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
             return
         values = gate_values(model.mixed, numbers.drop_duplicates("item")["form"].tolist())
         rows = [
-            tr(msg("{c} in {word}", c=c, word=word))
-            for c, word in weights[["character", "word"]].to_numpy()
+            tr(msg("{character} in {word}", character=character, word=word))
+            for character, word in zip(weights["character"], weights["word"], strict=True)
         ]
-        columns = [str(d) for d in range(values.shape[1])]
+        columns = [str(dimension) for dimension in range(values.shape[1])]
         is_signed = model.run.record.settings["gate"] == "printed"
         figure = charts.heatmap(values, rows, columns, "gate", 0 if is_signed else None, room=10)
         figure.update_xaxes(tickvals=None, ticktext=None, nticks=4)
         figure.update_layout(margin={"l": 100, "r": 76, "t": 36})
+        if not is_signed:
+            figure.update_traces(zmin=0, zmax=2)
         charts.plot(
-            figure if is_signed else figure.update_traces(zmin=0, zmax=2),
+            figure,
             msg("Gate values by character and dimension"),
             min(80 + 26 * len(rows), 1400),
             key=f"gate-values-{side}",
         )
-        table = weights[["word", "position", "character"]].join(
-            pd.DataFrame(values).add_prefix("d")
-        )
-        download_csv(table, "gate-values" + "-2" * (side > 1))
+        dimensions = pd.DataFrame(values).add_prefix("d")
+        table = weights[["word", "position", "character"]].join(dimensions)
+        download_csv(table, file_name("gate-values", side))
 
     side_by_side(models, show)
 
@@ -70,18 +72,19 @@ def one_character(models: list[Model], characters: list[str]) -> None:
                 msg("No longer word in the vocabulary contains {character}.", character=character)
             )
             return
-        glosses = family["word"].map(dictionary.short_gloss)
-        # A long one would leave half a page no room for the bars.
-        glosses = glosses.where(glosses.str.len() <= 24 // len(models), "")
-        labels = (
-            glosses + " " + family["word"] if current_language() == "en" else family["word"]
-        ).tolist()
+        labels = family["word"]
+        if current_language() == "en":
+            glosses = labels.map(dictionary.short_gloss)
+            # A long one would leave half a page no room for the bars.
+            glosses = glosses.where(glosses.str.len() <= 24 // len(models), "")
+            labels = glosses + " " + labels
         chart = charts.bars(
-            labels, family["gate_weight"].tolist(), msg("Gate weight"), colour=charts.STRENGTH
+            labels.tolist(),
+            family["gate_weight"].tolist(),
+            msg("Gate weight"),
+            colour=charts.STRENGTH,
         )
         charts.draw(chart, msg("The character's gate weight in each word"))
-        download_table_and_figure(
-            family, lambda: chart, "character-across-words" + "-2" * (side > 1)
-        )
+        download_table_and_figure(family, lambda: chart, file_name("character-across-words", side))
 
     side_by_side(models, show)

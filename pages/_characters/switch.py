@@ -1,5 +1,8 @@
 """Closing or opening one character's gate, to see what it does."""
 
+from collections.abc import Hashable
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -11,10 +14,32 @@ from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.errors import InputError
 from sentrep_core.explain.gates import effect_of_setting_gate
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 
 OPENINGS = {0.0: msg("Closed"), 1.0: msg("Open"), 3.0: msg("Three times open")}
+Gate = dict[Hashable, Any]
+"""A row of the table of gates."""
+
+
+def gates_in(model: Model, text: str) -> dict[str, Gate]:
+    """By a code for links, such as 马虎-2."""
+    places = api.gates([text], model=model).dropna(subset="position")
+    places = places[places["form"].str.len() > 1].drop_duplicates(["form", "position"])
+    if places.empty:
+        raise InputError(msg("Type a text that has a word of two or more characters."))
+    return {f"{gate['form']}-{gate['position']:.0f}": gate for gate in places.to_dict("records")}
+
+
+def gate_labels(gates: dict[str, Gate]) -> dict[str, str]:
+    labels = {
+        code: tr(msg("{character} in {word}", character=gate["character"], word=gate["word"]))
+        for code, gate in gates.items()
+    }
+    if len(set(labels.values())) == len(labels):
+        return labels
+    # Only their positions tell the two gates of 谢谢 apart.
+    return {code: f"{labels[code]} ({gate['position']:.0f})" for code, gate in gates.items()}
 
 
 def gate_switch(model: Model) -> None:
@@ -23,23 +48,12 @@ def gate_switch(model: Model) -> None:
         first = controls.text(msg("A sentence or a word"), "s1", "他很马虎", resets=["gate"])
     with right:
         second = controls.text(msg("Compared with"), "s2", "他像老虎")
-    places = api.gates([first], model=model).dropna(subset="position")
-    places = places[places["form"].str.len() > 1].drop_duplicates(["form", "position"])
-    if places.empty:
-        raise InputError(msg("Type a text that has a word of two or more characters."))
-    gates = {f"{row['form']}-{row['position']:.0f}": row for row in places.to_dict("records")}
-    labels = {
-        code: msg("{character} in {word}", character=row["character"], word=row["word"])
-        for code, row in gates.items()
-    }
-    if len(set(labels.values())) < len(labels):  # As in 谢谢.
-        labels = {
-            code: f"{tr(label)} ({code.rpartition('-')[2]})" for code, label in labels.items()
-        }
+    gates = gates_in(model, first)
     narrowest = min(gates, key=lambda code: gates[code]["gate_weight"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = gates[controls.select(msg("The gate of"), "gate", labels, narrowest, width=200)]
+        code = controls.select(msg("The gate of"), "gate", gate_labels(gates), narrowest, width=200)
         opening = controls.choice(msg("Set it to"), "opening", OPENINGS, default=3.0)
+    chosen = gates[code]
     with st.spinner(tr(msg("Finding the neighbours"))):
         scores, neighbours = effect_of_setting_gate(
             model.mixed, first, second, chosen["form"], int(chosen["position"]), opening
@@ -52,17 +66,16 @@ def gate_switch(model: Model) -> None:
     )
     titles = (
         msg("As learned: weight {gate_weight:.2f}", gate_weight=chosen["gate_weight"]),
-        msg("{openings}: weight {opening:.2f}", openings=term(OPENINGS[opening]), opening=opening),
+        msg("{setting}: weight {weight:.2f}", setting=OPENINGS[opening], weight=opening),
     )
-    for at, column in enumerate(st.columns(2, border=True)):
+    learned_score, set_score = scores
+    changes = (None, f"{set_score - learned_score:+.3f}")
+    tables = []
+    for side, column in enumerate(st.columns(2, border=True)):
         with column:
-            st.markdown(f"**{tr(titles[at])}**")
-            change = f"{scores[1] - scores[0]:+.3f}" if at else None
-            st.metric(tr(msg("The pair's cosine")), f"{scores[at]:.3f}", change)
+            st.markdown(f"**{tr(titles[side])}**")
+            st.metric(tr(msg("The pair's cosine")), f"{scores[side]:.3f}", changes[side])
             aside(msg("Nearest to {word}:", word=chosen["word"]))
-            show_table(neighbours[at], msg("The word's neighbours"))
-    rows = (
-        near.assign(gate=title, pair_cosine=score)
-        for near, title, score in zip(neighbours, titles, scores, strict=True)
-    )
-    download_csv(pd.concat(rows), "gate-switch")
+            show_table(neighbours[side], msg("The word's neighbours"))
+        tables.append(neighbours[side].assign(gate=titles[side], pair_cosine=scores[side]))
+    download_csv(pd.concat(tables), "gate-switch")

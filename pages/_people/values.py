@@ -20,67 +20,91 @@ LAYOUTS: dict[Any, str] = {
     "wide": msg("A column a rater"),
     "long": msg("A row a judgement"),
 }
-KINDS = (msg("Higher is more transparent"), msg("Reaction times, or higher is more opaque"))
+HIGHER_IS_TRANSPARENT = msg("Higher is more transparent")
+HIGHER_IS_OPAQUE = msg("Reaction times, or higher is more opaque")
+
+
+def _first_guess(upload: Input) -> Layout:
+    try:
+        return likely_layout(upload)
+    except InputError:
+        if not upload.numeric_columns:
+            raise
+        return Layout("means", [], None, False)  # Several columns fit, so the user chooses.
+
+
+def _ask(
+    upload: Input, widget: Any, label: str, options: Sequence[str], *start: Any, **looks: Any
+) -> Any:
+    key = f"_{upload.table.sha256[:12]}-{label}-{options}"
+    return controls.file_control(widget, label, key, options, *start, **looks)
+
+
+def _ask_for_values(upload: Input, kind: str, guessed: list[str]) -> list[str]:
+    numeric = upload.numeric_columns
+    if kind == "wide":
+        raters = guessed if len(guessed) > 1 else None
+        return list(_ask(upload, st.multiselect, msg("The raters' columns"), numeric, raters))
+    start = numeric.index(guessed[0]) if guessed else None
+    chosen = _ask(upload, st.selectbox, msg("Column of the values"), numeric, start)
+    if chosen is None:
+        raise InputError(
+            msg(
+                "Choose the column of people's values. It could be: {columns}.",
+                columns=", ".join(numeric),
+            )
+        )
+    return [chosen]
+
+
+def _ask_for_rater(upload: Input, values: list[str], guessed: str | None) -> str | None:
+    taken = (upload.columns["word"], *values)
+    others = [str(column) for column in upload.table.frame if column not in taken]
+    start = others.index(guessed) if guessed in others else None
+    rater: str | None = _ask(upload, st.selectbox, msg("Column of the rater"), others, start)
+    return rater
 
 
 def judgements(upload: Input) -> tuple[pd.DataFrame, bool]:
-    table = upload.table
-    word = upload.columns["word"]
-    numeric = upload.numeric_columns
-    try:
-        kind, values, rater, is_time = likely_layout(upload)
-    except InputError:
-        if not numeric:
-            raise
-        # Several columns fit, so the user chooses below.
-        kind, values, rater, is_time = Layout("means", [], None, False)
-
-    def ask(widget: Any, label: str, options: Sequence[str], *start: Any, **looks: Any) -> Any:
-        key = f"_{table.sha256[:12]}-{label}-{options}"
-        return controls.file_control(widget, label, key, options, *start, **looks)
-
-    kind = ask(
+    guess = _first_guess(upload)
+    kind = _ask(
+        upload,
         st.segmented_control,
         msg("Layout"),
         list(LAYOUTS),
-        default=kind,
+        default=guess.kind,
         required=True,
         format_func=lambda code: tr(LAYOUTS[code]),
     )
     with st.container(horizontal=True):
-        if kind == "wide":
-            values = ask(
-                st.multiselect, msg("The raters' columns"), numeric, values if values[1:] else None
-            )
-        else:
-            start = numeric.index(values[0]) if values else None
-            chosen = ask(st.selectbox, msg("Column of the values"), numeric, start)
-            if chosen is None:
-                listed = ", ".join(numeric)
-                raise InputError(
-                    msg(
-                        "Choose the column of people's values. It could be: {listed}.",
-                        listed=listed,
-                    )
-                )
-            values = [chosen]
-        others = [str(column) for column in table.frame if column not in (word, *values)]
-        if kind == "long":
-            at = others.index(rater) if rater in others else None
-            rater = ask(st.selectbox, msg("Column of the rater"), others, at)
-        rising = ask(st.selectbox, msg("What the values mean"), KINDS, int(is_time), tr) == KINDS[0]
+        values = _ask_for_values(upload, kind, guess.values)
+        rater = _ask_for_rater(upload, values, guess.rater) if kind == "long" else guess.rater
+        meanings = (HIGHER_IS_TRANSPARENT, HIGHER_IS_OPAQUE)
+        meaning = _ask(
+            upload,
+            st.selectbox,
+            msg("What the values mean"),
+            meanings,
+            index=1 if guess.is_time else 0,
+            format_func=tr,
+        )
     if not values or (kind == "long" and rater is None):
         raise InputError(msg("Choose the raters' column or columns."))
+    rising = meaning == HIGHER_IS_TRANSPARENT
     return by_rater(upload, Layout(kind, values, rater, not rising)), rising
 
 
 def peoples_values() -> tuple[pd.DataFrame, bool] | None:
     """A column a rater, and whether higher is more transparent."""
-    sources = {"file": msg("My own file")} | {
-        name: f"{name}: {tr(what)}" for name, what in RATING_SETS.items()
-    }
-    if (source := controls.select(msg("People's data"), "data", sources, width=520)) != "file":
-        return (rating_set(source), source != "meld-sch") if offer_data_set(source) else None
+    sources: dict[str, str] = {"file": msg("My own file")}
+    for name, description in RATING_SETS.items():
+        sources[name] = f"{name}: {tr(description)}"
+    source = controls.select(msg("People's data"), "data", sources, width=520)
+    if source != "file":
+        if not offer_data_set(source):
+            return None
+        is_time = source == "meld-sch"
+        return rating_set(source), not is_time
     if upload := upload_table(msg("Words with ratings or reaction times"), "ratings", ["word"]):
         return judgements(only_rows(upload, "ratings"))
     example(

@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from pages._transparency.figures import COUNTS, on_screen, printable, sampled
+from pages._transparency.figures import COUNTS, FrequencyPlot, on_screen, printable, sampled
 from pages._ui import charts, controls
 from pages._ui.download import download_table_and_figure
 from pages._ui.frame import progress
 from pages._ui.text import aside, caption, say
-from pages._ui.translation import tr, tr_term
+from pages._ui.translation import tr
 from pages._ui.two_gates import show_both_gates
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.runs.model import Model
 from sentrep_core.words.forms import word_form
 from sentrep_core.words.frequency import binned_trend, frequency_finding
@@ -20,17 +20,24 @@ _RATIO = "contribution_ratio"
 
 
 def verdict(words: pd.DataFrame, by: str) -> None:
-    rare, common, holds = frequency_finding(words, by)
-    say(
-        msg(
-            "The paper's finding, that characters dominate more in frequent words, {value} for "
-            "this model. The mean ratio is {rare:.2f} in the rarest tenth of these words, and "
-            "{common:.2f} in the commonest.",
-            value=term("holds" if holds else "does not hold"),
-            rare=rare,
-            common=common,
+    finding = frequency_finding(words, by)
+    if finding.holds:
+        outcome = msg(
+            "The paper's finding, that characters dominate more in frequent words, holds for this "
+            "model."
         )
+    else:
+        outcome = msg(
+            "The paper's finding, that characters dominate more in frequent words, does not hold "
+            "for this model."
+        )
+    ratios = msg(
+        "The mean ratio is {rare:.2f} in the rarest tenth of these words, and {common:.2f} in the "
+        "commonest.",
+        rare=finding.rare,
+        common=finding.common,
     )
+    say(sentences([outcome, ratios]))
 
 
 def contribution_plots(models: list[Model]) -> None:
@@ -43,9 +50,8 @@ def contribution_plots(models: list[Model]) -> None:
             width=260,
             help=msg("The training texts are closest to the paper's choice."),
         )
-        search = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=260).split()[
-            :20
-        ]
+        typed = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=260)
+    search = typed.split()[:20]
     with progress(
         msg("Measuring the whole vocabulary. This is done once for each model.")
     ) as update:
@@ -70,18 +76,18 @@ def contribution_plots(models: list[Model]) -> None:
                 absent=" ".join(absent),
             )
         )
-    title = msg("Occurrences in {counts}", counts=term(COUNTS[by]))
 
     def show(model: Model, side: int) -> None:
         words = tables[side - 1].loc[shared]
         marked = words[words.index.isin(map(word_form, search))]
-        parts = words.loc[drawn], binned_trend(words, by, [_RATIO]), marked, by, [_RATIO]
-        figure = on_screen(*parts, {}).update_xaxes(title=tr_term(title))
+        trend = binned_trend(words, by, [_RATIO])
+        plot = FrequencyPlot(words.loc[drawn], trend, marked, by, [_RATIO])
+        figure = on_screen(plot)
         figure.update_yaxes(title=tr(msg("Contribution ratio")), range=span)
         charts.plot(
             figure, msg("The contribution ratio against frequency"), 380, key=f"ratio-{side}"
         )
         verdict(words, by)
-        download_table_and_figure(words, lambda: printable(*parts, title), f"contributions-{side}")
+        download_table_and_figure(words, lambda: printable(plot), f"contributions-{side}")
 
     show_both_gates(models, show)

@@ -7,16 +7,17 @@ import streamlit as st
 
 from pages._ui import controls, words
 from pages._ui.translation import tr
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, term
 from sentrep_core.words.selection import FLAGS, flagged, select_words
 
-INCLUSION = {"included": "included", "left-out": msg("left out"), "only": "only"}
+INCLUSION = {"included": term("included"), "left-out": msg("left out"), "only": term("only")}
+_LENGTHS = {"1": [1], "2": [2], "3": [3], "4+": list(range(4, 99))}
 
 
 def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         lengths = controls.multiselect(
-            msg("Length"), "length", ["1", "2", "3", "4+"], ["2", "3", "4+"], as_buttons=True
+            msg("Length"), "length", list(_LENGTHS), ["2", "3", "4+"], as_buttons=True
         )
         kinds = controls.multiselect(
             msg("Part of speech"),
@@ -36,13 +37,13 @@ def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
             )
             names = controls.select(msg("Names"), "names", INCLUSION)
             latin = controls.select(msg("Latin script"), "latin", INCLUSION)
-    sizes = [n for size in lengths for n in (range(4, 99) if size == "4+" else [int(size)])]
     allowed: dict[str, Any] = {
-        "length": sizes,
+        "length": [length for choice in lengths for length in _LENGTHS[choice]],
         "part_of_speech": kinds,
         "word_structure": structures,
+        "score_source": sources,
     }
-    return _selected(table, stamp, flags, names, latin, allowed | {"score_source": sources})
+    return _selected(table, stamp, flags, names, latin, allowed)
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
@@ -54,5 +55,6 @@ def _selected(
     latin: str,
     allowed: dict[str, Any],
 ) -> pd.DataFrame:
+    """`stamp` stands for the table in the cache's key."""
     table = _table[~flagged(_table, flags)] if flags else _table
     return select_words(table, names, latin, **allowed)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -16,17 +15,17 @@ from pages._ui.translation import tr, tr_term, with_english
 from sentrep_core import api
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
 from sentrep_core.words.lexicon import STRUCTURES
-from sentrep_core.words.selection import flagged
+from sentrep_core.words.selection import KINDS, word_kinds
 
 ABOUT_THE_SCORE = msg(
     "The scores are model-labelled, not human norms: a language model rated each word by a "
     "rubric, and words that it did not read are estimated from those."
 )
-STRUCTURE_LABELS = {code: f"{code} {chinese}" for code, chinese in STRUCTURES.items()}
+STRUCTURE_LABELS = {code: term(f"{code} {chinese}") for code, chinese in STRUCTURES.items()}
 COLOURINGS = {
     "word_structure": msg("Structure"),
     "score_source": msg("Rated or estimated"),
@@ -46,6 +45,13 @@ LEADING = [
     "flags",
     "strokes",
 ]
+_FIRST_CATEGORIES = {
+    "word_structure": list(STRUCTURES),
+    "score_source": ["rated", "estimated"],
+    "kind": list(KINDS),
+    "part_of_speech": ["noun", "verb", "adjective"],
+}
+_MOST_ROWS = 2000
 
 
 def structure_filter(**looks: Any) -> list[str]:
@@ -62,21 +68,14 @@ def source_filter(default: Sequence[str] = ()) -> list[str]:
 
 def categories(table: pd.DataFrame, by: str) -> tuple["pd.Series[str]", dict[str, str]]:
     """Each word's category, and each category's colour, which a filter does not change."""
-    if by == "kind":
-        names = ["name", "loanword", msg("single morpheme"), "abbreviation", "figurative", "plain"]
-        flags = [flagged(table, [name]) for name in names[:-1]]
-        values = pd.Series(np.select(flags, names[:-1], names[-1]), table.index)
-    else:
-        values = table[by].replace("", "none")
-        fixed = {"word_structure": list(STRUCTURES), "score_source": ["rated", "estimated"]}
-        names = list(
-            dict.fromkeys([*fixed.get(by, ["noun", "verb", "adjective"]), *sorted(set(values))])
-        )
-    present = set(values)
-    shades = [*charts.CATEGORIES[:-1], charts.COMPOSITIONAL, *[charts.NEUTRAL] * len(names)]
-    return values.map({value: tr_term(value) for value in values.unique()}), {
-        tr_term(name): shade for name, shade in zip(names, shades, strict=False) if name in present
-    }
+    codes = word_kinds(table) if by == "kind" else table[by].replace("", "none")
+    present = sorted(codes.unique())
+    in_order = dict.fromkeys([*_FIRST_CATEGORIES[by], *present])
+    palette = [*charts.CATEGORIES[:-1], charts.COMPOSITIONAL]
+    colours = dict(zip(in_order, palette, strict=False))
+    labels = {code: tr_term(code) for code in in_order if code in present}
+    shades = {label: colours.get(code, charts.NEUTRAL) for code, label in labels.items()}
+    return codes.map(labels), shades
 
 
 def measured_words(model: Model, words: list[str] | Input) -> pd.DataFrame:
@@ -96,8 +95,9 @@ def word_table(
         name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
-    shown = table.head(2000)
-    order = list(dict.fromkeys([*(name for name in first if name in table), *table]))
+    shown = table.head(_MOST_ROWS)
+    leading = [name for name in first if name in table]
+    order = list(dict.fromkeys([*leading, *table]))
     show_table(
         shown,
         description,

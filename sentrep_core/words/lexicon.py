@@ -63,7 +63,7 @@ def _rough() -> RoughEstimator:
 
 def _counts(forms: Sequence[str]) -> dict[str, float]:
     """Of the dictionary words that these begin or end with."""
-    parts = set()
+    parts: set[str] = set()
     for form in forms:
         for boundary in range(1, len(form)):
             parts.update((form[:boundary], form[boundary:]))
