@@ -131,8 +131,8 @@ def ngrams(
     if texts is None and top > counting.STORED_TOP:
         raise InputError(
             msg(
-                "A model stores its top {stored_top}. Give a file of texts for more.",
-                stored_top=counting.STORED_TOP,
+                "A model stores its top {count}. Give a file of texts for more.",
+                count=counting.STORED_TOP,
             )
         )
     model = call.model(model)
@@ -185,7 +185,7 @@ def agreement(
         layout = ratings.likely_layout(given)
         if len(given.numeric_columns) > 1:
             listed = ", ".join(layout.values)
-            call.tell([msg("Took people's values from {listed}.", listed=listed)])
+            call.tell([msg("Took people's values from {columns}.", columns=listed)])
         people = ratings.by_rater(given, layout)
     measured = words(people.index.tolist(), model=model, progress=call.progress)
     values = people.mean(axis=1).tolist()
@@ -430,7 +430,7 @@ def train(
     elif not preset:
         names = ", ".join(presets())
         raise InputError(
-            msg("Name a preset ({names}) or a TOML file, or give --resume.", names=names)
+            msg("Name a preset ({presets}) or a TOML file, or give --resume.", presets=names)
         )
     else:
         run = _new_run(os.fspath(preset), settings, data, guide, name, Path(out) if out else None)

@@ -10,9 +10,10 @@ from pathlib import PureWindowsPath
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
-from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.errors import InputError, message_of
+from sentrep_core.messages import msg, sentences
 
 Task = Literal["paraphrase", "rated", "classify", "pair-classify"]
 WordLayer = Literal["character", "word", "averaged", "gate", "max-pool", "mixed"]
@@ -337,49 +338,100 @@ class GlyphConfig(TrainConfig):
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
+_REASONS = {
+    "greater_than": msg("it should be greater than {bound}"),
+    "greater_than_equal": msg("it should be greater than or equal to {bound}"),
+    "less_than": msg("it should be less than {bound}"),
+    "less_than_equal": msg("it should be less than or equal to {bound}"),
+    "finite_number": msg("it should be a finite number"),
+    "int_type": msg("it should be a whole number"),
+    "int_parsing": msg("it should be a whole number"),
+    "int_from_float": msg("it should be a whole number"),
+    "float_type": msg("it should be a number"),
+    "float_parsing": msg("it should be a number"),
+    "bool_type": msg("it should be true or false"),
+    "bool_parsing": msg("it should be true or false"),
+    "string_type": msg("it should be text"),
+    "list_type": msg("it should be a list"),
+    "tuple_type": msg("it should be a list"),
+    "dict_type": msg("it should be pairs of a name and a value"),
+    "too_short": msg("its length should be at least {bound}"),
+    "too_long": msg("its length should be at most {bound}"),
+    "missing": msg("a value is missing"),
+}
+"""By pydantic's type of error."""
+_RANGES = {
+    ("minimum", "maximum"): msg("From {low}, up to {high}."),
+    ("minimum", "exclusiveMaximum"): msg("From {low}, below {high}."),
+    ("exclusiveMinimum", "maximum"): msg("Above {low}, up to {high}."),
+    ("exclusiveMinimum", "exclusiveMaximum"): msg("Above {low}, below {high}."),
+}
+"""By the bounds that a setting's JSON schema has."""
+
+
+def _reason(problem: ErrorDetails) -> str:
+    context = problem.get("ctx", {})
+    if problem["type"] == "value_error":
+        return message_of(context["error"])
+    if problem["type"] == "literal_error":
+        choices, _, last = context["expected"].rpartition(" or ")
+        if not choices:
+            return msg("it should be {choice}", choice=last)
+        return msg("it should be {choices} or {last}", choices=choices, last=last)
+    if problem["type"] not in _REASONS:
+        return problem["msg"]
+    reason = _REASONS[problem["type"]]
+    for name in ("gt", "ge", "lt", "le", "min_length", "max_length"):
+        if name in context:
+            return msg(reason.id, bound=f"{context[name]:.15g}")
+    return reason
+
+
+def _no_such_setting(kind: type[Settings], name: str) -> str:
+    near = difflib.get_close_matches(name, kind.model_fields, n=1)
+    if near:
+        hint = msg("Did you mean {setting}?", setting=near[0])
+    else:
+        hint = msg("They are: {settings}.", settings=", ".join(kind.model_fields))
+    return msg("There is no setting called {setting}. {hint}", setting=name, hint=hint)
+
+
 def validated(kind: type[SettingsT], values: Mapping[str, Any]) -> SettingsT:
     try:
         return kind.model_validate(dict(values))
     except ValidationError as error:
         problem = error.errors()[0]
-    key = str(problem["loc"][0]) if problem["loc"] else ""
+    if not problem["loc"]:  # The settings do not fit together.
+        raise InputError(_reason(problem))
+    name = str(problem["loc"][0])
     if problem["type"] == "extra_forbidden":
-        near = difflib.get_close_matches(key, kind.model_fields, n=1)
-        hint = (
-            msg("Did you mean {near}?", near=near[0])
-            if near
-            else msg("They are: {model_fields}.", model_fields=", ".join(kind.model_fields))
-        )
-        raise InputError(msg("There is no setting called {key}. {hint}", key=key, hint=term(hint)))
-    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise InputError(_no_such_setting(kind, name))
     raise InputError(
         msg(
-            "The setting {key} cannot be {input}: {reason}.",
-            key=key,
-            input=problem["input"],
-            reason=term(reason),
+            "The setting {setting} cannot be {given}: {reason}.",
+            setting=name,
+            given=problem["input"],
+            reason=_reason(problem),
         )
-        if key
-        else reason
     )
+
+
+def _range_of(schema: Mapping[str, Any]) -> str:
+    for (low, high), wording in _RANGES.items():
+        if low in schema and high in schema:
+            return msg(wording.id, low=f"{schema[low]:,.12g}", high=f"{schema[high]:,.12g}")
+    return ""
 
 
 @cache
 def setting_help(kind: type[Settings], name: str) -> str:
-    """A setting's meaning, and its bounds."""
+    """A setting's meaning, and its range if it has both bounds."""
     schema = kind.model_json_schema()["properties"][name]
-    schema = schema.get("items") or schema.get("anyOf", [schema])[0]
-    words = {
-        "minimum": "from",
-        "exclusiveMinimum": "above",
-        "maximum": "up to",
-        "exclusiveMaximum": "below",
-    }
-    bounds = ", ".join(
-        f"{word} {schema[key]:,.12g}" for key, word in words.items() if key in schema
-    )
-    meaning = kind.model_fields[name].description or ""
-    return f"{meaning} {bounds and bounds.capitalize() + '.'}".strip()
+    if "items" in schema:  # A list.
+        schema = schema["items"]
+    elif "anyOf" in schema:  # It may be unset.
+        schema = schema["anyOf"][0]
+    return sentences([kind.model_fields[name].description or "", _range_of(schema)])
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
@@ -388,7 +440,12 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, value = map(str.strip, assignment.partition("="))
         if not equals:
-            raise InputError(f"A setting is written KEY=VALUE, such as epochs=3, not {assignment}.")
+            raise InputError(
+                msg(
+                    "A setting is written KEY=VALUE, such as epochs=3, not {typed}.",
+                    typed=assignment,
+                )
+            )
         pairs[key] = value
         if value.startswith(('"', "{")):
             with suppress(ValueError):

@@ -4,7 +4,7 @@ import errno
 import importlib.util
 from pathlib import Path
 
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import Message, msg, term
 
 
 class InputError(ValueError):
@@ -15,6 +15,13 @@ class InputError(ValueError):
         """With its id, which `str(error)` would lose."""
         message: str = self.args[0]
         return message
+
+
+def message_of(error: BaseException) -> str:
+    """Our message if it carries one, or else its own English."""
+    if error.args and isinstance(error.args[0], Message):
+        return error.args[0]
+    return str(error)
 
 
 def require_gensim() -> None:
@@ -32,6 +39,5 @@ def disk_problem(error: OSError, place: Path | str) -> str:
         return msg(
             "The disk is full, so {place} could not be written. Free some space.", place=place
         )
-    return msg(
-        "Cannot write {place}: {strerror}.", place=place, strerror=term(error.strerror or error)
-    )
+    cause = term(error.strerror) if error.strerror else str(error)
+    return msg("Cannot write {place}: {cause}.", place=place, cause=cause)

@@ -131,9 +131,8 @@ def read_input(path: Path, most: int = -1) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
     except OSError as error:
-        raise InputError(
-            msg("Cannot read {path}: {strerror}.", path=path, strerror=term(error.strerror))
-        ) from None
+        cause = term(error.strerror) if error.strerror else str(error)
+        raise InputError(msg("Cannot read {path}: {cause}.", path=path, cause=cause)) from None
 
 
 def parquet_table(content: bytes) -> pd.DataFrame:

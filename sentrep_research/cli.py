@@ -9,10 +9,13 @@ import typer
 from sentrep_core import cli
 from sentrep_core.cli import manage
 from sentrep_core.cli.common import emit, progress_bar, say
-from sentrep_core.errors import InputError
+from sentrep_core.errors import InputError, require_gensim
 from sentrep_core.files import check_writable, write_output
 from sentrep_core.paths import MIXED_MODEL, home
 from sentrep_core.words.glosses import GLOSS_ENCODER
+
+_NEED_GENSIM = ("a-table2", "b-table5")
+"""The experiments with a baseline that gensim learns or reads."""
 
 
 def teach(
@@ -21,7 +24,9 @@ def teach(
         typer.Argument(metavar="SOURCE...", help="Data sets, text files or folders, mixed models."),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new file, for --set teacher=FILE.")],
-    each: Annotated[int, typer.Option(min=1, help="The most texts from one source.")] = 25_000,
+    each: Annotated[
+        int, typer.Option(min=1, help="The most texts from asked_for source.")
+    ] = 25_000,
     teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
 ) -> None:
     """Store a large encoder's vectors for unlabelled texts. Needs sentence-transformers."""
@@ -32,9 +37,8 @@ def teach(
     check_writable(out)
     name = teacher or teaching.TEACHER
     with progress_bar("Encoding") as progress:
-        write_output(
-            out, teaching.teach(sources, each, name, teaching.sentence_encoder(name, progress))
-        )
+        encode = teaching.sentence_encoder(name, progress)
+        write_output(out, teaching.teach(sources, each, name, encode))
 
 
 def rebuild(
@@ -55,7 +59,9 @@ def rebuild(
 def reproduce(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."),
+        typer.Argument(
+            metavar="[EXPERIMENT]...", help="None lists them, and all runs every asked_for."
+        ),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(min=1, help="Default: as many as the paper ran.")
@@ -80,29 +86,38 @@ def reproduce(
     """Run the papers' experiments, or check the shipped models. Cells already done are kept."""
     from sentrep_research.papers import report
     from sentrep_research.papers.cells import Options
-    from sentrep_research.papers.registry import EXPERIMENTS, experiment
+    from sentrep_research.papers.registry import EXPERIMENTS
+    from sentrep_research.papers.registry import experiment as find_experiment
 
-    chosen = [experiment(name) for name in (EXPERIMENTS if names == ["all"] else names or [])]
+    wants_all = names == ["all"]
+    if wants_all:
+        chosen = list(EXPERIMENTS.values())
+    else:
+        chosen = [find_experiment(name) for name in names or []]
     if stored:
-        sections = [report.section(one, one.stored()) + "\n" for one in chosen]
+        sections = [report.section(experiment, experiment.stored()) + "\n" for experiment in chosen]
         print("\n".join(sections) or report.manual_page(), end="")
         return
     if not chosen:
-        emit(pd.DataFrame([{"experiment": e.name, "what": e.title} for e in EXPERIMENTS.values()]))
+        rows = [{"experiment": name, "what": known.title} for name, known in EXPERIMENTS.items()]
+        emit(pd.DataFrame(rows))
         return
     tables = []
-    for one in chosen:
+    for experiment in chosen:
         try:
-            one.check_data()
+            if experiment.name in _NEED_GENSIM:
+                require_gensim()
+            experiment.check_data()
         except InputError as error:
-            if names != ["all"]:
+            if not wants_all:
                 raise
-            say(f"Passed over {one.name}. {error}")
+            say(f"Passed over {experiment.name}. {error}")
             continue
-        asked = Options(seeds or one.seeds, slow_seeds or seeds or one.seeds, vectors)
-        cells = one.run(out or home() / "results", asked, say)
-        tables.append(one.summarise(cells).assign(experiment=one.name))
-        for claim in one.claims(cells):
+        seed_count = seeds or experiment.seeds
+        options = Options(seed_count, slow_seeds or seed_count, vectors)
+        cells = experiment.run(out or home() / "results", options, say)
+        tables.append(experiment.summarise(cells).assign(experiment=experiment.name))
+        for claim in experiment.claims(cells):
             say(f"{claim.claim} {claim.verdict}. {claim.evidence}")
     if not tables:
         raise InputError("No experiment has its data. `sentrep data` lists the sets.")

@@ -20,7 +20,7 @@ from sentrep_core.data.rows import SEPARATORS
 from sentrep_core.data.sources import Input, open_input
 from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences, term
 from sentrep_core.paths import is_classroom
 
 _FORMATS = msg(
@@ -57,7 +57,30 @@ def _overrule(key: str) -> Reading:
             persist_state="session",
         )
     chosen = {"encoding": encoding, "separator": separator, "header": header, "skip_lines": skip}
-    return validated(Reading, {name: v for name, v in chosen.items() if v not in (_FOUND, None)})
+    overruled = {name: value for name, value in chosen.items() if value not in (_FOUND, None)}
+    return validated(Reading, overruled)
+
+
+def _role_name(role: str) -> str:
+    return _ROLE_NAMES.get(role) or term(role)
+
+
+def _column_box(
+    role: str, is_required: bool, names: list[str], guessed: str | None, key: str
+) -> str | None:
+    """None while a required role has no column, and "" for an optional role that has none."""
+    if is_required:
+        label = msg("Column of the {role}", role=_role_name(role))
+        options = names
+        start = names.index(guessed) if guessed else None
+    else:
+        label = msg("Column of the {role} (optional)", role=_role_name(role))
+        options = [*names, ""]
+        start = options.index(guessed or "")
+    chosen: str | None = _select(
+        label, options, start, lambda name: name or tr_term("(none)"), key=key
+    )
+    return chosen
 
 
 def _choose_columns(
@@ -71,40 +94,27 @@ def _choose_columns(
     chosen: dict[str, str | None] = {}
     with st.container(horizontal=True):
         for role in [*required, *optional]:
-            what = _ROLE_NAMES.get(role, role)
-            label = (
-                msg("Column of the {what} (optional)", what=term(what))
-                if role in optional
-                else msg("Column of the {what}", what=term(what))
-            )
-            options = names if role in required else [*names, ""]
-            start = guessed.get(role, None if role in required else "")
-            chosen[role] = _select(
-                label,
-                options,
-                None if start is None else options.index(start),
-                lambda name: name or tr_term("(none)"),
-                key=f"{key}-{role}-{names}-{required}",
-            )
+            box_key = f"{key}-{role}-{names}-{required}"
+            chosen[role] = _column_box(role, role in required, names, guessed.get(role), box_key)
     if all(chosen[role] == column for role, column in guessed.items()):
         for note in rival_notes(table, guessed):
             notice(note)
-    missing = [_ROLE_NAMES.get(role, role) for role in required if chosen[role] is None]
+    missing = [role for role in required if chosen[role] is None]
     if missing:
-        advice = (
-            msg("Choose it above.")
-            if len(names) >= len(required)
-            else msg("It needs {count} columns.", count=len(required))
-        )
+        if len(names) >= len(required):
+            advice = msg("Choose it above.")
+        else:
+            advice = msg("It needs {count} columns.", count=len(required))
         raise InputError(
             msg(
-                "It is not clear which column of {name} holds the {missing}. {advice}",
+                "It is not clear which column of {name} holds the {role}. {advice}",
                 name=table.name,
-                missing=term(missing[0]),
-                advice=term(advice),
+                role=_role_name(missing[0]),
+                advice=advice,
             )
         )
-    return open_input(table.choosing({r: c or "" for r, c in chosen.items()}), required, optional)
+    columns = {role: column or "" for role, column in chosen.items()}
+    return open_input(table.choosing(columns), required, optional)
 
 
 def has_upload(key: str) -> bool:
@@ -185,12 +195,12 @@ def upload_table(
         )
     aside(
         msg(
-            "{described} A link to this page does not hold the file.",
-            described=term(table.described),
+            "{how_read} A link to this page does not hold the file.",
+            how_read=table.described,
         )
     )
     if table.notes:
-        notice(" ".join(table.notes))
+        notice(sentences(table.notes))
     return _choose_columns(table, key, required, optional)
 
 
@@ -213,12 +223,9 @@ def typed_or_uploaded(
 def only_rows(upload: Input, key: str) -> Input:
     """Let the user keep some rows, such as the real words of a lexical decision study."""
     frame = upload.table.frame
-    kinds = [
-        str(c)
-        for c in frame
-        if c not in upload.columns.values()
-        and 1 < frame[c].iloc[:: len(frame) // 2000 + 1].nunique() <= 12
-    ]
+    sample = frame.iloc[:: len(frame) // 2000 + 1]
+    free = [str(column) for column in frame if column not in upload.columns.values()]
+    kinds = [column for column in free if 1 < sample[column].nunique() <= 12]
     if not kinds:
         return upload
     with st.container(horizontal=True):
@@ -244,9 +251,7 @@ def only_rows(upload: Input, key: str) -> Input:
     if not kept:
         raise InputError(msg("Choose which values to keep."))
     upload = upload.where(column, kept)
-    aside(
-        msg("That keeps {count:,} of {count2:,} rows.", count=len(upload.given), count2=len(frame))
-    )
+    aside(msg("That keeps {kept:,} of {total:,} rows.", kept=len(upload.given), total=len(frame)))
     return upload
 
 
@@ -256,9 +261,9 @@ def offer_data_set(name: str) -> bool:
     aside(
         msg(
             "{title}\nSource: {citation}\nTerms: {terms}",
-            title=term(source.title),
-            citation=term(source.citation),
-            terms=term(source.terms),
+            title=msg(source.title),
+            citation=msg(source.citation),
+            terms=msg(source.terms),
         )
     )
     if not source.is_at_hand and is_classroom():

@@ -33,7 +33,7 @@ def run(app: typer.Typer, arguments: Sequence[str]) -> int:
     try:
         status = app(list(arguments) or ["--help"], prog_name="sentrep", standalone_mode=False)
     except InputError as error:
-        message = str(error)
+        message = error.message
     except typer.TyperException as error:
         message = f"{getattr(error, 'format_message', error.__str__)()} See --help."
     except BrokenPipeError:  # The reader, such as head, has what it wanted.

@@ -134,7 +134,5 @@ def open_unpacked(path: Path, name: str) -> Iterator[io.BufferedReader]:
             else:
                 yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(
-            msg("Cannot read {name}: {cause}.", name=name, cause=term(cause))
-        ) from None
+        cause = term(error.strerror) if isinstance(error, OSError) and error.strerror else error
+        raise InputError(msg("Cannot read {name}: {cause}.", name=name, cause=cause)) from None

@@ -8,7 +8,7 @@ from typing import Literal
 
 from sentrep_core.config import Separator, Settings, Task
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.paths import data_folders
 
 
@@ -65,10 +65,10 @@ class DataSet(Settings):
         )
         return InputError(
             msg(
-                "The data set {name} is not on this computer. {fetch} SENTREP_DATA can name a "
+                "The data set {name} is not on this computer. {advice} SENTREP_DATA can name a "
                 "folder that has {place}.",
                 name=self.name,
-                fetch=term(fetch),
+                advice=fetch,
                 place=self.place(file),
             )
         )
@@ -120,9 +120,9 @@ def data_set(name: str) -> DataSet:
     if name not in catalogue():
         raise InputError(
             msg(
-                "There is no data set {name}. There are: {catalogue}.",
+                "There is no data set {name}. There are: {data_sets}.",
                 name=name,
-                catalogue=", ".join(catalogue()),
+                data_sets=", ".join(catalogue()),
             )
         )
     return catalogue()[name]

@@ -10,7 +10,7 @@ from sentrep_core.data.headings import ROLES, TEXT_ROLES, heading_key, heading_p
 from sentrep_core.data.rows import MISSING, NUMBER
 from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences, term
 from sentrep_core.text.script import has_han, to_simplified
 
 _ALSO_CALLED = {"subject": "rater"}
@@ -86,9 +86,9 @@ def column_named(table: Table, name: str) -> str:
         return columns[int(name) - 1]
     raise InputError(
         msg(
-            "{name} has no column {name2}. It has: {columns}.",
+            "{name} has no column {column}. It has: {columns}.",
             name=table.name,
-            name2=name,
+            column=name,
             columns=", ".join(columns[:30]),
         )
     )
@@ -191,40 +191,28 @@ def _could_hold(table: Table, role: str, free: list[str]) -> list[str]:
 
 
 def _unclear(table: Table, role: str, candidates: list[str], required: Sequence[str]) -> InputError:
-    cause = (
-        msg(
-            "more than one could be {role}: {candidates}",
-            role=term(role),
-            candidates=", ".join(candidates[:12]),
-        )
-        if candidates
-        else msg("none looks like {role}", role=term(role))
-    )
-    advice = [
-        msg(
-            "Choose one, as with --column {role}={candidates}.",
-            role=role,
-            candidates=(candidates or ["NAME"])[0],
-        ),
-        msg("Or add a header ({required}).", required=", ".join(required))
-        * (not table.reading.header),
-        msg("If each line is one item, set the separator to none.")
-        * (len(required) == 1 and not table.reading.header),
-        msg(
-            "This was the sheet {sheet}, of {sheets}.",
-            sheet=table.reading.sheet,
-            sheets=", ".join(table.sheets),
-        )
-        * bool(table.sheets[1:]),
-    ]
-    columns = ", ".join(table.frame.columns[:12])
+    if candidates:
+        listed = ", ".join(candidates[:12])
+        cause = msg("more than one could be {role}: {columns}", role=term(role), columns=listed)
+    else:
+        cause = msg("none looks like {role}", role=term(role))
+    example = candidates[0] if candidates else "NAME"
+    advice = [msg("Choose one, as with --column {role}={column}.", role=role, column=example)]
+    if not table.reading.header:
+        advice.append(msg("Or add a header ({headings}).", headings=", ".join(required)))
+        if len(required) == 1:
+            advice.append(msg("If each line is one item, set the separator to none."))
+    if len(table.sheets) > 1:
+        sheet = table.reading.sheet
+        sheets = ", ".join(table.sheets)
+        advice.append(msg("This was the sheet {sheet}, of {sheets}.", sheet=sheet, sheets=sheets))
     return InputError(
         msg(
             "Of the columns of {name} ({columns}), {cause}. {advice}",
             name=table.name,
-            columns=columns,
-            cause=term(cause),
-            advice=term(" ".join(filter(None, advice))),
+            columns=", ".join(table.frame.columns[:12]),
+            cause=cause,
+            advice=sentences(advice),
         )
     )
 
@@ -237,8 +225,8 @@ def find_columns(
     if unknown := [role for role in chosen if role not in roles]:
         raise InputError(
             msg(
-                "No column is needed as {unknown} here, only {roles}.",
-                unknown=unknown[0],
+                "No column is needed as {role} here, only {roles}.",
+                role=unknown[0],
                 roles=", ".join(roles),
             )
         )
@@ -287,7 +275,7 @@ def rival_notes(table: Table, columns: dict[str, str]) -> list[str]:
                         "Both {taken} and {rival} could be the {role}. Took {taken}.",
                         taken=taken,
                         rival=rival,
-                        role=role,
+                        role=term(role),
                     )
                 )
     return notes

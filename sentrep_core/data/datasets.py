@@ -21,7 +21,7 @@ from sentrep_core.data.sources import Input
 from sentrep_core.data.table import Table
 from sentrep_core.data.tables import name_lines, parse_table, read_table
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import comma_list, msg, term
 from sentrep_core.text.script import to_script
 
 PAIR = ("sentence1", "sentence2")
@@ -91,19 +91,11 @@ def _select(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, list[s
     if "rating" in columns:
         frame["rating"] = numbers(table, columns["rating"])
     lacking = (frame.isna() | frame.eq("")).any(axis=1)
-    lines = frame.index[lacking].tolist()
-    notes = (
-        [
-            msg(
-                "Left out for an empty cell: {name_lines} of {name}.",
-                name_lines=term(name_lines(lines)),
-                name=table.name,
-            )
-        ]
-        if lines
-        else []
-    )
-    return frame[~lacking], notes
+    if not lacking.any():
+        return frame, []
+    lines = name_lines(frame.index[lacking].tolist())
+    note = msg("Left out for an empty cell: {lines} of {name}.", lines=lines, name=table.name)
+    return frame[~lacking], [note]
 
 
 def read_data_file(source: DataSet, file: DataFile) -> pd.DataFrame:
@@ -133,10 +125,10 @@ def _from_catalogue(source: DataSet, task: Task | None, splits: Iterable[str]) -
     if task not in (None, source.task):
         raise InputError(
             msg(
-                "{name} is data for the task {task}, not {task2}.",
+                "{name} is data for the task {task}, not {wanted_task}.",
                 name=source.name,
                 task=term(source.task),
-                task2=term(task),
+                wanted_task=term(task),
             )
         )
     frames = {}
@@ -172,18 +164,18 @@ def from_table(table: Table, task: Task | None) -> Examples:
     columns = find_columns(table, ROLES[task_found := task or guess_task(table)], ["split"])
     frame, notes = _select(table, columns)
     if task is None:
-        roles = ", ".join(
+        roles = comma_list(
             msg("{role} from {column}", role=term(role), column=column)
             for role, column in columns.items()
         )
         notes.insert(
             0,
             msg(
-                "Took {name} as data for the task {task_found}, with {roles}. {described}",
+                "Took {name} as data for the task {task}, with {roles}. {how_read}",
                 name=table.name,
-                task_found=term(task_found),
-                roles=term(roles),
-                described=term(table.described),
+                task=term(task_found),
+                roles=roles,
+                how_read=table.described,
             ),
         )
     splits = {"train": frame}
@@ -200,7 +192,7 @@ def from_table(table: Table, task: Task | None) -> Examples:
             )
         frame = frame.drop(columns="split")
         splits = {"train": frame[:0]} | {str(name): rows for name, rows in frame.groupby(named)}
-    credits = [msg("the file {name}", name=table.name)]
+    credits = [f"the file {table.name}"]
     return Examples(
         table.name, task_found, splits, {table.name: table.sha256}, credits, table.notes + notes
     )
@@ -225,10 +217,8 @@ def open_examples(
         return _from_catalogue(catalogue()[data], task, splits)
     if data in SAMPLES:
         examples = from_table(sample_table(data), task or SAMPLES[data])
-        examples.name, examples.credits = (
-            data,
-            [msg("{data}: sentrep's model-written sample.", data=data)],
-        )
+        examples.name = data
+        examples.credits = [f"{data}: sentrep's model-written sample."]
         return examples
     if not data or not os.path.exists(data):
         names = ", ".join([*(name for name, s in catalogue().items() if s.task), *SAMPLES])
@@ -278,19 +268,19 @@ def _check(examples: Examples) -> None:
         if len(labels) < 2:
             raise InputError(
                 msg(
-                    "{name} has one class only ({labels}). It needs two or more.",
+                    "{name} has one class only ({label}). It needs two or more.",
                     name=name,
-                    labels=labels[0],
+                    label=labels[0],
                 )
             )
         if len(labels) > min(MAX_CLASSES, max(len(train) / 2, MIN_ROWS / 2)):
             raise InputError(
                 msg(
-                    "{name} has {count:,} classes in {count2:,} rows. Is that the label column? A "
+                    "{name} has {classes:,} classes in {rows:,} rows. Is that the label column? A "
                     "class needs several rows, and the limit is {max_classes} classes.",
                     name=name,
-                    count=len(labels),
-                    count2=len(train),
+                    classes=len(labels),
+                    rows=len(train),
                     max_classes=MAX_CLASSES,
                 )
             )
@@ -347,7 +337,8 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     train = train[kept]
     if 0 < config.max_rows < len(train):
         train = train.sample(config.max_rows, random_state=0).sort_index()
-        _check(replace(examples, name=f"The sample of {examples.name}", splits={"train": train}))
+        name = msg("The sample of {name}", name=examples.name)
+        _check(replace(examples, name=name, splits={"train": train}))
     splits = {"train": train} | {
         name: splits[name] for name in ("valid", "test", "also_valid") if name in splits
     }
@@ -355,7 +346,7 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
     if other:
         prepared.hashes = examples.hashes | other.hashes
         prepared.credits = examples.credits + [
-            msg("(validation split) {c}", c=term(c)) for c in other.credits
+            f"(validation split) {credit}" for credit in other.credits
         ]
     return prepared
 
@@ -365,7 +356,11 @@ def _validation_set(examples: Examples, config: TrainConfig) -> Examples:
     other = open_examples(config.also_validate, splits=["valid"])
     if other.task != examples.task and {other.task, examples.task} != {"paraphrase", "rated"}:
         raise InputError(
-            msg("{name} is for another task than {name2}.", name=other.name, name2=examples.name)
+            msg(
+                "{name} is for another task than {training_data}.",
+                name=other.name,
+                training_data=examples.name,
+            )
         )
     if not other.splits:
         return load_examples(TrainConfig(model="", data=config.also_validate))

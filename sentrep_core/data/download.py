@@ -8,7 +8,7 @@ from pathlib import Path
 import requests
 
 from sentrep_core.errors import InputError, disk_problem
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.paths import MIRROR
 
 ORIGIN = "https://raw.githubusercontent.com"
@@ -66,10 +66,10 @@ def download(url: str, sha256: str, target: Path, mirror: str = "") -> None:
         )
         raise InputError(
             msg(
-                "Could not download {address} ({cause}). {by_hand}",
+                "Could not download {address} ({cause}). {advice}",
                 address=address,
                 cause=cause,
-                by_hand=term(by_hand),
+                advice=by_hand,
             )
         ) from None
     except OSError as error:
@@ -79,9 +79,9 @@ def download(url: str, sha256: str, target: Path, mirror: str = "") -> None:
         raise InputError(
             msg(
                 "What came from {address} is not the published file: its SHA-256 differs. Nothing "
-                "was kept. A proxy or a sign-in page may be in the way. {by_hand}",
+                "was kept. A proxy or a sign-in page may be in the way. {advice}",
                 address=address,
-                by_hand=term(by_hand),
+                advice=by_hand,
             )
         )
     partial.replace(target)

@@ -16,7 +16,9 @@ from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
 from sentrep_core.messages import msg, term
 
-EXCEL_LIMITS = (1_048_576, 16_384, 32_767)
+_EXCEL_ROWS = 1_048_576
+_EXCEL_COLUMNS = 16_384
+_EXCEL_CELL = 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NEGATIVE = re.compile(r"-(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
@@ -85,25 +87,27 @@ def _decimals(cells: "pd.Series[Any]") -> int | None:
     return None if is_padded or len(set(map(float, texts))) < len(texts) else 0
 
 
+def _longest_cell(frame: pd.DataFrame) -> int:
+    longest = 0
+    for _, cells in frame.select_dtypes(exclude="number").items():
+        lengths = cells.str.len() if cells.dtype == "str" else cells.map(lambda c: len(str(c)))
+        if pd.notna(lengths.max()):
+            longest = max(longest, int(lengths.max()))
+    return longest
+
+
 def check_for_excel(frame: pd.DataFrame) -> None:
-    texts = frame.select_dtypes(exclude="number").items()
-    lengths = (
-        (cells.str.len() if cells.dtype == "str" else cells.map(lambda c: len(str(c)))).max()
-        for _, cells in texts
-    )
-    longest = int(max(filter(pd.notna, lengths), default=0))
-    sizes = {
-        "rows": len(frame) + 1,
-        "columns": frame.shape[1],
-        msg("characters in a cell"): longest,
-    }
-    for (what, size), most in zip(sizes.items(), EXCEL_LIMITS, strict=True):
+    for units, size, most in (
+        (term("rows"), len(frame) + 1, _EXCEL_ROWS),
+        (term("columns"), len(frame.columns), _EXCEL_COLUMNS),
+        (msg("characters in a cell"), _longest_cell(frame), _EXCEL_CELL),
+    ):
         if size > most:
             raise InputError(
                 msg(
-                    "Excel holds {most:,} {what}, and this table has {size:,}. Save it as CSV.",
+                    "Excel holds {most:,} {units}, and this table has {size:,}. Save it as CSV.",
                     most=most,
-                    what=term(what),
+                    units=units,
                     size=size,
                 )
             )
@@ -117,7 +121,7 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             check_for_excel(frame)
             (sheet := book.add_worksheet(title)).freeze_panes(1, 0)
             for column, (name, cells) in enumerate(frame.items()):
-                sheet.write_string(0, column, printable(str(name))[: EXCEL_LIMITS[2]])
+                sheet.write_string(0, column, printable(str(name))[:_EXCEL_CELL])
                 decimals = 0 if is_numeric_dtype(cells) else _decimals(cells)
                 style = book.add_format({"num_format": f"0.{'0' * decimals}"}) if decimals else None
                 for row, cell in enumerate(cells.tolist(), start=1):

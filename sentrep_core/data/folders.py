@@ -63,9 +63,9 @@ def class_rows(files: Files, name: str, encoding: str) -> tuple[list[Row], str, 
         listed = name_files(others, 3)
         notes.append(
             msg(
-                "Left out {count:,} files that are not a class's .txt: {listed}.",
+                "Left out {count:,} files that are not a class's .txt: {files}.",
                 count=count,
-                listed=listed,
+                files=listed,
             )
         )
     return rows_of_records(list(enumerate(records, start=1)), name, limits()), encoding, notes
@@ -125,14 +125,14 @@ def stacked(frames: Mapping[PurePosixPath, pd.DataFrame]) -> tuple[pd.DataFrame,
     if nameless:
         listed = name_files(nameless, 5)
         notes.append(
-            msg("These files name no subject, so each is taken as one: {listed}.", listed=listed)
+            msg("These files name no subject, so each is taken as one: {files}.", files=listed)
         )
     elif len(frames) > 1 and whole[subject].nunique() == 1:
         notes.append(
             msg(
-                "Every file has the same {subject}, so they count as one subject's. If each is "
+                "Every file has the same {column}, so they count as one subject's. If each is "
                 "another person's, choose file as the subject's column.",
-                subject=subject,
+                column=subject,
             )
         )
     return whole, notes

@@ -14,20 +14,20 @@ from sentrep_core.data.limits import Limits
 from sentrep_core.data.rows import Row
 from sentrep_core.data.unpacker import as_text
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
 _UNREAD = {
-    rb"%PDF-": "a PDF",
+    rb"%PDF-": msg("a PDF"),
     rb"\x89PNG|\xff\xd8\xff|GIF8": msg("an image"),
     rb"{\\rtf": msg("an RTF document"),
     rb"\x1f\x8b": msg("compressed with gzip, or an R data file"),
     rb"BZh\d1AY": msg("compressed with bzip2"),
     rb"\xfd7zXZ": msg("compressed with xz"),
-    rb"7z\xbc\xaf": "a 7z archive",
+    rb"7z\xbc\xaf": msg("a 7z archive"),
     rb"Rar!\x1a": msg("a RAR archive"),
     rb"RD[AX]\d\n|X\n\0": msg("an R data file"),
     rb"\$FL[23]": msg("an SPSS file"),
@@ -40,10 +40,10 @@ _UNREAD = {
     rb"\x80[\x02-\x05]": msg("a Python pickle"),
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|table)": msg("a web page"),
     rb"(\xef\xbb\xbf)?<\?xml": msg("an XML file"),
-    rb"(?s).{257}ustar[\0 ]": "a tar archive",
-    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard",
-    rb'(\xef\xbb\xbf)?File type = "ooTextFile': "a Praat file",
-    rb"(\xef\xbb\xbf)?@(UTF8|Begin)\s": "a CHAT transcript",
+    rb"(?s).{257}ustar[\0 ]": msg("a tar archive"),
+    rb"\x28\xb5\x2f\xfd": msg("compressed with Zstandard"),
+    rb'(\xef\xbb\xbf)?File type = "ooTextFile': msg("a Praat file"),
+    rb"(\xef\xbb\xbf)?@(UTF8|Begin)\s": msg("a CHAT transcript"),
 }
 _UNREAD_ZIPS = {
     "word/document.xml": msg("a Word document"),
@@ -51,21 +51,21 @@ _UNREAD_ZIPS = {
     "Index/Document.iwa": msg("a Numbers or Pages file"),
 }
 _TABLE_STARTS = {
-    ZIP: "a zip archive or a workbook",
-    OLE: "an old Word or Excel file",
-    PARQUET: "a Parquet file",
+    ZIP: msg("a zip archive or a workbook"),
+    OLE: msg("an old Word or Excel file"),
+    PARQUET: msg("a Parquet file"),
 }
 _SUFFIX_KINDS = {
-    ".csv": "a CSV table",
-    ".tsv": "a TSV table",
-    ".json": "a JSON file",
-    ".jsonl": "a JSON Lines file",
+    ".csv": msg("a CSV table"),
+    ".tsv": msg("a TSV table"),
+    ".json": msg("a JSON file"),
+    ".jsonl": msg("a JSON Lines file"),
     ".xml": msg("an XML file"),
     ".html": msg("a web page"),
     ".htm": msg("a web page"),
-    ".epub": "an EPUB book",
-    ".mobi": "a Kindle book",
-    ".odt": "an OpenDocument text",
+    ".epub": msg("an EPUB book"),
+    ".mobi": msg("a Kindle book"),
+    ".odt": msg("an OpenDocument text"),
     ".docx": msg("a Word document"),
     ".pptx": msg("a PowerPoint file"),
 }
@@ -85,7 +85,7 @@ def _refusal(name: str, kind: str) -> InputError:
         msg(
             "{name} is {kind}, which sentrep does not read. Save the table as xlsx or CSV.",
             name=name,
-            kind=term(kind),
+            kind=kind,
         )
     )
 
@@ -157,9 +157,9 @@ def _json_lines(text: str, name: str, limits: Limits) -> list[Row]:
         if not isinstance(record, dict):
             raise InputError(
                 msg(
-                    "{name}, line {number}: JSON Lines needs one whole object a line.",
+                    "{name}, line {line}: JSON Lines needs one whole object a line.",
                     name=name,
-                    number=number,
+                    line=number,
                 )
             )
         if line.strip():
@@ -218,7 +218,7 @@ def json_rows(text: str, name: str, limits: Limits) -> list[Row] | None:
             return _json_lines(text, name, limits)
         if name.lower().endswith(".json") or re.match(r"\s*(\[\s*)?\{", text):
             raise InputError(
-                msg("{name} is not whole JSON: {error}", name=name, error=error)
+                msg("{name} is not whole JSON: {cause}", name=name, cause=error)
             ) from None
         return None
     if isinstance(whole, dict):

@@ -8,7 +8,6 @@ from math import isclose
 
 from sentrep_core.data.header import column_kinds, is_import_line, kind_of
 from sentrep_core.data.rows import Row
-from sentrep_core.messages import msg
 
 _UNIT = re.compile(
     r"[(\[（].*[)\]）]|ms|msec|s|sec|%|z|n|units?|count|score|points|text|per million|log(10)?"
@@ -91,7 +90,7 @@ def _under_header(cells: Cells, header: Cells) -> Cells:
 
 def set_aside(body: list[Row], header: Cells) -> dict[str, list[int]]:
     """Takes them out of the rows, and gives their lines by kind."""
-    lines: dict[str, list[int]] = {"headings": [], "units": [], "totals": [], msg("a footnote"): []}
+    lines: dict[str, list[int]] = {"headings": [], "units": [], "totals": [], "a footnote": []}
     # Files that were pasted together repeat their header.
     is_heading = [is_import_line(cells) or (cells[1:] and cells == header) for _, cells in body]
     if not all(is_heading):
@@ -103,7 +102,7 @@ def set_aside(body: list[Row], header: Cells) -> dict[str, list[int]]:
     while (
         body[1:] and body[0][1][1:] and not any(body[-1][1][1:]) and _FOOTNOTE.match(body[-1][1][0])
     ):
-        lines[msg("a footnote")].insert(0, body.pop()[0])
+        lines["a footnote"].insert(0, body.pop()[0])
     end = len(body)
     while end > max(len(body) - 4, 1) and _label(body[end - 1][1]):
         end -= 1

@@ -133,10 +133,10 @@ def sheets(content: bytes, name: str, wanted: str, limits: Limits) -> Iterator[S
         listed = ", ".join(names)
         raise InputError(
             msg(
-                "{name} has no sheet {wanted}. It has: {listed}.",
+                "{name} has no sheet {sheet}. It has: {sheets}.",
                 name=name,
-                wanted=wanted,
-                listed=listed,
+                sheet=wanted,
+                sheets=listed,
             )
         )
     for message in messages:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sentrep_core.data.table import Table
 from sentrep_core.errors import InputError
+from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 from sentrep_core.text.segment import cut
 
@@ -36,8 +37,15 @@ def _sub_pairs(first: str, second: str, as_spaced: bool) -> Iterator[tuple[str, 
 def paraphrase_pairs(table: Table, as_spaced: bool, report: Callable[[str], None]) -> pd.DataFrame:
     """A row of the table holds one sentence's translations. A pair that recurs is kept once."""
     translations = table.frame.loc[:, table.frame.map(has_han).any()]
-    if (count := translations.shape[1]) < 2:
-        raise InputError(f"{table.name} needs two or more Chinese columns. It has {count}.")
+    count = len(translations.columns)
+    if count < 2:
+        raise InputError(
+            msg(
+                "{name} needs two or more Chinese columns. It has {count}.",
+                name=table.name,
+                count=count,
+            )
+        )
     report(f"Translations: {', '.join(translations.columns)}")
     rows: list[tuple[str, str, str, object]] = []
     for line, *texts in translations.itertuples():

@@ -99,11 +99,11 @@ def _the_one(columns: list[str], name: str) -> str:
         first = columns[0]
         raise InputError(
             msg(
-                "More than one column of {name} could hold people's values: {listed}. Choose one, "
-                "as with --column rating={first}.",
+                "More than one column of {name} could hold people's values: {columns}. Choose "
+                "one, as with --column rating={column}.",
                 name=name,
-                listed=listed,
-                first=first,
+                columns=listed,
+                column=first,
             )
         )
     return columns[0]

@@ -61,10 +61,10 @@ def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
     except csv.Error:
         raise InputError(
             msg(
-                '{name}, line {start}: a cell opens with a quote mark (") that does not close at '
+                '{name}, line {line}: a cell opens with a quote mark (") that does not close at '
                 "the cell's end. Put the whole cell in quotes and double the marks inside it.",
                 name=name,
-                start=start,
+                line=start,
             )
         ) from None
     return rows

@@ -90,7 +90,7 @@ def is_path(source: object) -> bool:
 def _as_frame(source: Any) -> pd.DataFrame:
     if not isinstance(source, Iterable):
         raise InputError(
-            msg("Give a list, a DataFrame or a path, not {name}.", name=type(source).__name__)
+            msg("Give a list, a DataFrame or a path, not {kind}.", kind=type(source).__name__)
         )
     if isinstance(source, pd.DataFrame | pd.Series | dict):
         return pd.DataFrame(source)

@@ -89,5 +89,5 @@ def turned_survey(table: Table) -> Table | None:
     ]
     if others:
         listed = ", ".join(others)
-        notes.append(msg("These columns are not ratings of a word: {listed}.", listed=listed))
+        notes.append(msg("These columns are not ratings of a word: {columns}.", columns=listed))
     return replace(table, frame=frame.astype(object), notes=notes, origins={})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from sentrep_core.config import Reading
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import clauses, msg, term
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +30,13 @@ class Table:
     @property
     def described(self) -> str:
         how = self.reading
-        facts = [
-            "1 row" if len(self.frame) == 1 else msg("{count:,} rows", count=len(self.frame)),
-            msg("sheet {sheet}", sheet=how.sheet) if self.sheets else "",
-            how.encoding,
-            how.separator and msg("separator: {separator}", separator=term(how.separator)),
-            msg("with header") if how.header else msg("no header"),
-        ]
-        return "; ".join(filter(None, facts)) + "."
+        count = len(self.frame)
+        facts: list[str] = [msg("1 row") if count == 1 else msg("{count:,} rows", count=count)]
+        if self.sheets:
+            facts.append(msg("sheet {sheet}", sheet=how.sheet))
+        if how.encoding:
+            facts.append(how.encoding)
+        if how.separator:
+            facts.append(msg("separator: {separator}", separator=term(how.separator)))
+        facts.append(msg("with header") if how.header else msg("no header"))
+        return msg("{facts}.", facts=clauses(facts))

@@ -44,8 +44,10 @@ class _NoRowsError(InputError):
 def name_lines(lines: Sequence[int]) -> str:
     shown = ", ".join(map(str, lines[:5]))
     if lines[5:]:
-        return msg("lines {shown} and {count} more", shown=shown, count=len(lines) - 5)
-    return msg("lines {shown}", shown=shown) if lines[1:] else msg("line {shown}", shown=shown)
+        return msg("lines {numbers} and {count} more", numbers=shown, count=len(lines) - 5)
+    return (
+        msg("lines {numbers}", numbers=shown) if lines[1:] else msg("line {numbers}", numbers=shown)
+    )
 
 
 def column_names(header: list[str], width: int) -> list[str]:
@@ -139,6 +141,13 @@ def _filled_rows(raw: list[Row], skip_lines: int) -> tuple[list[Row], list[int]]
     return rows, empty
 
 
+def _could_be_data(header: list[str]) -> bool:
+    names_roles = roles_headed(header) >= (1 if "".join(header).isascii() else 2)
+    # Data seldom numbers its cells, as a survey's headings do.
+    asked = [heading for heading, word in asked_words(header).items() if heading != word]
+    return not names_roles and len(asked) < FEWEST_ASKED
+
+
 def _table(
     raw: list[Row],
     name: str,
@@ -153,7 +162,11 @@ def _table(
     if not any(any(cells) for _, cells in rows):
         raise _NoRowsError(msg("{name} is empty.", name=name))
     names_its_columns = rows[0][0] == 0
-    start, has_header = (0, True) if names_its_columns else find_start(rows, reading, required)
+    if names_its_columns:
+        start = 0
+        has_header = True
+    else:
+        start, has_header = find_start(rows, reading, required)
     header = rows[start][1] if has_header else []
     body = rows[start + 1 :] if has_header else rows[start:]
     headings = ", ".join(filter(None, header))[:80]
@@ -165,42 +178,33 @@ def _table(
                 headings=headings,
             )
         )
-    notes = []
+    notes: list[str] = []
     if start:
-        notes.append(
-            msg(
-                "Passed over {name_lines} as a title.",
-                name_lines=term(name_lines([line for line, _ in rows[:start]])),
-            )
-        )
+        titles = name_lines([line for line, _ in rows[:start]])
+        notes.append(msg("Passed over {lines} as a title.", lines=titles))
     for kind, lines in set_aside(body, header).items():
-        notes.append(
-            msg(
-                "Set aside as {kind}: {name_lines}.",
-                kind=term(kind),
-                name_lines=term(name_lines(lines)),
-            )
-        )
+        notes.append(msg("Set aside as {kind}: {lines}.", kind=term(kind), lines=name_lines(lines)))
     twice = [cell for cell, count in Counter(filter(role_headed, header)).items() if count > 1]
     if twice:
         notes.append(
-            msg("Several columns are headed {twice}. The later ones get a number.", twice=twice[0])
+            msg(
+                "Several columns are headed {heading}. The later ones get a number.",
+                heading=twice[0],
+            )
         )
-    inside = [line for line in empty if body[0][0] < line < body[-1][0]]
+    first_line, _ = body[0]
+    last_line, _ = body[-1]
+    inside = [line for line in empty if first_line < line < last_line]
     if inside:
-        notes.append(msg("Left out as empty: {name_lines}.", name_lines=term(name_lines(inside))))
-    names_roles = roles_headed(header) >= (1 if "".join(header).isascii() else 2)
-    # Data seldom numbers its cells, as a survey's headings do.
-    asked = [heading for heading, word in asked_words(header).items() if heading != word]
-    is_doubtful = not names_roles and len(asked) < FEWEST_ASKED
-    if header and is_doubtful and reading.header is None and not names_its_columns:
-        notes.append(msg("Took {headings} as the header.", headings=term(headings)))
+        notes.append(msg("Left out as empty: {lines}.", lines=name_lines(inside)))
+    is_guessed = reading.header is None and not names_its_columns
+    if header and is_guessed and _could_be_data(header):
+        notes.append(msg("Took {headings} as the header.", headings=headings))
     running_on = [line for line, cells in body if "\n" in "".join(cells)]
     if reading.separator and running_on:
         notes.append(
             msg(
-                "A quoted cell runs on to the next line from {name_lines}.",
-                name_lines=term(name_lines(running_on)),
+                "A quoted cell runs on to the next line from {lines}.", lines=name_lines(running_on)
             )
         )
     skipped = rows[start][0] - 1 if start else reading.skip_lines or 0
@@ -259,7 +263,7 @@ def _best_sheet(
     if best.sheets[1:]:
         listed = ", ".join(best.sheets[:10])
         best.notes.append(
-            msg("Read the sheet {sheet}, of {listed}.", sheet=best.reading.sheet, listed=listed)
+            msg("Read the sheet {sheet}, of {sheets}.", sheet=best.reading.sheet, sheets=listed)
         )
     return best
 
@@ -280,7 +284,7 @@ def _each_table(
     paths = folders.table_paths(files)
     if len(paths) > allowed.tables:
         raise InputError(
-            msg("{name} holds over {tables:,} files. Split it.", name=name, tables=allowed.tables)
+            msg("{name} holds over {count:,} files. Split it.", name=name, count=allowed.tables)
         )
     tables = {}
     rows = 0
@@ -339,8 +343,8 @@ def _joined(
         listed = folders.name_files(left_out)
         notes.append(
             msg(
-                "Left out as empty, as a copy or as no table like the others: {listed}.",
-                listed=listed,
+                "Left out as empty, as a copy or as no table like the others: {files}.",
+                files=listed,
             )
         )
     paths_by_note = defaultdict(list)
@@ -348,7 +352,7 @@ def _joined(
         for note in tables[path].notes:
             paths_by_note[note].append(path)
     for note, paths in paths_by_note.items():
-        notes.append(f"{folders.name_files(paths, 3)}: {note}")
+        notes.append(msg("{files}: {note}", files=folders.name_files(paths, 3), note=note))
     origins = [(str(path), line) for path in frames for line in frames[path].index]
     digests = [(str(path), tables[path].sha256) for path in frames]
     digest = hashlib.sha256(repr(digests).encode()).hexdigest()
@@ -425,7 +429,7 @@ def parse_tables(
         if path in files:  # Each participant's folder may hold a data.csv.
             path = path.with_stem(f"{path.stem} ({number})")
         files[path] = content
-    name = "the upload"
+    name = msg("the upload")
     allowed = limits_for(sum(map(len, files.values())), name)
     return _joined(files, name, reading or Reading(), required, allowed)
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from sentrep_core.data.archives import is_compressed, open_unpacked
 from sentrep_core.data.limits import MB
-from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.errors import InputError, message_of, require_gensim
+from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.text.segment import normalise
 from sentrep_core.text.vocabulary import Vocabulary, choose_words
@@ -73,13 +73,7 @@ class WordVectors:
         vocabulary = Vocabulary(vocab["words"], vocab["counts"])
         codes, scales = unpacked(np.asarray(tensors["codes"])), np.asarray(tensors["scales"])
         if len(codes) != len(vocabulary.words):
-            raise ValueError(
-                msg(
-                    "{count} vectors for {count2} words",
-                    count=len(codes),
-                    count2=len(vocabulary.words),
-                )
-            )
+            raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
         return cls(
             vocabulary,
             codes,
@@ -149,7 +143,7 @@ def _check_fasttext(file: io.BufferedReader, is_packed: bool) -> None:
     for _ in range(int.from_bytes(header[64:68], "little")):
         while (byte := file.read(1)) != b"\0":
             if not byte:
-                raise ValueError("it ends among its words")
+                raise ValueError(msg("it ends among its words"))
         file.read(9)  # The word's count and kind.
     while is_packed and file.read(MB):
         pass
@@ -158,7 +152,7 @@ def _check_fasttext(file: io.BufferedReader, is_packed: bool) -> None:
 def _check_rows(file: io.BufferedReader, count: int, dimensions: int) -> None:
     """Go through what gensim will read, since it would hold a line of any length."""
     if dimensions > _MOST_DIMENSIONS:
-        raise ValueError(f"it has over {_MOST_DIMENSIONS:,} dimensions")
+        raise ValueError(msg("it has over {most:,} dimensions", most=_MOST_DIMENSIONS))
     lines = 0
     size = 0
     # A binary file's line ends fall anywhere, so its bytes are counted too.
@@ -167,7 +161,7 @@ def _check_rows(file: io.BufferedReader, count: int, dimensions: int) -> None:
         if not line:
             return
         if len(line) == MB:
-            raise ValueError("it has a line with no end")
+            raise ValueError(msg("it has a line with no end"))
         lines += 1
         size += len(line)
 
@@ -206,6 +200,7 @@ def _open_vector_file(path: Path, most: int) -> "KeyedVectors":
 
 def read_vector_file(path: Path, most: int) -> WordVectors:
     """A character that the file lacks starts as the mean of the words that contain it."""
+    require_gensim()
     try:
         learned = _open_vector_file(path, most)
     except InputError:
@@ -213,9 +208,9 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
     except Exception as error:  # gensim raises whatever its parser happens to meet.
         raise InputError(
             msg(
-                "{name} is not a whole word2vec, GloVe or fastText vector file ({error}).",
+                "{name} is not a whole word2vec, GloVe or fastText vector file ({cause}).",
                 name=path.name,
-                error=term(error),
+                cause=message_of(error),
             )
         ) from None
     rows: dict[str, Floats] = {}
@@ -232,9 +227,7 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
     table = np.stack(list(rows.values()))
     if not np.isfinite(table).all():
         raise InputError(msg("{name} has vectors with NaN or infinite values.", name=path.name))
-    return WordVectors(
-        Vocabulary(list(rows)), *quantise(table), msg("the vector file {name}", name=path.name)
-    )
+    return WordVectors(Vocabulary(list(rows)), *quantise(table), f"the vector file {path.name}")
 
 
 def word2vec_bytes(words: Sequence[str], table: Floats, binary: bool) -> bytes:

@@ -14,7 +14,6 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han
 
 # A gloss that points elsewhere or gives a measure word says nothing of the meaning.
@@ -57,10 +56,10 @@ _PARTS_OF_SPEECH = {
     "s": "noun",
     "f": "noun",
     "r": "pronoun",
-    "p": msg("function word"),
-    "c": msg("function word"),
-    "u": msg("function word"),
-    "y": msg("function word"),
+    "p": "function word",
+    "c": "function word",
+    "u": "function word",
+    "y": "function word",
 }
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 
 Bitmap = NDArray[np.uint8]
 
@@ -38,14 +38,12 @@ class Font:
             )
             families = [font["name"].getBestFamilyName() for font in faces]
         except Exception:  # fontTools raises whatever its parser happens to meet.
-            raise InputError(
-                msg("{name} is not a TrueType or OpenType font.", name=term(name))
-            ) from None
+            raise InputError(msg("{name} is not a TrueType or OpenType font.", name=name)) from None
         if face not in families and (face or len(families) > 1):
             raise InputError(
                 msg(
                     "Set face to one of the families in {name}: {families}.",
-                    name=term(name),
+                    name=name,
                     families=", ".join(families),
                 )
             )
