@@ -45,8 +45,12 @@ def main(arguments: "list[str]") -> int:
         sys.exit(f"sentrep needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     is_test = arguments[:1] == ["test"]
     folder, python = environment()
-    install(folder, python, ["requirements.txt", *["requirements-dev.txt"] * is_test])
-    command = ["pytest", *arguments[1:]] if is_test else ["sentrep_core", "app", *arguments]
+    if is_test:
+        install(folder, python, ["requirements.txt", "requirements-dev.txt"])
+        command = ["pytest", *arguments[1:]]
+    else:
+        install(folder, python, ["requirements.txt"])
+        command = ["sentrep_core", "app", *arguments]
     try:
         return subprocess.call([python, "-m", *command], cwd=ROOT)
     except KeyboardInterrupt:

@@ -82,9 +82,8 @@ def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:
     """The whole lexicon: every word with a model-labelled or estimated score."""
     call = Call(options)
     scored = shipped().query("basis != ''").sort_values("count", ascending=False, kind="stable")
-    rows = look_up(scored.index.tolist(), scored["boundary"].tolist()).rename(
-        columns={"form": "word"}
-    )
+    rows = look_up(scored.index.tolist(), scored["boundary"].tolist())
+    rows = rows.rename(columns={"form": "word"})
     return call.result(rows[[name for name in CODEBOOK if name in rows]])
 
 
@@ -99,7 +98,8 @@ def similarity(
     call = Call(options)
     model = call.model(model)
     given = call.read(pairs, datasets.PAIR)
-    first, second = map(given.cells, datasets.PAIR)
+    first = given.cells("sentence1")
+    second = given.cells("sentence2")
     scores = scored_pairs(
         model.network, model.rating_regressor(), first, second, as_spaced, call.progress
     )

@@ -115,10 +115,11 @@ class Call:
         if is_file:
             self.protect(source)
         given = sources.open_input(source, required, optional, reading or self.reading)
-        table, how = given.table, given.table.reading
-        is_guessed = len(table.frame.columns) > len(given.columns) and not how.header
-        is_guessed |= not self.reading.encoding and how.encoding in ("gb18030", "big5")
-        if is_file and (is_guessed or self._tells_all):
+        table = given.table
+        how = given.table.reading
+        are_columns_guessed = len(table.frame.columns) > len(given.columns) and not how.header
+        is_encoding_guessed = not self.reading.encoding and how.encoding in ("gb18030", "big5")
+        if is_file and (are_columns_guessed or is_encoding_guessed or self._tells_all):
             roles = "".join(f" {role}: {column}." for role, column in given.columns.items())
             self.report(f"Read {table.name} as {table.described}{roles}")
         self.tell(table.notes if is_file else [])

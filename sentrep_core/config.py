@@ -321,7 +321,7 @@ class GlyphConfig(TrainConfig):
     def _fits(self) -> Self:
         if len(set(self.sizes)) < len(self.sizes):
             raise ValueError(msg("The setting sizes names one n twice."))
-        least = max(self.sizes) + 2 * self.second_layer + 6
+        least = max(self.sizes) + (8 if self.second_layer else 6)
         if self.pooling == "printed" and not least <= self.length <= 1000:
             raise ValueError(
                 msg("The printed pooling needs a length from {least} to 1000.", least=least)

@@ -23,7 +23,8 @@ IS_WINDOWS = os.name == "nt"
 
 def retry_if_locked(action: Callable[[], T]) -> T:
     """Windows refuses to read, replace or delete a file for the moment that another has it open."""
-    for _ in range(20 * IS_WINDOWS):
+    retries = 20 if IS_WINDOWS else 0
+    for _ in range(retries):
         with suppress(PermissionError):
             return action()
         time.sleep(0.05)
@@ -64,7 +65,8 @@ def check_writable(path: Path) -> None:
             return
         if path.exists():
             path.open("r+b").close()  # Fails for a folder, and on Windows if Excel has it open.
-        (probe := _beside(path.resolve())).touch()
+        probe = _beside(path.resolve())
+        probe.touch()
         probe.unlink()
     except OSError as error:
         raise InputError(disk_problem(error, path)) from None
@@ -158,8 +160,9 @@ def write_cached(path: Path, content: bytes, kept: int) -> None:
     write_whole(path.with_suffix(".sha256"), hashlib.sha256(content).digest())
     write_whole(path, content)
     with suppress(OSError):
-        for old in sorted(path.parent.glob(f"*{path.suffix}"), key=lambda p: -p.stat().st_mtime)[
-            kept:
-        ]:
+        newest_first = sorted(
+            path.parent.glob(f"*{path.suffix}"), key=os.path.getmtime, reverse=True
+        )
+        for old in newest_first[kept:]:
             old.unlink()
             old.with_suffix(".sha256").unlink()

@@ -13,17 +13,24 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def _dot(first: Floats, second: Floats) -> Floats:
+    products: Floats = np.einsum("...d,...d->...", first, second)
+    return products
+
+
 def cosines(first: Floats, second: Floats) -> Floats:
     """Row by row."""
-    pairs = ((first, second), (first, first), (second, second))
-    product, *squares = (np.einsum("...d,...d->...", *pair) for pair in pairs)
+    product = _dot(first, second)
+    first_length = np.sqrt(_dot(first, first))
+    second_length = np.sqrt(_dot(second, second))
     with np.errstate(invalid="ignore", divide="ignore"):
-        quotients: Floats = np.clip(product / np.sqrt(squares[0]) / np.sqrt(squares[1]), -1, 1)
+        quotients: Floats = np.clip(product / first_length / second_length, -1, 1)
     return quotients
 
 
 def _complete(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    x = np.asarray(x, dtype=float)
+    y = np.asarray(y, dtype=float)
     both = np.isfinite(x) & np.isfinite(y)
     return x[both], y[both]
 

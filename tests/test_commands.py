@@ -4,12 +4,11 @@ import sys
 import numpy as np
 import openpyxl
 import pytest
-from gensim.models import KeyedVectors
 
 import sentrep_core
 from sentrep_core import InputError
 from sentrep_core.runs.work import train_run
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 
 
 def cosine(first, second):
@@ -124,11 +123,14 @@ def test_out_writes_for_excel_and_never_over_the_input(write, tmp_path):
     assert "\n'=花钱," in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")
     sentrep("words", file, "--out", tmp_path / "a.xlsx")
     assert openpyxl.load_workbook(tmp_path / "a.xlsx").active["A2"].value == "=花钱"
-    sentrep("words", file, "--out", file).refuses("is the input file")
+    sentrep("words", file, "--out", file).refuses("is an input file")
 
 
 @pytest.mark.parametrize(("name", "part"), [("v.txt", "final"), ("v.bin", "composed")])
 def test_gensim_reads_exported_vectors(new_run, tmp_path, name, part):
+    needs_gensim()
+    from gensim.models import KeyedVectors
+
     run = new_run()
     train_run(run)
     assert sentrep("export", tmp_path / name, "--model", run.name, "--part", part).status == 0
@@ -167,8 +169,8 @@ def test_bad_input_gives_one_line_and_status_2(write, arguments, cause):
 
 def test_help_does_not_import_torch():
     code = (
-        "import sys; from sentrep_core import cli; cli.run(['train', '--help']); assert 'torch' "
-        "not in sys.modules"
+        "import sys; from sentrep_core import cli; from sentrep_research.cli import app; "
+        "cli.run(app, ['train', '--help']); assert 'torch' not in sys.modules"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=ROOT)
     assert done.returncode == 0 and b"--resume" in done.stdout
@@ -192,3 +194,18 @@ def test_every_command_and_the_library_say_when_a_text_is_cut(write, glyph, tmp_
         assert "3000" in sentrep(*command, file, "--model", "glyph-news").err.replace(",", "")
     with pytest.warns(UserWarning, match="1 of 1 texts are cut to 3,000 characters"):
         glyph.encode(["球" * 3001])
+
+
+def test_without_gensim_what_needs_it_says_so_and_all_passes_over_it(write, monkeypatch):
+    from sentrep_research.papers.registry import EXPERIMENTS
+
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    vectors = write("2 2\n花 1 2\n钱 2 1\n", "a.vec")
+    outcome = sentrep("train", "mixed", "--data", "sample-rated", "--set", f"vectors={vectors}")
+    outcome.refuses("needs gensim")
+    chosen = {name: EXPERIMENTS[name] for name in ("a-table2", "b-table5")}
+    monkeypatch.setattr("sentrep_research.papers.registry.EXPERIMENTS", chosen)
+    said = sentrep("reproduce", "all").err
+    for name in chosen:
+        sentrep("reproduce", name).refuses("needs gensim")
+        assert f"Passed over {name}. This needs gensim" in said

@@ -10,7 +10,7 @@ from sentrep_core.config import PretrainConfig
 from sentrep_core.data.corpus import paragraphs
 from sentrep_core.data.export import zip_bytes
 from sentrep_core.runs.corpus import create_corpus
-from tests.conftest import sentrep
+from tests.conftest import needs_gensim, sentrep
 
 SMALL = {"dimensions": 8, "threads": 1, "epochs": 1}
 PLAIN = "老师喜欢电脑。\n" * 10
@@ -39,6 +39,7 @@ CORPORA = {
 
 
 def learned(path, **settings):
+    needs_gensim()
     counts = sr.pretrain(path, split_rate=0, **SMALL, **settings)
     return dict(zip(counts["word"], counts["count"], strict=True))
 
@@ -63,6 +64,7 @@ def test_a_long_file_keeps_its_encoding_and_a_long_line_its_text(write):
 
 
 def test_a_skipped_file_is_named(write, tmp_path):
+    needs_gensim()
     write(PLAIN, "a.txt")
     write(b"%PDF-", "b.pdf")
     write(b"\0", ".DS_Store")
@@ -83,11 +85,13 @@ def test_a_skipped_file_is_named(write, tmp_path):
     ids=range(5),
 )
 def test_another_format_is_refused_by_its_name(write, name, content, kind):
+    needs_gensim()
     sentrep("pretrain", write(content, name)).refuses(kind)
 
 
 def test_a_run_stored_with_its_encoding_resumes():
     """Before the encoding was found, every run stored utf-8, and its uploads by these names."""
+    needs_gensim()
     run = create_corpus({"a.txt": PLAIN.encode()}, PretrainConfig(encoding="utf-8", **SMALL))
     assert json.loads(run.read("data/files.json")) == {"data/upload-0.txt": "a.txt"}
     assert sr.pretrain(resume=run.folder).set_index("word")["count"]["老师"] == 10

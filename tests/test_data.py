@@ -8,8 +8,6 @@ from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, Thread
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 
 from sentrep_core import InputError
 from sentrep_core.data import download
@@ -21,7 +19,7 @@ from sentrep_core.runs.preview import preview_data
 from sentrep_core.runs.vectors import starting_vectors
 from sentrep_core.runs.work import train_run
 from sentrep_core.text.vocabulary import choose_words
-from tests.conftest import sentrep
+from tests.conftest import needs_gensim, sentrep
 
 CONTENT = "你好\t您好\n".encode()
 
@@ -164,6 +162,10 @@ def test_the_vocabulary_prefers_dictionary_words_to_numbers():
 
 @pytest.mark.parametrize("form", ["text", "binary", "gzip", "glove", "fasttext"])
 def test_vector_files_read_in_every_form(tmp_path, form):
+    needs_gensim()
+    from gensim.models import FastText, KeyedVectors
+    from gensim.models.fasttext import save_facebook_model
+
     path, words = tmp_path / "vectors", ["花钱", "花朵", "钱"]
     if form == "fasttext":
         model = FastText([words], vector_size=8, min_count=1, bucket=50)
@@ -187,11 +189,13 @@ def test_vector_files_read_in_every_form(tmp_path, form):
     "content", ["", "3 4\n花 1 2\n", "word,rating\n花,3\n", "2 2\n花 1 nan\n钱 1 2\n"]
 )
 def test_a_bad_vector_file_is_refused(write, content):
+    needs_gensim()
     with pytest.raises(InputError, match="bad.vec"):
         read_vector_file(write(content, "bad.vec"), 100)
 
 
 def test_pretraining_puts_characters_beside_their_words_and_starts_a_run(tmp_path, new_run):
+    needs_gensim()
     rng = np.random.default_rng(0)
     topics = [["火车", "飞机", "机场", "路上"], ["老师", "学生", "作业", "上课"]]
     for words, (name, pack) in zip(
@@ -216,6 +220,7 @@ def test_pretraining_puts_characters_beside_their_words_and_starts_a_run(tmp_pat
 
 
 def test_pretraining_refuses_what_it_cannot_read(write, tmp_path):
+    needs_gensim()
     legacy = write("你好".encode("gbk"), "a.txt")
     sentrep("pretrain", legacy, "--out", tmp_path / "o", "--set", "encoding=utf-8").refuses(
         "not utf-8 text"

@@ -8,13 +8,12 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 import sentrep_core as sr
 from sentrep_core.data.datasets import sample_table
 from sentrep_core.data.export import zip_bytes
 from sentrep_core.data.tables import parse_table
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 from tests.test_tables import PAIR, cells, workbook
 
 TOPICS = [("女排夺得冠军", "体育"), ("股市今天大涨", "财经"), ("主队 加时 获胜", "体育")]
@@ -270,6 +269,9 @@ def test_another_format_is_refused_by_its_name(write, content, kind):
 
 
 def test_gensims_own_format_is_named_with_how_to_export_it(tmp_path):
+    needs_gensim()
+    from gensim.models import KeyedVectors
+
     KeyedVectors(4).save(str(tmp_path / "mine.kv"))
     outcome = sentrep(
         "train", "mixed", "--data", "sample-rated", "--set", f"vectors={tmp_path}/mine.kv"

@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 
@@ -125,8 +126,11 @@ def test_notes_are_warnings_and_out_writes_the_table(write, tmp_path):
     assert written["transparency"].tolist() == pytest.approx(scored["transparency"].tolist())
 
 
-def test_nothing_public_is_a_torch_module_and_the_door_opens_without_torch(mixed):
-    public = [getattr(mixed, name) for name in dir(mixed) if not name.startswith("_")]
+def test_nothing_promised_is_a_torch_module_and_the_door_opens_without_torch(mixed):
+    manual = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
+    promised = set(re.findall(r"[.`]([a-z]\w+)", manual)) & set(dir(mixed))
+    assert "encode" in promised
+    public = [getattr(mixed, name) for name in promised]
     assert not any(isinstance(value, torch.nn.Module) for value in public)
     assert all(getattr(sr, name).__doc__ for name in sr.__all__)
     code = "import sys, sentrep_core.api as api; api.ngrams(); assert 'torch' not in sys.modules"

@@ -16,8 +16,6 @@ import psutil
 import pyarrow
 import pyarrow.parquet
 import pytest
-from gensim.models import FastText
-from gensim.models.fasttext import save_facebook_model
 
 from sentrep_core import InputError
 from sentrep_core.data import limits, parse_tables
@@ -26,7 +24,7 @@ from sentrep_core.data.limits import MB
 from sentrep_core.data.ratings import rating_set
 from sentrep_core.data.tables import parse_table
 from sentrep_core.data.vectors import read_vector_file
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 from tests.test_tables import workbook
 
 WORDS = [["word", "rt"], ["书店", 596], ["马虎", 691]]
@@ -173,6 +171,7 @@ def test_libreoffices_error_cells_get_the_note_too():
 
 @pytest.mark.parametrize("suffix", PACKERS)
 def test_a_compressed_line_with_no_end_is_refused(write, suffix, home):
+    needs_gensim()
     packed = PACKERS[suffix](b"a" * MB) * 40
     sentrep("pretrain", write(packed, f"a.txt.{suffix}")).refuses("unpacks to over")
     with pytest.raises(InputError, match="a line with no end"):
@@ -180,11 +179,16 @@ def test_a_compressed_line_with_no_end_is_refused(write, suffix, home):
 
 
 def test_a_vector_file_cannot_claim_endless_dimensions(write):
+    needs_gensim()
     with pytest.raises(InputError, match="over 10,000 dimensions"):
         read_vector_file(write("2 2000000000\n花 1 2\n", "a.vec"), 100)
 
 
 def test_a_fasttext_file_that_ends_among_its_words_is_refused(tmp_path):
+    needs_gensim()
+    from gensim.models import FastText
+    from gensim.models.fasttext import save_facebook_model
+
     path = tmp_path / "a.bin"
     save_facebook_model(
         FastText([["花钱", "花朵"]], vector_size=4, min_count=1, bucket=9), str(path)

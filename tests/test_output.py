@@ -23,7 +23,7 @@ from sentrep_core.data.datasets import sample_table
 from sentrep_core.families.presets import preset_config, stored_config
 from sentrep_core.families.registry import FAMILIES
 from sentrep_core.runs import queue
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 from tests.test_corpus import SMALL, text
 from tests.test_mixed import literal_word, scrambled
 
@@ -73,6 +73,7 @@ def test_a_path_that_cannot_be_written_is_refused_before_the_work(
 
 
 def test_pretraining_keeps_what_it_has_done_when_the_disk_fills(write, tmp_path, monkeypatch):
+    needs_gensim()
     with monkeypatch.context() as patch:
         patch.setattr("sentrep_core.models.encoder.Assets.write", full_disk)
         with pytest.raises(sr.InputError, match="disk is full.*resume"):

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tests.conftest import needs_gensim
 from tests.test_experiment_files import SURVEYS, WORDS, lines
 from tests.test_pages import (
     errors,
@@ -39,6 +40,7 @@ def test_the_user_chooses_between_columns_of_values():
 
 
 def test_a_corpuss_skipped_file_is_named(write, tmp_path):
+    needs_gensim()
     (tmp_path / "texts").mkdir()
     write("老师喜欢电脑。\n" * 10, "texts/a.txt")
     write(b"%PDF-", "texts/b.pdf")

@@ -12,7 +12,6 @@ import pandas as pd
 from typer import Argument, Option
 
 from sentrep_core import api
-from sentrep_core.api import regress
 from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 from sentrep_core.config import parse_assignments
@@ -91,8 +90,54 @@ _REGRESS_FLAGS: dict[str, tuple[Any, str]] = {
     "trim_sd": (float | None, "Leave out values this many SDs from their subject's mean."),
     "export": (Path | None, "A new folder for the results, the cleaned trials and an R script."),
 }
-_SHARED = dict.fromkeys(["column", "header", "skip_lines", "out"]) | {"device": "auto"}
-_SHARED |= dict.fromkeys(["encoding", "separator", "sheet"], "")
+_SHARED = {
+    "column": None,
+    "header": None,
+    "skip_lines": None,
+    "out": None,
+    "device": "auto",
+    "encoding": "",
+    "separator": "",
+    "sheet": "",
+}
+"""The defaults of the flags that every one of these commands has."""
+
+
+def _parameters(
+    function: Any, takes: str, flags: Mapping[str, tuple[Any, str]]
+) -> list[inspect.Parameter]:
+    """The function's parameters, and then the shared options, annotated as typer needs them."""
+    first, *keywords, _options = inspect.signature(function).parameters.values()
+    defaults = {parameter.name: parameter.default for parameter in (first, *keywords)}
+    for name, default in _SHARED.items():
+        defaults.setdefault(name, default)
+    own_types = {parameter.name: parameter.annotation for parameter in keywords}
+    parameters = []
+    for name, default in defaults.items():
+        annotation: Any
+        if name == first.name:
+            kind: Any = Path if takes == "FILE" else str
+            annotation = Annotated[kind, Argument(metavar=takes)]
+        elif name == "model":
+            annotation = ModelName
+        else:
+            kind, help_text = flags[name]
+            kind = kind or own_types[name]
+            if kind == Sequence[str]:
+                kind = list[str]
+            annotation = Annotated[kind, Option(help=help_text)]
+        parameters.append(
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+            )
+        )
+    return parameters
+
+
+def _as_mapping(flag: str, items: Sequence[str]) -> dict[str, Any] | None:
+    if flag == "match":  # A column alone takes its usual tolerance.
+        items = [item if "=" in item else f"{item}=" for item in items]
+    return parse_assignments(items) or None
 
 
 def command(
@@ -101,47 +146,31 @@ def command(
     own_flags: Mapping[str, tuple[Any, str]] | None = None,
     pairs: Sequence[str] = _PAIRS,
 ) -> Any:
-    """Its first parameter is the argument, and its keywords and `api.Options` are the flags.
+    """Its first parameter is the argument, and its keywords and `call.Options` are the flags.
 
     `own_flags` go before `_FLAGS`. A flag with no type there has the function's own.
     """
-    first, *own, _ = inspect.signature(function).parameters.values()
-    kind = str if "OR" in takes else Path
-    kinds = {first.name: Annotated[kind, Argument(metavar=takes)], "model": ModelName}
-    hints = {p.name: list[str] if p.annotation == Sequence[str] else p.annotation for p in own}
-    kinds |= {
-        name: Annotated[of or hints.get(name), Option(help=text)]
-        for name, (of, text) in {**_FLAGS, **(own_flags or {})}.items()
-    }
-    defaults = {parameter.name: parameter.default for parameter in (first, *own)}
-    defaults |= {name: default for name, default in _SHARED.items() if name not in defaults}
 
     @functools.wraps(function)
     def run(**flags: Any) -> None:
         for name in flags.keys() & pairs:
-            items = [
-                item + "=" * (name == "match" and "=" not in item) for item in flags[name] or []
-            ]
-            flags[name] = parse_assignments(items) or None
+            flags[name] = _as_mapping(name, flags[name] or [])
         with progress_bar("Working") as progress:
             table = function(**flags, report=say, progress=progress)
         if table is not None and not flags["out"]:
             emit(table)
 
-    run.__annotations__ = {name: kinds[name] for name in defaults}
-    vars(run)["__signature__"] = inspect.Signature(
-        [
-            inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d, annotation=kinds[n])
-            for n, d in defaults.items()
-        ]
-    )
+    parameters = _parameters(function, takes, {**_FLAGS, **(own_flags or {})})
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    vars(run)["__signature__"] = inspect.Signature(parameters)
     return run
 
 
 def encode(file: Path, out: Path, model: str = PAPERS_MODEL, **options: Any) -> None:
     """Write the vector of each text (column text) to a .npy file: float32, a row a text."""
     # Its default model never changes, since users store these vectors and compare them later.
-    call, content = Call(options | {"out": out}), io.BytesIO()
+    call = Call(options | {"out": out})
+    content = io.BytesIO()
     loaded = call.model(model)
     texts = call.read(file, ["text"]).cells("text")
     np.save(content, loaded.encode(texts, call.report))
@@ -156,10 +185,17 @@ def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataF
 
 
 COMMANDS = [
-    *map(command, (api.words, api.stimuli, api.similarity, api.classify, api.ngrams)),
-    command(regress, own_flags=_REGRESS_FLAGS, pairs=("column", "baseline")),
+    command(api.words),
+    command(api.stimuli),
+    command(api.similarity),
+    command(api.classify),
+    command(api.ngrams),
+    command(api.regress, own_flags=_REGRESS_FLAGS, pairs=("column", "baseline")),
     command(api.compare_corpora, "NAME_OR_FOLDER"),
     command(api.gates, "TEXT_OR_FILE"),
-    *(command(function, "NAME_OR_FILE") for function in (api.agreement, api.evaluate)),
-    *map(command, (encode, paraphrases, api.read_table)),
+    command(api.agreement, "NAME_OR_FILE"),
+    command(api.evaluate, "NAME_OR_FILE"),
+    command(encode),
+    command(paraphrases),
+    command(api.read_table),
 ]

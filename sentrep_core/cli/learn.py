@@ -49,12 +49,13 @@ def train(
     ] = False,
 ) -> None:
     """Train a model, and print its scores."""
-    changes = parse_assignments(settings or []) | ({"guide": guide} if guide else {})
+    changes = parse_assignments(settings or [])
+    if guide:
+        changes["guide"] = guide
     if show and preset and not resume:
-        print(
-            as_toml(preset_config(preset, changes | ({"data": data} if data else {}))),
-            end="",
-        )
+        if data:
+            changes["data"] = data
+        print(as_toml(preset_config(preset, changes)), end="")
         return
     if show:
         raise InputError("--show takes a preset or a TOML file, and no --resume.")

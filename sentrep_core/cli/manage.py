@@ -49,22 +49,21 @@ def data(
         if not source.is_at_hand:
             say(f"Downloading {source.credit}")
         source.download(mirror)
-    emit(
-        pd.DataFrame(
-            [
-                {
-                    "name": s.name,
-                    "task": s.task,
-                    "at_hand": s.is_at_hand,
-                    "what": s.title,
-                    "terms": s.terms,
-                    "citation": s.citation,
-                    "folder": path.parent if (path := s.find(s.files[0])) else "",
-                }
-                for s in chosen or catalogue().values()
-            ]
+    rows = []
+    for source in chosen or catalogue().values():
+        path = source.find(source.files[0])
+        rows.append(
+            {
+                "name": source.name,
+                "task": source.task,
+                "at_hand": source.is_at_hand,
+                "what": source.title,
+                "terms": source.terms,
+                "citation": source.citation,
+                "folder": path.parent if path else "",
+            }
         )
-    )
+    emit(pd.DataFrame(rows))
 
 
 def lexicon(

@@ -58,17 +58,16 @@ class DataSet(Settings):
         return all(map(self.find, self.files))
 
     def _absent(self, file: DataFile) -> InputError:
-        fetch = (
-            msg("Fetch it with `sentrep data {name}`.", name=self.name)
-            if file.url
-            else msg("It has no address.")
-        )
+        if file.url:
+            advice = msg("Fetch it with `sentrep data {name}`.", name=self.name)
+        else:
+            advice = msg("It has no address.")
         return InputError(
             msg(
                 "The data set {name} is not on this computer. {advice} SENTREP_DATA can name a "
                 "folder that has {place}.",
                 name=self.name,
-                advice=fetch,
+                advice=advice,
                 place=self.place(file),
             )
         )
@@ -99,11 +98,11 @@ class DataSet(Settings):
         from sentrep_core.data.download import download
 
         for file in self.files:
-            place, target = self.find(file), data_folders()[-1] / self.place(file)
-            # Our own copy is checked, and mended.
-            if place and (
-                place != target or hashlib.sha256(place.read_bytes()).hexdigest() == file.sha256
-            ):
+            place = self.find(file)
+            target = data_folders()[-1] / self.place(file)
+            if place and place != target:  # The user's copy is left alone.
+                continue
+            if place and hashlib.sha256(place.read_bytes()).hexdigest() == file.sha256:
                 continue
             if not file.url:
                 raise self._absent(file)

@@ -134,9 +134,10 @@ def _mean_length(table: Table, column: str) -> float:
 def is_label_beside(table: Table, column: str, text: str) -> bool:
     """Whether a column holds classes for another's texts, and not second sentences."""
     length = _mean_length(table, column)
-    is_chinese = [any(map(has_han, _sample(table, c))) for c in (column, text)]
+    is_chinese = any(map(has_han, _sample(table, column)))
+    is_text_chinese = any(map(has_han, _sample(table, text)))
     return (
-        is_chinese == [False, True]
+        (is_text_chinese and not is_chinese)
         or length < min(0.4 * _mean_length(table, text), 30)
         or (length <= 10 and table.frame[column].nunique() <= len(table.frame) / 4)
     )
@@ -153,7 +154,8 @@ def _text_columns(table: Table, free: list[str], count: int, short: bool) -> lis
         lambda column: not (_holds_kinds if short else _repeats)(table, column),
         lambda column: short or _mean_length(table, column) > longest / 2,
     ):
-        if len(kept := list(filter(keep, candidates))) >= count:
+        kept = list(filter(keep, candidates))
+        if len(kept) >= count:
             candidates = kept
     return candidates
 
@@ -171,9 +173,12 @@ def _by_content(table: Table, role: str, free: list[str], wanted: int) -> list[s
     spellings = {tuple(map(to_simplified, _sample(table, column)[:50])) for column in texts}
     if wanted == 1 and len(spellings) == 1:  # The same words in two scripts.
         return texts[:1]
-    if role == "text" and len(texts) > 1 and (words := by_heading(texts, "word")):
+    words = by_heading(texts, "word")
+    if role == "text" and len(texts) > 1 and words:
         return [words]
-    return texts[:1] if len(texts) == wanted else texts if len(texts) > wanted else []
+    if len(texts) == wanted:
+        return texts[:1]
+    return texts if len(texts) > wanted else []
 
 
 def _could_hold(table: Table, role: str, free: list[str]) -> list[str]:
@@ -221,7 +226,8 @@ def find_columns(
     table: Table, required: Sequence[str], optional: Sequence[str] = ()
 ) -> dict[str, str]:
     """Role to column. An optional role is left out when no column clearly plays it."""
-    roles, chosen = [*required, *optional], table.reading.columns
+    roles = [*required, *optional]
+    chosen = table.reading.columns
     if unknown := [role for role in chosen if role not in roles]:
         raise InputError(
             msg(
@@ -243,7 +249,8 @@ def find_columns(
     for role in roles:
         if role not in assigned and by_heading(free(), role):
             column = by_heading(_could_hold(table, role, free()), role)
-            assigned |= {role: column} if column else {}
+            if column:
+                assigned[role] = column
     for role in roles:
         if role in assigned:
             continue

@@ -147,7 +147,8 @@ def guess_task(table: Table) -> Task:
         columns = find_columns(table, PAIR, ["rating", "split"])
     except InputError:
         return "classify"
-    first, second = (columns[role] for role in PAIR)
+    first = columns["sentence1"]
+    second = columns["sentence2"]
     is_numbered = table.reading.header and first.endswith(("1", "a", "A", "一"))
     if not is_numbered and (
         is_label_beside(table, first, second) or is_label_beside(table, second, first)
@@ -161,7 +162,8 @@ def guess_task(table: Table) -> Task:
 
 def from_table(table: Table, task: Task | None) -> Examples:
     """Every row is for training, unless a `split` column says train, valid or test."""
-    columns = find_columns(table, ROLES[task_found := task or guess_task(table)], ["split"])
+    task_found = task or guess_task(table)
+    columns = find_columns(table, ROLES[task_found], ["split"])
     frame, notes = _select(table, columns)
     if task is None:
         roles = comma_list(
@@ -262,7 +264,8 @@ def _hold_out(frame: pd.DataFrame, share: float) -> tuple[pd.DataFrame, pd.DataF
 
 
 def _check(examples: Examples) -> None:
-    train, name = examples.splits["train"], examples.name
+    train = examples.splits["train"]
+    name = examples.name
     if examples.labels:
         labels = examples.labels
         if len(labels) < 2:
@@ -284,7 +287,8 @@ def _check(examples: Examples) -> None:
                     max_classes=MAX_CLASSES,
                 )
             )
-    if (distinct := _keys(train).nunique()) < MIN_ROWS:
+    distinct = _keys(train).nunique()
+    if distinct < MIN_ROWS:
         raise InputError(
             msg(
                 "{name} has too few rows: {distinct} different ones to train on, and it needs "
@@ -321,20 +325,22 @@ def without_held_out(rows: pd.DataFrame, splits: dict[str, pd.DataFrame]) -> pd.
 def prepare(examples: Examples, config: TrainConfig) -> Examples:
     """Hold out what the source does not, and keep held-out texts away from training."""
     splits = {name: rewritten(rows, config) for name, rows in examples.splits.items()}
-    other = _validation_set(examples, config) if config.also_validate else None
-    if other:
-        splits["also_valid"] = rewritten(other.splits["valid"], config)
+    second_set = _validation_set(examples, config) if config.also_validate else None
+    if second_set:
+        splits["also_valid"] = rewritten(second_set.splits["valid"], config)
     train = without_held_out(splits["train"], splits)
     leaks = len(splits["train"]) - len(train)
     _check(replace(examples, splits={"train": train}))
-    repeated, rest = _keys(train).duplicated(), 1.0
+    repeated = _keys(train).duplicated()
+    rest = 1.0
     if "test" not in splits and config.test_share:
         train, splits["test"] = _hold_out(train, config.test_share)
         rest -= config.test_share
     if "valid" not in splits:
         train, splits["valid"] = _hold_out(train, config.valid_share / rest)
-    kept = ~train.assign(**dict.fromkeys(text_columns(train), _keys(train))).duplicated()
-    train = train[kept]
+    # The same texts with another label or rating are no repeat.
+    keyed = train.assign(**dict.fromkeys(text_columns(train), _keys(train)))
+    train = train[~keyed.duplicated()]
     if 0 < config.max_rows < len(train):
         train = train.sample(config.max_rows, random_state=0).sort_index()
         name = msg("The sample of {name}", name=examples.name)
@@ -343,29 +349,30 @@ def prepare(examples: Examples, config: TrainConfig) -> Examples:
         name: splits[name] for name in ("valid", "test", "also_valid") if name in splits
     }
     prepared = replace(examples, splits=splits, duplicates=int(repeated.sum()), overlap=leaks)
-    if other:
-        prepared.hashes = examples.hashes | other.hashes
+    if second_set:
+        prepared.hashes = examples.hashes | second_set.hashes
         prepared.credits = examples.credits + [
-            f"(validation split) {credit}" for credit in other.credits
+            f"(validation split) {credit}" for credit in second_set.credits
         ]
     return prepared
 
 
 def _validation_set(examples: Examples, config: TrainConfig) -> Examples:
     """A data set's validation split, or all of a file that names none."""
-    other = open_examples(config.also_validate, splits=["valid"])
-    if other.task != examples.task and {other.task, examples.task} != {"paraphrase", "rated"}:
+    second_set = open_examples(config.also_validate, splits=["valid"])
+    tasks = {second_set.task, examples.task}
+    if len(tasks) > 1 and tasks != {"paraphrase", "rated"}:
         raise InputError(
             msg(
                 "{name} is for another task than {training_data}.",
-                name=other.name,
+                name=second_set.name,
                 training_data=examples.name,
             )
         )
-    if not other.splits:
+    if not second_set.splits:
         return load_examples(TrainConfig(model="", data=config.also_validate))
-    other.splits.setdefault("valid", other.splits.get("train", pd.DataFrame()))
-    return other
+    second_set.splits.setdefault("valid", second_set.splits.get("train", pd.DataFrame()))
+    return second_set
 
 
 def given_examples(config: TrainConfig, table: Table | None) -> Examples:

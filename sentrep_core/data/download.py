@@ -18,7 +18,9 @@ PAUSES = (1, 2, 4, 0)
 
 def _continue(url: str, partial: Path) -> None:
     have = partial.stat().st_size
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
+    headers = {"Accept-Encoding": "identity"}
+    if have:
+        headers["Range"] = f"bytes={have}-"
     with requests.get(url, headers=headers, stream=True, timeout=30) as response:
         if response.status_code == 416:  # It is all here.
             return
@@ -28,16 +30,20 @@ def _continue(url: str, partial: Path) -> None:
 
 
 def _fetch(url: str, partial: Path) -> None:
-    pauses, most = list(PAUSES), partial.stat().st_size
+    pauses = list(PAUSES)
+    most = partial.stat().st_size
     while True:
         try:
             return _continue(url, partial)
         except requests.RequestException as error:
             status = error.response.status_code if error.response is not None else 500
-            if (size := partial.stat().st_size) > most:
+            size = partial.stat().st_size
+            if size > most:
                 most = size
                 continue
-            time.sleep(pauses.pop(0) * (status >= 500 or status == 429))
+            pause = pauses.pop(0)
+            if status >= 500 or status == 429:
+                time.sleep(pause)
             if not pauses:
                 raise
 
@@ -45,10 +51,8 @@ def _fetch(url: str, partial: Path) -> None:
 def download(url: str, sha256: str, target: Path, mirror: str = "") -> None:
     """What has come stays beside the target, so that the next attempt goes on from there."""
     mirror = (mirror or os.environ.get(MIRROR, "")).strip().rstrip("/")
-    address, partial = (
-        url.replace(ORIGIN, mirror or ORIGIN),
-        target.with_name(f"{target.name}.part"),
-    )
+    address = url.replace(ORIGIN, mirror or ORIGIN)
+    partial = target.with_name(f"{target.name}.part")
     by_hand = msg(
         "Set {mirror} to a mirror of {origin}, or fetch {url} elsewhere and save it as {target}.",
         mirror=MIRROR,

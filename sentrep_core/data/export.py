@@ -68,20 +68,22 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     return csv_text(guarded).encode("utf-8-sig")
 
 
+def _is_quantity(cell: object) -> bool:
+    return isinstance(cell, str) and bool(not cell or _QUANTITY.fullmatch(cell))
+
+
 def _decimals(cells: "pd.Series[Any]") -> int | None:
     """The reader keeps every cell as text, but a workbook's column of ratings must add up.
 
     None for a column that must stay text, since 1.10 as a number is 1.1. 0 is any decimals.
     """
-    if not cells.map(lambda c: isinstance(c, str) and bool(not c or _QUANTITY.fullmatch(c))).all():
+    if not cells.map(_is_quantity).all():
         return None
     texts = set(cells) - {""}
     if any(sum(map(str.isdigit, text.lstrip("-0."))) > 15 for text in texts):
         return None
-    if (
-        len(places := {len(text.partition(".")[2]) for text in texts}) == 1
-        and "e" not in "".join(texts).lower()
-    ):
+    places = {len(text.partition(".")[2]) for text in texts}
+    if len(places) == 1 and "e" not in "".join(texts).lower():
         return places.pop()
     is_padded = any(re.search(r"\.\d+0$", text) for text in texts)
     return None if is_padded or len(set(map(float, texts))) < len(texts) else 0
@@ -113,31 +115,38 @@ def check_for_excel(frame: pd.DataFrame) -> None:
             )
 
 
+def _write_cells(book: Any, sheet: Any, column: int, cells: "pd.Series[Any]") -> None:
+    decimals = 0 if is_numeric_dtype(cells) else _decimals(cells)
+    style = book.add_format({"num_format": "0." + "0" * decimals}) if decimals else None
+    for row, cell in enumerate(cells.tolist(), start=1):
+        if isinstance(cell, bool):
+            sheet.write_boolean(row, column, cell)
+        elif cell is None or cell is pd.NA or cell != cell or cell == "":
+            continue
+        elif (decimals is not None or isinstance(cell, Real)) and isfinite(float(cell)):
+            sheet.write_number(row, column, float(cell), style)
+        else:  # As a string, so that =… is no formula.
+            sheet.write_string(row, column, printable(str(cell)))
+
+
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
     import xlsxwriter
 
-    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as book:
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         for title, frame in sheets.items():
             check_for_excel(frame)
-            (sheet := book.add_worksheet(title)).freeze_panes(1, 0)
+            sheet = book.add_worksheet(title)
+            sheet.freeze_panes(1, 0)
             for column, (name, cells) in enumerate(frame.items()):
                 sheet.write_string(0, column, printable(str(name))[:_EXCEL_CELL])
-                decimals = 0 if is_numeric_dtype(cells) else _decimals(cells)
-                style = book.add_format({"num_format": f"0.{'0' * decimals}"}) if decimals else None
-                for row, cell in enumerate(cells.tolist(), start=1):
-                    if isinstance(cell, bool):
-                        sheet.write_boolean(row, column, cell)
-                    elif cell is None or cell is pd.NA or cell != cell or cell == "":
-                        continue
-                    elif (decimals is not None or isinstance(cell, Real)) and isfinite(float(cell)):
-                        sheet.write_number(row, column, float(cell), style)
-                    else:  # As a string, so that =… is no formula.
-                        sheet.write_string(row, column, printable(str(cell)))
+                _write_cells(book, sheet, column, cells)
     return buffer.getvalue()
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()

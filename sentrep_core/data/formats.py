@@ -135,7 +135,10 @@ def ibex_rows(text: str, name: str, limits: Limits) -> list[Row] | None:
             headings[int(heading[1])] = heading[2]
         elif line.strip() and not line.startswith("#"):
             cells = [cell.replace("%2C", ",") for cell in line.split(",")]
-            record = {headings.get(at, f"column{at}"): cell for at, cell in enumerate(cells, 1)}
+            record = {
+                headings.get(position, f"column{position}"): cell
+                for position, cell in enumerate(cells, 1)
+            }
             records.append((number, record))
     # Numbered comments may also be mere remarks, above a table with a header of its own.
     if not records or any(key not in headings.values() for key in records[0][1]):
@@ -167,6 +170,15 @@ def _json_lines(text: str, name: str, limits: Limits) -> list[Row]:
     return rows_of_records(records, name, limits)
 
 
+def _all_objects(tables: Mapping[str, list[Any]]) -> bool:
+    return all(isinstance(row, dict) for rows in tables.values() for row in rows)
+
+
+def _word_record(word: str, value: object) -> dict[str, Any]:
+    fields = value if isinstance(value, dict) else {"value": value}
+    return {"word": word} | fields
+
+
 def _items(whole: dict[str, Any], name: str) -> list[Any]:
     """The table in an object, in the layouts that pandas and data sets use."""
     values = list(whole.values())
@@ -174,24 +186,18 @@ def _items(whole: dict[str, Any], name: str) -> list[Any]:
     tables = {key: array for key, array in arrays.items() if isinstance(array[0], dict | list)}
     if tables.keys() == {"data"} and "columns" in arrays:
         return [arrays["columns"], *tables["data"]]
-    if len(tables) == 1 or (len(arrays) == 1 < len(whole) and not has_han(str([*whole]))):
-        return next(iter((tables or arrays).values()))
-    if (
-        tables
-        and tables.keys() <= SPLITS
-        and all(isinstance(r, dict) for t in tables.values() for r in t)
-    ):
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    if len(arrays) == 1 and len(whole) > 1 and not any(map(has_han, whole)):
+        return next(iter(arrays.values()))
+    if tables and tables.keys() <= SPLITS and _all_objects(tables):
         return [row | {"split": split} for split, rows in tables.items() for row in rows]
-    if all(map(has_han, whole)) and len(whole) > 2 and not any(map(is_heading, whole)):  # By word.
-        return [
-            {"word": k} | (v if isinstance(v, dict) else {"value": v}) for k, v in whole.items()
-        ]
+    is_by_word = len(whole) > 2 and all(map(has_han, whole)) and not any(map(is_heading, whole))
+    if is_by_word:
+        return [_word_record(word, value) for word, value in whole.items()]
     columns = [list(value.values()) if isinstance(value, dict) else value for value in values]
-    if (
-        all(isinstance(c, list) for c in columns)
-        and len(set(map(len, columns))) == 1
-        and not tables
-    ):
+    are_lists = all(isinstance(column, list) for column in columns)
+    if are_lists and len(set(map(len, columns))) == 1 and not tables:
         return [dict(zip(whole, cells, strict=True)) for cells in zip(*columns, strict=True)]
     if tables or any(isinstance(value, dict) for value in values):
         raise InputError(

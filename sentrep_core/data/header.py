@@ -24,13 +24,15 @@ _TITLE = re.compile(r".{5}|.*[表单單词詞验驗\dA-Za-z]")
 def kind_of(cell: str) -> str:
     if cell.casefold() in MISSING:
         return ""
-    return "number" if NUMBER.fullmatch(cell) else "han" if has_han(cell) else "other"
+    if NUMBER.fullmatch(cell):
+        return "number"
+    return "han" if has_han(cell) else "other"
 
 
 def column_kinds(body: list[list[str]], width: int) -> list[str]:
     kinds = []
-    for at in range(width):
-        counts = Counter(filter(None, (kind_of(row[at]) for row in body if at < len(row))))
+    for index in range(width):
+        counts = Counter(filter(None, (kind_of(row[index]) for row in body if index < len(row))))
         is_numeric = counts["number"] >= 0.75 * max(counts.total(), 1)
         if is_numeric:
             kinds.append("number")
@@ -61,12 +63,14 @@ def _is_header(
         body = [row for row in body if row != cells]
     kinds = column_kinds(body, len(cells))
     columns = [
-        (cell, kinds[at], ["".join(row[at : at + 1]) for row in body])
-        for at, cell in enumerate(cells)
+        (cell, kinds[index], ["".join(row[index : index + 1]) for row in body])
+        for index, cell in enumerate(cells)
     ]
     # 句子 and 内容 are words, but 词语 is hardly a sentence.
     wanted = {"word"} if "word" in roles else set(TEXT_ROLES)
-    named = [column[0] for column in columns if _heads(*column, wanted, "han" in kinds)]
+    named = [
+        cell for cell, kind, below in columns if _heads(cell, kind, below, wanted, "han" in kinds)
+    ]
     if len(cells) == 1:
         return bool(named) and (role_headed(cells[0]) in TEXT_ROLES or not roles)
     votes = [
@@ -98,7 +102,9 @@ def _known_headings(cells: list[str], body: list[list[str]]) -> int:
     if asked >= FEWEST_ASKED:
         return asked
     headings = [
-        cell for at, cell in enumerate(cells) if not any(row[at : at + 1] == [cell] for row in body)
+        cell
+        for index, cell in enumerate(cells)
+        if not any(row[index : index + 1] == [cell] for row in body)
     ]
     roles = set(map(role_headed, headings)) - {None}
     differs = any(
@@ -117,15 +123,15 @@ def _lower_header(top: list[list[str]]) -> int:
     has_rival = _filled(top[0]) > 1 and _is_header(top[0], top[1:], set(), ())
     best = 0
     most = _known_headings(top[0], top[1:])
-    for at, cells in enumerate(top[1:6], start=1):
+    for index, cells in enumerate(top[1:6], start=1):
         is_full_rival = has_rival and _filled(top[0]) >= _filled(cells)
         if is_full_rival and "number" in map(kind_of, cells):
             continue
         # Enough lines that one of labels or units does not hide what the columns hold.
-        body = [row for row in top[at + 1 : at + 21] if not is_import_line(row)]
+        body = [row for row in top[index + 1 : index + 21] if not is_import_line(row)]
         known = _known_headings(cells, body)
         if known > most:
-            best = at
+            best = index
             most = known
     return best
 
@@ -145,19 +151,22 @@ def find_start(rows: list[Row], reading: Reading, roles: Sequence[str] = ()) -> 
         lower = _lower_header(top)
         if lower:
             return lower, True
-    for at, cells in enumerate(top[: 1 if reading.skip_lines is not None else 20]):
+    searched = 20 if reading.skip_lines is None else 1
+    for index, cells in enumerate(top[:searched]):
         is_narrow = _filled(cells) == 1 < usual and (len(cells) == 1 or bool(cells[0]) or usual > 2)
-        if not is_narrow and _is_header(cells, top[at + 1 :], pinned, roles):
-            return at, reading.header is not False
-        could_be_title = (
-            len("".join(cells)) > 3 and _TITLE.match("".join(cells))
-            if usual == 1
-            else _filled(cells) <= max(1, usual // 3)
-        )
-        if not could_be_title or (usual == 1 and at >= 2):
+        if not is_narrow and _is_header(cells, top[index + 1 :], pinned, roles):
+            return index, reading.header is not False
+        if usual == 1:
+            line = "".join(cells)
+            could_be_title = len(line) > 3 and bool(_TITLE.match(line))
+        else:
+            could_be_title = _filled(cells) <= max(1, usual // 3)
+        if not could_be_title or (usual == 1 and index >= 2):
             break
     if reading.skip_lines is None and usual > 1:
         # With no header to end them, only lines that read as titles are passed over.
-        ends = (at for at, cells in enumerate(top) if len(cells) > 1 or not _TITLE.match(cells[0]))
+        ends = (
+            index for index, cells in enumerate(top) if len(cells) > 1 or not _TITLE.match(cells[0])
+        )
         return next(ends), bool(reading.header)
     return 0, bool(reading.header)

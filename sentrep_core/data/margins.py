@@ -29,11 +29,8 @@ def _is_units(cells: Cells, body: list[Cells]) -> bool:
     """With no item of its own, it has words where the rows have numbers."""
     if "-" in cells and set(cells) <= {"", "-"}:  # A dash for each column that has no unit.
         return True
-    columns = [
-        (c, kind)
-        for c, kind in zip(cells, column_kinds(body, len(cells)), strict=True)
-        if kind_of(c)
-    ]
+    kinds = column_kinds(body, len(cells))
+    columns = [(cell, kind) for cell, kind in zip(cells, kinds, strict=True) if kind_of(cell)]
     over_numbers = [cell for cell, kind in columns if kind == "number"]
     has_no_item = all(kind == "number" or _UNIT.fullmatch(cell) for cell, kind in columns)
     return has_no_item and bool(over_numbers) and "number" not in map(kind_of, over_numbers)
@@ -46,13 +43,16 @@ def _readings(cell: str, column: Cells) -> Iterator[list[float]]:
 
 
 def _sums_up(cell: str, column: Cells) -> bool:
+    """Whether the cell is its column's sum or mean."""
+    decimals = len(re.split("[.,]", cell + ".")[1])
     for total, *values in _readings(cell, column):
-        decimals = len(re.split("[.,]", cell + ".")[1])
+        if len(values) < 2:
+            continue
+        if isclose(total, sum(values), rel_tol=1e-4):
+            return True
         # The word 平均 may well be rated 4 where the mean rating is 4.
-        is_mean = (decimals or total > 10) and abs(
-            total - sum(values) / max(len(values), 1)
-        ) <= 0.5 * 10**-decimals
-        if values[1:] and (is_mean or isclose(total, sum(values), rel_tol=1e-4)):
+        is_telling = decimals > 0 or total > 10
+        if is_telling and abs(total - sum(values) / len(values)) <= 0.5 * 10**-decimals:
             return True
     return False
 
@@ -66,26 +66,30 @@ def _label(cells: Cells) -> str:
 
 def _is_total(cells: Cells, body: list[Cells]) -> bool:
     """合计 and 平均 are words too, so more than the label must say so."""
-    label, columns = (
-        _label(cells),
-        [["".join(row[at : at + 1]) for row in body] for at in range(len(cells))],
-    )
+    label = _label(cells)
     kinds = column_kinds(body[-200:], len(cells))
-    return (
-        kinds[cells.index(label)] != kind_of(label)
-        or label[-1] in ":："
-        or any(
-            _sums_up(cell, column)
-            if kind_of(cell) == "number"
-            else not cell and kind == "han" and all(column)
-            for cell, kind, column in zip(cells, kinds, columns, strict=True)
-        )
-    )
+    if kinds[cells.index(label)] != kind_of(label) or label[-1] in ":：":
+        return True
+    for index, (cell, kind) in enumerate(zip(cells, kinds, strict=True)):
+        column = ["".join(row[index : index + 1]) for row in body]
+        if kind_of(cell) == "number" and _sums_up(cell, column):
+            return True
+        if not cell and kind == "han" and all(column):  # It alone has no item.
+            return True
+    return False
+
+
+def _ends_in_footnote(body: list[Row]) -> bool:
+    if len(body) < 2:
+        return False
+    _, first = body[0]
+    _, last = body[-1]
+    return len(first) > 1 and not any(last[1:]) and bool(_FOOTNOTE.match(last[0]))
 
 
 def _under_header(cells: Cells, header: Cells) -> Cells:
     """A heading that is merged over two lines stands in both, and is no item."""
-    return ["" if header[at : at + 1] == [cell] else cell for at, cell in enumerate(cells)]
+    return ["" if header[index : index + 1] == [cell] else cell for index, cell in enumerate(cells)]
 
 
 def set_aside(body: list[Row], header: Cells) -> dict[str, list[int]]:
@@ -99,16 +103,14 @@ def set_aside(body: list[Row], header: Cells) -> dict[str, list[int]]:
     below = [cells for _, cells in body[1:50]]
     if header and below and _is_units(_under_header(body[0][1], header), below):
         lines["units"].append(body.pop(0)[0])
-    while (
-        body[1:] and body[0][1][1:] and not any(body[-1][1][1:]) and _FOOTNOTE.match(body[-1][1][0])
-    ):
+    while _ends_in_footnote(body):
         lines["a footnote"].insert(0, body.pop()[0])
     end = len(body)
     while end > max(len(body) - 4, 1) and _label(body[end - 1][1]):
         end -= 1
-    for at in range(end, len(body)):
-        if _is_total(body[at][1], [cells for _, cells in body[:at]]):
-            lines["totals"] = [line for line, _ in body[at:]]
-            del body[at:]
+    for index in range(end, len(body)):
+        if _is_total(body[index][1], [cells for _, cells in body[:index]]):
+            lines["totals"] = [line for line, _ in body[index:]]
+            del body[index:]
             break
     return {kind: found for kind, found in lines.items() if found}

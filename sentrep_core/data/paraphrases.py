@@ -23,15 +23,19 @@ def _are_aligned(first: list[str], second: list[str]) -> bool:
     return 0.2 <= shared / shorter < 0.9 and longer <= 2 * shorter
 
 
+def _sub_sentences(text: str, as_spaced: bool) -> list[tuple[str, list[str]]]:
+    """Each with its words."""
+    return [(part.strip(), words) for part in _BREAK.split(text) if (words := cut(part, as_spaced))]
+
+
 def _sub_pairs(first: str, second: str, as_spaced: bool) -> Iterator[tuple[str, str]]:
-    sides = [
-        [(part.strip(), words) for part in _BREAK.split(text) if (words := cut(part, as_spaced))]
-        for text in (first, second)
-    ]
-    if max(map(len, sides)) > 1:  # Or the only sub-sentences are the sentences.
-        for (one, its_words), (other, others_words) in product(*sides):
-            if _are_aligned(its_words, others_words):
-                yield one, other
+    first_parts = _sub_sentences(first, as_spaced)
+    second_parts = _sub_sentences(second, as_spaced)
+    if len(first_parts) <= 1 and len(second_parts) <= 1:  # They are the sentences themselves.
+        return
+    for (left, left_words), (right, right_words) in product(first_parts, second_parts):
+        if _are_aligned(left_words, right_words):
+            yield left, right
 
 
 def paraphrase_pairs(table: Table, as_spaced: bool, report: Callable[[str], None]) -> pd.DataFrame:
@@ -53,5 +57,6 @@ def paraphrase_pairs(table: Table, as_spaced: bool, report: Callable[[str], None
             rows.append((first, second, "sentence", line))
             rows += [(*pair, "sub-sentence", line) for pair in _sub_pairs(first, second, as_spaced)]
     pairs = pd.DataFrame(rows, columns=["sentence1", "sentence2", "kind", "source"])
-    in_either_order = pd.Series([frozenset(row[:2]) for row in rows], dtype=object)
+    sentences = zip(pairs["sentence1"], pairs["sentence2"], strict=True)
+    in_either_order = pd.Series(list(map(frozenset, sentences)), dtype=object)
     return pairs[~in_either_order.duplicated()]

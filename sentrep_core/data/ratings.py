@@ -137,9 +137,8 @@ def by_rater(given: Input, layout: Layout) -> pd.DataFrame:
     words = given.table.frame[given.columns["word"]].rename("word")
     if layout.rater and layout.kind == "long":
         long = pd.DataFrame({"word": words, "rater": given.table.frame[layout.rater]})
-        return long.assign(value=values.iloc[:, 0]).pivot_table(
-            "value", "word", "rater", sort=False
-        )
+        long["value"] = values[layout.values[0]]
+        return long.pivot_table("value", "word", "rater", sort=False)
     return values.groupby(words, sort=False).mean().dropna(how="all")
 
 
@@ -156,9 +155,8 @@ def pku_lending() -> pd.DataFrame:
     rows = pku_rows()
     codes = rows["formation"].where(rows["formation"].isin(["00", "01", "10"]), "11")
     by_word = codes.groupby(rows["word"])
-    agreed = by_word.first()[by_word.nunique() == 1].loc[
-        lambda agreed_codes: agreed_codes.index.str.len() == 2
-    ]
+    agreed = by_word.first()[by_word.nunique() == 1]
+    agreed = agreed[agreed.index.str.len() == 2]
     return pd.DataFrame({"c1": agreed.str[0] == "1", "c2": agreed.str[1] == "1"})
 
 

@@ -43,17 +43,20 @@ def unquote(cell: str) -> str:
 
 
 def _line_by_line(text: str, mark: str) -> list[Row]:
-    return [
-        (number, [unquote(cell) for cell in (line.split(mark) if mark else [line])])
-        if line.strip()
-        else (number, [])
-        for number, line in enumerate(text.split("\n"), start=1)
-    ]
+    rows: list[Row] = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not line.strip():
+            rows.append((number, []))
+            continue
+        cells = line.split(mark) if mark else [line]
+        rows.append((number, [unquote(cell) for cell in cells]))
+    return rows
 
 
 def _with_quoting(text: str, mark: str, name: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=mark, strict=True, skipinitialspace=True)
-    rows, start = [], 1
+    rows = []
+    start = 1
     try:
         for cells in reader:
             rows.append((start, cells if len(cells) != 1 or not cells[0].isspace() else []))
@@ -96,6 +99,21 @@ def delimited_rows(text: str, separator: str, name: str, is_csv: bool = False) -
     return rows
 
 
+def _swallowed_cells(rows: list[Row]) -> bool:
+    """Whether a stray quote mark made one cell of several."""
+    usual = Counter(len(cells) for _, cells in rows if cells).most_common(1)[0][0]
+    return any(
+        "\t" in cell and ("\n" in cell or len(cells) < usual) for _, cells in rows for cell in cells
+    )
+
+
+def _toutiao_rows(text: str) -> list[Row]:
+    rows = [(0, _TOUTIAO)]
+    for number, line in enumerate(text.split("\n"), start=1):
+        rows.append((number, line.split(SEPARATORS["bang"], 4) if line else []))
+    return rows
+
+
 def _split(text: str, separator: str, name: str, is_csv: bool) -> list[Row]:
     mark = SEPARATORS[separator]
     if separator == "fasttext":
@@ -107,10 +125,7 @@ def _split(text: str, separator: str, name: str, is_csv: bool) -> list[Row]:
     if separator == "space":
         return _spaced_rows(text)
     if separator == "bang" and re.match(r"\s*\d+_!_\d+(_!_.*?){3}(\n|$)", text):
-        rows = [
-            (n, line.split(mark, 4) if line else []) for n, line in enumerate(text.split("\n"), 1)
-        ]
-        return [(0, _TOUTIAO), *rows]
+        return _toutiao_rows(text)
     if separator in ("comma", "semicolon"):
         return _with_quoting(text, mark, name)
     if '"' in text and (separator == "tab" or (separator == "none" and is_csv)):
@@ -119,12 +134,7 @@ def _split(text: str, separator: str, name: str, is_csv: bool) -> list[Row]:
             rows = _with_quoting(text, mark or "\0", name)
         except InputError:
             return _line_by_line(text, mark)
-        usual = Counter(len(cells) for _, cells in rows if cells).most_common(1)[0][0]
-        if not any(
-            "\t" in cell and ("\n" in cell or len(cells) < usual)
-            for _, cells in rows
-            for cell in cells
-        ):
+        if not _swallowed_cells(rows):
             return rows
     return _line_by_line(text, mark)
 
@@ -138,34 +148,45 @@ def _fasttext_rows(text: str) -> list[Row]:
     return rows
 
 
+def _first_chinese(cells: list[str]) -> int:
+    return next((index for index, cell in enumerate(cells) if has_han(cell)), 0)
+
+
+def _spaced_layout(rows: list[list[str]]) -> tuple[int, bool]:
+    """How many columns there are, and whether it is the first that holds any further spaces."""
+    if roles_headed(rows[0]):
+        return len(rows[1] if _has_row_names(rows, are_quoted=False) else rows[0]), False
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if count >= 0.9 * len(rows):
+        return width, False
+    start = Counter(map(_first_chinese, rows)).most_common(1)[0][0]
+    tails = [row[start + 1 :] for row in rows]
+    is_word = sum(bool(tail) and not has_han("".join(tail)) for tail in tails) > len(rows) / 2
+    has_gloss = is_word and not all(NUMBER.fullmatch(row[-1]) for row in rows)
+    if has_gloss:
+        return start + 2, False
+    return max(start + 1, 2), start == 0
+
+
 def _spaced_rows(text: str) -> list[Row]:
     """Where lines have different numbers of spaces, one cell holds the rest of its line."""
     lines = text.split("\n")
-    split = str.split
-    rows = [cells for line in lines[:500] if (cells := line.split())[1:]] or [[""]]
-    width, share = Counter(map(len, rows)).most_common(1)[0]
-    if roles_headed(rows[0]):
-        width = len(rows[1] if _has_row_names(rows, are_quoted=False) else rows[0])
-    elif share < 0.9 * len(rows):
-        starts = Counter(next((at for at, c in enumerate(row) if has_han(c)), 0) for row in rows)
-        start = starts.most_common(1)[0][0]
-        is_word = 2 * sum(
-            not has_han("".join(row[start + 1 :])) and len(row) > start + 1 for row in rows
-        ) > len(rows)
-        has_gloss = is_word and not all(NUMBER.fullmatch(row[-1]) for row in rows)
-        width = start + 2 if has_gloss else max(start + 1, 2)
-        split = str.rsplit if not start and not has_gloss else split
+    sample = [cells for cells in map(str.split, lines[:500]) if len(cells) > 1]
+    width, is_rest_first = _spaced_layout(sample or [[""]])
+    split = str.rsplit if is_rest_first else str.split
     return [
-        (n, list(map(unquote, split(line.strip(), None, width - 1))))
-        for n, line in enumerate(lines, 1)
+        (number, list(map(unquote, split(line.strip(), None, width - 1))))
+        for number, line in enumerate(lines, start=1)
     ]
 
 
 def _piped_rows(text: str) -> list[Row]:
     """A Markdown table, whose rule counts as an empty line."""
-    lines = ["" if re.fullmatch(r"[-+=:|\s]*", line) else line.strip() for line in text.split("\n")]
-    cells = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
-    return [
-        (n, [c.replace("\\|", "|") for c in row] if row != [""] else [])
-        for n, row in enumerate(cells, 1)
-    ]
+    rows: list[Row] = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if re.fullmatch(r"[-+=:|\s]*", line):
+            rows.append((number, []))
+            continue
+        cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+        rows.append((number, [cell.replace("\\|", "|") for cell in cells]))
+    return rows

@@ -18,9 +18,9 @@ _IN_PROSE = ("comma", "semicolon")
 
 def _has_header(rows: list[list[str]]) -> bool:
     """A line with a heading that we know, over lines that are split too."""
-    for at, row in enumerate(rows[:20]):
+    for index, row in enumerate(rows[:20]):
         if row[1:] and any(is_heading(unquote(cell)) for cell in row):
-            below = [len(other) > 1 for other in rows[at + 1 :]]
+            below = [len(other) > 1 for other in rows[index + 1 :]]
             if roles_headed(row) > 1 or 2 * sum(below) >= len(below):
                 return True
     return False
@@ -29,10 +29,10 @@ def _has_header(rows: list[list[str]]) -> bool:
 def _has_a_field(rows: list[list[str]]) -> bool:
     """Whether some column holds numbers, codes or labels, and not a clause of a sentence."""
     is_chinese = any(has_han("".join(row)) for row in rows)
+    is_prose = has_han if is_chinese else re.compile(r"\S\s+\S").search
+    columns = zip(*(row for row in rows if len(row) > 1), strict=False)
     return any(
-        len(set(column)) <= len(column) / 2
-        or not any(map(has_han if is_chinese else re.compile(r"\S\s+\S").search, column))
-        for column in zip(*(row for row in rows if row[1:]), strict=False)
+        len(set(column)) <= len(column) / 2 or not any(map(is_prose, column)) for column in columns
     )
 
 
@@ -43,20 +43,22 @@ def _score(separator: str, lines: list[str], may_be_prose: bool) -> float:
     else:
         rows = [line.split(mark) for line in lines]
     widths = [len(cells) for cells in rows]
-    first = next((at for at, width in enumerate(widths) if width > 1), None)
+    first = next((index for index, width in enumerate(widths) if width > 1), None)
     if first is None:
         return 0
     if any(is_heading(unquote(line)) for line in lines[: min(first, 20)]):
         # One heading makes a list, though each item may have a separator after it.
-        return all(row[1:] and not "".join(row[1:]).strip() for row in rows[first:])
-    bonus = 4 * _has_header(rows)
+        is_trailing = all(row[1:] and not "".join(row[1:]).strip() for row in rows[first:])
+        return 1 if is_trailing else 0
+    bonus = 4 if _has_header(rows) else 0
     if separator not in _IN_PROSE:
-        return bonus + 3 * (sum(width > 1 for width in widths) >= len(widths) / 2)
+        splits_most = sum(width > 1 for width in widths) >= len(widths) / 2
+        return bonus + 3 if splits_most else bonus
     titles = min(first, 5, len(widths) // 3)
     commonest = Counter(width for width in widths if width > 1).most_common(1)[0][1]
     share = commonest / (len(widths) - titles)
     is_table = share >= 0.75 and (not may_be_prose or _has_a_field(rows))
-    return bonus + share * is_table
+    return bonus + share if is_table else bonus
 
 
 def _are_labels(cells: Sequence[str]) -> bool:
@@ -65,14 +67,15 @@ def _are_labels(cells: Sequence[str]) -> bool:
 
 def _is_spaced(lines: list[str], roles: Sequence[str]) -> bool:
     """A space may also mark a word's boundary or a segmentation, so a column must show itself."""
-    rows = [cells for line in lines if len(cells := line.split()) > 1]
+    rows = [cells for cells in map(str.split, lines) if len(cells) > 1]
     if not rows or len(rows) < 0.7 * len(lines) or is_heading(lines[0].strip()):
         return False
     is_even = sum(len(cells) == len(rows[-1]) for cells in rows) >= 0.9 * len(rows)
     if any(roles_headed(cells) > max(1, len(cells) / 2) for cells in rows[:3]):
         return True
-    body = rows[len(rows) > 3 :]
-    firsts, lasts = ([cells[at] for cells in body] for at in (0, -1))
+    body = rows[1:] if len(rows) > 3 else rows  # The first may be a header.
+    firsts = [cells[0] for cells in body]
+    lasts = [cells[-1] for cells in body]
     if "word" in roles:
         mixed = sum(any(map(has_han, cells)) and not all(map(has_han, cells)) for cells in body)
         is_tagged = all(re.fullmatch(".{1,2}[词詞]|[名动動形副量]", cell) for cell in lasts)
@@ -101,9 +104,8 @@ def find_separator(text: str, name: str, roles: Sequence[str], is_csv: bool) -> 
     if QUOTED_HEADINGS.match(text):
         return "space"
     lines = list(islice(filter(str.strip, io.StringIO(text)), 500))
-    if 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines) and not _has_header(
-        [re.split("[\t,]", line) for line in lines]
-    ):
+    are_labelled = sum(bool(LABEL.search(line)) for line in lines) > len(lines) / 2
+    if are_labelled and not _has_header([re.split("[\t,]", line) for line in lines]):
         return "fasttext"
     if any(re.fullmatch(r"\|?\s*:?-{2,}[-:|\s]*\|[-:|\s]*", line.strip()) for line in lines[1:8]):
         return "markdown"
@@ -112,7 +114,8 @@ def find_separator(text: str, name: str, roles: Sequence[str], is_csv: bool) -> 
     if "word" in roles and "\t" not in "".join(lines) and not is_csv and _is_spaced(heads, roles):
         return "space"
     may_be_prose = [*roles] == ["text"] and not is_csv
-    scores = {s: _score(s, lines, may_be_prose) for s in ("tab", "bars", "bang", *_IN_PROSE[::-1])}
+    candidates = ("tab", "bars", "bang", "semicolon", "comma")  # The earlier wins a tie.
+    scores = {separator: _score(separator, lines, may_be_prose) for separator in candidates}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
     parts = lines[0].strip().split("，") if lines else []

@@ -39,7 +39,8 @@ class Input:
 
     def own_columns(self, table: pd.DataFrame) -> list[str]:
         """Of a table from `beside`: the user's, apart from those that play a role."""
-        return [str(n) for n in table.columns[: self.given.shape[1]] if n not in self.columns]
+        given = table.columns[: len(self.given.columns)]  # `beside` may have renamed some.
+        return [str(name) for name in given if name not in self.columns]
 
     def beside(self, results: pd.DataFrame) -> pd.DataFrame:
         return beside_input(self.given, results)
@@ -98,15 +99,16 @@ def _as_frame(source: Any) -> pd.DataFrame:
 
 
 def table_of(source: Any, reading: Reading | None = None, required: Sequence[str] = ()) -> Table:
-    if isinstance(source, Table | Input):
-        return source if isinstance(source, Table) else source.table
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, Input):
+        return source.table
     if is_path(source):
         return read_table(Path(source), reading, required)
     frame = _as_frame(source)
     headings = [name if isinstance(name, str) else "" for name in frame]
-    names = column_names(
-        headings, max(len(headings), len(required), 1) if frame.empty else len(headings)
-    )
+    width = max(len(headings), len(required), 1) if frame.empty else len(headings)
+    names = column_names(headings, width)
     rows = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     cells = [[visible(str(cell)).strip() for cell in row] for row in rows]
     text = pd.DataFrame(cells, pd.RangeIndex(1, len(frame) + 1, name="line"), names, dtype=object)

@@ -73,7 +73,7 @@ def turned_survey(table: Table) -> Table | None:
 
     values = pd.DataFrame({column: numbers(answers, column) for column in rated})
     frame = values.map(lambda value: "" if pd.isna(value) else f"{value:.15g}").T
-    frame.columns = pd.Index([f"rater{at}" for at in range(1, len(values) + 1)])
+    frame.columns = pd.Index([f"rater{number}" for number in range(1, len(values) + 1)])
     frame.insert(0, "word", [words[column] for column in rated])
     frame.index = pd.RangeIndex(1, len(frame) + 1, name="line")
     word_count = len(rated)

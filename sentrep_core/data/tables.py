@@ -52,10 +52,10 @@ def name_lines(lines: Sequence[int]) -> str:
 
 def column_names(header: list[str], width: int) -> list[str]:
     names: dict[str, None] = {}
-    for at in range(width):
-        name = (header[at] if at < len(header) else "") or f"column{at + 1}"
+    for index in range(width):
+        name = (header[index] if index < len(header) else "") or f"column{index + 1}"
         if name in names:
-            name = f"{name}_{at + 1}"
+            name = f"{name}_{index + 1}"
         while name in names:
             name += "_"
         names[name] = None
@@ -76,7 +76,8 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
                     width=width,
                 )
             )
-        if (longest := max(map(len, cells))) > MAX_CELL:
+        longest = max(map(len, cells))
+        if longest > MAX_CELL:
             raise InputError(
                 msg(
                     "{name}, line {line}: a cell has {longest:,} characters. The limit is "
@@ -96,7 +97,7 @@ def _frame(header: list[str], body: list[Row], name: str) -> pd.DataFrame:
         dtype=object,
     )
     values = frame.to_numpy()
-    used = [bool(header and header[at]) or any(values[:, at]) for at in range(width)]
+    used = [bool(header and header[index]) or any(values[:, index]) for index in range(width)]
     return frame.loc[:, used] if any(used) else frame
 
 
@@ -254,11 +255,10 @@ def _best_sheet(
         if all(_fit(table, required)):
             break
     if not tables:
+        if not problems:
+            raise InputError(msg("{name} has no sheet of cells.", name=name))
         # An empty sheet says less than what was wrong with another.
-        problems.sort(key=lambda problem: isinstance(problem, _NoRowsError))
-        raise (
-            problems[0] if problems else InputError(msg("{name} has no sheet of cells.", name=name))
-        )
+        raise min(problems, key=lambda problem: isinstance(problem, _NoRowsError))
     best = max(tables, key=lambda table: _fit(table, required))
     if best.sheets[1:]:
         listed = ", ".join(best.sheets[:10])
@@ -311,6 +311,28 @@ def _each_table(
     return tables
 
 
+def _notes_by_file(files: archives.Files, kept: dict[PurePosixPath, Table]) -> list[str]:
+    """Which files were left out, and each note on the others, once."""
+    notes: list[str] = []
+    left_out = [path for path in files if path not in kept]
+    # Tables first, so that a participant's file is not lost among the logs.
+    left_out.sort(key=lambda path: path.suffix.lower() not in folders.TABLE_SUFFIXES)
+    if left_out:
+        notes.append(
+            msg(
+                "Left out as empty, as a copy or as no table like the others: {files}.",
+                files=folders.name_files(left_out),
+            )
+        )
+    paths_by_note = defaultdict(list)
+    for path, table in kept.items():
+        for note in table.notes:
+            paths_by_note[note].append(path)
+    for note, paths in paths_by_note.items():
+        notes.append(msg("{files}: {note}", files=folders.name_files(paths, 3), note=note))
+    return notes
+
+
 def _joined(
     files: archives.Files, name: str, reading: Reading, required: Sequence[str], allowed: Limits
 ) -> Table:
@@ -334,25 +356,9 @@ def _joined(
         )
     frames = folders.alike({path: table.frame for path, table in tables.items()})
     frame, subject_notes = folders.stacked(frames)
-    count = len(frames)
-    notes = [msg("Joined the rows of {count:,} files.", count=count), *subject_notes]
-    left_out = [path for path in files if path not in frames]
-    # Tables first, so that a participant's file is not lost among the logs.
-    left_out.sort(key=lambda path: path.suffix.lower() not in folders.TABLE_SUFFIXES)
-    if left_out:
-        listed = folders.name_files(left_out)
-        notes.append(
-            msg(
-                "Left out as empty, as a copy or as no table like the others: {files}.",
-                files=listed,
-            )
-        )
-    paths_by_note = defaultdict(list)
-    for path in frames:
-        for note in tables[path].notes:
-            paths_by_note[note].append(path)
-    for note, paths in paths_by_note.items():
-        notes.append(msg("{files}: {note}", files=folders.name_files(paths, 3), note=note))
+    kept = {path: tables[path] for path in frames}
+    notes = [msg("Joined the rows of {count:,} files.", count=len(kept)), *subject_notes]
+    notes += _notes_by_file(files, kept)
     origins = [(str(path), line) for path in frames for line in frames[path].index]
     digests = [(str(path), tables[path].sha256) for path in frames]
     digest = hashlib.sha256(repr(digests).encode()).hexdigest()

@@ -71,7 +71,8 @@ class WordVectors:
     @classmethod
     def stored(cls, vocab: Mapping[str, Any], tensors: Mapping[str, Any]) -> "WordVectors":
         vocabulary = Vocabulary(vocab["words"], vocab["counts"])
-        codes, scales = unpacked(np.asarray(tensors["codes"])), np.asarray(tensors["scales"])
+        codes = unpacked(np.asarray(tensors["codes"]))
+        scales = np.asarray(tensors["scales"])
         if len(codes) != len(vocabulary.words):
             raise ValueError(f"{len(codes)} vectors for {len(vocabulary.words)} words")
         return cls(
@@ -87,7 +88,8 @@ class WordVectors:
         """As the sentence models read them. Of two spellings, the commoner gives the vector."""
         if not self.keeps_script:
             return self
-        spellings, counts = self.vocabulary.spellings, self.vocabulary.counts
+        spellings = self.vocabulary.spellings
+        counts = self.vocabulary.counts
         rows = [self.vocabulary.rows[word] for word in spellings.values()]
         vocabulary = Vocabulary(list(spellings), counts and [counts[row] for row in rows])
         return WordVectors(vocabulary, self.codes[rows], self.scales[rows], self.source)
@@ -103,7 +105,7 @@ class WordVectors:
     def _parts(self, count: int) -> list[slice]:
         """As floats the table is four times the size, so it is worked through in parts."""
         count = min(count, len(self.codes))
-        return [slice(at, min(at + 500, count)) for at in range(0, count, 500)]
+        return [slice(start, min(start + 500, count)) for start in range(0, count, 500)]
 
     def _centred(self, rows: Any) -> tuple[Floats, Floats]:
         table: Floats = np.multiply(self.codes[rows], self.scales[rows], dtype=np.float32)
@@ -141,7 +143,7 @@ def _check_fasttext(file: io.BufferedReader, is_packed: bool) -> None:
     """gensim looks for the end of a word for ever, if the file ends among its words."""
     header = file.read(92)
     for _ in range(int.from_bytes(header[64:68], "little")):
-        while (byte := file.read(1)) != b"\0":
+        for byte in iter(lambda: file.read(1), b"\0"):
             if not byte:
                 raise ValueError(msg("it ends among its words"))
         file.read(9)  # The word's count and kind.
@@ -232,9 +234,8 @@ def read_vector_file(path: Path, most: int) -> WordVectors:
 
 def word2vec_bytes(words: Sequence[str], table: Floats, binary: bool) -> bytes:
     layout = " ".join(["%.6g"] * table.shape[1])
-    rows = (
-        r.tobytes() if binary else (layout % tuple(r.tolist())).encode()
-        for r in table.astype("<f4")
-    )
-    lines = (word.encode() + b" " + row for word, row in zip(words, rows, strict=True))
-    return b"\n".join([b"%d %d" % table.shape, *lines, b""])
+    lines = [b"%d %d" % table.shape]
+    for word, row in zip(words, table.astype("<f4"), strict=True):
+        numbers = row.tobytes() if binary else (layout % tuple(row.tolist())).encode()
+        lines.append(word.encode() + b" " + numbers)
+    return b"\n".join([*lines, b""])

@@ -17,7 +17,11 @@ from sentrep_core.text.segment import INVISIBLE, WIDE, normalise
 
 Indices = NDArray[np.int64]
 BREAK = "\x1e"
-SKIPPED, ENDS, UNKNOWN = -1, -2, -3
+SKIPPED = -1
+ENDS = -2
+UNKNOWN = -3
+_PERHAPS = 1
+_ALWAYS = 2
 _CODES = 0x110000
 _PACKED = 3  # Code points of 21 bits that fit in one number.
 _CUT_AT_ONCE = 4000  # So few texts that their words stay in the processor's cache.
@@ -29,12 +33,12 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 @cache
 def _needs_cleaning() -> NDArray[np.int8]:
-    """2 for a character that always does, and 1 for one that may."""
+    """By code point: _ALWAYS, _PERHAPS or 0."""
     flags = np.zeros(_CODES, np.int8)
-    flags[list(map(ord, REGIONAL))] = 1
+    flags[list(map(ord, REGIONAL))] = _PERHAPS
     plane = "".join(map(chr, range(0x10000)))
     changed = (*INVISIBLE.findall(plane), *WIDE.findall(plane), *traditional_characters())
-    flags[list(map(ord, changed))] = 2
+    flags[list(map(ord, changed))] = _ALWAYS
     return flags
 
 
@@ -45,15 +49,18 @@ def normalised(texts: Sequence[str]) -> str:
     ends = np.flatnonzero(codes == ord(BREAK))
     if len(ends) != len(texts):
         return normalised([text.replace(BREAK, " ") for text in texts])
-    places = np.flatnonzero((flags := _needs_cleaning().take(codes)).astype(bool))
-    owners, lacks_simplified = np.searchsorted(ends, places), simplified_characters().isdisjoint
-    unclean = set(owners[flags[places] == 2].tolist())
-    unclean |= {at for at in owners[flags[places] == 1].tolist() if lacks_simplified(texts[at])}
+    flags = _needs_cleaning().take(codes)
+    places = np.flatnonzero(flags.astype(bool))
+    owners = np.searchsorted(ends, places)
+    lacks_simplified = simplified_characters().isdisjoint
+    unclean = set(owners[flags[places] == _ALWAYS].tolist())
+    doubtful = owners[flags[places] == _PERHAPS].tolist()
+    unclean |= {index for index in doubtful if lacks_simplified(texts[index])}
     if not unclean:
         return joined
     cleaned = [*texts, ""]
-    for at in unclean:
-        cleaned[at] = normalise(cleaned[at])
+    for index in unclean:
+        cleaned[index] = normalise(cleaned[index])
     return BREAK.join(cleaned)
 
 
@@ -75,10 +82,11 @@ def _packed(words: Sequence[str]) -> "pd.Index[int]":
     """A number for each short word, and -1 for others. Numbers are quicker to look up than text."""
     codes = code_points("\0".join(words) + "\0" * _PACKED)
     ends = np.flatnonzero(codes == 0)[: len(words)]
-    starts, keys = np.append(0, ends[:-1] + 1), np.zeros(len(words), np.int64)
-    for at in range(_PACKED):
+    starts = np.append(0, ends[:-1] + 1)
+    keys = np.zeros(len(words), np.int64)
+    for index in range(_PACKED):
         keys <<= 21
-        keys |= codes.take(np.minimum(starts + at, ends))
+        keys |= codes.take(np.minimum(starts + index, ends))
     keys[ends - starts > _PACKED] = -1
     return pd.Index(keys, copy=False)
 
@@ -102,12 +110,14 @@ class Lookup:
 
     def words(self, texts: Sequence[str]) -> tuple[Indices, list[str]]:
         """And the words that are marked UNKNOWN, in order."""
-        parts, unknown = [], list[str]()
+        parts = []
+        unknown: list[str] = []
         for start in range(0, len(texts), _CUT_AT_ONCE):
             words = jieba_cut(normalised(texts[start : start + _CUT_AT_ONCE]))
             keys = _packed(words)
-            rows, long = self._by_key.take(self._keys.get_indexer(keys)), np.flatnonzero(keys < 0)
-            rows[long] = [self._long.get(words[at], UNKNOWN) for at in long.tolist()]
-            unknown += [words[at] for at in np.flatnonzero(rows == UNKNOWN).tolist()]
+            rows = self._by_key.take(self._keys.get_indexer(keys))
+            long = np.flatnonzero(keys < 0)
+            rows[long] = [self._long.get(words[index], UNKNOWN) for index in long.tolist()]
+            unknown += [words[index] for index in np.flatnonzero(rows == UNKNOWN).tolist()]
             parts.append(rows)
         return np.concatenate(parts), unknown

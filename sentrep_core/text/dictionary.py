@@ -145,7 +145,8 @@ def entries(word: str) -> list[Entry]:
 
 
 def _mark_tone(match: re.Match[str]) -> str:
-    letters, tone = match.group(1), int(match.group(2))
+    letters = match.group(1)
+    tone = int(match.group(2))
     vowel = re.search("[aeAE]|[oO](?=u)|[iouüO](?![aeiouü])", letters)
     if tone == 5 or vowel is None:
         return letters
@@ -159,10 +160,10 @@ def syllables(word: str) -> list[str]:
     """One syllable a character, read as in this word."""
     if not has_han(word):
         return [""] * len(word)
-    reading = (
-        "".join(entry.numbered_pinyin for entry in entries(word)[:1]).replace("u:", "ü").split()
-    )
-    reading = reading if len(reading) == len(word) else _read_in_context(word)
+    listed = entries(word)
+    reading = listed[0].numbered_pinyin.replace("u:", "ü").split() if listed else []
+    if len(reading) != len(word):
+        reading = _read_in_context(word)
     return [_SYLLABLE.sub(_mark_tone, syllable) for syllable in reading]
 
 
@@ -173,7 +174,11 @@ def pinyin(word: str) -> str:
 def zhuyin(word: str) -> str:
     """Of the mainland's reading, where Taiwan's differs."""
     read = zip(word, syllables(word), strict=True)
-    return " ".join(_in_zhuyin(s.lower()) if has_han(c) else s for c, s in read if s)
+    return " ".join(
+        _in_zhuyin(syllable.lower()) if has_han(character) else syllable
+        for character, syllable in read
+        if syllable
+    )
 
 
 @cache
@@ -181,20 +186,27 @@ def _in_zhuyin(syllable: str) -> str:
     from pypinyin.style.bopomofo import converter
 
     written: str = "ㄦ" if syllable == "r" else converter.to_bopomofo(syllable)
-    return "˙" * written.endswith("˙") + written.rstrip("˙")  # The neutral tone's dot comes first.
+    if written.endswith("˙"):  # The neutral tone's dot comes first.
+        return "˙" + written.rstrip("˙")
+    return written
+
+
+def _followed(meaning: str) -> str:
+    stub = _STUB.fullmatch(meaning)
+    if stub is None:
+        return meaning
+    target = gloss(stub["word"], 1, follow=False)
+    return f"{target} ({stub['kind']} {stub['word']})" if target else meaning
 
 
 def gloss(word: str, most: int = 3, follow: bool = True) -> str:
     """The first meanings of the commonest reading. "abbr. for" and the like lead to theirs."""
-    if not (readings := entries(word)):
+    readings = entries(word)
+    if not readings:
         return ""
-    meanings = list(
-        next((entry.meanings for entry in readings if entry.meanings), readings[0].glosses)
-    )
-    for at, meaning in enumerate(meanings[:most] if follow else []):
-        if (stub := _STUB.fullmatch(meaning)) and (target := gloss(stub["word"], 1, False)):
-            meanings[at] = f"{target} ({stub['kind']} {stub['word']})"
-    text = _TRADITIONAL_FIRST.sub("", _CHINESE_READING.sub("", "; ".join(meanings[:most])))
+    meanings = next((entry.meanings for entry in readings if entry.meanings), readings[0].glosses)
+    shown = [_followed(meaning) if follow else meaning for meaning in meanings[:most]]
+    text = _TRADITIONAL_FIRST.sub("", _CHINESE_READING.sub("", "; ".join(shown)))
     return " ".join(text.split()).replace(" ;", ";")
 
 
@@ -214,7 +226,11 @@ def common_pairs() -> list[str]:
     """jieba's two-character words, but for names and those that it counts thrice or less."""
     fields = _jieba_fields()
     rows = zip(fields[0::3], fields[1::3], fields[2::3], strict=True)
-    return [w for w, n, tag in rows if len(w) == 2 and int(n) > 3 and tag[:2] not in ("nr", "ns")]
+    return [
+        word
+        for word, count, tag in rows
+        if len(word) == 2 and int(count) > 3 and tag[:2] not in ("nr", "ns")
+    ]
 
 
 @cache
@@ -222,14 +238,20 @@ def _common_words() -> str:
     """A line each, the commonest first."""
     fields = _jieba_fields()
     counted = zip(fields[1::3], fields[0::3], strict=True)
-    common = [(int(n), word) for n, word in counted if len(n) > 2 < len(word) and is_headword(word)]
+    common = [
+        (int(count), word)
+        for count, word in counted
+        if len(count) > 2 and len(word) > 2 and is_headword(word)
+    ]
     return "\n".join(["", *(word for _, word in sorted(common, reverse=True)), ""])
 
 
 def commonest_word_with(part: str) -> str:
     words = _common_words()
-    at = words.find(part)
-    return words[words.rfind("\n", 0, at) + 1 : words.find("\n", at)] if at >= 0 else ""
+    place = words.find(part)
+    if place < 0:
+        return ""
+    return words[words.rfind("\n", 0, place) + 1 : words.find("\n", place)]
 
 
 @cache
@@ -247,26 +269,36 @@ def character_counts() -> Counter[str]:
 @cache
 def _jieba_tags() -> pd.DataFrame:
     path = _package_file("jieba", "dict.txt")
-    return pd.read_csv(path, sep=" ", header=None, engine="pyarrow", keep_default_na=False)
+    table = pd.read_csv(path, sep=" ", header=None, engine="pyarrow", keep_default_na=False)
+    return table.set_axis(["word", "count", "tag"], axis=1)
 
 
 def jieba_words() -> "pd.Series[str]":
-    return _jieba_tags()[0]
+    return _jieba_tags()["word"]
+
+
+def _broad_class(tag: str) -> str:
+    return _PARTS_OF_SPEECH.get(tag[:2]) or _PARTS_OF_SPEECH.get(tag[:1], "other")
 
 
 def tagged(words: Sequence[str]) -> list[str]:
     """Each word's broad class, by jieba's list."""
-    listed = _jieba_tags()[_jieba_tags()[0].isin(words)]
-    tags, of = dict(zip(listed[0].tolist(), listed[2].tolist(), strict=True)), _PARTS_OF_SPEECH
-    return [of.get(tag[:2]) or of.get(tag[:1], "other") for tag in (tags.get(w, "") for w in words)]
+    listed = _jieba_tags()[jieba_words().isin(words)]
+    tags = dict(zip(listed["word"].tolist(), listed["tag"].tolist(), strict=True))
+    return [_broad_class(tags.get(word, "")) for word in words]
 
 
 def parts_of_speech(words: Sequence[str]) -> list[str]:
     """jieba tags many common words as names, so CC-CEDICT decides that."""
-    return [
-        kind if not listed else "name" if listed[0].is_name else kind.replace("name", "noun")
-        for kind, listed in zip(tagged(words), map(entries, words), strict=True)
-    ]
+    kinds = []
+    for kind, listed in zip(tagged(words), map(entries, words), strict=True):
+        if listed and listed[0].is_name:
+            kinds.append("name")
+        elif listed and kind == "name":
+            kinds.append("noun")
+        else:
+            kinds.append(kind)
+    return kinds
 
 
 @lru_cache(maxsize=20_000)

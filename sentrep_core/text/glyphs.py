@@ -108,7 +108,8 @@ def cut_font(text: str) -> bytes:
     """The packaged face, with only these characters."""
     from fontTools import subset
 
-    font, content = TTFont(io.BytesIO(packaged_face_bytes())), io.BytesIO()
+    font = TTFont(io.BytesIO(packaged_face_bytes()))
+    content = io.BytesIO()
     cutter = subset.Subsetter(subset.Options(hinting=False, layout_features=[], name_IDs=["*"]))
     cutter.populate(text=text)
     cutter.subset(font)

@@ -99,12 +99,15 @@ def _count_simplified(text: str) -> int:
 
 def _zhe_or_zhu(match: re.Match[str]) -> str:
     """By how the words around it are cut: 有|著名|的 and 专著, but 背着|书包 and 配合|着."""
-    text, at = match.string, match.start()
-    before, after = text[max(at - 4, 0) : at], text[at + 1 : at + 5]
-    zhu, zhe = (jieba_cut(before + form + after) for form in "著着")
-    if _ZHU_LAST.match(text, at) and any(map(_ZHU_LAST.search, zhu)):
+    text = match.string
+    place = match.start()
+    before = text[max(place - 4, 0) : place]
+    after = text[place + 1 : place + 5]
+    zhu = jieba_cut(f"{before}著{after}")
+    zhe = jieba_cut(f"{before}着{after}")
+    if _ZHU_LAST.match(text, place) and any(map(_ZHU_LAST.search, zhu)):
         return "著"
-    is_first = _ZHU_FIRST.match(text, at) and any("著" in (word[:-1] or word) for word in zhu)
+    is_first = _ZHU_FIRST.match(text, place) and any("著" in (word[:-1] or word) for word in zhu)
     return "著" if is_first and len(zhu) <= len(zhe) else "着"
 
 
@@ -116,7 +119,8 @@ def to_simplified(text: str) -> str:
     if simplified == text and not simplified_characters().isdisjoint(text):
         return text
     simplified = simplified.translate(_VARIANTS)
-    simplified = re.sub("著", _zhe_or_zhu, simplified) if "著" in simplified else simplified
+    if "著" in simplified:
+        simplified = re.sub("著", _zhe_or_zhu, simplified)
     return _RESPELT.sub(lambda match: _RESPELLINGS[(match.lastindex or 1) - 1], simplified)
 
 

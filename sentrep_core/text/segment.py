@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from sentrep_core.messages import msg
 from sentrep_core.text.script import jieba_cut, to_simplified
 
-KNOWN, COMPOSED, SKIPPED = "known", msg("built from its characters"), msg("left out")
+KNOWN = "known"
+COMPOSED = msg("built from its characters")
+SKIPPED = msg("left out")
 """What a model makes of a token."""
 INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]")

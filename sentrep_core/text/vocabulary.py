@@ -39,7 +39,8 @@ class Vocabulary:
         for word in self.words:
             if len(word) > 1:
                 for character in word:
-                    if not (family := families[character]) or family[-1] is not word:
+                    family = families[character]
+                    if not family or family[-1] is not word:
                         family.append(word)
         return dict(families)
 

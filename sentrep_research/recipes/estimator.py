@@ -1,5 +1,6 @@
 """Estimate a word's ratings from what bert-base-chinese makes of the bare word."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +13,12 @@ from sentrep_core.errors import InputError
 from sentrep_core.metrics import Floats
 from sentrep_core.progress import Progress
 
-BERT, _LAYER = "google-bert/bert-base-chinese", 9
-FOLDS, _EPOCHS, _BATCH, _HIDDEN = 5, 8, 256, 768
+BERT = "google-bert/bert-base-chinese"
+_LAYER = 9
+FOLDS = 5
+_EPOCHS = 8
+_BATCH = 256
+_HIDDEN = 768
 
 
 def bert_states(words: Sequence[str], cache: Path, progress: Progress) -> dict[str, Floats]:
@@ -21,11 +26,12 @@ def bert_states(words: Sequence[str], cache: Path, progress: Progress) -> dict[s
     states: dict[str, Floats] = {}
     if cache.exists():
         stored = np.load(cache)
-        for name in (name for name in stored if name.startswith("words")):
-            states |= zip(
-                stored[name].tolist(), stored[name.replace("words", "states")], strict=True
-            )
-    if not (missing := [word for word in words if word not in states]):
+        for name in stored:
+            if name.startswith("words"):
+                own_states = stored[name.replace("words", "states")]
+                states |= zip(stored[name].tolist(), own_states, strict=True)
+    missing = [word for word in words if word not in states]
+    if not missing:
         return states
     try:
         from transformers import AutoModel, AutoTokenizer
@@ -39,11 +45,12 @@ def bert_states(words: Sequence[str], cache: Path, progress: Progress) -> dict[s
     arrays: dict[str, np.ndarray] = {}
     for length in sorted(set(map(len, words))):
         group = [word for word in missing if len(word) == length]
-        for at in range(0, len(group), _BATCH):
-            tokens = torch.tensor([ids(["[CLS]", *w, "[SEP]"]) for w in group[at : at + _BATCH]])
+        for start in range(0, len(group), _BATCH):
+            batch = group[start : start + _BATCH]
+            tokens = torch.tensor([ids(["[CLS]", *word, "[SEP]"]) for word in batch])
             with torch.no_grad():
                 hidden = model(tokens).last_hidden_state[:, :-1].half().numpy()
-            states |= zip(group[at : at + _BATCH], hidden, strict=True)
+            states |= zip(batch, hidden, strict=True)
             progress(len(states), len(words))
         group = [word for word in states if len(word) == length]
         arrays |= {
@@ -64,7 +71,7 @@ def _fit(features: Tensor, scores: Tensor, classes: Tensor, sizes: Sequence[int]
         nn.Linear(_HIDDEN, scores.shape[1] + sum(sizes)),
     )
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    steps = _EPOCHS * -(-len(features) // _BATCH)
+    steps = _EPOCHS * math.ceil(len(features) / _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, steps, pct_start=0.1)
     for _ in range(_EPOCHS):
         for rows in torch.randperm(len(features)).split(_BATCH):
@@ -90,13 +97,15 @@ def estimate(
     """
     torch.manual_seed(0)
     inputs = torch.from_numpy(features).bfloat16()
-    targets = torch.tensor(scores, dtype=torch.float32), torch.tensor(classes, dtype=torch.long)
-    folds, sizes = torch.full((len(inputs),), -1), (classes.max(axis=0) + 1).tolist()
+    true_scores = torch.tensor(scores, dtype=torch.float32)
+    true_classes = torch.tensor(classes, dtype=torch.long)
+    folds = torch.full((len(inputs),), -1)
+    sizes = (classes.max(axis=0) + 1).tolist()
     folds[: len(scores)] = torch.randperm(len(scores)) % FOLDS
     outputs = torch.zeros(len(inputs), scores.shape[1] + sum(sizes))
     for fold in range(FOLDS):
         seen = (folds[: len(scores)] != fold).nonzero()[:, 0]
-        network = _fit(inputs[seen], targets[0][seen], targets[1][seen], sizes)
+        network = _fit(inputs[seen], true_scores[seen], true_classes[seen], sizes)
         for rows in ((folds == fold) | (folds < 0)).nonzero()[:, 0].split(4096):
             with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
                 outputs[rows] += (

@@ -1,4 +1,4 @@
-"""Cut the small font that a browser gets first: python -m sentrep_core.recipes.font"""
+"""Cut the small font that a browser gets first: python -m sentrep_research.recipes.font"""
 
 from sentrep_core.paths import app_folder
 from sentrep_core.text.dictionary import character_counts

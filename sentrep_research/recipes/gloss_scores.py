@@ -44,7 +44,8 @@ def _family_agreement(meanings: Mapping[str, Floats]) -> dict[tuple[str, str], f
     words = [word for word in meanings if len(word) > 1]
     centres = unit(np.stack([meanings[word].mean(axis=0) for word in words]))
     counter = CountVectorizer(analyzer="char", binary=True)
-    spelling, nearness = counter.fit_transform(words), dict[tuple[str, str], float]()
+    spelling = counter.fit_transform(words)
+    nearness: dict[tuple[str, str], float] = {}
     for character, column in zip(counter.get_feature_names_out(), spelling.T.tocsr(), strict=True):
         rows = column.indices
         near = centres[rows] @ centres[rows].T
@@ -53,7 +54,9 @@ def _family_agreement(meanings: Mapping[str, Floats]) -> dict[tuple[str, str], f
         nearest = np.sort(near, axis=1)[:, -_RELATIVES:].mean(axis=1)
         if len(rows) > _RELATIVES:
             nearness |= {
-                (words[r], character): v for r, v in zip(rows, nearest, strict=True) if v > -1
+                (words[row], character): cosine
+                for row, cosine in zip(rows, nearest, strict=True)
+                if cosine > -1
             }
     return nearness
 
@@ -74,22 +77,27 @@ def _tables(meanings: Mapping[str, Floats]) -> tuple[pd.DataFrame, pd.DataFrame]
         return np.concatenate(per_character) if per_character else None
 
     heads = {word: _sense_heads(phrases) for word, phrases in meanings.items() if len(word) == 1}
-    family, splits, senses = _family_agreement(meanings), [], []
+
+    def nearest_sense(own: Floats, character: str) -> int:
+        if character not in heads:
+            return -1
+        nearness = (own @ meanings[character].T).max(axis=0)
+        return heads[character][int(nearness.argmax())]
+
+    family = _family_agreement(meanings)
+    splits = []
+    senses = []
     for word, own in meanings.items():
-        for at in range(1, len(word)):
-            parts = word[:at], word[at:]
+        for boundary in range(1, len(word)):
+            parts = word[:boundary], word[boundary:]
             *sides, pair = _agreement(own, of_part(parts[0]), of_part(parts[1]))
             blended = (
                 side + _FAMILY_SHARE * (family.get((word, part), side) - side)
                 for part, side in zip(parts, sides, strict=True)
             )
-            splits.append((word, at, *blended, pair))
+            splits.append((word, boundary, *blended, pair))
         if len(word) > 1:
-            nearest = (
-                heads[c][int((own @ meanings[c].T).max(axis=0).argmax())] if c in heads else -1
-                for c in word
-            )
-            senses.append((word, list(nearest)))
+            senses.append((word, [nearest_sense(own, character) for character in word]))
     table = pd.DataFrame(splits, columns=["word", "boundary", "c1", "c2", "pair"])
     table[["c1", "c2", "pair"]] = (table[["c1", "c2", "pair"]] * SCALE).round().astype("Int16")
     return table.astype({"boundary": "int8"}), pd.DataFrame(senses, columns=["word", "senses"])

@@ -23,7 +23,8 @@ from sentrep_core.words.rough import RoughEstimator
 from sentrep_research.recipes import estimator, ratings
 
 # Chosen on the development quarter of pku-morphology.
-_ESTIMATE_SHARE, _WHOLE_SHARE = 0.15, 0.3
+_ESTIMATE_SHARE = 0.15
+_WHOLE_SHARE = 0.3
 _COVERED = 0.9
 _LEVELS = [0, 1.5, 3, 4.5, 6, 7, 8, 8.5, 9.01]
 
@@ -64,11 +65,14 @@ def _features(
     progress: Progress,
 ) -> Floats:
     """BERT's states of the word and of each constituent, and what vectors and glosses say."""
-    forms, places = boundaries.index.tolist(), boundaries.tolist()
+    forms = boundaries.index.tolist()
+    places = boundaries.tolist()
     features = np.empty((len(forms), 3 * 768), np.float32)
-    for row, form, at in zip(features, forms, places, strict=True):
+    for row, form, boundary in zip(features, forms, places, strict=True):
         own = states[form].astype(np.float32)
-        row[:] = np.concatenate([own[0], own[1 : at + 1].mean(axis=0), own[at + 1 :].mean(axis=0)])
+        row[:] = np.concatenate(
+            [own[0], own[1 : boundary + 1].mean(axis=0), own[boundary + 1 :].mean(axis=0)]
+        )
     measured = pd.concat(
         measures.computed(forms[r], places[r]) for r in chunks(len(forms), progress)
     )
@@ -91,44 +95,92 @@ def _features(
 
 def as_scores(digits: pd.DataFrame) -> pd.DataFrame:
     """The word's score is its predictability, which also has a share in each constituent's."""
-    whole, first, second = (digits[name] for name in RATINGS)
-    sides = ((1 - _WHOLE_SHARE) * side + _WHOLE_SHARE * whole for side in (first, second))
+    whole_name, *side_names = RATINGS
+    whole = digits[whole_name]
+    sides = [(1 - _WHOLE_SHARE) * digits[name] + _WHOLE_SHARE * whole for name in side_names]
     return pd.concat([whole, *sides], axis=1, keys=SCORES)
 
 
 def _intervals(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, list[list[float]]]:
     """At each level of our score, the range that holds most of a fresh labelling's scores."""
-    curves, tail = {}, (1 - _COVERED) / 2
+    curves = {}
+    tail = (1 - _COVERED) / 2
     for kind, columns in (("whole", SCORES[:1]), ("constituent", SCORES[1:])):
-        own, fresh = (
-            pd.Series(t.loc[theirs.index, columns].to_numpy().ravel()) for t in (ours, theirs)
-        )
+        own = pd.Series(ours.loc[theirs.index, columns].to_numpy().ravel())
+        fresh = pd.Series(theirs.loc[theirs.index, columns].to_numpy().ravel())
         bands = pd.cut(own, _LEVELS, right=False)
-        ends = (fresh.groupby(bands).quantile(share) for share in (tail, 1 - tail))
-        curves[kind] = (
-            pd.concat([own.groupby(bands).mean(), *ends], axis=1)
-            .dropna()
-            .astype(float)
-            .round(2)
-            .to_numpy()
-            .T.tolist()
-        )
+        levels = own.groupby(bands).mean()
+        lows = fresh.groupby(bands).quantile(tail)
+        highs = fresh.groupby(bands).quantile(1 - tail)
+        curve = pd.concat([levels, lows, highs], axis=1).dropna().astype(float).round(2)
+        curves[kind] = curve.to_numpy().T.tolist()
     return curves
 
 
 def _flags(row: "pd.Series[str]") -> str:
-    kept = [flag for flag in row["flags"].split("; ") if flag not in ("", "name")]
-    marks = [mark for mark in ratings.MARKS.values() if row[mark]]
-    single = ["single morpheme"] * (row["word_structure"] == "single-morpheme")
-    return "; ".join(
-        ["name"] * ("name" in marks) + kept + [m for m in marks if m != "name"] + single
-    )
+    flags = ["name"] if row["name"] else []
+    flags += [flag for flag in row["flags"].split("; ") if flag not in ("", "name")]
+    flags += [mark for mark in ratings.MARKS.values() if row[mark] and mark != "name"]
+    if row["word_structure"] == "single-morpheme":
+        flags.append("single morpheme")
+    return "; ".join(flags)
+
+
+def _estimates(
+    labels: pd.DataFrame,
+    digits: pd.DataFrame,
+    boundaries: "pd.Series[int]",
+    measures: WordMeasures,
+    progress: Progress,
+) -> pd.DataFrame:
+    """The ratings and classes of every word in `boundaries`, where the labelled ones come first."""
+    cache = home() / "cache" / "bert.npz"
+    states = estimator.bert_states(boundaries.index.tolist(), cache, progress)
+    fields = [labels[name].factorize() for name in ratings.CLASSES]
+    features = _features(boundaries, states, measures, progress)
+    targets = np.column_stack([codes for codes, _ in fields])
+    scores, classes = estimator.estimate(features, digits.to_numpy(), targets, progress)
+    estimates = pd.DataFrame(scores, boundaries.index, RATINGS)
+    for name, (_, values), codes in zip(ratings.CLASSES, fields, classes.T, strict=True):
+        estimates[name] = values[codes]
+    return estimates
+
+
+def _rough_estimates(labels: pd.DataFrame, scored: pd.DataFrame) -> pd.DataFrame:
+    """Of a tenth of the labelled words, from the other nine tenths."""
+    common = labels[~labels["name"]]
+    unseen = common.sample(frac=0.1, random_state=0)
+    splits = list(zip(unseen.index, unseen["boundary"], strict=True))
+    firsts = pd.Series([word[:boundary] for word, boundary in splits], unseen.index)
+    seconds = pd.Series([word[boundary:] for word, boundary in splits], unseen.index)
+    seen = scored.loc[common.index.difference(unseen.index)]
+    return RoughEstimator(seen, SCORES + RATINGS).estimate(firsts, seconds).dropna()
+
+
+def _write_about(
+    labels: pd.DataFrame, rated: pd.DataFrame, estimates: pd.DataFrame, rough: pd.DataFrame
+) -> None:
+    """How well each kind of score agrees with labels that it did not see."""
+    again = ratings.read_labels(second=True)
+    about = {
+        "intervals": {
+            "rated": _intervals(rated, as_scores(again)),
+            "estimated": _intervals(as_scores(estimates), as_scores(labels)),
+            "rough": _intervals(rough, as_scores(labels.loc[rough.index])),
+        },
+        "agreement": {
+            "second labelling": ratings.agreement(labels, again),
+            "estimator": ratings.agreement(estimates, labels),
+            "rough estimate": ratings.agreement(rough, labels.loc[rough.index]),
+        },
+    }
+    (facts.FOLDER / "about.json").write_text(json.dumps(about) + "\n", encoding="utf-8")
 
 
 def build(unicode: Path, progress: Progress) -> int:
     """Write the lexicon, and each shipped mixed model's measures. Returns the number of words."""
     write_characters(unicode)
-    labels, again = ratings.read_labels(), ratings.read_labels(second=True)
+    labels = ratings.read_labels()
     measures = open_model(PAPERS_MODEL, "cpu").measures
     vocabulary = measures.space.vocabulary
     counts = dict(zip(vocabulary.words, vocabulary.counts or (), strict=True))
@@ -138,22 +190,8 @@ def build(unicode: Path, progress: Progress) -> int:
     headwords = {word: counts.get(word, 0) for word in dictionary.headwords()}
     guessed = pd.Series([likely_boundary(word, headwords) for word in unrated], unrated)
     boundaries = pd.concat([labels["boundary"], guessed])
-    states = estimator.bert_states(
-        boundaries.index.tolist(), home() / "cache" / "bert.npz", progress
-    )
-
-    digits, fields = (
-        ratings.levelled(labels),
-        [labels[name].factorize() for name in ratings.CLASSES],
-    )
-    features, targets = (
-        _features(boundaries, states, measures, progress),
-        np.column_stack([codes for codes, _ in fields]),
-    )
-    scores, classes = estimator.estimate(features, digits.to_numpy(), targets, progress)
-    estimates = pd.DataFrame(scores, boundaries.index, RATINGS)
-    for name, (_, values), codes in zip(ratings.CLASSES, fields, classes.T, strict=True):
-        estimates[name] = values[codes]
+    digits = ratings.levelled(labels)
+    estimates = _estimates(labels, digits, boundaries, measures, progress)
 
     # The estimate steadies a rating, and orders the many words that have the same digits.
     blended = digits + _ESTIMATE_SHARE * (estimates.loc[labels.index, RATINGS] - digits)
@@ -173,34 +211,7 @@ def build(unicode: Path, progress: Progress) -> int:
     )
     table = table.fillna({"basis": "", "word_structure": "", "boundary": 0})
 
-    common = labels[~labels["name"]]
-    unseen = common.sample(frac=0.1, random_state=0)
-    splits = list(zip(unseen.index, unseen["boundary"], strict=True))
-    sides = (
-        pd.Series(parts, unseen.index)
-        for parts in zip(*((w[:at], w[at:]) for w, at in splits), strict=True)
-    )
-    rough = (
-        RoughEstimator(scored.loc[common.index.difference(unseen.index)], SCORES + RATINGS)
-        .estimate(*sides)
-        .dropna()
-    )
-    tried = {
-        "rated": (rated, again),
-        "estimated": (as_scores(estimates), labels),
-        "rough": (rough, labels.loc[rough.index]),
-    }
-    about = {
-        "intervals": {
-            kind: _intervals(ours, as_scores(fresh)) for kind, (ours, fresh) in tried.items()
-        },
-        "agreement": {
-            "second labelling": ratings.agreement(labels, again),
-            "estimator": ratings.agreement(estimates, labels),
-            "rough estimate": ratings.agreement(rough, labels.loc[rough.index]),
-        },
-    }
-    (facts.FOLDER / "about.json").write_text(json.dumps(about) + "\n", encoding="utf-8")
+    _write_about(labels, rated, estimates, _rough_estimates(labels, scored))
     table[SCORES + RATINGS] = (100 * table[SCORES + RATINGS].astype(float)).round().astype("Int16")
     _write(
         "words",
@@ -209,7 +220,7 @@ def build(unicode: Path, progress: Progress) -> int:
         .reset_index(),
     )
     for item in list_runs():
-        if item.origin == "shipped" and item.run.config.model == "mixed":
+        if item.origin == "shipped" and item.run.can("words"):
             table = Model(item.run, "cpu").measures.table_to_store(progress)
             item.run.write_table(STORED_MEASURES, table)
     return len(scored)

@@ -33,7 +33,8 @@ from sentrep_research.recipes.teacher import TEACHER, sample
 from sentrep_research.recipes.topic_teacher import TopicTeacher
 
 Report = Callable[[str], None]
-OLD, NEW = "thucnews-titles", "taiwan-headlines"
+OLD = "thucnews-titles"
+NEW = "taiwan-headlines"
 SOURCES = (OLD, NEW, "toutiao", "ocnli", "waimai_10k")
 OFF_TOPIC = ("news_travel", "news_culture", "news_car", "news_agriculture")
 _CHANNELS = {
@@ -55,12 +56,19 @@ _BEFORE_THE_TEST = 15_500
 _MADE_UP = 130_000
 _CHEAP = 450_000
 """More made-up texts, which only the linear teacher labels: it is a hundred times as fast."""
-_WEIGHTS = 0.4, 0.9  # Of the transformer's logits and the linear teacher's, by validation.
+# Of each teacher's logits, chosen by validation.
+_TRANSFORMER_WEIGHT = 0.4
+_LINEAR_WEIGHT = 0.9
+
+
+def _examples(name: str) -> Examples:
+    return load_examples(TrainConfig(model="", data=name))
 
 
 def labelled() -> Examples:
     """Both sets' training rows. The newer set's test split stays out of the run."""
-    old, new = (load_examples(TrainConfig(model="", data=name)) for name in (OLD, NEW))
+    old = _examples(OLD)
+    new = _examples(NEW)
     train = pd.concat([old.splits["train"], new.splits["train"]], ignore_index=True)
     return replace(
         old,
@@ -100,9 +108,8 @@ def _transformer(
 
 
 def _of_no_topic(channels: pd.DataFrame) -> list[str]:
-    talk, reviews = (
-        load_examples(TrainConfig(model="", data=name)).splits["train"] for name in SOURCES[3:]
-    )
+    talk = _examples("ocnli").splits["train"]
+    reviews = _examples("waimai_10k").splits["train"]
     personal = talk["sentence2"][talk["sentence2"].str.contains("[我你他她]")]
     return [
         *sample(channels["text"][channels["label"].isin(OFF_TOPIC)], 10_000),
@@ -119,17 +126,20 @@ def teacher_outputs(
     report: Report,
     progress: Progress,
 ) -> TeacherOutputs:
-    new, vectors = open_examples(NEW).splits, starting_vectors(config.glyph_vectors)
+    new = open_examples(NEW).splits
+    vectors = starting_vectors(config.glyph_vectors)
     # The newer set is a tenth of the rows, so the teachers see it twice.
     train = pd.concat([examples.splits["train"], new["train"].drop_duplicates()])
     words = [jieba_cut(normalise(text)) for text in train["text"]]
     linear = linear_teacher(words, train["label"].tolist(), vectors)
-    transformer, classes = _transformer(train, cache, report, progress), examples.labels
+    transformer = _transformer(train, cache, report, progress)
+    classes = examples.labels
 
     def logits(texts: list[str]) -> Floats:
         plain = list(map(normalise, texts))
-        both = transformer.scores(plain, progress), linear(list(map(jieba_cut, plain)))
-        return _WEIGHTS[0] * both[0] + _WEIGHTS[1] * both[1]
+        by_transformer = transformer.scores(plain, progress)
+        by_linear = linear(list(map(jieba_cut, plain)))
+        return _TRANSFORMER_WEIGHT * by_transformer + _LINEAR_WEIGHT * by_linear
 
     report("Labelling headlines")
     recent = data_set(NEW).read("DERIVED_unlabelled.txt").decode().splitlines()[1:_BEFORE_THE_TEST]
@@ -148,7 +158,7 @@ def teacher_outputs(
     # Equal odds for a text of no topic, so that the model says so with no class for it.
     scores.append(np.zeros((len(others), len(classes)), np.float32))
     order = np.random.default_rng(0).permutation(len(simplified))
-    texts = in_scripts([simplified[at] for at in order], config, is_traditional=False)
+    texts = in_scripts([simplified[index] for index in order], config, is_traditional=False)
     answers = [softmax(np.concatenate(scores), axis=1)[order]]
     known = new["train"]["label"].to_numpy()[:, None] == np.array(classes)
     for taiwanese, wanted in ((recent, softmax(logits(recent), 1)), (new["train"]["text"], known)):
@@ -161,6 +171,7 @@ def teacher_outputs(
         f"teacher: {TEACHER}, under its own terms, fine-tuned on those headlines. With linear "
         "classifiers, it labels the other headlines and the made-up texts.",
         *(f"(training split) {data_set(name).credit}" for name in SOURCES[2:]),
-        *["(unlabelled) headlines in the corpus of the skip-gram vectors"] * bool(corpus),
     ]
+    if corpus:
+        credits.append("(unlabelled) headlines in the corpus of the skip-gram vectors")
     return TeacherOutputs(texts, np.concatenate(answers), credits)

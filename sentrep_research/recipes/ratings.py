@@ -48,9 +48,8 @@ def read_labels(second: bool = False) -> pd.DataFrame:
                     *(mark in "".join(marks) for mark in MARKS),
                 )
             )
-    return pd.DataFrame(rows, columns=["form", "boundary", "batch", *RATINGS, *CLASSES]).set_index(
-        "form"
-    )
+    columns = ["form", "boundary", "batch", *RATINGS, *CLASSES]
+    return pd.DataFrame(rows, columns=columns).set_index("form")
 
 
 def levelled(labels: pd.DataFrame) -> pd.DataFrame:
@@ -59,7 +58,8 @@ def levelled(labels: pd.DataFrame) -> pd.DataFrame:
     A digit becomes the mean of the digits that hold the same ranks in the pool it was drawn from.
     """
     pool = 2 * (labels.index.str.len() > 2) + (labels["batch"] >= _RARER_FROM)
-    sample, columns = [labels["batch"], pool], {}
+    sample = [labels["batch"], pool]
+    columns = {}
     for name in RATINGS:
         digits = labels[name]
         ranks = digits.groupby(sample).rank(method="first")
@@ -73,16 +73,21 @@ def agreement(ours: pd.DataFrame, labels: pd.DataFrame) -> dict[str, dict[str, f
     """For each field that both have: Spearman for a digit, and Cohen's kappa for a class."""
     from sklearn.metrics import cohen_kappa_score
 
-    ours, fields = ours.loc[labels.index], {}
+    ours = ours.loc[labels.index]
+    fields = {}
     for name in ours.columns.intersection([*RATINGS, *CLASSES]):
-        one, other = ours[name], labels[name]
+        own = ours[name]
+        labelled = labels[name]
         if name in RATINGS:
             fields[name] = {
-                "spearman": spearman(one, other),
-                "mean_gap": (one - other).abs().mean(),
+                "spearman": spearman(own, labelled),
+                "mean_gap": (own - labelled).abs().mean(),
             }
         else:
-            fields[name] = {"same": (one == other).mean(), "kappa": cohen_kappa_score(one, other)}
+            fields[name] = {
+                "same": (own == labelled).mean(),
+                "kappa": cohen_kappa_score(own, labelled),
+            }
     return {
         name: {k: round(float(v), 3) for k, v in row.items()} | {"words": len(labels)}
         for name, row in fields.items()

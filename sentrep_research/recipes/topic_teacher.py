@@ -11,14 +11,17 @@ from sentrep_core.metrics import Floats
 from sentrep_core.progress import Progress, chunks
 from sentrep_research.recipes.teacher import TEACHER, pretrained
 
-_BATCH, _EPOCHS, _RATE = 64, 2, 2e-4
+_BATCH = 64
+_EPOCHS = 2
+_RATE = 2e-4
 
 
 class TopicTeacher(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
         encoder = pretrained(TEACHER)
-        self.tokenizer, self.body = encoder.tokenizer, encoder[0].auto_model.cpu()
+        self.tokenizer = encoder.tokenizer
+        self.body = encoder[0].auto_model.cpu()
         # The lower layers stay as they are, which saves a third of the time.
         for frozen in (self.body.embeddings, self.body.encoder.layer[:5]):
             frozen.requires_grad_(False)
@@ -41,13 +44,16 @@ class TopicTeacher(nn.Module):
         return scores
 
     def fit(self, texts: Sequence[str], labels: Sequence[int], progress: Progress) -> None:
-        tokens, targets, rng = self._tokens(texts), torch.tensor(labels), np.random.default_rng(0)
-        lengths, batches = np.array(list(map(len, tokens))), []
+        tokens = self._tokens(texts)
+        targets = torch.tensor(labels)
+        rng = np.random.default_rng(0)
+        lengths = np.array(list(map(len, tokens)))
+        batches = []
         for _ in range(_EPOCHS):
             # Like lengths together, so that little is padded.
             order = np.argsort(lengths + rng.uniform(0, 2, len(lengths)))
             parts = np.array_split(order, max(len(order) // _BATCH, 1))
-            batches += [parts[at] for at in rng.permutation(len(parts))]
+            batches += [parts[index] for index in rng.permutation(len(parts))]
         optimiser = torch.optim.AdamW(
             [p for p in self.parameters() if p.requires_grad], _RATE, fused=True
         )
@@ -64,6 +70,8 @@ class TopicTeacher(nn.Module):
     def scores(self, texts: Sequence[str], progress: Progress) -> Floats:
         tokens = self._tokens(texts)
         order = np.argsort(list(map(len, tokens)), kind="stable")
-        parts = [self([tokens[at] for at in order[p]]) for p in chunks(len(texts), progress, 256)]
+        parts = [
+            self([tokens[row] for row in order[part]]) for part in chunks(len(texts), progress, 256)
+        ]
         scores: Floats = torch.cat(parts).numpy()[np.argsort(order)]
         return scores
