@@ -267,7 +267,7 @@ def find_columns(
 
 def rival_notes(table: Table, columns: dict[str, str]) -> list[str]:
     """Where a column was taken by its heading, and another's heading and cells fit as well."""
-    notes = []
+    notes: list[str] = []
     free = [column for column in table.frame.columns if column not in columns.values()]
     for role, taken in columns.items():
         rivals = all_by_heading(free, role)

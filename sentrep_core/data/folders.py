@@ -56,7 +56,7 @@ def class_rows(files: Files, name: str, encoding: str) -> tuple[list[Row], str, 
     for path, place in places.items():
         text, _ = decode(files[path], str(path), encoding)
         records.append({"text": " ".join(text.split()), **place, "file": str(path)})
-    notes = []
+    notes: list[str] = []
     others = [path for path in files if path not in places]
     if others:
         count = len(others)
@@ -121,7 +121,7 @@ def stacked(frames: Mapping[PurePosixPath, pd.DataFrame]) -> tuple[pd.DataFrame,
         parts.append(part.astype(object))
     whole = pd.concat(parts).fillna("").astype(object)
     whole.index = pd.RangeIndex(1, len(whole) + 1, name="line")
-    notes = []
+    notes: list[str] = []
     if nameless:
         listed = name_files(nameless, 5)
         notes.append(
