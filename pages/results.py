@@ -14,7 +14,7 @@ from sentrep_research.papers.cells import Claim
 from sentrep_research.papers.registry import EXPERIMENTS, PAPERS, SHIPPED
 from sentrep_research.papers.verdicts import FAILS, HOLDS
 
-MARKS = {HOLDS: "✓", FAILS: "✗"}
+MARKS: dict[str, str] = {HOLDS: "✓", FAILS: "✗"}
 
 
 def verdicts(claims: list[Claim]) -> None:

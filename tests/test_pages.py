@@ -316,9 +316,9 @@ def test_from_raw_meld_and_subtlex_files_to_forty_matched_pairs(real_data):
 
 def test_training_checks_the_data_and_queues_a_run(home):
     rows = sample_table("topics").frame.rename(columns={"text": "标题", "label": "类别"})
-    app = upload(visit("train", source="My own file"), rows.head(8).to_csv(index=False))
+    app = upload(visit("train", source="file"), rows.head(8).to_csv(index=False))
     assert "too few rows" in errors(app)
-    app = upload(visit("train", source="My own file"), rows.to_csv(index=False))
+    app = upload(visit("train", source="file"), rows.to_csv(index=False))
     assert (metric(app, "Training rows"), metric(app, "Coverage")) == ("104", "100.0%")
     assert "learning_rate cannot be fast" in errors(
         rerun(labelled(app.text_input, "Learning rate").set_value("fast"))

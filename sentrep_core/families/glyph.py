@@ -125,7 +125,7 @@ class GlyphFamily(Family[GlyphConfig]):
 
         rows = examples.splits["train"]
         texts = all_texts(rows)
-        credits = []
+        credits: list[str] = []
         if config.made_up and "text" in rows:
             credits.append(CREDIT)
             if config.other_script:

@@ -24,7 +24,7 @@ class Preview(NamedTuple):
 
 
 def preview_data(config: TrainConfig, examples: Examples) -> Preview:
-    warnings = []
+    warnings: list[str] = []
     balance = None
     if examples.labels:
         sizes = {split: rows["label"].value_counts() for split, rows in examples.splits.items()}

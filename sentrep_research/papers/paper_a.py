@@ -61,7 +61,7 @@ def _wilcoxon(cells: pd.DataFrame) -> Claim:
         verdict = PARTLY
     else:
         verdict = FAILS
-    figures = clauses(_p_against(baseline, p) for baseline, p in tests.items())
+    figures = clauses(_p_against(str(baseline), p) for baseline, p in tests.items())
     return Claim(
         msg("The mixed model is better than every baseline at p < 0.01 (Wilcoxon)."),
         verdict,

@@ -32,7 +32,7 @@ _PEERS = {"fastText": peers.fast_text, msg("TF-IDF, linear SVM"): peers.linear_s
 
 def _by_script(model: str) -> Result:
     network = open_model(model).network
-    accuracies = {}
+    accuracies: dict[str, float] = {}
     for name, script in SCRIPTS.items():
         rows, _ = evaluation_rows(preset_config("glyph", {"script": script}), "test")
         accuracies[name] = scoring.evaluate(network, rows)["accuracy"]
