@@ -9,16 +9,28 @@ from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, example, notice, say, section, verbatim
-from pages._ui.translation import tr, with_english
+from pages._ui.translation import tr, tr_term, with_english
 from pages._ui.upload import upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured_words
 from sentrep_core import study
 from sentrep_core.data.export import zip_bytes
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import lines_of, msg, sentences
 from sentrep_core.words.codebook import methods_paragraph
 from sentrep_research.papers.reaction_times import REACTION_TIMES
 
-SHOWN = ["term", "estimate", "se", "low", "high", "statistic", "df", "p", "per_sd", "vif"]
+SHOWN = [
+    "term",
+    "estimate",
+    "se",
+    "low",
+    "high",
+    "statistic",
+    "df",
+    "p",
+    "per_sd",
+    "vif",
+    "added_r2",
+]
 
 
 def worked_example() -> None:
@@ -27,24 +39,28 @@ def worked_example() -> None:
     for claim in REACTION_TIMES.claims(cells):
         verbatim(f"{tr(claim.verdict)} · {tr(claim.claim)} {tr(claim.evidence)}")
     table = REACTION_TIMES.summarise(cells)
-    show_table(with_p_written(table), msg("The effects"), decimals=3)
+    show_table(with_p_written(table), msg("The effects"), decimals=3, coded=["term"])
     aside(
         msg(
             "{method}\nTo rerun: sentrep reproduce reaction-times",
-            method=term(REACTION_TIMES.method),
+            method=msg(REACTION_TIMES.method),
         )
     )
     download_csv(table, "reaction-times")
-    rows = (
-        pd.DataFrame(bins).assign(measure=m) for m, bins in cells[["measure", "partial"]].to_numpy()
-    )
-    partial_effects(
-        pd.concat(rows), "example-effects", msg("Each dot is the mean of a tenth of the words.")
-    )
+    tenths = [
+        pd.DataFrame(cell["partial"]).assign(measure=cell["measure"])
+        for cell in cells.to_dict("records")
+    ]
+    about_the_dots = msg("Each dot is the mean of a tenth of the words.")
+    partial_effects(pd.concat(tenths), tr_term, "example-effects", about_the_dots)
 
 
 def with_p_written(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(p=table["p"].map(study.format_p))
+
+
+def with_names_translated(table: pd.DataFrame, found: study.Regression) -> pd.DataFrame:
+    return table.assign(term=[tr(found.label(name)) for name in table["term"]])
 
 
 def show_result(found: study.Regression) -> None:
@@ -52,21 +68,18 @@ def show_result(found: study.Regression) -> None:
     for sentence in found.findings:
         say(sentence)
     for row in found.terms.dropna(subset="added_r2").to_dict("records"):
-        name = row["term"]
-        added = row["added_r2"]
-        by_controls = row["controls_r2"]
         aside(
             msg(
                 "{name} adds {added:z.1%} to the controls' {by_controls:z.1%} of the variance.",
-                name=name,
-                added=added,
-                by_controls=by_controls,
+                name=found.label(row["term"]),
+                added=row["added_r2"],
+                by_controls=row["controls_r2"],
             )
         )
     if found.warnings:
-        notice("\n".join(found.warnings), "warning")
+        notice(lines_of(found.warnings), "warning")
     section(msg("What was fitted"))
-    say(" ".join(found.method))
+    say(sentences(found.method))
     section(
         msg("The coefficients"),
         msg(
@@ -76,17 +89,21 @@ def show_result(found: study.Regression) -> None:
         ),
     )
     caption(ABOUT_THE_SCORE)
-    coefficients = with_p_written(found.terms[[*SHOWN, "added_r2"]])
+    coefficients = with_p_written(with_names_translated(found.terms[SHOWN], found))
     show_table(coefficients, msg("The coefficients"), decimals=3, placeholder="–")
     with st.expander(tr(msg("Tests of whole terms, and the random effects"))):
-        show_table(with_p_written(found.tests), msg("Tests of whole terms"), placeholder="–")
-        show_table(found.random, msg("The random effects"), decimals=3, width="content")
+        tests = with_p_written(with_names_translated(found.tests, found))
+        heading = tr(msg("test"))  # As a code, `test` is a split of the data.
+        tests = tests.rename(columns={"test": heading})
+        show_table(tests, msg("Tests of whole terms"), coded=[heading], placeholder="–")
+        random = with_names_translated(found.random, found)
+        show_table(random, msg("The random effects"), decimals=3, coded=["group"], width="content")
 
 
 def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
     with st.container(horizontal=True):
         download(
-            "Everything, with the trials and an R script (zip)",
+            msg("Everything, with the trials and an R script (zip)"),
             lambda: zip_bytes(found.files()),
             "regression.zip",
         )
@@ -94,7 +111,7 @@ def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
         download_csv(found.left_out, "left-out", msg("The rows left out (CSV)"))
         download(
             msg("Methods and results (text)"),
-            lambda: with_english(f"{on_the_scores} {found.paragraph}"),
+            lambda: with_english(sentences([on_the_scores, found.paragraph])),
             "regression-methods.txt",
         )
 
@@ -118,9 +135,14 @@ def own_data() -> None:
     show_result(found)
     offer_downloads(found, methods_paragraph(model.run.name, model.run.stamp))
     if len(found.means):
-        condition_means(found.means)
+        condition_means(found)
     if len(found.partial):
-        partial_effects(found.partial, "partial-effects", msg("Each dot is a word."))
+        partial_effects(
+            found.partial,
+            lambda name: tr(found.label(name)),
+            "partial-effects",
+            msg("Each dot is a word."),
+        )
 
 
 with frame("regression"):

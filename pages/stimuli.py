@@ -11,17 +11,18 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
 from pages._ui.words import download_buttons
 from sentrep_core.data.export import zip_bytes
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import comma_list, lines_of, msg, sentences
 from sentrep_core.runs.model import Model
 from sentrep_core.study import materials
 from sentrep_core.study.balance import balance
 from sentrep_core.study.drawing import draw_stimuli
+from sentrep_core.study.methods import methods
 from sentrep_core.study.saved_design import design_file
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.words.codebook import methods_paragraph
 
 
-def experiment(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
+def offer_materials(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
     section(
         msg("Take it to the experiment"),
         msg(
@@ -43,8 +44,8 @@ def experiment(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> Non
         )
         download_csv(materials.rating_sheet(built), "rating-sheet", msg("The rating sheet (CSV)"))
         download(msg("Save the design"), lambda: design_file(built), "design.json")
-    more = {"balance": balance_table}
-    download_buttons(model, built.everything, "stimuli", more, materials.methods(built, scores))
+    more_sheets = {"balance": balance_table}
+    download_buttons(model, built.everything, "stimuli", more_sheets, methods(built, scores))
     link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
@@ -57,11 +58,14 @@ with frame("stimuli"):
         lambda _: draw_stimuli(chosen.measures, pool, design),
     )
     section(msg("{sets} matched sets", sets=built.sets))
-    counts = ", ".join(f"{count:,} {name}" for name, count in built.candidates.items())
-    aside(" ".join([*built.filtered, msg("Candidates: {counts}.", counts=term(counts))]))
+    counts = comma_list(
+        msg("{count:,} {condition}", count=count, condition=condition)
+        for condition, count in built.candidates.items()
+    )
+    aside(sentences([*built.filtered, msg("Candidates: {counts}.", counts=counts)]))
     with st.container():  # Always there, so that a warning moves nothing below it.
         if warnings := pool.notes + built.warnings:
-            notice("\n".join(warnings), "warning")
+            notice(lines_of(warnings), "warning")
         if len(built.relaxed):
             show_table(
                 built.relaxed,
@@ -72,4 +76,4 @@ with frame("stimuli"):
         vetting(built)
         table = balance(built.items, built.design.reported)
         show_balance(built, table)
-        experiment(chosen, built, table)
+        offer_materials(chosen, built, table)

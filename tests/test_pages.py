@@ -119,7 +119,7 @@ VIEWS = [
     ("regression", {"view": "own"}),
     ("corpus", {"view": "compare"}),
     ("people", {"sides": "true", "same": "false"}),
-    ("stimuli", {"design": "Four-way, by constituent", "sets": "10"}),
+    ("stimuli", {"design": "four-way", "sets": "10"}),
     *(
         ("ngrams", {"view": view, "model": model})
         for view in ("top", "detector", "gallery")

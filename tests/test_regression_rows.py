@@ -97,6 +97,27 @@ def test_pseudowords_are_known_by_a_mark_or_else_by_the_word_lists(items):
     assert left_out(named, measure="condition") == {"pseudoword": 2}
 
 
+def test_fillers_stay_out_unless_they_are_kept_or_asked_for(items):
+    items["condition"] = ["pseudoword"] * 2 + ["filler"] * 10 + ["opaque", "transparent"] * 14
+    items["set_id"] = [0] * 12 + [1] * 28
+    assert left_out(items) == {"pseudoword": 2, "filler": 10}
+    terms, notes = regress(items, measure="condition")
+    pd.testing.assert_frame_equal(terms, regress(items[12:], measure="condition")[0])
+    assert "Rows left out: 2 (pseudoword), 10 (filler)." in notes
+    assert left_out(items, keep="fillers") == {"pseudoword": 2}
+    assert left_out(items, where="condition=filler|opaque") == {"not among the chosen rows": 16}
+    assert "filler" not in left_out(items, where="set_id=0")
+    assert left_out(items, where="rt>0")["filler"] == 10
+    assert left_out(items.rename(columns={"condition": "prime"})) == {"pseudoword": 2}
+
+
+def test_our_measures_are_translated_and_a_users_headings_are_not(items):
+    rows = items.rename(columns={"x": "strokes"}).to_csv(index=False)
+    app = upload(visit("regression", view="own", lang="zh-Hans"), rows)
+    terms = next(table.value for table in app.dataframe if "estimate" in table.value)["term"]
+    assert terms.tolist() == ["截距", "对数词频", "strokes", "透明度"]
+
+
 def test_a_nonword_prime_does_not_make_its_target_one():
     assert left_out(experiment().replace({"prime": {"unrelated": "nonword"}})) == {}
 

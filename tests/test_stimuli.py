@@ -11,11 +11,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import sentrep_core as sr
+from pages._ui.translation import catalogue
+from sentrep_core.messages import translate
 from sentrep_core.runs.model import open_model
 from sentrep_core.study import materials
 from sentrep_core.study.balance import balance
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.drawing import draw_stimuli
+from sentrep_core.study.methods import methods
 from sentrep_core.study.pool import Pool, with_norms
 from sentrep_core.text import dictionary
 from sentrep_core.words.lexicon import shipped
@@ -163,6 +166,19 @@ def test_a_users_file_adds_numbers_and_categories_to_cross_and_to_match(draw, wr
     )
 
 
+def test_a_users_columns_and_levels_are_never_translated(draw):
+    words = draw().pool.words
+    words = words.assign(topic=np.resize(["sports", "finance"], len(words)), score=words["noise"])
+    design = Design(sets=3, factors=["transparency", "topic"], tolerances={"score": 1})
+    measures = open_model("mixed-zh-guided", "cpu").measures
+    built = draw_stimuli(measures, Pool(words, ["topic", "score"]), design)
+    chinese = catalogue("zh-Hans")
+    names = [translate(name, chinese) for name in built.candidates]
+    assert names == ["透明/finance", "透明/sports", "不透明/finance", "不透明/sports"]
+    paragraph = translate(methods(built, ""), chinese)
+    assert "topic（按取值）" in paragraph and "score（容差 1）" in paragraph
+
+
 def test_norms_join_by_word_or_by_character():
     table = sr.words(["花钱", "頭髮"])
     by_word = with_norms(table, ["头发", "别的"], pd.DataFrame({"length": [7.0, 8]}))
@@ -266,6 +282,8 @@ def test_a_saved_design_gives_the_same_lists_whatever_would_be_drawn_now(draw, t
     for name in ("list-1.csv", "list-2.csv", "balance.csv", "methods.txt"):
         assert (tmp_path / "one" / name).read_bytes() == (tmp_path / "two" / name).read_bytes()
     saved = json.loads((tmp_path / "one/design.json").read_bytes())
+    if not has_norms:  # Loading compares this text, so it is part of the file's format.
+        assert saved["pool"] == "the vocabulary of mixed-zh-guided"
     saved["design"]["seed"] = 4  # As a later lexicon would, this draws other words.
     (tmp_path / "later.json").write_text(json.dumps(saved))
     assert sr.stimuli(load=tmp_path / "later.json", report=print)["word"].equals(first["word"])

@@ -1,5 +1,7 @@
 """The charts of a regression."""
 
+from collections.abc import Callable
+
 import altair as alt
 import pandas as pd
 
@@ -7,11 +9,14 @@ from pages._ui import charts
 from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import caption, section
-from pages._ui.translation import tr, tr_term
+from pages._ui.translation import tr
+from sentrep_core import study
 from sentrep_core.messages import msg
 
 
-def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
+def partial_effects(
+    rows: pd.DataFrame, measure_title: Callable[[str], str], name: str, about_the_dots: str
+) -> None:
     section(
         msg("The partial effect"),
         msg(
@@ -30,7 +35,7 @@ def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
         base.mark_area(color=charts.NEUTRAL, opacity=0.3).encode(y="low:Q", y2="high:Q"),
         base.mark_line(color=charts.STRONGEST).encode(y="effect:Q"),
     ]
-    named = rows.assign(measure=rows["measure"].map(tr_term))
+    named = rows.assign(measure=rows["measure"].map(measure_title))
     shown = named.sample(min(len(rows), 3000), random_state=0)
     order = list(dict.fromkeys(named["measure"]))
     header = alt.Header(orient="bottom", labelFontSize=13)
@@ -43,7 +48,7 @@ def partial_effects(rows: pd.DataFrame, name: str, about_the_dots: str) -> None:
     download_table_and_figure(rows, lambda: chart, name)
 
 
-def condition_means(means: pd.DataFrame) -> None:
+def condition_means(found: study.Regression) -> None:
     section(
         msg("The condition means"),
         msg(
@@ -51,16 +56,17 @@ def condition_means(means: pd.DataFrame) -> None:
             "controlled. For accuracy, it is the share of right answers."
         ),
     )
-    shown = means.assign(label=means["term"].map(tr_term) + ": " + means["condition"])
+    means = found.means.assign(term=[tr(found.label(name)) for name in found.means["term"]])
+    shown = means.assign(label=means["term"] + ": " + means["condition"])
     chart = (
         alt.Chart(shown, height=alt.Step(28), width=420)
         .mark_circle(size=110, opacity=1, color=charts.STRONGEST)
         .encode(
-            x=alt.X("mean:Q", title=tr("Mean"), scale=alt.Scale(zero=False, padding=20)),
+            x=alt.X("mean:Q", title=tr(msg("Mean")), scale=alt.Scale(zero=False, padding=20)),
             y=alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelLimit=420, grid=True)),
             tooltip=charts.tooltips("condition:N", "mean:Q", "n:Q"),
         )
     )
     charts.draw(chart, msg("The mean of each condition"), width="content")
     show_table(means, msg("The condition means"), as_given=["condition"], width="content")
-    download_table_and_figure(means, lambda: chart, "condition-means")
+    download_table_and_figure(found.means, lambda: chart, "condition-means")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -15,9 +16,9 @@ from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
 
+USUAL_CONTROLS = ["log_frequency", "strokes"]
 OUR_CONTROLS = [
-    "log_frequency",
-    "strokes",
+    *USUAL_CONTROLS,
     "length",
     "log_family_size",
     "word_structure",
@@ -25,8 +26,9 @@ OUR_CONTROLS = [
 ]
 _SCALES = {"raw": msg("As it is"), "log": msg("Its log"), "inverse": "-1000/RT"}
 _KEEPABLE = {
-    "no-answers": "Times of 0 or below",
+    "no-answers": msg("Times of 0 or below"),
     "pseudowords": msg("Pseudowords"),
+    "fillers": msg("Fillers"),
     "errors": msg("Wrong answers"),
 }
 _GROUPINGS = {
@@ -103,7 +105,9 @@ def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
     else:
         comparisons = list(study.COMPARISONS)
         start = 0 if len(levels) <= 12 else comparisons.index(">")
-    comparison = form.ask(st.selectbox, "Comparison", f"{name}-how", comparisons, start, width=110)
+    comparison = form.ask(
+        st.selectbox, msg("Comparison"), f"{name}-how", comparisons, start, width=110
+    )
     if comparison in ("=", "!="):
         values = form.ask(
             st.multiselect,
@@ -114,7 +118,7 @@ def _filter(form: Form, number: int) -> tuple[str, study.Filter | None]:
             width=330,
         )
     else:
-        limit = form.number("Number", f"{name}-limit")
+        limit = form.number(msg("Number"), f"{name}-limit")
         values = [] if limit is None else [f"{limit:.15g}"]
     return column, study.Filter(column, comparison, values) if values else None
 
@@ -142,7 +146,11 @@ def _bounds(form: Form) -> tuple[float, float] | None:
     high = form.number(msg("Trim above"), "high", step=50.0)
     if low is None and high is None:
         return None
-    return -math.inf if low is None else low, math.inf if high is None else high
+    if low is None:
+        low = -math.inf
+    if high is None:
+        high = math.inf
+    return low, high
 
 
 def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
@@ -164,11 +172,66 @@ def _baselines(form: Form, predictors: Sequence[str]) -> dict[str, str]:
                 form.levels(column)[:_MOST_LISTED],
                 None,
                 lambda level, column=column: f"{form.shown(column)}: {level}",
-                placeholder=f"The first level of {column}",
+                placeholder=msg("The first level of {column}", column=form.shown(column)),
                 width=260,
             )
             baselines[column] = level or ""
     return baselines
+
+
+def _with_choice_of_rows(
+    asked: study.Question, form: Form, other_columns: Sequence[str]
+) -> study.Question:
+    with st.expander(tr(msg("Rows: filters and trimming"))):
+        filters = _filters(form)
+        with st.container(horizontal=True):
+            bounds = _bounds(form)
+            trim_sd = form.number(msg("Trim at SDs within a subject"), "sd", step=0.5)
+        with st.container(horizontal=True):
+            accuracy = form.one_column(
+                msg("Accuracy column"), "accuracy", other_columns, placeholder=msg("By its heading")
+            )
+            keep = form.ask(
+                st.multiselect,
+                msg("Keep in the fit"),
+                "keep",
+                study.KEEPABLE,
+                format_func=lambda code: tr(_KEEPABLE[code]),
+                placeholder=msg("Neither missing answers, pseudowords, fillers nor errors"),
+            )
+    return replace(
+        asked, filters=filters, keep=keep, accuracy=accuracy, bounds=bounds, trim_sd=trim_sd
+    )
+
+
+def _with_choice_of_model(
+    asked: study.Question, form: Form, predictors: Sequence[str]
+) -> study.Question:
+    with st.expander(tr(msg("Model: contrasts and random effects"))):
+        with st.container(horizontal=True):
+            baselines = _baselines(form, predictors)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            random = form.ask(
+                st.selectbox,
+                msg("Random intercepts by"),
+                "random",
+                list(_GROUPINGS),
+                0,
+                lambda code: tr(_GROUPINGS[code]),
+                width=330,
+            )
+            slopes = form.ask(
+                st.selectbox,
+                msg("Random slopes"),
+                "slopes",
+                list(_SLOPES),
+                0,
+                lambda has_slopes: tr(_SLOPES[has_slopes]),
+                width=330,
+                help=msg("They guard against false positives, so a reviewer will expect them."),
+            )
+    groupings = None if random == "each" else [random]
+    return replace(asked, baselines=baselines, random=groupings, slopes=slopes)
 
 
 def question(upload: Input, measured: pd.DataFrame) -> study.Question:
@@ -183,17 +246,17 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
             msg("Measures"),
             "measures",
             [*others, *MEASURES, *SIDE_MEASURES],
-            MEASURES[:1],
+            ["transparency"],
             help=msg("What to test: our measures, or your own columns, such as the condition."),
         )
-        held = form.columns(
+        held_fixed = form.columns(
             msg("Controls"),
             "controls",
             [*OUR_CONTROLS, *others],
-            OUR_CONTROLS[:2],
+            USUAL_CONTROLS,
             help=msg("log_frequency is from the model's corpus. Your own columns come after ours."),
         )
-    predictors = list(dict.fromkeys([*held, *measures]))
+    predictors = list(dict.fromkeys([*held_fixed, *measures]))
     with st.container(horizontal=True):
         scale = form.ask(
             st.selectbox,
@@ -201,7 +264,7 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
             "scale",
             list(_SCALES),
             0,
-            lambda code: tr_term(_SCALES[code]),
+            lambda code: tr(_SCALES[code]),
             width=220,
         )
         interaction = form.one_column(
@@ -215,59 +278,13 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
         )
         numeric = [name for name in predictors if not form.is_text(name)]
         logged = form.columns(msg("Take the log of"), "logged", numeric, placeholder=msg("Nothing"))
-    with st.expander(tr("Rows: filters and trimming")):
-        filters = _filters(form)
-        with st.container(horizontal=True):
-            bounds = _bounds(form)
-            trim_sd = form.number("Trim at SDs within a subject", "sd", step=0.5)
-        with st.container(horizontal=True):
-            accuracy = form.one_column(
-                msg("Accuracy column"), "accuracy", others, placeholder=msg("By its heading")
-            )
-            keep = form.ask(
-                st.multiselect,
-                msg("Keep in the fit"),
-                "keep",
-                study.KEEPABLE,
-                format_func=lambda code: tr_term(_KEEPABLE[code]),
-                placeholder=msg("Neither missing answers, pseudowords nor errors"),
-            )
-    with st.expander(tr("Model: contrasts and random effects")):
-        with st.container(horizontal=True):
-            baselines = _baselines(form, predictors)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            random = form.ask(
-                st.selectbox,
-                msg("Random intercepts by"),
-                "random",
-                list(_GROUPINGS),
-                0,
-                lambda code: tr_term(_GROUPINGS[code]),
-                width=330,
-            )
-            slopes = form.ask(
-                st.selectbox,
-                msg("Random slopes"),
-                "slopes",
-                list(_SLOPES),
-                0,
-                lambda has_slopes: tr_term(_SLOPES[has_slopes]),
-                width=330,
-                help=msg("They guard against false positives, so a reviewer will expect them."),
-            )
-    return study.Question(
+    asked = study.Question(
         outcome=outcome,
         measures=measures,
-        controls=held,
+        controls=held_fixed,
         interaction=interaction,
-        baselines=baselines,
         logged=[outcome, *logged] if scale == "log" else logged,
         inverse=scale == "inverse",
-        random=None if random == "each" else [random],
-        slopes=slopes,
-        filters=filters,
-        keep=keep,
-        accuracy=accuracy,
-        bounds=bounds,
-        trim_sd=trim_sd,
     )
+    asked = _with_choice_of_rows(asked, form, others)
+    return _with_choice_of_model(asked, form, predictors)

@@ -3,13 +3,15 @@
 import altair as alt
 import pandas as pd
 
+from pages._stimuli.names import column_title, with_conditions_translated
 from pages._ui import charts, controls
 from pages._ui.download import download_table_and_figure
 from pages._ui.tables import show_table
 from pages._ui.text import section
-from pages._ui.translation import tr, tr_term
+from pages._ui.translation import tr
 from pages._ui.words import COLOURINGS, categories
 from sentrep_core.messages import msg
+from sentrep_core.study.design import level_label
 from sentrep_core.study.stimuli import Stimuli
 
 
@@ -17,11 +19,12 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
     category, shades = categories(items, colour)
     long = pd.concat(
         items[["word", "condition"]].assign(
-            category=category, variable=tr_term(column), value=items[column]
+            category=category, variable=column_title(column), value=items[column]
         )
         for column in columns
         if items[column].nunique() > 1 or column == columns[0]
     ).reset_index(drop=True)
+    # Steps of the golden ratio spread the dots evenly, and the same way each time.
     long["jitter"] = 24 * (long.index * 0.618 % 1 - 0.5)
     base = alt.Chart().encode(
         x=alt.X(
@@ -49,16 +52,17 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         ],
     )
     chart: alt.FacetChart = layers.facet(
-        alt.Facet("variable:N", sort=list(map(tr_term, columns)), title=None), columns=3
+        alt.Facet("variable:N", sort=list(map(column_title, columns)), title=None), columns=3
     ).resolve_scale(y="independent", x="independent")
     return chart
 
 
 def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
-    long = pd.concat(
-        items[["condition"]].assign(variable=tr_term(c), value=items[c].map(tr_term))
-        for c in columns
-    )
+    parts = []
+    for column in columns:
+        levels = [tr(level_label(column, level)) for level in items[column].fillna("")]
+        parts.append(items[["condition"]].assign(variable=column_title(column), value=levels))
+    long = pd.concat(parts)
     bars = (
         alt.Chart(long, width=260)
         .mark_bar()
@@ -74,6 +78,23 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
     return chart
 
 
+def _show_balance_table(built: Stimuli, table: pd.DataFrame) -> None:
+    headings = {}
+    for condition in built.candidates:
+        headings[f"{condition}_mean"] = tr(msg("{condition}_mean", condition=condition))
+        headings[f"{condition}_sd"] = tr(msg("{condition}_sd", condition=condition))
+    shown = table.assign(variable=table["variable"].map(column_title)).rename(columns=headings)
+    first = [name for name in ("variable", "cohens_d", "cramers_v") if name in shown]
+    show_table(
+        shown,
+        msg("The balance table"),
+        decimals=3,
+        as_given=headings.values(),
+        placeholder="–",
+        column_order=[*first, *shown.columns.drop(first)],
+    )
+
+
 def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
     section(
         msg("Balance"),
@@ -84,19 +105,16 @@ def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
             "conditions are alike."
         ),
     )
-    items, columns = built.items, built.design.reported
+    items = with_conditions_translated(built)
+    columns = built.design.reported
     numeric = [name for name in columns if items[name].dtype.kind in "if"]
     colour = controls.select(msg("Colour by"), "colour", COLOURINGS, width=220)
-    named = items.assign(condition=items["condition"].map(tr_term))
-    figures = [_dots(named, numeric, colour)] if numeric else []
-    if kinds := [name for name in columns if name not in numeric]:
-        figures.append(_shares(named, kinds))
+    figures = [_dots(items, numeric, colour)] if numeric else []
+    if categorical := [name for name in columns if name not in numeric]:
+        figures.append(_shares(items, categorical))
     for figure in figures:
         charts.draw(figure, msg("Each variable in each condition"), width="content")
-    order = sorted(
-        table.columns, key=lambda name: name not in ("variable", "cohens_d", "cramers_v")
-    )
-    show_table(table, msg("The balance table"), decimals=3, placeholder="–", column_order=order)
+    _show_balance_table(built, table)
     download_table_and_figure(
         table, lambda: alt.vconcat(*figures).resolve_scale(color="independent"), "balance"
     )

@@ -1,5 +1,6 @@
 """The Stimulus builder: the pool of words, and the design that the user asks for."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -16,9 +17,9 @@ from pages._ui.words import source_filter, structure_filter
 from sentrep_core.config import validated
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
-from sentrep_core.study.design import USUAL_CUTS, Design, Factor
+from sentrep_core.study.design import USUAL_CUTS, Design, Factor, column_label, level_label
 from sentrep_core.study.drawing import saved_pool, stimulus_pool
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.saved_design import SavedDesign, read_design
@@ -49,78 +50,80 @@ def _files() -> tuple[Input | None, Input | None, SavedDesign | None]:
     return words, norms, read_design(file.getvalue(), file.name) if file else None
 
 
+def _labelled(columns: Iterable[str]) -> dict[str, str]:
+    return {column: column_label(column) for column in columns}
+
+
+def _numeric_factor(column: str) -> str:
+    aside(msg("{column}: low up to, and high from, percentile", column=column_label(column)))
+    usual = Factor.parse(column).cuts
+    low, high = controls.slider(
+        msg("Percentiles"), f"cuts-{column}", usual, 1, 99, label_visibility="collapsed"
+    )
+    return f"{column}:{low}:{high}"
+
+
+def _categorical_factor(column: str, pool: Pool) -> str:
+    aside(msg("{column}: its levels", column=column_label(column)))
+    commonest = [level for level in pool.words[column].value_counts().index[:50] if level]
+    levels = controls.multiselect(
+        msg("Levels"),
+        f"levels-{column}",
+        {level: level_label(column, level) for level in commonest},
+        commonest[:2],
+        label_visibility="collapsed",
+    )
+    return f"{column}={'|'.join(levels)}"
+
+
 def _factors(pool: Pool) -> list[str]:
-    start = ["transparency", "log_frequency"]
+    """As `Factor.parse` takes them."""
+    usual = ["transparency", "log_frequency"]
     columns = controls.multiselect(
-        msg("Factors to cross"), "factor", controls.coded(pool.columns), start, max_selections=4
+        msg("Factors to cross"), "factor", _labelled(pool.columns), usual, max_selections=4
     )
     if not columns:
         raise InputError(msg("Choose a factor."))
     factors = []
     with st.container(horizontal=True, gap="medium"):
         for column in columns:
-            values = pool.words[column].dropna()
             with st.container(width=300, gap="xxsmall"):
-                if values.dtype.kind in "if":
-                    aside(
-                        msg("{column}: low up to, and high from, percentile", column=term(column))
-                    )
-                    usual = Factor.parse(column).cuts
-                    low, high = controls.slider(
-                        msg("Percentiles"),
-                        f"cuts-{column}",
-                        usual,
-                        1,
-                        99,
-                        label_visibility="collapsed",
-                    )
-                    factors.append(f"{column}:{low}:{high}")
+                if pool.words[column].dtype.kind in "if":
+                    factors.append(_numeric_factor(column))
                 else:
-                    aside(msg("{column}: its levels", column=term(column)))
-                    common = [level for level in values.value_counts().index[:50] if level]
-                    levels = controls.multiselect(
-                        msg("Levels"),
-                        f"levels-{column}",
-                        controls.coded(common),
-                        common[:2],
-                        label_visibility="collapsed",
-                    )
-                    factors.append(f"{column}={'|'.join(levels)}")
+                    factors.append(_categorical_factor(column, pool))
     return factors
+
+
+def _tolerance(column: str, pool: Pool) -> float:
+    if pool.words[column].dtype.kind not in "if":
+        return 0.0  # A category must be equal.
+    usual = pool.usual_tolerance(column)
+    with st.container(width=190, gap="xxsmall"):
+        aside(msg("{column}, within", column=column_label(column)))
+        limit: float = controls.number(
+            msg("Tolerance"),
+            f"within-{column}",
+            usual,
+            0.0,
+            step=0.05 if usual % 1 else 1.0,
+            label_visibility="collapsed",
+        )
+    return limit
 
 
 def _tolerances(row: DeltaGenerator, pool: Pool, factors: list[str]) -> dict[str, float]:
     crossed = [Factor.parse(factor).column for factor in factors]
-    options, start = (
-        [c for c in pool.columns if c not in crossed],
-        list(pool.tolerances(None, factors)),
-    )
     with row:
         columns = controls.multiselect(
             msg("Match on"),
             "match",
-            controls.coded(options),
-            start,
+            _labelled(column for column in pool.columns if column not in crossed),
+            list(pool.tolerances(None, factors)),
             help=msg("log_frequency is log10 of the count in the pretraining corpus."),
         )
-    limits = {}
     with st.container(horizontal=True):
-        for column in columns:
-            if pool.words[column].dtype.kind not in "if":  # A category must be equal.
-                limits[column] = 0.0
-                continue
-            with st.container(width=190, gap="xxsmall"):
-                aside(msg("{column}, within", column=term(column)))
-                start_at = pool.tolerances({column: None})[column]
-                limits[column] = controls.number(
-                    msg("Tolerance"),
-                    f"within-{column}",
-                    start_at,
-                    0.0,
-                    step=0.05 if start_at % 1 else 1.0,
-                    label_visibility="collapsed",
-                )
-    return limits
+        return {column: _tolerance(column, pool) for column in columns}
 
 
 def _excluded() -> list[str]:
@@ -133,14 +136,15 @@ def _excluded() -> list[str]:
 
 
 def _filters(pool: Pool) -> dict[str, Any]:
-    usual, kinds = Design(), sorted(set(pool.words["part_of_speech"].unique()) - {""})
+    usual = Design()
+    parts_of_speech = sorted(set(pool.words["part_of_speech"].unique()) - {""})
     asked: dict[str, Any] = {}
     with st.container(horizontal=True):
         asked["lengths"] = controls.multiselect(
             msg("Lengths to use"), "length", [2, 3, 4], usual.lengths, as_buttons=True
         )
         asked["parts_of_speech"] = controls.multiselect(
-            msg("Parts of speech"), "pos", controls.coded(kinds), placeholder=msg("Any")
+            msg("Parts of speech"), "pos", controls.coded(parts_of_speech), placeholder=msg("Any")
         )
         asked["excluded_flags"] = controls.multiselect(
             msg("Leave out words flagged as"), "flags", controls.coded(FLAGS), usual.excluded_flags
@@ -164,7 +168,8 @@ def _design(pool: Pool) -> Design:
         asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=140)
     if layout == "factorial":
         asked["factors"] = _factors(pool)
-    with (row := st.container(horizontal=True, gap="medium")):
+    row = st.container(horizontal=True, gap="medium")
+    with row:
         if layout != "factorial":
             label = msg("Opaque up to, and transparent from, percentile")
             cuts = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99, width=300)
@@ -174,8 +179,10 @@ def _design(pool: Pool) -> Design:
     with left.expander(tr(msg("Exclusions"))):
         asked |= _filters(pool)
     with right.expander(tr(msg("Fillers, pseudowords and lists"))), st.container(horizontal=True):
-        for name, label in {"fillers": msg("Fillers"), "pseudowords": msg("Pseudowords")}.items():
-            asked[name] = controls.number(label, name, 0, 0, 2000, width=140)
+        asked["fillers"] = controls.number(msg("Fillers"), "fillers", 0, 0, 2000, width=140)
+        asked["pseudowords"] = controls.number(
+            msg("Pseudowords"), "pseudowords", 0, 0, 2000, width=140
+        )
         asked["lists"] = controls.number(
             msg("Lists"), "lists", 0, 0, 200, width=140, help=msg("0 is one for each condition.")
         )
@@ -186,17 +193,14 @@ def _design(pool: Pool) -> Design:
 
 
 def design_and_pool(model: Model) -> tuple[Design, Pool, str]:
-    """And what identifies the pool."""
+    """The third is a key that changes whenever the pool does."""
     words, norms, saved = _files()
     key = repr([model.run.stamp, words and words.key, norms and norms.key, saved and saved.design])
     if saved and not words and not norms:
-        pool = remembered(
-            key, msg("Measuring the words"), partial(saved_pool, model.measures, saved)
-        )
+        make_pool = partial(saved_pool, model.measures, saved)
     else:
-        pool = remembered(
-            key, msg("Measuring the words"), partial(stimulus_pool, model.measures, words, norms)
-        )
+        make_pool = partial(stimulus_pool, model.measures, words, norms)
+    pool = remembered(key, msg("Measuring the words"), make_pool)
     if saved is None:
         return _design(pool), pool, key
     notice(msg("These are the saved design's settings. Remove its file to choose others."))

@@ -1,14 +1,17 @@
 """Reading the list word by word: replace, swap or lock. Each step is kept in the page's link."""
 
 import re
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
+from pages._stimuli.names import with_conditions_translated
 from pages._ui import address, controls
 from pages._ui.text import aside, caption, section, verbatim
 from pages._ui.translation import tr, tr_term
 from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURE_LABELS, word_table
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import clauses, msg, term
 from sentrep_core.study.design import Lock
 from sentrep_core.study.stimuli import Stimuli
 
@@ -31,8 +34,9 @@ def _undo() -> None:
 
 
 def _lock(built: Stimuli, numbers: list[int]) -> None:
-    after, matcher = len(built.design.excluded), built.matcher
-    new = [str(Lock(n, matcher.sets[n], after)) for n in numbers if n not in matcher.locked]
+    steps_so_far = len(built.design.excluded)
+    unlocked = [number for number in numbers if number not in built.matcher.locked]
+    new = [str(Lock(number, built.matcher.sets[number], steps_so_far)) for number in unlocked]
     address.put(lock=[*locks(), *new])
 
 
@@ -40,81 +44,80 @@ def _unlock(numbers: list[int]) -> None:
     address.put(lock=[text for text in locks() if Lock.parse(text).number not in numbers] or None)
 
 
-def _one_word(built: Stimuli) -> None:
-    items, count = built.items, len(built.candidates)
-    rows = {f"{n}-{at % count + 1}": at for at, n in enumerate(items["set"])}
-    labels = (
-        items["set"].astype(str) + " · " + items["condition"].map(tr_term) + " · " + items["word"]
-    ).tolist()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        row = items.iloc[
-            rows[
-                controls.select(
-                    msg("Word to vet"), "vet", dict(zip(rows, labels, strict=True)), width=280
-                )
-            ]
-        ]
-        number, numbers = int(row["set"]), list(built.matcher.sets)
-        is_locked = number in built.matcher.locked
-        st.button(
-            tr(msg("Replace it")),
-            on_click=_exclude,
-            args=(row["form"],),
-            disabled=is_locked,
-            type="primary",
-        )
-        if is_locked:
-            st.button(
-                tr(msg("Unlock its set")),
-                on_click=_unlock,
-                args=([number],),
-                icon=":material/lock_open:",
-            )
-        else:
-            st.button(
-                tr(msg("Lock its set")),
-                on_click=_lock,
-                args=(built, [number]),
-                icon=":material/lock:",
-            )
-        st.button(tr(msg("Lock all")), on_click=_lock, args=(built, numbers), type="tertiary")
-        st.button(
-            tr(msg("Unlock all")),
-            on_click=_unlock,
-            args=(numbers,),
-            type="tertiary",
-            disabled=not locks(),
-        )
-        st.button(
-            tr(msg("Undo a change")), on_click=_undo, type="tertiary", disabled=not exclusions()
-        )
-    facts = (
-        row["english"],
-        tr_term(STRUCTURE_LABELS.get(row["word_structure"], "")),
-        tr_term(row["flags"]),
+def _choose_word(built: Stimuli) -> "pd.Series[Any]":
+    """In a link, 3-2 is the second word of set 3."""
+    items = with_conditions_translated(built)
+    places = items.groupby("set").cumcount() + 1
+    codes = items["set"].astype(str) + "-" + places.astype(str)
+    labels = items["set"].astype(str) + " · " + items["condition"] + " · " + items["word"]
+    options = dict(zip(codes, labels, strict=True))
+    chosen = controls.select(msg("Word to vet"), "vet", options, width=280)
+    return items[codes == chosen].iloc[0]
+
+
+def _buttons(built: Stimuli, form: str, number: int) -> None:
+    is_locked = number in built.matcher.locked
+    all_numbers = list(built.matcher.sets)
+    st.button(
+        tr(msg("Replace it")), on_click=_exclude, args=(form,), disabled=is_locked, type="primary"
     )
-    verbatim(f"{row['word']} {row['pinyin']}: {' · '.join(filter(None, facts))}")
     if is_locked:
-        return
-    others = built.pool.words[
-        built.pool.words["form"].isin(forms := built.alternatives(row["form"], 6))
-    ]
-    glosses = dict(others[["form", "english"]].to_numpy())
-    with st.container(horizontal=True, vertical_alignment="center"):
-        aside(
-            msg("Or swap in:")
-            if forms
-            else msg("No other word fits here, so replacing it draws a new set.")
+        st.button(
+            tr(msg("Unlock its set")),
+            on_click=_unlock,
+            args=([number],),
+            icon=":material/lock_open:",
         )
+    else:
+        st.button(
+            tr(msg("Lock its set")), on_click=_lock, args=(built, [number]), icon=":material/lock:"
+        )
+    st.button(tr(msg("Lock all")), on_click=_lock, args=(built, all_numbers), type="tertiary")
+    st.button(
+        tr(msg("Unlock all")),
+        on_click=_unlock,
+        args=(all_numbers,),
+        type="tertiary",
+        disabled=not locks(),
+    )
+    st.button(tr(msg("Undo a change")), on_click=_undo, type="tertiary", disabled=not exclusions())
+
+
+def _describe(item: "pd.Series[Any]") -> None:
+    structure = tr_term(STRUCTURE_LABELS.get(item["word_structure"], ""))
+    flags = tr(clauses(map(term, item["flags"].split("; "))))
+    facts = [fact for fact in (item["english"], structure, flags) if fact]
+    verbatim(f"{item['word']} {item['pinyin']}: {' · '.join(facts)}")
+
+
+def _swaps(built: Stimuli, old: str) -> None:
+    forms = built.alternatives(old, 6)
+    rows = built.pool.words[built.pool.words["form"].isin(forms)]
+    glosses = dict(zip(rows["form"], rows["english"], strict=True))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if forms:
+            aside(msg("Or swap in:"))
+        else:
+            aside(msg("No other word fits here, so replacing it draws a new set."))
         for form in forms:
-            # A word with a score is Chinese characters, which Markdown leaves alone.
+            # A label and its help are Markdown, so whatever could be markup is taken out.
             st.button(
                 re.sub(r"\W", "", form),
                 f"_swap-{form}",
                 on_click=_exclude,
-                args=(f"{row['form']}={form}",),
+                args=(f"{old}={form}",),
                 help=re.sub(r"[^\w ;,]", " ", glosses[form]),
             )
+
+
+def _one_word(built: Stimuli) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        item = _choose_word(built)
+        number = int(item["set"])
+        _buttons(built, item["form"], number)
+    _describe(item)
+    if number not in built.matcher.locked:
+        _swaps(built, item["form"])
 
 
 def vetting(built: Stimuli) -> None:
@@ -123,12 +126,12 @@ def vetting(built: Stimuli) -> None:
             "Words with one set number are matched. Read them all. Replacing a word changes only "
             "that word, or its set, and a locked set outlasts a new seed or tolerance. "
             "{about_the_score}",
-            about_the_score=term(ABOUT_THE_SCORE),
+            about_the_score=ABOUT_THE_SCORE,
         )
     )
     with st.container(border=True):
         _one_word(built)
-    items = built.items.assign(
+    items = with_conditions_translated(built).assign(
         locked=built.items["set"].isin(built.matcher.locked),
         alternatives=[" ".join(built.alternatives(form, 4)) for form in built.items["form"]],
     )

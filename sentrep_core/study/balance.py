@@ -8,32 +8,39 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 
+def _cohens_d(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
+    """Each has a condition's mean, std and count."""
+    squares = (first["count"] - 1) * first["std"] ** 2 + (second["count"] - 1) * second["std"] ** 2
+    pooled_sd = np.sqrt(squares / (first["count"] + second["count"] - 2))
+    return float((first["mean"] - second["mean"]) / pooled_sd)
+
+
 def _of_numbers(items: pd.DataFrame, column: str) -> dict[str, float]:
     from scipy.special import fdtrc  # scipy.stats would add a second to the page's first opening.
 
+    values = items[column]
     groups = items.groupby("condition", sort=False)[column].agg(["mean", "std", "count"])
-    row = {
-        f"{name}_{key}": values[of]
-        for name, values in groups.iterrows()
-        for key, of in (("mean", "mean"), ("sd", "std"))
-    }
-    within, freedom = items.groupby("set")[column], groups["count"] - 1
-    total = items[column].var() * (items[column].count() - 1)
-    error = (groups["std"] ** 2 * freedom).sum()
+    row = {}
+    for condition, summary in groups.iterrows():
+        row[f"{condition}_mean"] = summary["mean"]
+        row[f"{condition}_sd"] = summary["std"]
+    by_set = items.groupby("set")[column]
+    row["widest_gap"] = (by_set.max() - by_set.min()).max()
+
+    freedom = groups["count"] - 1
+    total_squares = values.var() * (values.count() - 1)
+    error_squares = (groups["std"] ** 2 * freedom).sum()
+    summaries = [summary for _, summary in groups.iterrows()]
     with np.errstate(divide="ignore", invalid="ignore"):
-        explained = np.clip(1 - error / total, 0, 1)
-        ratio = explained / (1 - explained) * freedom.sum() / (len(groups) - 1)
-        gaps = [
-            (m1 - m2) / np.sqrt(((n1 - 1) * s1**2 + (n2 - 1) * s2**2) / (n1 + n2 - 2))
-            for (m1, s1, n1), (m2, s2, n2) in combinations(groups.to_numpy(), 2)
-        ]
-    is_constant = items[column].nunique() == 1
-    return row | {
-        "widest_gap": (within.max() - within.min()).max(),
-        "p": float(fdtrc(len(groups) - 1, freedom.sum(), ratio)),
-        "cohens_d": 0.0 if is_constant else max(gaps, key=abs),
-        "eta_squared": 0.0 if is_constant else explained if freedom.all() else np.nan,
-    }
+        explained = np.clip(1 - error_squares / total_squares, 0, 1)
+        f_ratio = explained / (1 - explained) * freedom.sum() / (len(groups) - 1)
+        gaps = [_cohens_d(first, second) for first, second in combinations(summaries, 2)]
+    row["p"] = float(fdtrc(len(groups) - 1, freedom.sum(), f_ratio))
+    if values.nunique() == 1:
+        return row | {"cohens_d": 0.0, "eta_squared": 0.0}
+    row["cohens_d"] = max(gaps, key=abs)
+    row["eta_squared"] = explained if freedom.all() else np.nan
+    return row
 
 
 def _of_categories(items: pd.DataFrame, column: str) -> dict[str, float]:
@@ -48,10 +55,16 @@ def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
 
     Cohen's d is for the two conditions that differ most. A category has Cramér's V alone.
     """
-    rows = [
-        {"variable": name}
-        | (_of_numbers if is_numeric_dtype(items[name]) else _of_categories)(items, name)
-        for name in (columns if len(items) else [])
-    ]
+    if items.empty:
+        return pd.DataFrame()
+    rows = []
+    for column in columns:
+        if is_numeric_dtype(items[column]):
+            figures = _of_numbers(items, column)
+        else:
+            figures = _of_categories(items, column)
+        rows.append({"variable": column, **figures})
     table = pd.DataFrame(rows)
-    return table[sorted(table.columns, key=lambda name: name == "cramers_v")]
+    if "cramers_v" in table:
+        table["cramers_v"] = table.pop("cramers_v")  # To the end.
+    return table

@@ -8,18 +8,28 @@ from pydantic import Field, model_validator
 from sentrep_core.config import Settings
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
+from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.forms import word_form
 
 Layout = Literal["two-way", "four-way"]
 USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
 """Most words are plain, so the middle of the scale is already transparent."""
-USUAL_FLAGS = ("name", "rare", "loanword", msg("single morpheme"))
+USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
 MOST_SETS = 2000
-_OF_THE_LEXICON = {
+_TRANSPARENCY_CUTS = {
     "transparency": USUAL_CUTS["two-way"],
     "c1_transparency": USUAL_CUTS["four-way"],
     "c2_transparency": USUAL_CUTS["four-way"],
 }
+
+
+def column_label(column: str) -> str:
+    """Ours can be translated, and a user's cannot. One of theirs never keeps a name of ours."""
+    return term(column) if column in CODEBOOK else column
+
+
+def level_label(column: str, level: str) -> str:
+    return term(level) if column in CODEBOOK else level
 
 
 class Factor(NamedTuple):
@@ -35,12 +45,12 @@ class Factor(NamedTuple):
         if cuts := re.fullmatch(r"(.+):(\d+):(\d+)", text):
             return cls(cuts[1], (int(cuts[2]), int(cuts[3])))
         column, _, levels = text.partition("=")
-        usual = _OF_THE_LEXICON.get(column, (40, 60))
+        usual = _TRANSPARENCY_CUTS.get(column, (40, 60))
         return cls(column, usual, tuple(filter(None, levels.split("|"))))
 
     @property
     def is_transparency(self) -> bool:
-        return self.column in _OF_THE_LEXICON
+        return self.column in _TRANSPARENCY_CUTS
 
 
 class Lock(NamedTuple):
@@ -51,18 +61,18 @@ class Lock(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Lock":
-        if not (parts := re.fullmatch(r"([1-9]\d{0,3}):([^@]+)(?:@(\d{1,6}))?", text)):
+        parts = re.fullmatch(r"([1-9]\d{0,3}):([^@]+)(?:@(\d{1,6}))?", text)
+        if parts is None:
             raise InputError(
                 msg("A lock is a set's number and words, as in 3:书店+马虎, not {text}.", text=text)
             )
-        return cls(
-            int(parts[1]),
-            list(map(word_form, parts[2].split("+"))),
-            int(parts[3]) if parts[3] else None,
-        )
+        number, words, after = parts.groups()
+        forms = [word_form(word) for word in words.split("+")]
+        return cls(int(number), forms, int(after) if after else None)
 
     def __str__(self) -> str:
-        return f"{self.number}:{'+'.join(self.forms)}" + f"@{self.after}" * (self.after is not None)
+        text = f"{self.number}:{'+'.join(self.forms)}"
+        return text if self.after is None else f"{text}@{self.after}"
 
 
 class Design(Settings):
@@ -101,9 +111,11 @@ class Design(Settings):
 
     @property
     def crossed(self) -> list[Factor]:
-        sides = ("",) if self.layout == "two-way" else ("c1_", "c2_")
-        of_layout = [Factor(f"{side}transparency", self.cuts) for side in sides]
-        return list(map(Factor.parse, self.factors)) or of_layout
+        if self.factors:
+            return [Factor.parse(text) for text in self.factors]
+        if self.layout == "two-way":
+            return [Factor("transparency", self.cuts)]
+        return [Factor("c1_transparency", self.cuts), Factor("c2_transparency", self.cuts)]
 
     @property
     def reported(self) -> list[str]:
@@ -111,21 +123,21 @@ class Design(Settings):
         return [*(factor.column for factor in self.crossed), *self.tolerances]
 
     @model_validator(mode="after")
-    def _fits(self) -> Self:
+    def _check_factors(self) -> Self:
         for factor in self.crossed:
             if not 0 <= factor.cuts[0] < factor.cuts[1] <= 100:
                 raise ValueError(
                     msg(
                         "The low percentile of {column} must be below the high one, and both from "
                         "0 to 100.",
-                        column=term(factor.column),
+                        column=column_label(factor.column),
                     )
                 )
         if twice := [name for name in self.reported if self.reported.count(name) > 1]:
             raise ValueError(
                 msg(
-                    "{twice} is a factor, so it cannot also be matched or crossed again.",
-                    twice=term(twice[0]),
+                    "{column} is a factor, so it cannot also be matched or crossed again.",
+                    column=column_label(twice[0]),
                 )
             )
         return self

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sentrep_core.data.sources import Input, open_input
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import msg, sentences
 from sentrep_core.progress import Progress
 from sentrep_core.study.design import Design
 from sentrep_core.study.pool import Pool
@@ -18,34 +18,34 @@ def stimulus_pool(
 ) -> Pool:
     if candidates:
         measured = measure_words(candidates.cells("word"), measures, progress)
+        origin = candidates.table.name
     else:
         measured = measures.whole_vocabulary(progress)
-    origin = (
-        candidates.table.name
-        if candidates
-        else msg("the vocabulary of {model_name}", model_name=term(measures.model_name))
-    )
-    origin += msg(", with norms from {name}", name=norms.table.name) if norms else ""
-    return Pool.joining(measured, filter(None, (candidates, norms)), origin, measures.model_name)
+        origin = msg("the vocabulary of {model_name}", model_name=measures.model_name)
+    if norms:
+        origin = msg("{origin}, with norms from {file}", origin=origin, file=norms.table.name)
+    files = [file for file in (candidates, norms) if file]
+    return Pool.joining(measured, files, origin, measures.model_name)
 
 
 def saved_pool(measures: WordMeasures, saved: SavedDesign, progress: Progress) -> Pool:
     """Without the design's own files, its columns are known only for the words that it saved."""
-    if (
-        saved.origin == msg("the vocabulary of {model_name}", model_name=term(measures.model_name))
-        and saved.words.shape[1] == 1
-    ):
+    # Users' files hold this text, so it is data: it stays even if the message above is reworded.
+    is_of_vocabulary = saved.origin == f"the vocabulary of {measures.model_name}"
+    has_own_columns = list(saved.words.columns) != ["word"]
+    if is_of_vocabulary and not has_own_columns:
         return stimulus_pool(measures, None, None, progress)
     pool = stimulus_pool(measures, open_input(saved.words, ["word"]), None, progress)
-    note = msg(
+    note: str = msg(
         "This design was drawn from {origin}. To change its words, give those files too.",
-        origin=term(saved.origin),
+        origin=saved.origin,
     )
     if saved.model != measures.model_name:
-        note += " " + msg(
+        on_the_model = msg(
             "Choose its model, {model}, or the frequencies are not those it matched on.",
             model=saved.model,
         )
+        note = sentences([note, on_the_model])
     return replace(pool, notes=[note], origin=saved.origin, size=saved.size, model=saved.model)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,42 +12,71 @@ from sentrep_core.text import dictionary
 from sentrep_core.words.facts import strokes
 from sentrep_core.words.lexicon import shipped
 
-_DRAWS = 60
-Slot = tuple[str, Sequence[str]]
-"""The kind of an item, and its candidates in order."""
+_CANDIDATES_PER_SLOT = 60
+_MOST_DONORS = 3000
+
+
+class Slot(NamedTuple):
+    kind: str
+    """filler or pseudoword."""
+    candidates: Sequence[str]
+    """The best first."""
+
+
+class Extra(NamedTuple):
+    kind: str
+    form: str
+    """Empty if none was found."""
+
+
+class _Language(NamedTuple):
+    words: frozenset[str]
+    word_sounds: frozenset[str]
+    character_sounds: dict[str, str]
 
 
 @cache
-def _real() -> tuple[frozenset[str], frozenset[str], dict[str, str]]:
-    """Listed words, their sounds, and each character's sound."""
-    forms, sounds = shipped().index.tolist(), shipped()["pinyin"].str.lower().tolist()
-    readings = {form: sound for form, sound in zip(forms, sounds, strict=True) if len(form) == 1}
-    return frozenset([*forms, *dictionary.jieba_words().tolist()]), frozenset(sounds), readings
+def _language() -> _Language:
+    forms = shipped().index.tolist()
+    sounds = shipped()["pinyin"].str.lower().tolist()
+    of_characters = {
+        form: sound for form, sound in zip(forms, sounds, strict=True) if len(form) == 1
+    }
+    words = frozenset([*forms, *dictionary.jieba_words().tolist()])
+    return _Language(words, frozenset(sounds), of_characters)
 
 
 def _sound(form: str) -> str:
-    return " ".join(_real()[2].get(character, "?") for character in form)
+    sounds = _language().character_sounds
+    return " ".join(sounds.get(character, "?") for character in form)
 
 
 def _is_made_up(form: str, known: set[str]) -> bool:
-    """It is no word either way round, and sounds like none."""
-    (words, sounds, _), both = _real(), (form, form[::-1])
-    is_new = words.isdisjoint(both) and known.isdisjoint(both)
-    return is_new and _sound(form) not in sounds and len(set(form)) == len(form)
+    """It is no word either way round, sounds like none, and repeats no character."""
+    both_ways = (form, form[::-1])
+    return (
+        _language().words.isdisjoint(both_ways)
+        and known.isdisjoint(both_ways)
+        and _sound(form) not in _language().word_sounds
+        and len(set(form)) == len(form)
+    )
 
 
-def _made_up(
+def _pseudoword_slots(
     donors: pd.DataFrame, drawn: pd.DataFrame, design: Design, known: set[str]
 ) -> list[Slot]:
     """One word's start and another's last character, with a stimulus's length and strokes."""
-    rng, slots = np.random.default_rng([design.seed, 1]), list[Slot]()
-    models = drawn.sample(frac=1, random_state=design.seed)[["length", "strokes"]].to_numpy()
-    by_length = {size: rows["form"].to_numpy(object) for size, rows in donors.groupby("length")}
-    for size, wanted in np.resize(models, (design.pseudowords, 2)):
-        pairs = rng.choice(by_length.get(size, donors["form"]), (_DRAWS, 2))
-        forms = [form for start, end in pairs if _is_made_up(form := start[:-1] + end[-1], known)]
-        gaps = np.abs(strokes(pd.Series(forms, dtype="str")).to_numpy() - wanted) // 2
-        slots.append(("pseudoword", [forms[at] for at in np.argsort(gaps, kind="stable")]))
+    rng = np.random.default_rng([design.seed, 1])
+    shapes = drawn.sample(frac=1, random_state=design.seed)[["length", "strokes"]].to_numpy()
+    by_length = {length: rows["form"].to_numpy(object) for length, rows in donors.groupby("length")}
+    slots = []
+    for length, wanted_strokes in np.resize(shapes, (design.pseudowords, 2)):
+        pairs = rng.choice(by_length.get(length, donors["form"]), (_CANDIDATES_PER_SLOT, 2))
+        joined = [start[:-1] + end[-1] for start, end in pairs]
+        forms = [form for form in joined if _is_made_up(form, known)]
+        gaps = np.abs(strokes(pd.Series(forms, dtype="str")).to_numpy() - wanted_strokes) // 2
+        nearest_first = [forms[index] for index in np.argsort(gaps, kind="stable")]
+        slots.append(Slot("pseudoword", nearest_first))
     return slots
 
 
@@ -56,11 +85,12 @@ def _slots(words: pd.DataFrame, drawn: pd.DataFrame, design: Design, known: set[
     low, high = drawn["log_frequency"].quantile([0.1, 0.9])
     words = words.sample(frac=1, random_state=design.seed)
     words = words.iloc[np.argsort(~words["log_frequency"].between(low, high), kind="stable")]
-    forms, count = words["form"].tolist(), design.fillers
-    fillers: list[Slot] = [
-        ("filler", forms[at::count][:_DRAWS] + forms[:3000]) for at in range(count)
-    ]
-    return fillers + _made_up(words.head(3000), drawn, design, known)
+    forms = words["form"].tolist()
+    slots = []
+    for place in range(design.fillers):
+        its_own = forms[place :: design.fillers][:_CANDIDATES_PER_SLOT]
+        slots.append(Slot("filler", its_own + forms[:_MOST_DONORS]))
+    return slots + _pseudoword_slots(words.head(_MOST_DONORS), drawn, design, known)
 
 
 def draw_extras(
@@ -70,29 +100,35 @@ def draw_extras(
     barred: set[str],
     design: Design,
     known: set[str],
-) -> list[tuple[str, str]]:
-    """Kinds and forms. Drawn beside the first stimuli, then mended where the `final` ones clash."""
+) -> list[Extra]:
+    """Drawn beside the stimuli as first `drawn`, then mended where the `final` ones clash."""
 
     def units(forms: Iterable[str]) -> set[str]:
-        return set(chain(*([f] if design.repeat_characters else [f, *f] for f in forms)))
+        """What these take from all other items."""
+        taken = set(forms)
+        if not design.repeat_characters:
+            taken |= set("".join(taken))
+        return taken
 
-    def first_free(candidates: Sequence[str], taken: set[str]) -> str:
-        form = next((form for form in candidates if taken.isdisjoint([form, *form])), "")
+    def take_first_free(slot: Slot, taken: set[str]) -> str:
+        form = next((form for form in slot.candidates if taken.isdisjoint([form, *form])), "")
         taken |= units([form])
         return form
 
-    slots, taken = _slots(words, drawn, design, known), units(drawn["form"])
+    slots = _slots(words, drawn, design, known)
     if design.saved:
-        slots, chosen = slots[: len(design.extras)], list(design.extras)
+        first_choices = list(design.extras)
     else:
-        chosen = [first_free(candidates, taken) for _, candidates in slots]
+        taken = units(drawn["form"])
+        first_choices = [take_first_free(slot, taken) for slot in slots]
     taken = barred | units(final)
-    stays = [taken.isdisjoint([form, *form]) for form in chosen]
-    taken |= units(form for form, does in zip(chosen, stays, strict=True) if does)
-    return [
-        (kind, form if does else first_free(candidates, taken))
-        for (kind, candidates), form, does in zip(slots, chosen, stays, strict=False)
-    ]
+    staying = {form for form in first_choices if taken.isdisjoint([form, *form])}
+    taken |= units(staying)
+    extras = []
+    for slot, first_choice in zip(slots, first_choices, strict=False):
+        form = first_choice if first_choice in staying else take_first_free(slot, taken)
+        extras.append(Extra(slot.kind, form))
+    return extras
 
 
 def described_pseudowords(forms: list[str]) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,8 @@ from pandas.api.types import is_numeric_dtype
 from sentrep_core.data.export import beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import comma_list, msg, term
-from sentrep_core.study.design import Design, Factor
+from sentrep_core.messages import comma_list, msg
+from sentrep_core.study.design import Design, Factor, column_label
 from sentrep_core.words.forms import word_form
 from sentrep_core.words.selection import flagged, select_words
 
@@ -29,7 +28,21 @@ TOLERANCES = {
     "word_structure": 0.0,
     "part_of_speech": 0.0,
 }
-_MOST_LEVELS, _MOST_CONDITIONS = 6, 16
+_USUALLY_MATCHED = ("log_frequency", "length", "log_family_size")
+_NEEDED_TO_DRAW = (
+    "form",
+    "evidence",
+    "flags",
+    "percentile",
+    "c1_percentile",
+    "c2_percentile",
+    "length",
+    "part_of_speech",
+    "word_structure",
+    "score_source",
+    "log_frequency",
+    "strokes",
+)
 
 
 def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -> pd.DataFrame:
@@ -40,8 +53,8 @@ def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -
     norms = values.set_axis(forms).iloc[order]
     norms = norms[~norms.index.duplicated()]
     if (forms.str.len() == 1).mean() > 0.9:
-        letters = pool["form"].map(list).explode()
-        spelled = norms.reindex(letters).set_axis(letters.index).groupby(level=0)
+        characters = pool["form"].map(list).explode()
+        spelled = norms.reindex(characters).set_axis(characters.index).groupby(level=0)
         sides = {
             "first": spelled.first(skipna=False),
             "last": spelled.last(skipna=False),
@@ -50,11 +63,12 @@ def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -
         added = pd.concat([part.add_suffix(f"_{side}") for side, part in sides.items()], axis=1)
     else:
         added = norms.reindex(pool["form"]).set_axis(pool.index)
-    both = beside_input(added, pool.assign(set=0, condition=""))
-    return pd.concat([both.iloc[:, added.shape[1] : -2], both.iloc[:, : added.shape[1]]], axis=1)
+    ours = pool.assign(set=0, condition="")  # The stimuli will need these two names too.
+    renamed = beside_input(added, ours).drop(columns=ours.columns)
+    return pd.concat([pool, renamed], axis=1)
 
 
-def usual_tolerance(values: "pd.Series[Any]") -> float:
+def _quarter_of_sd(values: "pd.Series[Any]") -> float:
     """About a quarter of a standard deviation, measured so that a long tail does not widen it."""
     if not is_numeric_dtype(values):
         return 0.0
@@ -80,7 +94,8 @@ class Pool:
         cls, measured: pd.DataFrame, files: Iterable[Input], origin: str, model: str
     ) -> "Pool":
         """A column with a word among its numbers is left out, with the reason."""
-        words, notes = measured, []
+        words = measured
+        notes: list[str] = []
         for file in files:
             others = file.table.frame.drop(columns=list(file.columns.values()))
             values = others.where(others != "")
@@ -89,11 +104,12 @@ class Pool:
                     values[column] = file.numbers(column)
                 except InputError as error:
                     notes.append(
-                        msg("This column cannot be matched on: {error}", error=term(error))
+                        msg("This column cannot be matched on: {reason}", reason=error.message)
                     )
                     del values[column]
             words = with_norms(words, file.cells("word"), values.dropna(axis=1, how="all"))
-        return cls(words, list(words.columns[measured.shape[1] :]), notes, origin, model)
+        own = [column for column in words.columns if column not in measured]
+        return cls(words, own, notes, origin, model)
 
     @property
     def origin_size(self) -> int:
@@ -102,26 +118,41 @@ class Pool:
     @cached_property
     def columns(self) -> list[str]:
         """Those to cross or to match on."""
-        numeric = [
-            c for c in self.words.select_dtypes("number") if not str(c).endswith(("_low", "_high"))
-        ]
-        names = dict.fromkeys([*TOLERANCES, *self.own, *map(str, numeric)])
+        numeric = self.words.select_dtypes("number").columns
+        scores = [name for name in numeric if not name.endswith(("_low", "_high"))]
+        names = dict.fromkeys([*TOLERANCES, *self.own, *scores])
         return [name for name in names if self.words[name].notna().any()]
 
     @cached_property
-    def _doubled(self) -> NDArray[np.bool_]:
+    def _has_doubled_character(self) -> NDArray[np.bool_]:
         return np.array([len(set(form)) < len(form) for form in self.words["form"].tolist()], bool)
 
-    def require(self, columns: Iterable[str], verb: str) -> None:
-        if unknown := [column for column in columns if column not in self.columns]:
-            raise InputError(
-                msg(
-                    "Cannot {verb} {unknown}. Choose from {columns}.",
-                    verb=term(verb),
-                    unknown=unknown[0],
-                    columns=", ".join(self.columns),
+    def _check_matchable(self, columns: Iterable[str]) -> None:
+        for column in columns:
+            if column not in self.columns:
+                raise InputError(
+                    msg(
+                        "Cannot match on {column}. Choose from {columns}.",
+                        column=column,
+                        columns=", ".join(self.columns),
+                    )
                 )
-            )
+
+    def _check_crossable(self, factors: Iterable[Factor]) -> None:
+        for factor in factors:
+            if factor.column not in self.columns:
+                raise InputError(
+                    msg(
+                        "Cannot cross {column}. Choose from {columns}.",
+                        column=factor.column,
+                        columns=", ".join(self.columns),
+                    )
+                )
+
+    def usual_tolerance(self, column: str) -> float:
+        if column in TOLERANCES:
+            return TOLERANCES[column]
+        return _quarter_of_sd(self.words[column])
 
     def tolerances(
         self, match: Mapping[str, float | None] | None = None, factors: Sequence[str] = ()
@@ -129,11 +160,9 @@ class Pool:
         """With the usual columns if none are named, and the usual tolerance where one is None."""
         if match is None:
             free = set(self.columns) - {Factor.parse(factor).column for factor in factors}
-            match = dict.fromkeys(column for column in list(TOLERANCES)[:3] if column in free)
-        self.require(match, msg("match on"))
-        usual = {
-            c: TOLERANCES[c] if c in TOLERANCES else usual_tolerance(self.words[c]) for c in match
-        }
+            match = dict.fromkeys(column for column in _USUALLY_MATCHED if column in free)
+        self._check_matchable(match)
+        usual = {column: self.usual_tolerance(column) for column in match}
         given = {column: limit for column, limit in match.items() if limit not in (None, "")}
         limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
         if not (limits >= 0).all():
@@ -142,94 +171,45 @@ class Pool:
             )
         return dict(zip(limits.index, limits.astype(float), strict=True))
 
+    def _unwanted(self, words: pd.DataFrame, design: Design) -> dict[str, Any]:
+        """Each reason to leave a word out, with the words that it applies to."""
+        selected = select_words(
+            words,
+            length=design.lengths,
+            part_of_speech=design.parts_of_speech,
+            word_structure=design.structures,
+            score_source=design.sources,
+        )
+        is_selected = words.index.isin(selected.index)
+        unwanted: dict[str, Any] = {}
+        unwanted[msg("for their length, part of speech, structure or source")] = ~is_selected
+        if design.both_kinds:
+            lacks_one = words["evidence"] != "vectors and glosses"
+            unwanted[msg("without both a vector and a gloss")] = lacks_one
+        unwanted[msg("as repeats")] = words["form"].duplicated()
+        unwanted[msg("with no score")] = words["percentile"].isna()
+        unwanted[msg("by their flags")] = flagged(words, design.excluded_flags)
+        if not design.repeat_characters:
+            unwanted[msg("with a doubled character")] = self._has_doubled_character
+        for column in design.reported:
+            unwanted[msg("with no {column}", column=column_label(column))] = words[column].isna()
+        return unwanted
+
     def eligible(self, design: Design) -> tuple[pd.DataFrame, list[str]]:
-        """The words that pass the design's filters, and how many each filter took."""
-        self.require(design.tolerances, msg("match on"))
-        self.require([factor.column for factor in design.crossed], "cross")
-        allowed: dict[str, Any] = {
-            "length": design.lengths,
-            "part_of_speech": design.parts_of_speech,
-            "word_structure": design.structures,
-            "score_source": design.sources,
-        }
-        needed = ["form", "evidence", "flags", "percentile", "c1_percentile", "c2_percentile"]
-        columns = [*needed, *allowed, "log_frequency", "strokes", *design.reported]
-        words = self.words[list(dict.fromkeys(columns))]
-        rules = {
-            msg("for their length, part of speech, structure or source"): ~words.index.isin(
-                select_words(words, **allowed).index
-            ),
-            msg("without both a vector and a gloss"): (
-                words["evidence"] != msg("vectors and glosses")
-            )
-            & design.both_kinds,
-            msg("as repeats"): words["form"].duplicated(),
-            msg("with no score"): words["percentile"].isna(),
-            msg("by their flags"): flagged(words, design.excluded_flags),
-            msg("with a doubled character"): self._doubled & (not design.repeat_characters),
-        } | {
-            msg("with no {column}", column=term(column)): words[column].isna()
-            for column in design.reported
-        }
-        kept, notes = np.ones(len(words), bool), []
-        for reason, failing in rules.items():
-            if lost := int((kept & np.asarray(failing, bool)).sum()):
-                notes.append(f"{lost:,} {reason}")
-            kept &= ~np.asarray(failing, bool)
-        return words[kept], [
-            msg(
-                "Of {count:,} words, left out: {notes}.",
-                count=len(words),
-                notes=comma_list(map(term, notes)),
-            )
-        ] * bool(notes)
-
-
-def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]:
-    values, (low, high) = words[factor.column], factor.cuts
-    if factor.is_transparency and not factor.levels:
-        places = words[factor.column.replace("transparency", "percentile")]
-        return {"transparent": places >= high, "opaque": places <= low}
-    if is_numeric_dtype(values) and not factor.levels and values.nunique() != 2:
-        lowest, highest = values.quantile([low / 100, high / 100])
-        return {"high": (values >= highest) & (values > lowest), "low": values <= lowest}
-    texts = values.map("{:g}".format) if is_numeric_dtype(values) else values
-    common = texts.value_counts().index.tolist()
-    levels = factor.levels or sorted(common)
-    if not 2 <= len(levels) <= _MOST_LEVELS or set(levels) - set(common):
-        raise InputError(
-            msg(
-                "The factor {column} needs 2 to {most_levels} of its values, as in "
-                "{column}={common}. It has: {common2}.",
-                column=factor.column,
-                most_levels=_MOST_LEVELS,
-                common="|".join(common[:2]),
-                common2=", ".join(common[:12]),
-            )
+        """The words that pass the design's filters, and a note of how many each filter took."""
+        self._check_matchable(design.tolerances)
+        self._check_crossable(design.crossed)
+        words = self.words[list(dict.fromkeys([*_NEEDED_TO_DRAW, *design.reported]))]
+        kept = np.ones(len(words), bool)
+        losses = []
+        for reason, is_unwanted in self._unwanted(words, design).items():
+            leaving = kept & np.asarray(is_unwanted, bool)
+            if leaving.any():
+                losses.append(msg("{count:,} {reason}", count=int(leaving.sum()), reason=reason))
+            kept &= ~leaving
+        if not losses:
+            return words, []
+        note = msg(
+            "Of {count:,} words, left out: {losses}.", count=len(words), losses=comma_list(losses)
         )
-    return {level: texts == level for level in levels}
-
-
-def conditions(words: pd.DataFrame, design: Design) -> dict[tuple[str, ...], pd.DataFrame]:
-    """By a level of each factor."""
-    if words.empty:
-        raise InputError(msg("No word passes the filters. Loosen them, or give more words."))
-    factors = [_levels(words, factor) for factor in design.crossed]
-    if (count := np.prod(list(map(len, factors)))) > _MOST_CONDITIONS:
-        raise InputError(
-            msg(
-                "These factors make {count} conditions. The most is {most_conditions}.",
-                count=count,
-                most_conditions=_MOST_CONDITIONS,
-            )
-        )
-    return {
-        levels: words[np.all([of[name] for of, name in zip(factors, levels, strict=True)], axis=0)]
-        for levels in product(*factors)
-    }
-
-
-def condition_name(levels: Sequence[str], design: Design) -> str:
-    if not design.factors and design.layout == "four-way":
-        return "".join(level[0].upper() for level in levels)
-    return "/".join(levels)
+        return words[kept], [note]

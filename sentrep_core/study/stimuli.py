@@ -1,22 +1,34 @@
 """Which words, matched item by item, fill a design? And if too few do, why?"""
 
-from collections.abc import Callable, Iterator, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import pandas as pd
 
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import comma_list, msg
+from sentrep_core.study.conditions import Conditions, condition_name, conditions
 from sentrep_core.study.design import Design, Lock
-from sentrep_core.study.extras import described_pseudowords, draw_extras
+from sentrep_core.study.extras import Extra, described_pseudowords, draw_extras
 from sentrep_core.study.matching import Matcher
-from sentrep_core.study.pool import Pool, condition_name, conditions
-from sentrep_core.words.forms import word_form
+from sentrep_core.study.pool import Pool
+from sentrep_core.study.shortfall import sets_without_each_constraint, shortfall_warning
+from sentrep_core.study.vetting import vet
 
-_FIRST = "set condition word pinyin english percentile c1_percentile c2_percentile"
-_TRIES = 4
+_LEADING_COLUMNS = (
+    "set",
+    "condition",
+    "word",
+    "pinyin",
+    "english",
+    "percentile",
+    "c1_percentile",
+    "c2_percentile",
+)
+_ATTEMPTS = 4
+Measure = Callable[[list[str]], pd.DataFrame]
+"""Gives the columns of locked words that the pool lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +44,9 @@ class Stimuli:
     unmatched: list[int]
     """The sets that were locked though they do not meet the design."""
     candidates: dict[str, int]
+    """How many words each condition could take. A name is a message where its levels are ours."""
     filtered: list[str]
+    """Any note on the words that the filters took."""
     warnings: list[str]
     relaxed: pd.DataFrame
     """When sets are lacking: how many there would be without each constraint, the most first."""
@@ -44,120 +58,27 @@ class Stimuli:
 
     @property
     def everything(self) -> pd.DataFrame:
-        both = pd.concat([self.items, self.extras], ignore_index=True)
-        return both.astype({"set": "Int64"}) if len(self.extras) else self.items
+        if self.extras.empty:
+            return self.items
+        return pd.concat([self.items, self.extras], ignore_index=True).astype({"set": "Int64"})
 
     def alternatives(self, form: str, most: int = 8) -> list[str]:
-        number, words = next((n, words) for n, words in self.matcher.sets.items() if form in words)
-        return list(islice(self.matcher.alternatives(number, words.index(form)), most))
+        sets = self.matcher.sets
+        number = next(number for number in sets if form in sets[number])
+        return list(islice(self.matcher.alternatives(number, sets[number].index(form)), most))
 
 
-def _drawn(groups: Sequence[pd.DataFrame], design: Design, tries: int = _TRIES) -> Matcher:
+def _first_draw(groups: Sequence[pd.DataFrame], design: Design) -> Matcher:
     """Before any vetting. Another random order is tried only where it may be enough."""
-    attempts = []
-    for attempt in range(tries):
-        attempts.append(matcher := Matcher(groups, design, attempt))
+    matchers = []
+    for attempt in range(_ATTEMPTS):
+        matcher = Matcher(groups, design, attempt)
         matcher.fill(range(1, design.sets + 1))
-        if not 0.8 * design.sets <= len(matcher.sets) < design.sets:
+        matchers.append(matcher)
+        is_nearly_full = 0.8 * design.sets <= len(matcher.sets) < design.sets
+        if not is_nearly_full:
             break
-    return max(attempts, key=lambda matcher: len(matcher.sets))
-
-
-def _replay(matcher: Matcher, design: Design, locks: Sequence[Lock]) -> Iterator[str]:
-    """The user's steps in the order made, so that one more changes only its own set.
-
-    It pauses before each exclusion and at the end, with any remark on the last one.
-    """
-    saved, remark = list(map(Lock.parse, design.saved)), ""
-    for done, item in enumerate([*design.excluded, ""]):
-        if saved and saved[0].after == done:  # A saved design has no sets but its own.
-            matcher.sets = {one.number: list(one.forms) for one in saved}
-        for lock in locks:
-            if min(lock.after or 0, len(design.excluded)) == done:
-                matcher.lock(lock.number, lock.forms)
-        yield remark
-        old, _, new = item.partition("=")
-        remark = matcher.exclude(word_form(old), word_form(new)) if item else ""
-
-
-def _vet(matcher: Matcher, design: Design) -> list[str]:
-    locks = list(map(Lock.parse, design.locked))
-    start = (Lock.parse(design.saved[0]).after or 0) if design.saved else 0
-    dated = [one._replace(after=max(one.after, start)) for one in locks if one.after is not None]
-    if undated := [lock for lock in locks if lock.after is None]:
-        # Each counts from when its set first stood so, since then it changes nothing.
-        trial = deepcopy(matcher)
-        history = [deepcopy(trial.sets) for _ in _replay(trial, design, dated)]
-        for lock in undated:
-            seen = (
-                at
-                for at, sets in enumerate(history)
-                if at >= start and sets.get(lock.number) == lock.forms
-            )
-            dated.append(lock._replace(after=next(seen, start)))
-    return list(filter(None, _replay(matcher, design, dated)))
-
-
-def _relaxations(design: Design) -> dict[str, Design]:
-    def without(**changes: object) -> Design:
-        return design.model_copy(update=changes)
-
-    looser = {
-        msg("matching on {column}", column=term(column)): without(
-            tolerances={c: t for c, t in design.tolerances.items() if c != column}
-        )
-        for column in design.tolerances
-    }
-    if not design.repeat_characters:
-        looser[msg("the ban on repeated characters")] = without(repeat_characters=True)
-    if design.excluded:
-        looser[msg("your exclusions")] = without(excluded=())
-    looser[msg("the filters on flags, structure, part of speech and source")] = without(
-        excluded_flags=(), structures=(), parts_of_speech=(), sources=(), both_kinds=False
-    )
-    middles = [(f, sum(f.cuts) // 2) for f in design.crossed]
-    looser[msg("the gap between the two percentiles")] = without(
-        factors=tuple(
-            f"{f.column}={'|'.join(f.levels)}" if f.levels else f"{f.column}:{at}:{at + 1}"
-            for f, at in middles
-        )
-    )
-    return looser
-
-
-def _relaxed(pool: Pool, design: Design) -> pd.DataFrame:
-    counts = {}
-    for name, looser in _relaxations(design).items():
-        # With room to spare, so that the constraint which binds hardest stands out.
-        looser = looser.model_copy(update={"sets": design.sets + min(4 * design.sets, 200)})
-        matcher = Matcher(list(conditions(pool.eligible(looser)[0], looser).values()), looser)
-        matcher.barred = {word_form(item.partition("=")[0]) for item in looser.excluded}
-        matcher.fill(range(looser.sets))
-        counts[name] = len(matcher.sets)
-    relaxed = pd.Series(counts, name="sets").sort_values(ascending=False, kind="stable")
-    return relaxed.rename_axis("without").reset_index()
-
-
-def _shortfall(sets: int, design: Design, candidates: dict[str, int], relaxed: pd.DataFrame) -> str:
-    scarcest, (without, most) = min(candidates, key=candidates.__getitem__), relaxed.iloc[0]
-    start = msg("Only {sets} of {sets2} sets could be matched.", sets=sets, sets2=design.sets)
-    if candidates[scarcest] < design.sets:
-        start += " " + msg(
-            "The {scarcest} condition has just {candidates} candidates.",
-            scarcest=term(scarcest),
-            candidates=candidates[scarcest],
-        )
-    if most <= sets:
-        return msg(
-            "{start} No single constraint binds: give more words, or loosen several.",
-            start=term(start),
-        )
-    return msg(
-        "{start} What binds most is {without}: without it there are at least {most}.",
-        start=term(start),
-        without=term(without),
-        most=most,
-    )
+    return max(matchers, key=lambda matcher: len(matcher.sets))
 
 
 def _check_saved_sets(design: Design, conditions: int) -> None:
@@ -173,91 +94,103 @@ def _check_saved_sets(design: Design, conditions: int) -> None:
             )
 
 
-def build_stimuli(
-    pool: Pool, design: Design, measure: Callable[[list[str]], pd.DataFrame]
-) -> Stimuli:
-    """`measure` gives the columns of locked words that the pool lacks."""
+def _described(forms: list[str], pool: Pool, measure: Measure) -> pd.DataFrame:
+    """The pool's columns for these words, in their order."""
+    rows = pool.words[pool.words["form"].isin(forms)]
+    if absent := sorted(set(forms) - set(rows["form"])):
+        rows = pd.concat([rows, measure(absent)])
+    by_form = rows.drop_duplicates("form").set_index("form", drop=False)
+    return by_form.loc[forms].astype({"word": "str"}).reset_index(drop=True)
+
+
+def _item_table(matcher: Matcher, groups: Conditions, pool: Pool, measure: Measure) -> pd.DataFrame:
+    design = matcher.design
+    numbers = []
+    forms = []
+    levels_of_items = []
+    for number, words in sorted(matcher.sets.items()):
+        for levels, form in zip(groups, words, strict=True):
+            numbers.append(number)
+            forms.append(form)
+            levels_of_items.append(levels)
+    names = {levels: str(condition_name(levels, design)) for levels in groups}
+    items = _described(forms, pool, measure).assign(
+        set=numbers, condition=[names[levels] for levels in levels_of_items]
+    )
+    items = items[list(dict.fromkeys([*_LEADING_COLUMNS, *design.reported, *pool.words.columns]))]
+    if design.factors:
+        for index, factor in enumerate(design.crossed):
+            items[f"{factor.column}_level"] = [str(levels[index]) for levels in levels_of_items]
+    return items
+
+
+def _extras_table(
+    extras: Sequence[Extra], pool: Pool, measure: Measure
+) -> tuple[pd.DataFrame, list[str]]:
+    """With a warning if some were not found."""
+    if not extras:
+        return pd.DataFrame(), []
+    found = [extra for extra in extras if extra.form]
+    fillers = [extra.form for extra in found if extra.kind == "filler"]
+    pseudowords = [extra.form for extra in found if extra.kind == "pseudoword"]
+    filler_rows = _described(fillers, pool, measure).assign(condition="filler")
+    table = pd.concat([filler_rows, described_pseudowords(pseudowords)], ignore_index=True)
+    if len(found) == len(extras):
+        return table, []
+    warning = msg(
+        "Only {fillers} fillers and {pseudowords} pseudowords were found. Let characters repeat, "
+        "or give more words.",
+        fillers=len(fillers),
+        pseudowords=len(pseudowords),
+    )
+    return table, [warning]
+
+
+def _unmatched_sets(matcher: Matcher, design: Design) -> list[int]:
+    """Only a set that the user chose can fail to meet the design."""
+    chosen = {*matcher.locked, *design.by_hand} & matcher.sets.keys()
+    return [number for number in sorted(chosen) if not matcher.is_matched(matcher.sets[number])]
+
+
+def build_stimuli(pool: Pool, design: Design, measure: Measure) -> Stimuli:
     eligible, filtered = pool.eligible(design)
     groups = conditions(eligible, design)
     _check_saved_sets(design, len(groups))
-    matcher = _drawn(list(groups.values()), design)
-    first = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
-    drawn = eligible[eligible["form"].isin([form for forms in first for form in forms])]
-    warnings = _vet(matcher, design)
-    doubtful = sorted({*matcher.locked, *design.by_hand} & matcher.sets.keys())
-    if unmatched := [n for n in doubtful if not matcher.is_matched(matcher.sets[n])]:
+    matcher = _first_draw(list(groups.values()), design)
+    first_sets = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
+    before_vetting = eligible[eligible["form"].isin(list(chain(*first_sets)))]
+
+    warnings = vet(matcher, design)
+    unmatched = _unmatched_sets(matcher, design)
+    if unmatched:
+        numbers = comma_list(map(str, unmatched))
         warnings.append(
-            msg(
-                "These locked sets no longer meet the design: {unmatched}.",
-                unmatched=", ".join(map(str, unmatched)),
-            )
+            msg("These locked sets no longer meet the design: {numbers}.", numbers=numbers)
         )
+    items = _item_table(matcher, groups, pool, measure)
 
-    def described(forms: list[str]) -> pd.DataFrame:
-        rows = pool.words[pool.words["form"].isin(forms)]
-        if absent := sorted(set(forms) - set(rows["form"])):
-            rows = pd.concat([rows, measure(absent)])
-        return (
-            rows.drop_duplicates("form")
-            .set_index("form", drop=False)
-            .loc[forms]
-            .astype({"word": "str"})
-        )
-
-    places = [
-        (n, levels, w)
-        for n, ws in sorted(matcher.sets.items())
-        for levels, w in zip(groups, ws, strict=True)
-    ]
-    forms = [form for _, _, form in places]
-    items = (
-        described(forms)
-        .reset_index(drop=True)
-        .assign(
-            set=[number for number, _, _ in places],
-            condition=[condition_name(levels, design) for _, levels, _ in places],
-        )
-    )
-    ahead = list(dict.fromkeys([*_FIRST.split(), *design.reported]))
-    rest = pool.words.columns.difference(ahead, sort=False)
-    items = items[[*ahead, *rest]]
-    for at, factor in enumerate(design.crossed if design.factors else []):
-        items[f"{factor.column}_level"] = [levels[at] for _, levels, _ in places]
-
-    extras, found = pd.DataFrame(), list[tuple[str, str]]()
-    if len(drawn) and (design.fillers or design.pseudowords):
+    extras = []
+    if len(before_vetting) and (design.fillers or design.pseudowords):
         known = set(pool.words["form"].tolist())
-        found = draw_extras(eligible, drawn, forms, matcher.barred, design, known)
-        real, made_up = (
-            [f for of, f in found if f and of == kind] for kind in ("filler", "pseudoword")
-        )
-        extras = pd.concat(
-            [described(real).assign(condition="filler"), described_pseudowords(made_up)],
-            ignore_index=True,
-        )
-        if len(extras) < len(found):
-            warnings.append(
-                msg(
-                    "Only {count} fillers and {count2} pseudowords were found. Let characters "
-                    "repeat, or give more words.",
-                    count=len(real),
-                    count2=len(made_up),
-                )
-            )
+        extras = draw_extras(eligible, before_vetting, items["form"], matcher.barred, design, known)
+    extras_table, on_the_extras = _extras_table(extras, pool, measure)
+    warnings += on_the_extras
+
     candidates = {condition_name(levels, design): len(words) for levels, words in groups.items()}
-    relaxed = _relaxed(pool, design) if len(matcher.sets) < design.sets else pd.DataFrame()
-    if len(relaxed):
-        warnings.insert(0, _shortfall(len(matcher.sets), design, candidates, relaxed))
+    relaxed = pd.DataFrame()
+    if len(matcher.sets) < design.sets:
+        relaxed = sets_without_each_constraint(pool, design)
+        warnings.insert(0, shortfall_warning(len(matcher.sets), design, candidates, relaxed))
     return Stimuli(
-        design,
-        pool,
-        items,
-        extras,
-        [form for _, form in found],
-        unmatched,
-        candidates,
-        filtered,
-        warnings,
-        relaxed,
-        matcher,
+        design=design,
+        pool=pool,
+        items=items,
+        extras=extras_table,
+        places=[extra.form for extra in extras],
+        unmatched=unmatched,
+        candidates=candidates,
+        filtered=filtered,
+        warnings=warnings,
+        relaxed=relaxed,
+        matcher=matcher,
     )

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from sentrep_core import messages
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from sentrep_core.messages import comma_list, msg, sentences
 from sentrep_core.progress import Progress, no_progress
 from sentrep_core.study.regression import random_effects, write_up
 from sentrep_core.study.regression.fitting import Fit, Model, expected_seconds
@@ -17,13 +18,20 @@ from sentrep_core.study.regression.limits import check_time
 from sentrep_core.study.regression.question import Question
 from sentrep_core.study.regression.r_script import for_r
 from sentrep_core.study.regression.terms import Term, fixed_terms, matrix, variance_inflation
-from sentrep_core.study.regression.trials import Trials, clean_trials
+from sentrep_core.study.regression.trials import Trials, clean_trials, with_our_names_marked
 
 _HIGH_VIF = 5
 _FEW_UNITS = 5
 _SEPARATED_SE = 10
 """In log odds for one SD of a predictor. Only an estimate that runs to infinity has more."""
 _PARTIAL_COLUMNS = ["word", "value", "effect", "low", "high", "partial_residual", "measure"]
+
+
+def _label(model: Model, name: str) -> str:
+    labels: list[str] = [msg("Intercept")]
+    for term in model.terms:
+        labels += [term.name, *term.labels]
+    return next((label for label in labels if label == name), name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +58,11 @@ class Regression:
 
     @property
     def paragraph(self) -> str:
-        return " ".join([*self.method, *self.findings])
+        return sentences([*self.method, *self.findings])
+
+    def label(self, name: str) -> str:
+        """A name in one of these tables, as a message if it is ours."""
+        return _label(self.model, name)
 
     def files(self) -> dict[str, bytes]:
         """What a reviewer needs to check the result, by file name."""
@@ -117,7 +129,7 @@ def _coefficient_table(
 ) -> pd.DataFrame:
     model = found.model
     added = {
-        term.columns.columns[0]: explained.get(term.name, found.explained) - explained[""]
+        term.labels[0]: explained.get(term.name, found.explained) - explained[""]
         for term in model.terms
         if term.name in asked.measures
     }
@@ -174,7 +186,7 @@ def _partial_effects(found: Fit, asked: Question) -> pd.DataFrame:
 
 
 def _design_warnings(model: Model, asked: Question) -> list[str]:
-    warnings = []
+    warnings: list[str] = []
     repeated = random_effects.repeated_units(model.units)
     if "word" in repeated and "subject" not in model.units:
         warnings.append(msg("No column was taken as the subject's. If there is one, choose it."))
@@ -184,7 +196,7 @@ def _design_warnings(model: Model, asked: Question) -> list[str]:
             warnings.append(
                 msg(
                     "A {group}'s rows are taken as independent, so the intervals are too narrow.",
-                    group=group,
+                    group=messages.term(group),
                 )
             )
         elif count < _FEW_UNITS:
@@ -192,7 +204,7 @@ def _design_warnings(model: Model, asked: Question) -> list[str]:
                 msg(
                     "The variation by {group} is estimated from only {count} of them, so it is "
                     "rough.",
-                    group=group,
+                    group=messages.term(group),
                     count=count,
                 )
             )
@@ -208,16 +220,19 @@ def _design_warnings(model: Model, asked: Question) -> list[str]:
 def _fit_warnings(
     found: Fit, inflation: "pd.Series[float]", explained: dict[str, float]
 ) -> list[str]:
-    warnings = []
+    warnings: list[str] = []
     high = inflation[inflation > _HIGH_VIF]
     if len(high):
-        named = ", ".join(f"{name} ({factor:.1f})" for name, factor in high.items())
+        named = comma_list(
+            msg("{name} ({vif:.1f})", name=_label(found.model, str(name)), vif=factor)
+            for name, factor in high.items()
+        )
         warnings.append(
             msg(
                 "Collinearity: these predictors have a variance inflation factor over {high_vif}, "
-                "so their separate coefficients are unstable: {named}.",
+                "so their separate coefficients are unstable: {predictors}.",
                 high_vif=_HIGH_VIF,
-                named=named,
+                predictors=named,
             )
         )
     if found.model.is_binary:
@@ -227,7 +242,7 @@ def _fit_warnings(
                 msg(
                     "The answers at one end of {name} are all right or all wrong, so its estimate "
                     "and its p mean nothing.",
-                    name=name,
+                    name=_label(found.model, name),
                 )
             )
     if np.isnan(list(explained.values())).any():
@@ -241,6 +256,7 @@ def fit_responses(
     given: Input, measured: pd.DataFrame, asked: Question, progress: Progress = no_progress
 ) -> Regression:
     """`measured` has our measures of the word in each row of `given`."""
+    asked = with_our_names_marked(given, measured, asked)
     asked.check()
     trials = clean_trials(given, measured, asked)
     terms = fixed_terms(trials.predictors, asked)

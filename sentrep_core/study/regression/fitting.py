@@ -136,10 +136,16 @@ def _tests(result: Any, model: Model, names: list[str]) -> pd.DataFrame:
     for term in model.terms:
         test = result.contrast_test(np.eye(len(names))[np.isin(names, term.columns.columns)])
         if model.is_binary:
-            figures = ["chi-squared", test["Chisq"][0], term.width, np.nan, test["Pr(>Chisq)"][0]]
+            name = "chi-squared"
+            statistic = test["Chisq"][0]
+            df2 = np.nan
+            p = test["Pr(>Chisq)"][0]
         else:
-            figures = ["F", test["F value"][0], term.width, test["DenDF"][0], test["Pr(>F)"][0]]
-        rows.append([term.name, *figures])
+            name = "F"
+            statistic = test["F value"][0]
+            df2 = test["DenDF"][0]
+            p = test["Pr(>F)"][0]
+        rows.append([term.name, name, statistic, term.width, df2, p])
     return pd.DataFrame(rows, columns=["term", "test", "statistic", "df1", "df2", "p"])
 
 
@@ -153,9 +159,8 @@ def _random_part(result: Any, model: Model, order: Sequence[str]) -> tuple[pd.Da
     variance = 0.0
     for group, slopes in model.slopes.items():
         deviations, correlations = result.stddev_corr(order.index(group))
-        for name, deviation in zip(
-            [msg("Intercept"), *column_names(slopes)], deviations, strict=True
-        ):
+        names = [msg("Intercept"), *column_names(slopes)]
+        for name, deviation in zip(names, deviations, strict=True):
             rows.append([group, name, deviation])
         scaled = _with_intercept(model, slopes) * deviations
         # An effect with no variance has no correlations.

@@ -19,23 +19,29 @@ CLASSROOM = Limits(rows=10_000, terms=20, seconds=2)
 
 
 def check_shape(rows: int, terms: int) -> None:
-    most_rows, most_terms, _ = CLASSROOM if is_classroom() else USUAL
-    if rows <= most_rows and terms <= most_terms:
+    limits = CLASSROOM if is_classroom() else USUAL
+    if rows <= limits.rows and terms <= limits.terms:
         return
     if is_classroom():
         raise InputError(
             msg(
                 "A classroom fits up to {most_rows:,} rows and {most_terms} terms, and this model "
                 "has {rows:,} and {terms:,}. Run sentrep on your own computer for it.",
-                most_rows=most_rows,
-                most_terms=most_terms,
+                most_rows=limits.rows,
+                most_terms=limits.terms,
                 rows=rows,
                 terms=terms,
             )
         )
     raise InputError(
-        f"sentrep fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
-        f"{rows:,} and {terms:,}."
+        msg(
+            "sentrep fits up to {most_rows:,} rows and {most_terms} terms, and this model has "
+            "{rows:,} and {terms:,}.",
+            most_rows=limits.rows,
+            most_terms=limits.terms,
+            rows=rows,
+            terms=terms,
+        )
     )
 
 
@@ -49,12 +55,11 @@ def check_time(seconds: float) -> None:
         )
     if seconds > USUAL.seconds:
         minutes = seconds / 60
-        most = USUAL.seconds / 60
         raise InputError(
             msg(
-                "This model would take about {minutes:,.0f} minutes, and the limit is {most:.0f}. "
-                "Test fewer measures at once, or fit each word's mean.",
+                "This model would take about {minutes:,.0f} minutes, and the limit is "
+                "{most_minutes:.0f}. Test fewer measures at once, or fit each word's mean.",
                 minutes=minutes,
-                most=most,
+                most_minutes=USUAL.seconds / 60,
             )
         )

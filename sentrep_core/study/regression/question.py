@@ -11,7 +11,7 @@ from sentrep_core.messages import msg
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 COMPARISONS = ("=", "!=", *ORDERINGS)
-KEEPABLE = ("no-answers", "pseudowords", "errors")
+KEEPABLE = ("no-answers", "pseudowords", "fillers", "errors")
 _FILTER = re.compile(r"(.+?)(<=|>=|!=|==|=|<|>)(.*)", re.DOTALL)
 
 
@@ -109,7 +109,7 @@ class Question:
             if kind not in KEEPABLE:
                 raise InputError(
                     msg(
-                        "Only no-answers, pseudowords and errors can be kept, not {kind}.",
+                        "Only no-answers, pseudowords, fillers and errors can be kept, not {kind}.",
                         kind=kind,
                     )
                 )

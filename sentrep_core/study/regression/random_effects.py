@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from scipy import special
 
+from sentrep_core import messages
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.study.regression import fitting
@@ -49,7 +50,7 @@ def maximal_slopes(
 ) -> tuple[Slopes, list[str]]:
     """A slope for each tested term by each grouping that it varies within, and any notes."""
     slopes = {}
-    notes = []
+    notes: list[str] = []
     for group in _groupings(trials.units, asked):
         varying = _varying_within(trials, group, asked.tested) if asked.slopes else set()
         chosen = [term for term in terms if varying.issuperset(term.parts)]
@@ -60,7 +61,7 @@ def maximal_slopes(
             notes.append(
                 msg(
                     "Each {group} has too few rows for a random slope of {name}.",
-                    group=group,
+                    group=messages.term(group),
                     name=name,
                 )
             )

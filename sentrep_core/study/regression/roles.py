@@ -71,7 +71,9 @@ def accuracy_columns(given: Input, outcome: str) -> list[str]:
     screen = outcome.rpartition(".")[0]
     of_that_screen = [column for column in found if column.rpartition(".")[0] == screen]
     # OpenSesame repeats `correct` under the name of each item.
-    distinct = {tuple(given.table.frame[c]): c for c in reversed(of_that_screen or found)}
+    distinct = {
+        tuple(given.table.frame[column]): column for column in reversed(of_that_screen or found)
+    }
     return [column for column in found if column in distinct.values()]
 
 
@@ -122,6 +124,15 @@ def marked_pseudowords(given: Input) -> "dict[str, pd.Series[bool]]":
         if is_marked is not None:
             marks[column] = is_marked
     return marks
+
+
+def marked_fillers(given: Input) -> "dict[str, pd.Series[bool]]":
+    """The column `condition`, if there is one, with the rows that say `filler` as our lists do."""
+    return {
+        column: _keys(given, column) == "filler"
+        for column in map(str, given.table.frame)
+        if heading_key(column) == "condition"
+    }
 
 
 def unlisted_words(measured: pd.DataFrame) -> "pd.Series[Any]":

@@ -3,17 +3,23 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sentrep_core import messages
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from sentrep_core.messages import Message, comma_list, msg
 from sentrep_core.study.regression.limits import check_shape
 from sentrep_core.study.regression.question import Question
 
 MOST_CATEGORIES = 30
+
+
+def _product_name(first: str, second: str) -> str:
+    return msg("{first} × {second}", first=first, second=second)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,12 +27,14 @@ class Term:
     parts: tuple[str, ...]
     """One predictor, or the two that interact."""
     columns: pd.DataFrame
+    labels: Sequence[str]
+    """The columns' names again, as messages, which a table's headings cannot hold."""
     levels: Sequence[str] = ()
     """Of a category, with the baseline first."""
 
     @property
     def name(self) -> str:
-        return " × ".join(self.parts)
+        return reduce(_product_name, self.parts)
 
     @property
     def width(self) -> int:
@@ -34,7 +42,7 @@ class Term:
 
 
 def column_names(terms: Iterable[Term]) -> list[str]:
-    return [str(name) for term in terms for name in term.columns]
+    return [label for term in terms for label in term.labels]
 
 
 def matrix(terms: Iterable[Term]) -> pd.DataFrame:
@@ -49,7 +57,7 @@ def _main_effect(name: str, values: "pd.Series[Any]", baseline: str | None) -> T
             msg("{name} is the same in every row that is used. Take it out.", name=name)
         )
     if values.dtype.kind == "f":
-        return Term((name,), values.to_frame(name))
+        return Term((name,), values.to_frame(name), [name])
     if count > MOST_CATEGORIES:
         raise InputError(
             msg(
@@ -60,9 +68,11 @@ def _main_effect(name: str, values: "pd.Series[Any]", baseline: str | None) -> T
             )
         )
     levels = sorted(set(values))
+    if isinstance(name, Message):  # One of our measures, so its levels are our codes.
+        levels = [messages.term(level) for level in levels]
     if baseline:
         if baseline not in levels:
-            choices = ", ".join(levels)
+            choices = comma_list(levels)
             raise InputError(
                 msg(
                     "No row that is used has {baseline} in {name}. There are: {choices}.",
@@ -71,12 +81,14 @@ def _main_effect(name: str, values: "pd.Series[Any]", baseline: str | None) -> T
                     choices=choices,
                 )
             )
-        levels.remove(baseline)
-        levels.insert(0, baseline)
+        levels.insert(0, levels.pop(levels.index(baseline)))
     # Simple coding. A coefficient is a level's difference from the baseline, as with dummies, but
     # the other terms hold for the mean of the levels.
-    columns = {f"{name}[{level}]": (values == level) - 1 / count for level in levels[1:]}
-    return Term((name,), pd.DataFrame(columns), levels)
+    columns = {}
+    for level in levels[1:]:
+        label = msg("{predictor}[{level}]", predictor=name, level=level)
+        columns[label] = (values == level) - 1 / count
+    return Term((name,), pd.DataFrame(columns), list(columns), levels)
 
 
 def _centred(term: Term) -> pd.DataFrame:
@@ -85,9 +97,13 @@ def _centred(term: Term) -> pd.DataFrame:
 
 def _interaction(first: Term, second: Term) -> Term:
     """Centred, so that each main effect is the one at the other's mean."""
-    pairs = itertools.product(_centred(first).items(), _centred(second).items())
-    columns = {f"{one} × {other}": left * right for (one, left), (other, right) in pairs}
-    return Term((*first.parts, *second.parts), pd.DataFrame(columns))
+    left = _centred(first)
+    right = _centred(second)
+    columns = {
+        _product_name(left_label, right_label): left[left_label] * right[right_label]
+        for left_label, right_label in itertools.product(first.labels, second.labels)
+    }
+    return Term((*first.parts, *second.parts), pd.DataFrame(columns), list(columns))
 
 
 def fixed_terms(predictors: pd.DataFrame, asked: Question) -> list[Term]:

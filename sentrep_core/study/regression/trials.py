@@ -1,7 +1,8 @@
 """From a table of responses to the trials that are fitted. Each row left out is counted."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from sentrep_core.data.columns import column_named, is_numeric, numbers
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import msg, term
+from sentrep_core.messages import clauses, comma_list, msg, term
 from sentrep_core.study.regression import roles
 from sentrep_core.study.regression.question import ORDERINGS, Filter, Question
 
@@ -50,7 +51,30 @@ class _Sieve:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{n:,} ({reason})" for reason, n in self.counts.items()) or "none"
+        counts = [
+            msg("{count:,} ({reason})", count=count, reason=reason)
+            for reason, count in self.counts.items()
+        ]
+        return comma_list(counts) or term("none")
+
+
+def _is_ours(given: Input, measured: pd.DataFrame, name: str, ours_first: bool) -> bool:
+    return name in measured and (ours_first or name not in given.table.frame)
+
+
+def with_our_names_marked(given: Input, measured: pd.DataFrame, asked: Question) -> Question:
+    """So that messages translate the names of our measures, and never a user's headings."""
+
+    def marked(name: str, ours_first: bool) -> str:
+        return term(name) if _is_ours(given, measured, name, ours_first) else name
+
+    return replace(
+        asked,
+        outcome=marked(asked.outcome, ours_first=False),
+        measures=[marked(name, ours_first=True) for name in asked.measures],
+        controls=[marked(name, ours_first=False) for name in asked.controls],
+        interaction=marked(asked.interaction, ours_first=asked.interaction in asked.measures),
+    )
 
 
 def _own_column(given: Input, name: str) -> str:
@@ -79,7 +103,7 @@ def _values(
 ) -> "pd.Series[Any]":
     """Floats or text, with NaN for a gap. A cell that is no number, among numbers, is infinity."""
     cells: pd.Series[Any]
-    if name in measured and (ours_first or name not in given.table.frame):
+    if _is_ours(given, measured, name, ours_first):
         cells = measured[name]
         if pd.api.types.is_numeric_dtype(cells):
             cells = cells.astype(float)
@@ -124,7 +148,7 @@ def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bo
         passes: pd.Series[bool] = ORDERINGS[rule.comparison](values, _number(text))
         return passes & (values != np.inf)
     cells = values.fillna("")
-    if name in given.table.frame or name not in measured:
+    if not _is_ours(given, measured, name, ours_first=False):
         cells = given.table.frame[_own_column(given, name)].reset_index(drop=True)
     is_equal = pd.Series(False, values.index)
     for value in rule.values:
@@ -134,10 +158,10 @@ def _passes(given: Input, measured: pd.DataFrame, rule: Filter) -> "pd.Series[bo
         if not has_it.any() and not (is_numbers and math.isfinite(_number(value))):
             raise InputError(
                 msg(
-                    "No row of {name} has {value} in {name2}.",
-                    name=given.table.name,
-                    value=value,
-                    name2=name,
+                    "No row of {table} has {cell} in {column}.",
+                    table=given.table.name,
+                    cell=value,
+                    column=name,
                 )
             )
         is_equal |= has_it
@@ -148,7 +172,7 @@ def _read_outcome(
     given: Input, measured: pd.DataFrame, name: str
 ) -> "tuple[pd.Series[float], OutcomeKind]":
     values = _values(given, measured, name)
-    is_own = name in given.table.frame or name not in measured
+    is_own = not _is_ours(given, measured, name, ours_first=False)
     if is_own and (values.dtype.kind != "f" or values.nunique() <= 4):  # 0, 1, -1 and text.
         answers = roles.zeros_and_ones(given, _own_column(given, name))
         if answers is not None:
@@ -170,9 +194,21 @@ def _drop_pseudowords(sieve: _Sieve, given: Input, measured: pd.DataFrame, asked
         if asked.filters and is_marked[sieve.kept].all():
             return  # They were asked for.
     for is_marked in marks.values():
-        sieve.drop("pseudoword", is_marked)
+        sieve.drop(msg("pseudoword"), is_marked)
     if not marks:
-        sieve.drop("in no word list, so taken as a pseudoword", roles.unlisted_words(measured))
+        sieve.drop(msg("in no word list, so taken as a pseudoword"), roles.unlisted_words(measured))
+
+
+def _drop_fillers(sieve: _Sieve, given: Input, asked: Question) -> None:
+    for column, is_filler in roles.marked_fillers(given).items():
+        spellings = set(given.table.frame[column][is_filler])
+        is_named = any(
+            rule.comparison == "=" and rule.column == column and spellings & set(rule.values)
+            for rule in asked.filters
+        )
+        are_all_that_was_chosen = asked.filters and is_filler[sieve.kept].all()
+        if not is_named and not are_all_that_was_chosen:
+            sieve.drop(msg("filler"), is_filler)
 
 
 def _correctness(given: Input, asked: Question) -> "tuple[str, pd.Series[float] | None]":
@@ -188,7 +224,7 @@ def _correctness(given: Input, asked: Question) -> "tuple[str, pd.Series[float] 
         return column, values
     candidates = roles.accuracy_columns(given, asked.outcome)
     if len(candidates) > 1:
-        names = ", ".join(candidates)
+        names = comma_list(candidates)
         raise InputError(
             msg(
                 "More than one column could mark the wrong answers: {names}. Choose the accuracy "
@@ -208,8 +244,8 @@ def _drop_errors(sieve: _Sieve, given: Input, asked: Question) -> list[str]:
     if asked.filters and not (is_right[sieve.kept] == 1).any():
         return []  # The errors were asked for.
     if "no-answers" not in asked.keep:
-        sieve.drop("no answer", is_right.isna())
-    sieve.drop("wrong answer", is_right == 0)
+        sieve.drop(msg("no answer"), is_right.isna())
+    sieve.drop(msg("wrong answer"), is_right == 0)
     return [msg("Only answers that {column} marks as right were analysed.", column=column)]
 
 
@@ -217,12 +253,12 @@ def _trim(
     sieve: _Sieve, observed: "pd.Series[float]", units: pd.DataFrame, asked: Question
 ) -> list[str]:
     """On the scale observed: first by the bounds, then by what is left of each subject."""
-    notes = []
+    notes: list[str] = []
     outcome = asked.outcome
     if asked.bounds is not None:
         low, high = asked.bounds
-        sieve.drop("below the lower bound", observed < low)
-        sieve.drop("above the upper bound", observed > high)
+        sieve.drop(msg("below the lower bound"), observed < low)
+        sieve.drop(msg("above the upper bound"), observed > high)
         if math.isfinite(low):
             notes.append(
                 msg("Values of {outcome} below {low:g} were trimmed.", outcome=outcome, low=low)
@@ -237,7 +273,7 @@ def _trim(
         if "subject" in units:
             by_subject = left.groupby(units["subject"])
             distances = (left - by_subject.transform("mean")) / by_subject.transform("std")
-            sieve.drop("too far from the subject's mean", distances.abs() > limit)
+            sieve.drop(msg("too far from the subject's mean"), distances.abs() > limit)
             notes.append(
                 msg(
                     "Values more than {limit:g} SD from their subject's mean were trimmed.",
@@ -245,7 +281,9 @@ def _trim(
                 )
             )
         else:
-            sieve.drop("too far from the mean", (left - left.mean()).abs() > limit * left.std())
+            sieve.drop(
+                msg("too far from the mean"), (left - left.mean()).abs() > limit * left.std()
+            )
             notes.append(
                 msg("Values more than {limit:g} SD from the mean were trimmed.", limit=limit)
             )
@@ -281,7 +319,7 @@ def _transformed(
 
 def _take_logs(predictors: pd.DataFrame, asked: Question) -> tuple[pd.DataFrame, list[str]]:
     logged = predictors.copy()
-    notes = []
+    notes: list[str] = []
     for name in asked.predictors:
         if name not in asked.logged:
             continue
@@ -302,7 +340,7 @@ def _take_logs(predictors: pd.DataFrame, asked: Question) -> tuple[pd.DataFrame,
 def _doubts(
     observed: "pd.Series[float]", kind: OutcomeKind, measured: pd.DataFrame, name: str
 ) -> list[str]:
-    warnings = []
+    warnings: list[str] = []
     if kind == "other" and observed.isin([0, 1]).mean() > 0.9:
         warnings.append(
             msg(
@@ -334,6 +372,32 @@ def _doubts(
     return warnings
 
 
+def _apply_filters(
+    sieve: _Sieve, given: Input, measured: pd.DataFrame, filters: Sequence[Filter]
+) -> list[str]:
+    if not filters:
+        return []
+    for rule in filters:
+        sieve.drop(msg("not among the chosen rows"), ~_passes(given, measured, rule))
+    rules = clauses(f"{rule.column} {rule.comparison} {'|'.join(rule.values)}" for rule in filters)
+    if not sieve.kept.any():
+        raise InputError(msg("No row of {table} has {rules}.", table=given.table.name, rules=rules))
+    return [msg("Only rows with {rules} were used.", rules=rules)]
+
+
+def _drop_non_responses(
+    sieve: _Sieve, observed: "pd.Series[float]", kind: OutcomeKind, asked: Question
+) -> None:
+    name = asked.outcome
+    if kind == "other":
+        sieve.drop(msg("no {column}", column=name), observed.isna())
+    else:
+        sieve.drop(msg("no answer"), observed.isna())
+    sieve.drop(msg("{column} is not a number", column=name), np.isinf(observed))
+    if kind == "times" and "no-answers" not in asked.keep and not roles.is_signed(name, observed):
+        sieve.drop(msg("no answer"), observed <= 0)
+
+
 def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trials:
     """`measured` has a row for each row of `given`."""
     name = asked.outcome
@@ -357,33 +421,22 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
         units.insert(0, "subject", given.cells("subject"))
 
     sieve = _Sieve(len(units))
-    notes = []
-    for rule in asked.filters:
-        sieve.drop(msg("not among the chosen rows"), ~_passes(given, measured, rule))
-    if asked.filters:
-        rules = "; ".join(f"{f.column} {f.comparison} {'|'.join(f.values)}" for f in asked.filters)
-        if not sieve.kept.any():
-            raise InputError(
-                msg("No row of {name} has {rules}.", name=given.table.name, rules=rules)
-            )
-        notes.append(msg("Only rows with {rules} were used.", rules=rules))
-    for unit in units:
-        sieve.drop(msg("no {unit}", unit=term(unit)), units[unit] == "")
+    notes = _apply_filters(sieve, given, measured, asked.filters)
+    for unit in units.columns:
+        sieve.drop(msg("no {column}", column=term(unit)), units[unit] == "")
     if "pseudowords" not in asked.keep:
         _drop_pseudowords(sieve, given, measured, asked)
-    sieve.drop(
-        msg("no {name}", name=term(name)) if kind == "other" else "no answer", observed.isna()
-    )
-    sieve.drop(msg("{name} is not a number", name=name), np.isinf(observed))
-    if kind == "times" and "no-answers" not in asked.keep and not roles.is_signed(name, observed):
-        sieve.drop("no answer", observed <= 0)
+    if "fillers" not in asked.keep:
+        _drop_fillers(sieve, given, asked)
+    _drop_non_responses(sieve, observed, kind, asked)
     if (kind == "times" or asked.accuracy) and "errors" not in asked.keep:
         notes += _drop_errors(sieve, given, asked)
     if is_transformed:
-        sieve.drop(f"{name} is 0", observed == 0)
+        sieve.drop(msg("{column} is 0", column=name), observed == 0)
     notes += _trim(sieve, observed, units, asked)
-    for column, values in predictors.items():
-        sieve.drop(msg("no {column}", column=term(column)), values.isna())
+    for column in asked.predictors:
+        values = predictors[column]
+        sieve.drop(msg("no {column}", column=column), values.isna())
         sieve.drop(msg("{column} is not a number", column=column), values.isin([np.inf]))
 
     observed = observed[sieve.kept]
@@ -395,7 +448,7 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
                 "{name} does not vary in the {count} usable rows. Left out: {left_out}.",
                 name=name,
                 count=count,
-                left_out=term(left_out),
+                left_out=left_out,
             )
         )
     if set(observed) == {0, 1}:  # A filter may have taken a third code out.
@@ -411,7 +464,7 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
         left_out=pd.DataFrame(list(sieve.counts.items()), columns=["reason", "rows"]),
         notes=[
             *notes,
-            msg("Rows left out: {left_out}.", left_out=term(left_out)),
+            msg("Rows left out: {left_out}.", left_out=left_out),
             *on_outcome,
             *on_predictors,
         ],

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 
-from sentrep_core.messages import msg
+from sentrep_core import messages
+from sentrep_core.messages import comma_list, msg
 from sentrep_core.study.regression.fitting import Fit, Model
 from sentrep_core.study.regression.question import Question
 from sentrep_core.study.regression.random_effects import KEEP_A_SLOPE_BELOW, dropped_slopes
@@ -33,8 +34,8 @@ def _rounded(value: float, error: float) -> str:
 
 def kind_of(model: Model) -> str:
     if model.is_binary:
-        return "logistic mixed (Laplace)" if model.slopes else "logistic"
-    return msg("linear mixed (REML)") if model.slopes else "linear"
+        return msg("logistic mixed (Laplace)") if model.slopes else msg("logistic")
+    return msg("linear mixed (REML)") if model.slopes else msg("linear")
 
 
 def formula(model: Model, asked: Question) -> str:
@@ -81,22 +82,26 @@ def _on_random_effects(found: Fit, maximal: Model) -> list[str]:
     model = found.model
     if not model.slopes:
         return [msg("It has no random effects.")]
-    sentences = []
+    sentences: list[str] = []
     for group, slopes in model.slopes.items():
-        sd = found.deviations.loc[found.deviations["group"] == group, "sd"].iloc[0]
-        names = ", ".join(term.name for term in slopes)
+        sd = found.deviations.set_index(["group", "term"])["sd"].to_dict()[group, "Intercept"]
+        names = comma_list(term.name for term in slopes)
         if slopes:
             sentences.append(
                 msg(
                     "It has random intercepts by {group} (SD {sd:.3g}), with slopes for {names}.",
-                    group=group,
+                    group=messages.term(group),
                     sd=sd,
                     names=names,
                 )
             )
         else:
             sentences.append(
-                msg("It has random intercepts by {group} (SD {sd:.3g}).", group=group, sd=sd)
+                msg(
+                    "It has random intercepts by {group} (SD {sd:.3g}).",
+                    group=messages.term(group),
+                    sd=sd,
+                )
             )
     level = KEEP_A_SLOPE_BELOW
     for group, term in dropped_slopes(maximal, model):
@@ -106,7 +111,7 @@ def _on_random_effects(found: Fit, maximal: Model) -> list[str]:
                 "The full model did not converge, so the slope of {name} by {group} was dropped, "
                 "which a likelihood-ratio test did not support at the {level:.0%} level.",
                 name=name,
-                group=group,
+                group=messages.term(group),
                 level=level,
             )
         )
@@ -122,7 +127,7 @@ def _on_random_effects(found: Fit, maximal: Model) -> list[str]:
 
 
 def _on_the_coding(model: Model) -> list[str]:
-    sentences = []
+    sentences: list[str] = []
     if model.is_binary:
         sentences.append(
             msg("Estimates are in log odds of a 1, which also stands for true or correct.")
@@ -164,10 +169,9 @@ def _on_the_tests(model: Model) -> str:
 def method(found: Fit, maximal: Model, asked: Question, notes: Sequence[str]) -> list[str]:
     """Sentences that say what was fitted. `notes` are those on the rows and the slopes."""
     model = found.model
-    written = formula(model, asked)
     return [
         _on_the_data(model, asked.outcome),
-        msg("Its formula is {written}.", written=written),
+        msg("Its formula is {formula}.", formula=formula(model, asked)),
         *_on_random_effects(found, maximal),
         *_on_the_coding(model),
         _on_the_tests(model),
@@ -186,9 +190,10 @@ def _whole_term(found: Fit, term: Term) -> str:
 
 def _one_column(found: Fit, name: str) -> str:
     row = found.coefficients.to_dict("index")[name]
-    estimate, error, low, high = (
-        _rounded(row[key], row["se"]) for key in ("estimate", "se", "low", "high")
-    )
+    estimate = _rounded(row["estimate"], row["se"])
+    error = _rounded(row["se"], row["se"])
+    low = _rounded(row["low"], row["se"])
+    high = _rounded(row["high"], row["se"])
     test = "z" if found.model.is_binary else f"t({round(row['df'], 1):g})"
     return (
         f"b = {estimate}, SE = {error}, 95% CI [{low}, {high}], {test} = {row['statistic']:z.2f}, "
@@ -204,14 +209,14 @@ def _finding(name: str, p: float, figures: str) -> str:
 
 def findings(found: Fit, asked: Question) -> list[str]:
     """A sentence for each tested term, and for each of its contrasts."""
-    sentences = []
+    sentences: list[str] = []
     whole_terms = found.tests.set_index("term")["p"]
     for term in found.model.terms:
         if not set(term.parts) <= set(asked.tested):
             continue
         if term.width > 1:
             sentences.append(_finding(term.name, whole_terms[term.name], _whole_term(found, term)))
-        for name in map(str, term.columns):
+        for name in term.labels:
             p = found.coefficients["p"][name]
             sentences.append(_finding(name, p, _one_column(found, name)))
     return sentences
