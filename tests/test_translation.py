@@ -251,6 +251,12 @@ def test_no_view_shows_english(page, query):
     assert not errors(app) and not english_in(app)
 
 
+# The filters offer every heading as it was typed, so this one must not be English.
+RESPONSES = (
+    (app_folder() / "docs/examples/responses.csv").read_text("utf-8").replace("subject", "被试")
+)
+
+
 @pytest.mark.parametrize(
     ("page", "query", "content"),
     [
@@ -263,7 +269,7 @@ def test_no_view_shows_english(page, query):
         ("classify", {}, b"%PDF-1.7"),
         ("transparency", {"view": "words"}, "word\n雨傘/傘\n猫\n龘靐\n猫碗"),
         ("people", {"view": "own"}, "docs/examples/ratings.csv"),
-        ("regression", {"view": "own"}, "docs/examples/responses.csv"),
+        pytest.param("regression", {"view": "own"}, RESPONSES, id="regression"),
         ("train", {"source": "file"}, "text,label\n甲,一\n乙,二"),
     ],
 )

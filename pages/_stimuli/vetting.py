@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages._stimuli.names import with_conditions_translated
+from pages._stimuli.names import with_conditions_translated, with_levels_translated
 from pages._ui import address, controls
 from pages._ui.text import aside, caption, section, verbatim
 from pages._ui.translation import tr, tr_term
@@ -137,7 +137,7 @@ def vetting(built: Stimuli) -> None:
     )
     first = ["set", "condition", "locked", "word", "english", "word_structure", "flags"]
     word_table(
-        items,
+        with_levels_translated(items, built),
         msg("The stimuli"),
         [*first, "alternatives", *built.design.reported, *LEADING],
         built.pool.own,

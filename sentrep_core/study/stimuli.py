@@ -45,6 +45,8 @@ class Stimuli:
     """The sets that were locked though they do not meet the design."""
     candidates: dict[str, int]
     """How many words each condition could take. A name is a message where its levels are ours."""
+    levels: dict[str, set[str]]
+    """Of each factor, by its column. Ours are messages."""
     filtered: list[str]
     """Any note on the words that the filters took."""
     warnings: list[str]
@@ -152,6 +154,13 @@ def _unmatched_sets(matcher: Matcher, design: Design) -> list[int]:
     return [number for number in sorted(chosen) if not matcher.is_matched(matcher.sets[number])]
 
 
+def _levels_by_factor(groups: Conditions, design: Design) -> dict[str, set[str]]:
+    return {
+        factor.column: {levels[index] for levels in groups}
+        for index, factor in enumerate(design.crossed)
+    }
+
+
 def build_stimuli(pool: Pool, design: Design, measure: Measure) -> Stimuli:
     eligible, filtered = pool.eligible(design)
     groups = conditions(eligible, design)
@@ -189,6 +198,7 @@ def build_stimuli(pool: Pool, design: Design, measure: Measure) -> Stimuli:
         places=[extra.form for extra in extras],
         unmatched=unmatched,
         candidates=candidates,
+        levels=_levels_by_factor(groups, design),
         filtered=filtered,
         warnings=warnings,
         relaxed=relaxed,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from importlib.metadata import version
 
 from sentrep_core import messages
@@ -38,20 +39,32 @@ def kind_of(model: Model) -> str:
     return msg("linear mixed (REML)") if model.slopes else msg("linear")
 
 
+def _sum(parts: Iterable[str]) -> str:
+    return reduce(lambda left, right: msg("{left} + {right}", left=left, right=right), parts)
+
+
 def formula(model: Model, asked: Question) -> str:
-    """In lme4's notation, with the user's headings. It is only ever shown."""
+    """In lme4's notation, with the user's headings.
+
+    It is only ever shown, so it is a message, and names each term as the tables do.
+    """
 
     def variable(name: str) -> str:
-        return f"log10({name})" if name in asked.logged else name
+        return msg("log10({name})", name=name) if name in asked.logged else name
 
-    def written(terms: Iterable[Term]) -> list[str]:
-        return [":".join(map(variable, term.parts)) for term in terms]
+    def written(term: Term) -> str:
+        variables = map(variable, term.parts)
+        return reduce(lambda left, right: msg("{left}:{right}", left=left, right=right), variables)
 
-    parts = written(model.terms)
+    parts = [written(term) for term in model.terms]
     for group, slopes in model.slopes.items():
-        parts.append(f"({' + '.join(['1', *written(slopes)])} | {group})")
-    outcome = f"-1000/{asked.outcome}" if asked.inverse else variable(asked.outcome)
-    return f"{outcome} ~ {' + '.join(parts)}"
+        effects = _sum(["1", *map(written, slopes)])
+        parts.append(msg("({effects} | {group})", effects=effects, group=messages.term(group)))
+    if asked.inverse:
+        outcome: str = msg("-1000/{name}", name=asked.outcome)
+    else:
+        outcome = variable(asked.outcome)
+    return msg("{outcome} ~ {terms}", outcome=outcome, terms=_sum(parts))
 
 
 def _on_the_data(model: Model, outcome: str) -> str:
