@@ -12,7 +12,7 @@ from functools import cache
 from itertools import product
 from statistics import median
 from tempfile import TemporaryDirectory
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -23,7 +23,6 @@ from sentrep_core.explain.highlights import explain_text
 from sentrep_core.metrics import cosines
 from sentrep_core.models.predictions import classify_texts
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.runs.model import open_model
 from sentrep_core.text import dictionary
 from sentrep_core.words.description import describe_word
 
@@ -57,6 +56,12 @@ VISITS = [
     for click in CLICKS
     if click[0] in (*_OF_WORDS, "similarity", "ngrams", "scripts")
 ]
+# By page: texts that are not its example, and what shows that they have been answered.
+_OWN_TEXTS = {
+    "": ({"text": _HEADLINES[1]}, "text=Predicted:"),
+    "similarity": ({"s1": _SENTENCES[2], "s2": _SENTENCES[3]}, "[data-testid=stMetricValue]"),
+    "ngrams": ({"text": _HEADLINES[1]}, "text=Predicted:"),
+}
 ROUNDS = 40
 # With no graphics card, Chromium would emulate one on the server's cores, for every frame.
 _FLAGS = [
@@ -126,27 +131,43 @@ def _listening(browser: Browser, url: str, server: psutil.Popen) -> Page:
 
 
 def _first_page(browser: Browser, url: str, server: psutil.Popen) -> Page:
-    (page := _listening(browser, url, server)).goto(f"{url}/similarity")
+    page = _listening(browser, url, server)
+    page.goto(f"{url}/similarity")
     page.wait_for_selector("[data-testid=stMetricValue]")
     return page
 
 
+def _bare_import() -> float:
+    """What no app on these libraries can start in less than."""
+    began = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import torch, pandas, streamlit"], check=True)
+    return time.perf_counter() - began
+
+
+def _first_answer(name: str) -> tuple[float, float]:
+    """The seconds to it, and the server's gigabytes then."""
+    query, answer = _OWN_TEXTS[name]
+    with _serving() as (browser, url, server, _settings):
+        began = time.perf_counter()
+        page = _listening(browser, url, server)
+        page.goto(f"{url}/{name}?{urlencode(query)}")
+        page.wait_for_selector(answer)
+        return time.perf_counter() - began, server.memory_info().rss / 1e9
+
+
 def start(device: str) -> Iterator[str]:
     """Each is a first start, with no cache in the server or the browser."""
-    results = {
-        "": "text=Predicted:",
-        "similarity": "[data-testid=stMetricValue]",
-        "ngrams": "text=Predicted:",
-    }
-    for name, result in results.items():
+    for name in _OWN_TEXTS:
         waits = []
+        ratios = []
         for _ in range(5):
-            with _serving() as (browser, url, server, _settings):
-                began = time.perf_counter()
-                (page := _listening(browser, url, server)).goto(f"{url}/{name}")
-                page.wait_for_selector(result)
-                waits.append(time.perf_counter() - began)
-        yield f"from the command to a result on {name or 'home'}: {_spread(waits, 1)}"
+            seconds, memory = _first_answer(name)
+            waits.append(seconds)
+            ratios.append(seconds / _bare_import())
+        yield (
+            f"from the command to an answer on {name or 'home'}: {_spread(waits, 1)}, "
+            f"{median(ratios):.2f} times the bare import, in {memory:.2f} GB"
+        )
 
 
 def first_openings(device: str) -> Iterator[str]:
@@ -158,7 +179,8 @@ def first_openings(device: str) -> Iterator[str]:
                 page = _listening(browser, url, server)
                 if not is_first:
                     page.goto(url)
-                    (entry := page.locator(f"a[href$={name}]:visible").first).wait_for()
+                    entry = page.locator(f"a[href$={name}]:visible").first
+                    entry.wait_for()
                     page.wait_for_timeout(_GLANCE)
                 began = time.perf_counter()
                 if is_first:
@@ -176,7 +198,8 @@ def app(device: str) -> Iterator[str]:
         for name, label, *texts in CLICKS:
             began = time.perf_counter()
             _open(page, f"{url}/{name}")
-            opened, waits = time.perf_counter() - began, []
+            opened = time.perf_counter() - began
+            waits = []
             for text in texts:
                 _type(page, label, text)
                 page.wait_for_timeout(1000)
@@ -208,10 +231,10 @@ def _expected(name: str, text: str) -> str:
     if name in ("word", "transparency"):
         return describe_word(sentrep_core.words([text]).iloc[0])
     if name == "ngrams":
-        row = classify_texts(open_model(_model(GLYPH_MODEL)).network, [text]).iloc[0]
+        row = classify_texts(_model(GLYPH_MODEL).network, [text]).iloc[0]
         return f"{row['confidence']:.0%}" if row["doubt"] else f"Predicted: {row['predicted']}"
     if name == "scripts":
-        read = explain_text(open_model(_model("glyph-news-simplified")).network, text)
+        read = explain_text(_model("glyph-news-simplified").network, text)
         return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
     return dictionary.short_gloss(text)
 
@@ -251,7 +274,8 @@ def load(device: str) -> Iterator[str]:
                     page.wait_for_selector("[data-test-script-state=notRunning]")
                     assert not page.locator("[data-testid=stException], .sr-error").count()
                 assert job.poll() is None
-                took, held = time.perf_counter() - began, server.memory_info().rss / 1e9
+                took = time.perf_counter() - began
+                held = server.memory_info().rss / 1e9
                 yield f"round {round_ + 1}: ten right answers in {took:.1f} s; server {held:.2f} GB"
         finally:
             job.kill()

@@ -72,7 +72,8 @@ def encoding(device: str) -> Iterator[str]:
     with trained(config.model_copy(update=small)) as run:
         by_character = sentrep_core.load(run.folder, device)
     for kind in ("a Unigram", "BERT's"):
-        ours, theirs = _rate(by_character.encode, texts), _rate(_model2vec(model, kind), texts)
+        ours = _rate(by_character.encode, texts)
+        theirs = _rate(_model2vec(model, kind), texts)
         yield _against("a character model", ours, f"model2vec with {kind} tokenizer", theirs)
 
 
@@ -88,7 +89,8 @@ def pairs(device: str) -> Iterator[str]:
 
 def classifying(device: str) -> Iterator[str]:
     train = examples_for(preset_config("glyph")).splits["train"]
-    texts, network = train["text"].tolist(), sentrep_core.load(GLYPH_MODEL, device).network
+    texts = train["text"].tolist()
+    network = sentrep_core.load(GLYPH_MODEL, device).network
     theirs = _rate(train_fasttext(train, 0, 0.25)[0], texts, 3)
     yield _against(
         GLYPH_MODEL, _rate(partial(classify_texts, network), texts, 3), "fastText", theirs

@@ -11,7 +11,9 @@ import psutil
 
 def watch(command: Sequence[str], **options: Any) -> tuple[float, float]:
     """Seconds and gigabytes."""
-    began, child, peak = time.perf_counter(), psutil.Popen(command, **options), 0
+    began = time.perf_counter()
+    child = psutil.Popen(command, **options)
+    peak = 0
     while child.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, child.memory_info().rss)

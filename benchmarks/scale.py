@@ -35,7 +35,8 @@ def scale(device: str) -> Iterator[str]:
         rows = examples_for(preset_config(preset)).splits["train"]
         for times in (1, 10):
             with TemporaryDirectory() as scratch:
-                _copies(rows, times).to_csv(file := Path(scratch) / "rows.csv", index=False)
+                file = Path(scratch) / "rows.csv"
+                _copies(rows, times).to_csv(file, index=False)
                 settings = os.environ | {"SENTREP_HOME": scratch, "OMP_NUM_THREADS": "1"}
                 for words, where in ((score, "--device"), (train, "--set=device")):
                     command = [
