@@ -12,7 +12,7 @@ from sentrep_core.runs.model import open_model
 from sentrep_core.runs.work import train_run
 from sentrep_core.text.segment import normalise
 from sentrep_core.words.relatives import family_table, word_neighbours
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 
 SMALL = {"dimensions": 16, "subsample": 0, "threads": 1, "epochs": 3, "as_spaced": True}
 TOPICS = [
@@ -34,6 +34,8 @@ def text(peanut):
 
 @pytest.fixture
 def learn(write):
+    needs_gensim()
+
     def learned(name, peanut=2, **settings):
         file = write(text(peanut), f"{name}.txt")
         return sr.pretrain(file, name=name, **SMALL | {"split_rate": 0} | settings)
@@ -71,6 +73,7 @@ def test_kept_traditional_text_tells_hair_from_sending(learn, new_run):
 
 
 def test_a_users_segmentation_is_kept_only_on_request(write):
+    needs_gensim()
     file = write("研究生 命 的 起源\n" * 20, "a.txt")
     assert "命的" not in set(sr.pretrain(file, **SMALL)["word"])
     file = write("我们 研究生命\n" * 20, "a.txt")
@@ -100,6 +103,7 @@ def test_the_word_that_changed_its_company_differs_most(learn, write):
 
 
 def test_a_stopped_corpus_resumes_to_the_same_vectors(monkeypatch):
+    needs_gensim()
     monkeypatch.setattr(corpus, "_SHARD_BYTES", 30_000)
     upload, config = {"a.txt": text(2).encode()}, PretrainConfig(**SMALL)
     whole, broken = (corpus.create_corpus(upload, config, name) for name in "甲乙")

@@ -22,7 +22,7 @@ from sentrep_research.papers import paper_a_cells, paper_b_cells, peers
 from sentrep_research.papers.baselines import KINDS, build_assets
 from sentrep_research.papers.trials import rate_search, seeded_cells
 from sentrep_research.recipes import teacher
-from tests.conftest import sentrep, skip_outside_ci
+from tests.conftest import needs_gensim, sentrep, skip_outside_ci
 from tests.test_training import loss_by_epoch
 
 CUES = {"sports": ["比赛", "球员", "冠军"], "money": ["银行", "股票", "利率"]}
@@ -99,6 +99,7 @@ def test_a_probe_learns_and_the_test_split_picks_nothing(cued, tiny_vectors):
 
 @pytest.mark.parametrize(("learn", "rate"), [(peers.pv_dm, 0.01), (peers.fast_sent, 0.06)])
 def test_the_unsupervised_baselines_learn_which_words_go_together(tiny_vectors, learn, rate):
+    needs_gensim()
     words = [word for word in tiny_vectors.vocabulary.words if len(word) == 2][:400]
     rng, subjects = np.random.default_rng(0), [words[:200], words[200:]]
     paragraphs = [rng.choice(subject, (4, 12)).tolist() for subject in subjects * 800]

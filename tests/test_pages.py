@@ -26,7 +26,7 @@ from sentrep_core.runs.work import train_run
 from sentrep_core.words import measures as words
 from sentrep_core.words.table import measure_words
 from sentrep_research.papers.registry import EXPERIMENTS
-from tests.conftest import ROOT, sentrep
+from tests.conftest import ROOT, needs_gensim, sentrep
 from tests.test_corpus import text as corpus_text
 from tests.test_journeys import USES
 from tests.test_tables import workbook
@@ -595,6 +595,7 @@ def test_a_users_ratings_guide_a_run_from_the_page():
 
 
 def test_a_corpus_works_on_every_page_that_lists_it(write):
+    needs_gensim()
     file = write(corpus_text(2), "a.txt")
     assert (
         sentrep(

@@ -20,7 +20,7 @@ from sentrep_research.papers import paper_b_cells, peers
 from sentrep_research.papers.cells import Options
 from sentrep_research.papers.registry import PAPERS
 from sentrep_research.papers.trials import trained
-from tests.conftest import ROOT
+from tests.conftest import ROOT, needs_gensim
 
 STORED = json.loads((ROOT / "tests" / "recipes.json").read_bytes())
 SAMPLES = {
@@ -85,5 +85,6 @@ def test_a_recipe_trains_as_it_did(name, config, tiny_folder):
 
 
 def test_the_peers_and_the_inputs_are_as_they_were(tiny_vectors):
+    needs_gensim()
     assert small_peers(tiny_vectors) == pytest.approx(STORED["peers"], abs=2e-3)
     assert inputs() == STORED["inputs"]

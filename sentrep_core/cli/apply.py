@@ -84,7 +84,7 @@ _REGRESS_FLAGS: dict[str, tuple[Any, str]] = {
     "random": (list[str] | None, "subject, word or none. Default: each that has several rows."),
     "slopes": (bool, "Give what is tested its random slopes."),
     "where": (list[str] | None, 'Use only such rows: "block=2|3", "block!=1" or "rt>200".'),
-    "keep": (list[str], "Rows not to leave out: no-answers, pseudowords or errors."),
+    "keep": (list[str], "Rows not to leave out: no-answers, pseudowords, fillers or errors."),
     "accuracy": (str, "The column that marks wrong answers. Default: by its heading."),
     "trim": (tuple[float, float] | None, "Leave out values below one bound or above the other."),
     "trim_sd": (float | None, "Leave out values this many SDs from their subject's mean."),

@@ -16,6 +16,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg
 from sentrep_core.study.design import Design, Factor, column_label
 from sentrep_core.words.forms import word_form
+from sentrep_core.words.formula import FULL_EVIDENCE
 from sentrep_core.words.selection import flagged, select_words
 
 TOLERANCES = {
@@ -184,7 +185,7 @@ class Pool:
         unwanted: dict[str, Any] = {}
         unwanted[msg("for their length, part of speech, structure or source")] = ~is_selected
         if design.both_kinds:
-            lacks_one = words["evidence"] != "vectors and glosses"
+            lacks_one = words["evidence"] != FULL_EVIDENCE
             unwanted[msg("without both a vector and a gloss")] = lacks_one
         unwanted[msg("as repeats")] = words["form"].duplicated()
         unwanted[msg("with no score")] = words["percentile"].isna()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy  # Its parts load when they are first used.
 
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
@@ -118,14 +118,14 @@ def _is_sound(result: Any) -> bool:
 def _coefficients(result: Any, names: list[str]) -> pd.DataFrame:
     statistics = result.beta / result.se
     freedom = np.where(np.isnan(result.coef_df), np.inf, result.coef_df)
-    reach = special.stdtrit(freedom, 0.975) * result.se
+    reach = scipy.special.stdtrit(freedom, 0.975) * result.se
     columns = {
         "estimate": result.beta,
         "se": result.se,
         "low": result.beta - reach,
         "high": result.beta + reach,
         "statistic": statistics,
-        "p": 2 * special.stdtr(freedom, -np.abs(statistics)),
+        "p": 2 * scipy.special.stdtr(freedom, -np.abs(statistics)),
         "df": result.coef_df,
     }
     return pd.DataFrame(columns, names)
@@ -177,7 +177,7 @@ def _explained(result: Any, model: Model, fixed: Floats, random_variance: float)
         return float(fixed.var() / (fixed.var() + random_variance + residual_variance))
     if model.is_binary:
         share = observed.mean()
-        by_chance = -len(observed) * (special.entr(share) + special.entr(1 - share))
+        by_chance = -len(observed) * (scipy.special.entr(share) + scipy.special.entr(1 - share))
         return float(1 - result.loglik / by_chance)
     return float(fixed.var() / observed.var())
 
@@ -186,7 +186,7 @@ def _residuals(model: Model, fixed: Floats) -> Floats:
     observed: Floats = model.outcome.to_numpy()
     if not model.is_binary:
         return observed - fixed
-    chances: Floats = special.expit(fixed).clip(1e-6, 1 - 1e-6)
+    chances: Floats = scipy.special.expit(fixed).clip(1e-6, 1 - 1e-6)
     return (observed - chances) / (chances * (1 - chances))
 
 

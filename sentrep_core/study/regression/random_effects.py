@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
-from scipy import special
+import scipy  # Its parts load when they are first used.
 
 from sentrep_core import messages
 from sentrep_core.errors import InputError
@@ -80,7 +80,7 @@ def _is_needed(model: Model, group: str, term: Term, baseline: float) -> bool:
     if pd.isna(ratio):
         return True
     parameters = term.width * (term.width + 3) // 2  # Variances and covariances.
-    return bool(special.chdtrc(parameters, max(ratio, 0)) < KEEP_A_SLOPE_BELOW)
+    return bool(scipy.special.chdtrc(parameters, max(ratio, 0)) < KEEP_A_SLOPE_BELOW)
 
 
 def simplified(model: Model) -> Model:
