@@ -383,7 +383,8 @@ def _reason(problem: ErrorDetails) -> str:
     reason = _REASONS[problem["type"]]
     for name in ("gt", "ge", "lt", "le", "min_length", "max_length"):
         if name in context:
-            return msg(reason.id, bound=f"{context[name]:.15g}")
+            bound = f"{context[name]:.15g}"
+            return msg(reason.id, bound=bound)
     return reason
 
 
@@ -419,7 +420,9 @@ def validated(kind: type[SettingsT], values: Mapping[str, Any]) -> SettingsT:
 def _range_of(schema: Mapping[str, Any]) -> str:
     for (low, high), wording in _RANGES.items():
         if low in schema and high in schema:
-            return msg(wording.id, low=f"{schema[low]:,.12g}", high=f"{schema[high]:,.12g}")
+            least = f"{schema[low]:,.12g}"
+            most = f"{schema[high]:,.12g}"
+            return msg(wording.id, low=least, high=most)
     return ""
 
 

@@ -230,17 +230,15 @@ def test_the_segmentation_can_be_corrected():
 
 def test_a_rated_file_gets_its_correlations_and_a_bad_one_a_message():
     app = upload(
-        visit("similarity", view="A file of pairs"),
+        visit("similarity", view="file"),
         "句子1;句子2;得分\n他看书;他看书;5\n他看书;他读报;2,5\n他看书;下雨;0\n".encode("gbk"),
     )
     assert metric(app, "Spearman") == "1.000" and "gb18030" in text_of(app)
-    assert "line 3" in errors(
-        upload(visit("similarity", view="A file of pairs"), "s1,s2\n一,二\n一,二,三")
-    )
+    assert "line 3" in errors(upload(visit("similarity", view="file"), "s1,s2\n一,二\n一,二,三"))
 
 
 def test_an_upload_outlasts_a_change_of_view_until_it_is_removed():
-    app = upload(visit("similarity", view="A file of pairs"), "s1,s2\n他看书,他读报")
+    app = upload(visit("similarity", view="file"), "s1,s2\n他看书,他读报")
     for view in ("pair", "file"):
         app = rerun(app.segmented_control("similarity/view").set_value(view))
     assert "Still using mine.csv" in text_of(app) and "similarity" in app.dataframe[1].value
@@ -264,7 +262,7 @@ def test_a_model_that_does_not_suit_a_page_says_why():
     assert "no device called mps" in errors(
         visit("similarity", **{"model-device": "mps"})
     ) or pick_device("mps")
-    assert "glyph-news reads glyph images" in text_of(
+    assert "glyph-news does not read words" in text_of(
         visit("characters", model="glyph-news"), "sr-warning"
     )
     assert "no model called nobody" in text_of(visit("similarity", model="nobody"), "sr-warning")

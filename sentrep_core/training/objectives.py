@@ -25,7 +25,7 @@ class Term(NamedTuple):
 
 
 Loss = Callable[[list[int], np.random.Generator], Term]
-"""Gives a step's term, from the numbers of the step's training rows."""
+"""A loss as the loop sees it: given a step's training rows, it draws that step's `Term`."""
 
 
 def tokenize(network: Network, frame: pd.DataFrame) -> list[list[Sentence]]:
@@ -37,7 +37,7 @@ def tokenize(network: Network, frame: pd.DataFrame) -> list[list[Sentence]]:
 
 
 def max_margin(first: Tensor, second: Tensor, margin: float) -> Tensor:
-    """Eq. 4 on cosines. A sentence's negative is its nearest in the batch, on either side."""
+    """Wang et al.'s Eq. 4, on cosines. A sentence's negative is its nearest in the batch."""
     size = len(first)
     vectors = F.normalize(torch.cat([first, second]), dim=1)  # [2B, D]
     similarity = vectors @ vectors.T  # [2B, 2B]
@@ -67,6 +67,11 @@ def _targets(network: Network, frame: pd.DataFrame) -> Tensor | None:
 
 
 def task_loss(network: Network, frame: pd.DataFrame) -> Loss:
+    """The data's columns choose the loss.
+
+    Paraphrases get `max_margin`, and labelled texts cross-entropy. Labelled or rated pairs get the
+    loss of the network's pair head, if it has one. Other rated pairs get `ranking`.
+    """
     sides = tokenize(network, frame)
     targets = _targets(network, frame)
 

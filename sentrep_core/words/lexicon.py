@@ -1,6 +1,13 @@
 """The shipped lexicon: model-labelled ratings, and estimates for other words. It needs no torch.
 
-It stores each score on the rubric's scale, 0 to 9. `standardised` puts them on the public one.
+A word has three numbers, for the whole and for each constituent (`c1_`, `c2_`):
+- the rating, which is the labellers' answer on the rubric's scale of 0 to 9 (for the whole word it
+  is called `predictability`);
+- the score, on that scale. The word's is its predictability, and a constituent's mixes its rating
+  with that: see `as_scores` in `sentrep_research/recipes/lexicon.py`;
+- the transparency, which users see. It is the score in standard deviations: see `standardised`.
+
+`basis` says where the whole word's numbers come from, and `side_basis` the constituents'.
 """
 
 import json
@@ -44,6 +51,7 @@ _TWO_PLUS_ONE = log(8)
 def shipped() -> pd.DataFrame:
     """By form. `basis` is rated or estimated, or empty for a word with no constituents."""
     table = pd.read_parquet(FOLDER / "words.parquet").set_index("form")
+    # They are stored as whole hundredths, to keep the file small.
     return table.assign(**{name: table[name].astype(float) / 100 for name in SCORES + RATINGS})
 
 
@@ -134,10 +142,12 @@ def standardised(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, rows.index)
 
 
-def _settled_boundaries(forms: Sequence[str], asked: np.ndarray, listed: np.ndarray) -> np.ndarray:
+def _settled_boundaries(
+    forms: Sequence[str], asked: np.ndarray, listed_boundaries: np.ndarray
+) -> np.ndarray:
     """The boundary that was asked for, or else the lexicon's, or else the likeliest."""
-    boundaries = np.where(asked == USUAL_BOUNDARY, listed, asked)
-    unsplit = np.flatnonzero((asked == USUAL_BOUNDARY) & (listed == 0)).tolist()
+    boundaries = np.where(asked == USUAL_BOUNDARY, listed_boundaries, asked)
+    unsplit = np.flatnonzero((asked == USUAL_BOUNDARY) & (listed_boundaries == 0)).tolist()
     if unsplit:
         unsplit_forms = [forms[row] for row in unsplit]
         counts = _counts(unsplit_forms)
@@ -156,18 +166,18 @@ def _add_constituents(rows: pd.DataFrame) -> None:
     rows["c2_strokes"] = strokes(rows["c2"])
 
 
-def _add_rough_estimates(rows: pd.DataFrame, listed: np.ndarray) -> None:
+def _add_rough_estimates(rows: pd.DataFrame, listed_boundaries: np.ndarray) -> None:
     """For the constituents at a new boundary, and for the whole of a word that had none."""
-    is_new_split = (rows["boundary"] > 0) & (rows["boundary"] != listed)
+    is_new_split = (rows["boundary"] > 0) & (rows["boundary"] != listed_boundaries)
     # A word with a letter in it has no strokes, and no rated constituents either.
-    has_rough_sides = is_new_split & ((listed > 0) | rows["strokes"].notna())
+    has_rough_sides = is_new_split & ((listed_boundaries > 0) | rows["strokes"].notna())
     if not has_rough_sides.any():
         return
     rough = _rough().estimate(rows["c1"][has_rough_sides], rows["c2"][has_rough_sides])
     of_sides = ["c1_score", "c2_score", "c1_rating", "c2_rating"]
     rows.loc[has_rough_sides, of_sides] = rough[of_sides]
     rows.loc[has_rough_sides, "side_basis"] = "rough"
-    is_all_rough = has_rough_sides & (listed == 0)
+    is_all_rough = has_rough_sides & (listed_boundaries == 0)
     of_whole = ["score", "predictability", "word_structure"]
     rows.loc[is_all_rough, of_whole] = rough[of_whole]
     rows.loc[is_all_rough, "basis"] = "rough"
@@ -181,12 +191,12 @@ def look_up(forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
         facts = unlisted_facts(rows["form"][is_new].tolist(), shipped())
         rows.loc[is_new, FACTS] = facts.set_axis(rows.index[is_new])
 
-    listed = rows["boundary"].fillna(0).to_numpy(int)
-    rows["boundary"] = _settled_boundaries(forms, np.array(boundaries, int), listed)
+    listed_boundaries = rows["boundary"].fillna(0).to_numpy(int)
+    rows["boundary"] = _settled_boundaries(forms, np.array(boundaries, int), listed_boundaries)
     _add_constituents(rows)
     rows["side_basis"] = rows["basis"]
     rows.loc[rows["boundary"] == 0, SCORES + RATINGS] = np.nan
-    _add_rough_estimates(rows, listed)
+    _add_rough_estimates(rows, listed_boundaries)
 
     is_scored = rows["score"].notna()
     rows["basis"] = rows["basis"].where(is_scored, "")
