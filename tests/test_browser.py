@@ -119,7 +119,7 @@ def test_upload_train_reload_finish_and_use_the_model(page, tmp_path):
     sample_table("topics").frame.to_excel(tmp_path / "标题.xlsx", index=False)
     with serving(tmp_path / "home") as (url, _):
         page.goto(
-            f"{url}/train?source=My+own+file&preset-classify=glyph-pixels&glyph-pixels.epochs=60"
+            f"{url}/train?source=file&preset-classify=glyph-pixels&glyph-pixels.epochs=60"
         )
         page.locator("input[type=file]").set_input_files(tmp_path / "标题.xlsx")
         expect(page.get_by_text("Training rows", exact=True)).to_be_visible()
@@ -142,7 +142,7 @@ def test_upload_train_reload_finish_and_use_the_model(page, tmp_path):
 
 
 def test_umap_replaces_pca_and_a_click_lists_neighbours(page, app):
-    page.goto(f"{app}/map?view=My+list")
+    page.goto(f"{app}/map?view=list")
     expect(page.get_by_text("A PCA map")).to_be_visible()
     expect(page.get_by_text("A UMAP map")).to_be_visible(timeout=300_000)
     settled(page)

@@ -121,7 +121,7 @@ def test_after_any_page_was_used_the_others_show_what_a_cold_link_shows(page, ap
 
 
 def test_back_and_a_copied_link_restore_the_view_even_after_an_upload(page, app, write):
-    page.goto(f"{app}/ngrams?view=Top+n-grams")
+    page.goto(f"{app}/ngrams?view=top")
     page.get_by_text("Count in my own texts").click()
     page.locator("input[type=file]").set_input_files(write("text\n考研报名\n球队夺冠\n"))
     expect(page.get_by_text("Counted in the 2 texts")).to_be_visible()

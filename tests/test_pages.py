@@ -91,7 +91,7 @@ def metric(app, label):
 VIEWS = [
     *((page, {}) for page in PAGES),
     ("similarity", {"second": "glyph-news"}),
-    ("similarity", {"view": "A file of pairs"}),
+    ("similarity", {"view": "file"}),
     ("transparency", {"view": "words"}),
     ("transparency", {"view": "gates", "frequency": "corpus_count"}),
     ("characters", {"model": "mixed-zh", "second": "mixed-zh"}),
@@ -127,14 +127,14 @@ VIEWS = [
     ),
     ("scripts", {"standard": "hong-kong"}),
     *(("results", {"table": name}) for name in EXPERIMENTS),
-    ("train", {"job": "Labelled pairs"}),
-    ("runs", {"view": "Compare"}),
-    ("runs", {"view": "Open a folder"}),
+    ("train", {"job": "pair-classify"}),
+    ("runs", {"view": "compare"}),
+    ("runs", {"view": "folder"}),
     *(("map", {"view": view}) for view in ("family", "vectors", "list")),
     ("map", {"model": "glyph-news"}),
     ("map", {"model": "glyph-news", "view": "list"}),
-    ("train", {"job": "Rated pairs"}),
-    ("train", {"job": "Paraphrase pairs", "source": "A public data set"}),
+    ("train", {"job": "rated"}),
+    ("train", {"job": "paraphrase", "source": "public"}),
 ]
 
 
