@@ -45,6 +45,7 @@ from sentrep_core.study.drawing import draw_stimuli, saved_pool, stimulus_pool
 from sentrep_core.words import corpora
 from sentrep_core.words.agreement import agreement_table as correlations
 from sentrep_core.words.codebook import CODEBOOK, MEASURES, SIDE_MEASURES, methods_paragraph
+from sentrep_core.words.inventory import character_senses_table
 from sentrep_core.words.lexicon import look_up, shipped
 from sentrep_core.words.table import measure_words
 
@@ -76,6 +77,15 @@ def words(
     if given.columns["word"] == "word" or not given.table.reading.header:
         measured = measured.drop(columns="word")  # The input has that column already.
     return call.result(given.beside(measured))
+
+
+def senses(character: str, **options: Unpack[Options]) -> pd.DataFrame:
+    """A character's model-labelled senses, each with its reading, glosses and commonest words."""
+    call = Call(options)
+    table = character_senses_table(character)
+    if table.empty:
+        call.tell([msg("No labelled word has {character}.", character=character)])
+    return call.result(table)
 
 
 def whole_lexicon(**options: Unpack[Options]) -> pd.DataFrame:

@@ -189,7 +189,7 @@ class MixedConfig(TrainConfig):
     senses: int = Field(
         1, ge=1, le=10, description=msg("The most vectors that a character may have.")
     )
-    sense_method: Literal["cluster", "translation"] = Field(
+    sense_method: Literal["cluster", "translation", "labelled"] = Field(
         "cluster", description=msg("How a character's senses are told apart.")
     )
     vectors: str = Field(

@@ -143,19 +143,24 @@ def lexicon(
     out: Annotated[Path | None, typer.Option(help="Write a .csv for Excel, or an .xlsx.")] = None,
     rebuild: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR", help="Build it again from the labels, with Unicode's data in DIR."
-        ),
+        typer.Option(metavar="DIR", help="Build all of it again, with Unicode's data in DIR."),
     ] = None,
+    relabel: Annotated[
+        bool, typer.Option("--relabel", help="Build it from the labels and the stored estimates.")
+    ] = False,
 ) -> None:
     """Print the whole lexicon of model-labelled and estimated ratings."""
-    if rebuild:
-        from sentrep_research.recipes.lexicon import build
-
-        with progress_bar("Building") as progress:
-            say(f"Wrote the scores of {build(rebuild, progress):,} words.")
-    else:
+    if not rebuild and not relabel:
         manage.lexicon(out)
+        return
+    from sentrep_research.recipes.estimates import write_estimates
+    from sentrep_research.recipes.lexicon import build, write_characters
+
+    with progress_bar("Building") as progress:
+        if rebuild:
+            write_characters(rebuild)
+            write_estimates(progress)
+        say(f"Wrote the scores of {build(progress):,} words.")
 
 
 app = cli.build_app(teach, rebuild, reproduce, glosses, lexicon)

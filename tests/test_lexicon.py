@@ -33,9 +33,11 @@ def test_the_shipped_ratings_are_the_labels(labels):
     lengths = labels.index.str.len()
     assert labels.index.is_unique and (lengths == 2).sum() >= 30_000 and (lengths > 2).sum() >= 3000
     rated = lexicon.shipped().query("basis == 'rated'")
+    pools = [labels, ratings.read_labels(folder="idioms")]
+    levelled = pd.concat(pool.assign(**ratings.levelled(pool).round(1)) for pool in pools)
     columns = [*lexicon.RATINGS, "word_structure", "boundary"]
-    pd.testing.assert_frame_equal(rated[columns], labels[columns].sort_index(), check_dtype=False)
-    assert (rated["score"] - as_scores(labels)["score"]).abs().mean() < 0.4
+    pd.testing.assert_frame_equal(rated[columns], levelled[columns].sort_index(), check_dtype=False)
+    assert (rated["score"] - as_scores(pd.concat(pools))["score"]).abs().mean() < 0.4
     again = ratings.read_labels(second=True)
     assert len(again) == 2000
     assert (
@@ -182,14 +184,12 @@ def test_spellings_are_given_for_names_too_and_a_mere_variant_is_no_merger():
 
 
 def test_zhuyin_strokes_and_radicals():
-    row = by_word("頭髮", "绿茶", "桌子")
-    assert row["zhuyin"].tolist()[1:] == ["ㄌㄩˋ ㄔㄚˊ", "ㄓㄨㄛ ˙ㄗ"]
-    assert row.loc["頭髮", ["strokes", "c1_strokes", "c2_strokes", "traditional"]].tolist() == [
-        10,
-        5,
-        5,
-        "頭髮",
-    ]
+    row = by_word("頭髮", "绿茶", "桌子", "头发", "電|腦")
+    assert row["zhuyin"].tolist()[1:3] == ["ㄌㄩˋ ㄔㄚˊ", "ㄓㄨㄛ ˙ㄗ"]
+    columns = ["strokes", "c1_strokes", "c2_strokes", "traditional"]
+    assert row.loc["头发", columns].tolist() == [10, 5, 5, "頭髮"]
+    assert row.loc["頭髮", columns].tolist() == [31, 16, 15, "頭髮"]
+    assert row.loc["電|腦", ["strokes", "radicals"]].tolist() == [26, "雨 肉"]
     assert (
         row["radicals"]["桌子"] == "木 子"
         and dictionary.short_gloss("体检") == "physical examination"
@@ -200,7 +200,7 @@ def test_zhuyin_strokes_and_radicals():
     "pair", ["接著 接着", "著迷 着迷", "編著 编著", "明瞭 明了", "衞生 卫生", "甚麼 什么"]
 )
 def test_a_regional_spelling_scores_as_its_simplified_self(pair):
-    rows = by_word(*pair.split())
+    rows = by_word(*pair.split()).drop(columns=["strokes", "c1_strokes", "c2_strokes", "radicals"])
     assert rows.iloc[0].equals(rows.iloc[1]) and rows["note"].iloc[0].count("rough") == 0
 
 

@@ -189,7 +189,7 @@ def test_retraining_does_not_move_transparency(encoder, new_run):
 
 
 def test_flags_families_and_the_codebook(mixed):
-    table = sentrep_core.words(["北京", "意思", "头发", "黄瓜"])
+    table = sentrep_core.words(["北京", "大意", "头发", "黄瓜"])
     assert [
         "name" in table["flags"][0],
         "several senses" in table["flags"][1],

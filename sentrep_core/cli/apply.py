@@ -186,6 +186,7 @@ def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataF
 
 COMMANDS = [
     command(api.words),
+    command(api.senses, "CHARACTER"),
     command(api.stimuli),
     command(api.similarity),
     command(api.classify),

@@ -121,6 +121,8 @@ class MixedFamily(Family[MixedConfig]):
             senses = prototypes(WordSpace(vectors), config.sense_method, config.senses)
             if config.sense_method == "translation":
                 credits.append("Senses from CC-CEDICT. Terms: CC BY-SA.")
+            if config.sense_method == "labelled":
+                credits.append("Model-labelled senses from sentrep's lexicon. Terms: CC BY-SA.")
         assets = build_assets(vectors, dict(counts.most_common()), senses)
         return Prepared(assets, tuple(credits), tuple(notes))
 

@@ -39,6 +39,11 @@ _RESPELLINGS = [new for _, new in _IN_CONTEXT]
 # Taiwan writes 著 for 着 too. These are the words in which Simplified keeps it.
 _ZHU_LAST = re.compile("(?<=[显昭卓土名巨钜原专论编译合拙遗撰知所])(?<![彰凸]显)著")
 _ZHU_FIRST = re.compile(r"著(?=[名作称述书者录])|\b著(\b|(?=有))")
+# 乾 is 干 where it is read gān. Where it is read qián, Simplified keeps it.
+_QIAN = re.compile(
+    "(?<![餅饼肉豆果曬晒烘擦吹風风])乾(?=[坤隆陵嘉旦卦元縣县]|清[宮宫門门]|安[縣县]|[轉转]坤)"
+    r"|\b乾(?=安\b)|(?<=[蕭萧竺承])乾(?![淨净燥旱杯])|(?<=康)乾(?=盛世|[時时]期|年[間间]|宗)"
+)
 
 
 def is_han(text: str) -> bool:
@@ -116,6 +121,9 @@ def to_simplified(text: str) -> str:
     if traditional_characters().isdisjoint(text) and REGIONAL.isdisjoint(text):
         return text
     simplified = _convert(text, "t2s")
+    if "乾" in text:
+        for qian in _QIAN.finditer(text):
+            simplified = simplified[: qian.start()] + "乾" + simplified[qian.end() :]
     if simplified == text and not simplified_characters().isdisjoint(text):
         return text
     simplified = simplified.translate(_VARIANTS)

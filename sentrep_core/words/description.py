@@ -75,6 +75,13 @@ def word_cautions(row: "pd.Series[Any]") -> str:
         "abbreviation": msg("It is short for a longer expression."),
         "figurative": msg("Its commonest sense is figurative."),
         "several senses": msg("It has several senses, and the score is for the commonest."),
+        "phrase": msg("It is a phrase or a fragment, rather than one word."),
+        "function word": msg("It is a function word."),
+        "coarse": msg("It can be coarse or offensive."),
+        "mainland": msg("It is a mainland word, which readers in Taiwan may not know."),
+        "Taiwan": msg("It is a Taiwan word, which mainland readers may not know."),
+        "Hong Kong": msg("It is a Hong Kong or Cantonese word."),
+        "dialect": msg("It is a dialect word."),
         "rare": msg(
             "It occurs under {count} times in the corpus, so its vector is shaky.",
             count=RARE_BELOW,

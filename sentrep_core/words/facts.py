@@ -48,18 +48,15 @@ def strokes(texts: "pd.Series[str]") -> "pd.Series[float]":
     return pd.Series(np.where(sums > 0, sums, np.nan), texts.index)
 
 
-def _radicals(form: str) -> str:
+def radicals(form: str) -> str:
     return " ".join(filter(None, map(_characters().radicals.get, form)))
 
 
 def _listed(form: str, kind: str) -> tuple[str, ...]:
-    readings = [entry for entry in dictionary.entries(form) if entry.meanings and not entry.is_name]
     spellings = dictionary.traditional_forms(form)
-    has_many_meanings = any(len(entry.meanings) >= 4 for entry in readings)
     is_merged = any(len(dictionary.traditional_forms(character)) > 1 for character in form)
     flags = {
         "name": kind == "name",
-        "several senses": len(readings) > 1 or has_many_meanings,
         "merged form": is_merged,
         "merged word": len(spellings) > 1,
     }
@@ -70,7 +67,7 @@ def _listed(form: str, kind: str) -> tuple[str, ...]:
         kind,
         "; ".join(flag for flag, applies in flags.items() if applies),
         " ".join(spellings),
-        _radicals(form),
+        radicals(form),
     )
 
 
@@ -118,7 +115,7 @@ def unlisted_facts(forms: list[str], listed: pd.DataFrame) -> pd.DataFrame:
         if any("merged form" in piece.flags for piece in pieces):
             flags.append("merged form")
         part_of_speech = kind if form else ""
-        rows.append((pinyin, zhuyin, "", part_of_speech, "; ".join(flags), "", _radicals(form)))
+        rows.append((pinyin, zhuyin, "", part_of_speech, "; ".join(flags), "", radicals(form)))
     return pd.DataFrame(rows, columns=FACTS)
 
 

@@ -56,6 +56,12 @@ def shipped() -> pd.DataFrame:
 
 
 @cache
+def sense_inventory() -> pd.DataFrame:
+    """By a sense's code, such as 花.2: its character, reading, Traditional form and glosses."""
+    return pd.read_parquet(FOLDER / "senses.parquet").set_index("sense")
+
+
+@cache
 def about_lexicon() -> dict[str, Any]:
     """What the recipe measured: intervals, the labellings' agreement, the estimates' accuracy."""
     stored: dict[str, Any] = json.loads((FOLDER / "about.json").read_bytes())
@@ -166,6 +172,18 @@ def _add_constituents(rows: pd.DataFrame) -> None:
     rows["c2_strokes"] = strokes(rows["c2"])
 
 
+def _add_senses(rows: pd.DataFrame, listed_boundaries: np.ndarray) -> None:
+    """What is labelled of the constituents holds only at the lexicon's own boundary."""
+    is_as_listed = (listed_boundaries > 0) & (rows["boundary"] == listed_boundaries)
+    for name in ("c1_sense", "c2_sense", "head"):
+        rows[name] = rows[name].where(is_as_listed, "")
+    rows["link"] = rows["link"].fillna("")
+    for side in ("c1", "c2"):
+        senses = sense_inventory().reindex(rows[f"{side}_sense"]).set_axis(rows.index)
+        rows[f"{side}_meaning"] = senses["meaning"].fillna("")
+        rows[f"{side}_meaning_zh"] = senses["meaning_zh"].fillna("")
+
+
 def _add_rough_estimates(rows: pd.DataFrame, listed_boundaries: np.ndarray) -> None:
     """For the constituents at a new boundary, and for the whole of a word that had none."""
     is_new_split = (rows["boundary"] > 0) & (rows["boundary"] != listed_boundaries)
@@ -194,6 +212,7 @@ def look_up(forms: Sequence[str], boundaries: Sequence[int]) -> pd.DataFrame:
     listed_boundaries = rows["boundary"].fillna(0).to_numpy(int)
     rows["boundary"] = _settled_boundaries(forms, np.array(boundaries, int), listed_boundaries)
     _add_constituents(rows)
+    _add_senses(rows, listed_boundaries)
     rows["side_basis"] = rows["basis"]
     rows.loc[rows["boundary"] == 0, SCORES + RATINGS] = np.nan
     _add_rough_estimates(rows, listed_boundaries)

@@ -18,6 +18,13 @@ FLAGS = (
     "single morpheme",
     "abbreviation",
     "figurative",
+    "phrase",
+    "function word",
+    "coarse",
+    "mainland",
+    "Taiwan",
+    "Hong Kong",
+    "dialect",
 )
 _KIND_FLAGS = ("name", "loanword", "single morpheme", "abbreviation", "figurative")
 KINDS = (*_KIND_FLAGS, "plain")

@@ -1,5 +1,6 @@
 """In which sense does a word use a character? (Wang et al., section 4.5.)"""
 
+from functools import cache
 from typing import Literal
 
 import pandas as pd
@@ -8,9 +9,16 @@ from sentrep_core.messages import msg
 from sentrep_core.text import dictionary
 from sentrep_core.text.segment import normalise
 from sentrep_core.words.glosses import word_senses
+from sentrep_core.words.lexicon import shipped
 from sentrep_core.words.space import WordSpace
 
-SenseMethod = Literal["cluster", "translation"]
+SenseMethod = Literal["cluster", "translation", "labelled"]
+
+
+@cache
+def _labelled_senses() -> dict[str, list[str]]:
+    codes = shipped()[["c1_sense", "c2_sense"]].query("c1_sense != '' or c2_sense != ''")
+    return dict(zip(codes.index.tolist(), codes.to_numpy().tolist(), strict=True))
 
 
 def _by_cluster(space: WordSpace, family: list[str], most: int) -> dict[str, list[str]]:
@@ -42,6 +50,17 @@ def _by_translation(character: str, family: list[str]) -> dict[str, list[str]]:
     return groups
 
 
+def _by_label(character: str, family: list[str]) -> dict[str, list[str]]:
+    """Each two-character word takes its model-labelled sense. The paper has no such method."""
+    senses = _labelled_senses()
+    groups: dict[str, list[str]] = {}
+    for word in family:
+        codes = senses.get(normalise(word))
+        if codes and codes[word.index(character)]:
+            groups.setdefault(codes[word.index(character)], []).append(word)
+    return groups
+
+
 def character_senses(
     space: WordSpace, character: str, method: SenseMethod, most: int = 3
 ) -> dict[str, list[str]]:
@@ -49,6 +68,8 @@ def character_senses(
     family = space.vocabulary.families.get(character, [])
     if method == "cluster":
         groups = _by_cluster(space, family, most)
+    elif method == "labelled":
+        groups = _by_label(character, family)
     else:
         groups = _by_translation(character, family)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))

@@ -1,5 +1,6 @@
 """Everything that we can say of a word, a row a word. `codebook` defines the columns."""
 
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,9 @@ import pandas as pd
 from sentrep_core.messages import Message, clauses, msg, term
 from sentrep_core.progress import Progress, chunks, no_progress
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.forms import ParsedWord, parse_word
+from sentrep_core.words.everyday import zipf
+from sentrep_core.words.facts import radicals, strokes
+from sentrep_core.words.forms import ParsedWord, as_written, parse_word
 from sentrep_core.words.lexicon import look_up
 
 ModelMeasures = Callable[[Sequence[str], Sequence[int], Sequence[str]], pd.DataFrame]
@@ -73,6 +76,27 @@ def _notes_on_model(table: pd.DataFrame) -> "pd.Series[str]":
     )
 
 
+def _count_strokes_as_typed(table: pd.DataFrame, typed: Sequence[str]) -> None:
+    """電腦 is looked up as 电脑, but it has strokes and radicals of its own."""
+    spellings = {}
+    for row, (form, word) in enumerate(zip(table["form"].tolist(), typed, strict=True)):
+        if word == form:
+            continue
+        written = unicodedata.normalize("NFKC", as_written(word))
+        if written != form and len(written) == len(form):
+            spellings[row] = written
+    if not spellings:
+        return
+    whole = pd.Series(spellings, dtype="str")
+    splits = list(zip(whole.tolist(), table["boundary"][whole.index].tolist(), strict=True))
+    firsts = [word[:boundary] for word, boundary in splits]
+    seconds = [word[boundary:] if boundary else "" for word, boundary in splits]
+    table.loc[whole.index, "strokes"] = strokes(whole)
+    table.loc[whole.index, "c1_strokes"] = strokes(pd.Series(firsts, whole.index))
+    table.loc[whole.index, "c2_strokes"] = strokes(pd.Series(seconds, whole.index))
+    table.loc[whole.index, "radicals"] = whole.map(radicals)
+
+
 def word_table(
     forms: Sequence[str],
     boundaries: Sequence[int],
@@ -84,6 +108,8 @@ def word_table(
     table = look_up(forms, boundaries)
     measured = measure(forms, table["boundary"].tolist(), typed)
     table = table.join(measured.drop(columns="boundary", errors="ignore"))
+    _count_strokes_as_typed(table, typed or forms)
+    table["zipf"] = zipf(forms)
     lengths = table["form"].str.len()
     table["word"] = table["form"]
     table["length"] = lengths.where(lengths > 0)

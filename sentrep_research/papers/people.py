@@ -25,7 +25,9 @@ from sentrep_core.words.lexicon import STRUCTURES, about_lexicon
 from sentrep_core.words.senses import SenseMethod, character_senses
 from sentrep_research.papers.cells import Cell, Options, described
 
-_IN_RUBRIC = Path(__file__).parents[1] / "labels" / "ratings" / "in-rubric.txt"
+_LABELS = Path(__file__).parents[1] / "labels"
+_IN_RUBRIC = _LABELS / "ratings" / "in-rubric.txt"
+_SENSE_RUBRICS = [_LABELS / folder / "RUBRIC.md" for folder in ("senses", "senses-review")]
 _SIDES = {"contribution_ratio": "{}_gate", "predictability": "{}_rating"}
 
 
@@ -115,7 +117,7 @@ def _on_structure(source: str) -> dict[str, float]:
 
 
 def _on_senses(method: SenseMethod) -> dict[str, float]:
-    """Over the words that both methods cover, for characters with several labelled senses."""
+    """Over the held-out words that every method covers, for characters with several senses."""
     from sklearn.metrics import adjusted_rand_score
 
     file = "MorWrd/valid.csv"
@@ -124,11 +126,14 @@ def _on_senses(method: SenseMethod) -> dict[str, float]:
     labelled = [(masked.replace("～", c), c, sense) for masked, sense, c in rows[:, :3]]
     table = pd.DataFrame(labelled, columns=["word", "character", "sense"]).drop_duplicates()
     table = table.drop_duplicates(["word", "character"], keep=False)
+    rubrics = "".join(path.read_text(encoding="utf-8") for path in _SENSE_RUBRICS)
+    unseen = [word for word in held_out(pd.Index(table["word"])) if word not in rubrics]
+    table = table[table["word"].isin(unseen)]
     space = open_model(PAPERS_MODEL).measures.space
     scores = []
     sizes = []
     for character, family in table.groupby("character"):
-        for way in ("translation", method):
+        for way in ("translation", "labelled", method):
             groups = character_senses(space, str(character), way)
             senses = {word: label for label, group in groups.items() for word in group}
             family = family[family["word"].isin(senses)]

@@ -8,13 +8,14 @@ import pandas as pd
 from sentrep_core.metrics import spearman
 from sentrep_core.words.lexicon import RATINGS, STRUCTURES
 
-FOLDER = Path(__file__).parents[1] / "labels" / "ratings"
+LABELS = Path(__file__).parents[1] / "labels"
+FOLDER = LABELS / "ratings"
 MARKS = {"L": "loanword", "N": "name", "A": "abbreviation", "F": "figurative"}
 CLASSES = ["word_structure", "part_of_speech", *MARKS.values()]
 _RARER_FROM = "101"
 """Batches from this one on sample rarer words than those before."""
-_STRUCTURES = dict(zip("定状联宾补主连缀叠单他", STRUCTURES, strict=True))
-_PARTS_OF_SPEECH = {
+STRUCTURE_CODES = dict(zip("定状联宾补主连缀叠单他", STRUCTURES, strict=True))
+PARTS_OF_SPEECH = {
     "n": "noun",
     "v": "verb",
     "a": "adjective",
@@ -28,10 +29,18 @@ _PARTS_OF_SPEECH = {
 }
 
 
-def read_labels(second: bool = False) -> pd.DataFrame:
+def label_lines(folder: str) -> list[str]:
+    """The lines of a folder's numbered batches, in order, without the empty ones."""
+    lines: list[str] = []
+    for file in sorted((LABELS / folder).glob("[0-9]*.txt")):
+        lines += filter(None, map(str.strip, file.read_text(encoding="utf-8").splitlines()))
+    return lines
+
+
+def read_labels(second: bool = False, folder: str = "ratings") -> pd.DataFrame:
     """By form: the first labelling, or the second and independent one."""
     rows = []
-    for file in sorted(FOLDER.glob("again-*.txt" if second else "[0-9]*.txt")):
+    for file in sorted((LABELS / folder).glob("again-*.txt" if second else "[0-9]*.txt")):
         for line in filter(str.strip, file.read_text(encoding="utf-8").splitlines()):
             word, digits, structure, kind, *marks = line.split()
             first, last, whole = map(int, digits)
@@ -43,8 +52,8 @@ def read_labels(second: bool = False) -> pd.DataFrame:
                     whole,
                     first,
                     last,
-                    _STRUCTURES[structure],
-                    _PARTS_OF_SPEECH[kind],
+                    STRUCTURE_CODES[structure],
+                    PARTS_OF_SPEECH[kind],
                     *(mark in "".join(marks) for mark in MARKS),
                 )
             )
