@@ -3,92 +3,38 @@ import streamlit as st
 
 from pages._similarity.pair_file import file_of_pairs
 from pages._similarity.rating import headline
+from pages._similarity.words import say_differences, word_effects
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, pick_second_model, side_by_side
-from pages._ui.text import chip, notice, reading_note, row_of, say, section
+from pages._ui.text import reading_note, say, section
 from pages._ui.translation import tr
 from sentrep_core import api
-from sentrep_core.explain.alignment import explain_pair, read_words
-from sentrep_core.explain.differences import differences
-from sentrep_core.messages import msg, term
+from sentrep_core.explain.alignment import PairExplanation, explain_pair, read_words
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
-from sentrep_core.text.segment import COMPOSED, SKIPPED, cut
-from sentrep_core.words.forms import word_form
-
-STYLES = {COMPOSED: "sr-composed", SKIPPED: "sr-skipped"}
-DIFFERENCES = {
-    "negation": msg("a negation"),
-    "number": msg("a number"),
-    "order": msg("the order of words"),
-}
 
 
-def overlooked(first: str, second: str, similarity: float, as_spaced: bool) -> list[list[str]]:
-    """Say how two close sentences differ, and give each one's words to mark."""
-    found = differences(cut(first, as_spaced), cut(second, as_spaced), similarity)
-    for kind, *sides in found:
-        one, other = (" ".join(words) or "none" for words in sides)
-        notice(
-            msg(
-                "The sentences differ in {differences}: {one} in the first, {other} in the "
-                "second. So they may disagree, however high the scores. The words are outlined "
-                "below.",
-                differences=term(DIFFERENCES[kind]),
-                one=term(one),
-                other=term(other),
-            ),
-            "warning",
+def say_verdict(model: Model, first: str, second: str, as_spaced: bool) -> None:
+    """Of a model that has layers over the pair."""
+    judged = api.similarity([(first, second)], model=model, as_spaced=as_spaced).iloc[0]
+    if "confidence" in judged:
+        verdict = msg(
+            "Its layers over the pair say {predicted} ({confidence:.0%}).",
+            predicted=judged["predicted"],
+            confidence=judged["confidence"],
         )
-    return [[word for d in found for word in d.first], [word for d in found for word in d.second]]
+    else:
+        verdict = msg(
+            "Its layers over the pair predict a rating of {predicted:.2f}.",
+            predicted=judged["predicted"],
+        )
+    say(verdict)
 
 
-def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
-    explanation = explain_pair(model.encoder, first, second, as_spaced)
-    headline(model, (first, second), explanation.similarity, as_spaced, side)
-    marked = overlooked(first, second, explanation.similarity, as_spaced)
-    if (
-        model.run.config.pair_head and model.run.record.task == "rated"
-    ) or model.run.record.task == "pair-classify":
-        judged = api.similarity([(first, second)], model=model, as_spaced=as_spaced).iloc[0]
-        say(
-            msg(
-                "Its layers over the pair say {predicted} ({confidence:.0%}).",
-                predicted=judged["predicted"],
-                confidence=judged["confidence"],
-            )
-            if "confidence" in judged
-            else msg(
-                "Its layers over the pair predict a rating of {predicted:.2f}.",
-                predicted=judged["predicted"],
-            )
-        )
-    for note in explanation.notes:
-        reading_note(note)
-    section(
-        msg("How much each word moves the cosine"),
-        msg(
-            "Green words raise the cosine and orange ones lower it, by the amount that it would "
-            "change without them. A dashed word is unknown and built from its characters. A "
-            "struck one is left out."
-        ),
-    )
-    largest = explanation.words["effect"].abs().max()
-    for (_, words), named in zip(explanation.words.groupby("sentence"), marked, strict=True):
-        forms = {word: word_form(word) for word in words["word"]}
-        outlined = {w for w, form in forms.items() if any(n in form or form in n for n in named)}
-        st.html(
-            row_of(
-                chip(
-                    word,
-                    "–" if pd.isna(effect) else f"{effect:+z.2f}",
-                    charts.signed_tint(effect, largest),
-                    STYLES.get(status, "") + " sr-differs" * (word in outlined),
-                )
-                for word, status, effect in words[["word", "status", "effect"]].to_numpy()
-            )
-        )
+def draw_alignment(explanation: PairExplanation, side: int) -> pd.DataFrame:
+    """Returns its cells, a row each."""
     section(
         msg("Which words match"),
         msg(
@@ -96,34 +42,37 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
             "closer pair."
         ),
     )
-    rows, columns = (explanation.used(sentence)["word"].tolist() for sentence in (1, 2))
+    rows = explanation.used(1)["word"].tolist()
+    columns = explanation.used(2)["word"].tolist()
     room = 14 if "second" in address.current().values else 24
+    numbers = ".2f" if len(columns) < room else ""
     figure = charts.heatmap(
-        explanation.alignment,
-        rows,
-        columns,
-        "cosine",
-        numbers=".2f" * (len(columns) < room),
-        room=room,
+        explanation.alignment, rows, columns, "cosine", numbers=numbers, room=room
     )
-    charts.plot(
-        figure, msg("Word-by-word cosines"), min(110 + 36 * len(rows), 900), key=f"alignment-{side}"
-    )
-    pairs = pd.MultiIndex.from_product([rows, columns], names=["word1", "word2"]).to_frame(
-        index=False
-    )
+    height = min(110 + 36 * len(rows), 900)
+    charts.plot(figure, msg("Word-by-word cosines"), height, key=f"alignment-{side}")
+    cells = pd.MultiIndex.from_product([rows, columns], names=["word1", "word2"])
+    return cells.to_frame(index=False).assign(cosine=explanation.alignment.ravel())
+
+
+def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -> None:
+    explanation = explain_pair(model.encoder, first, second, as_spaced)
+    headline(model, (first, second), explanation.similarity, as_spaced, side)
+    marked = say_differences(first, second, explanation.similarity, as_spaced)
+    if model.network.pairs:
+        say_verdict(model, first, second, as_spaced)
+    for note in explanation.notes:
+        reading_note(note)
+    words = word_effects(model, explanation, marked)
+    cells = draw_alignment(explanation, side)
     with st.container(horizontal=True):
         download_csv(
-            explanation.words.assign(similarity=explanation.similarity),
+            words.assign(similarity=explanation.similarity),
             f"word-effects-{side}",
             msg("Word effects (CSV)"),
         )
-        download_csv(
-            pairs.assign(cosine=explanation.alignment.ravel()),
-            f"alignment-{side}",
-            msg("Alignment (CSV)"),
-        )
-        if not model.run.why_unsuited("both parts"):
+        download_csv(cells, f"alignment-{side}", msg("Alignment (CSV)"))
+        if model.run.can("both parts"):
             link(
                 "characters",
                 msg("Open or close a gate in this pair"),
@@ -131,6 +80,7 @@ def explain(model: Model, first: str, second: str, as_spaced: bool, side: int) -
                 s1=first,
                 s2=second,
                 model=model.run.name,
+                spaced=str(as_spaced).lower(),
             )
 
 
@@ -162,7 +112,7 @@ def two_sentences(models: list[Model]) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         as_spaced = controls.spacing_switch()
-        if models[0].run.config.model == "mixed":
+        if models[0].run.can("words"):
             st.button(
                 tr(msg("Correct the segmentation")),
                 on_click=spell_out,
@@ -179,4 +129,7 @@ with frame("similarity"):
         chosen = [pick_model()]
     with other:
         chosen += filter(None, [pick_second_model()])
-    (two_sentences if view == "pair" else file_of_pairs)(chosen)
+    if view == "pair":
+        two_sentences(chosen)
+    else:
+        file_of_pairs(chosen)

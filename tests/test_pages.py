@@ -554,9 +554,32 @@ def test_a_damaged_font_or_map_is_made_again(monkeypatch):
     assert umap_layout.umap_coordinates(np.eye(12)) is None and len(asked) == 2
 
 
+def test_opposites_are_named_and_outlined_among_the_words_that_cost_the_rating():
+    app = visit("similarity", s1="中國隊贏了比賽", s2="中國隊輸了比賽")
+    assert "opposites: 赢 in the first, 输 in the second" in text_of(app, "sr-warning")
+    assert sum(block.proto.body.count('sr-differs"') for block in app.get("html")) == 2
+    assert "Which words cost the rating" in [header.value for header in app.subheader]
+
+
+def test_the_link_to_the_gates_keeps_a_corrected_segmentation():
+    pair = {"s1": "他 很马虎", "s2": "他 像 老虎"}
+    app = visit("similarity", spaced="true", **pair)
+    links = [link.proto.query_string for link in app.get("page_link")]
+    assert any("view=switch" in link and "spaced=true" in link for link in links)
+    gates = visit("characters", view="switch", spaced="true", **pair)
+    assert gates.metric[0].value == metric(app, "Similarity (cosine)")
+    assert "马 in 很马虎" in gates.selectbox("characters/gate").options
+
+
+def test_a_missing_negator_is_not_reported_as_a_word_in_chinese():
+    app = visit("similarity", s1="圖書館週末開放", s2="圖書館週末不開放", lang="zh-Hant")
+    warning = text_of(app, "sr-warning")
+    assert "只有第二句" in warning and "無" not in warning.replace("無論", "")
+
+
 def test_a_denial_is_named_and_its_word_outlined():
     app = visit("similarity", s1="圖書館週末開放", s2="圖書館週末不開放")
-    assert "a negation: none in the first, 不 in the second" in text_of(app, "sr-warning")
+    assert "Only the second sentence has a negator here: 不." in text_of(app, "sr-warning")
     assert sum(block.proto.body.count('sr-differs"') for block in app.get("html")) == 1
 
 

@@ -10,15 +10,17 @@ from hypothesis import strategies as st
 
 import sentrep_core as sr
 from sentrep_core.data.datasets import sample_table
-from sentrep_core.explain import rating
-from sentrep_core.explain.alignment import explain_pair
-from sentrep_core.explain.rating import rating_features
+from sentrep_core.explain.alignment import explain_pair, rating_effects
+from sentrep_core.explain.rating import KindRegressor, RatingRegressor, features_of
+from sentrep_core.explain.rating_features import VERSION
+from sentrep_core.explain.rating_fit import fit_rating
 from sentrep_core.metrics import cosines, spearman
 from sentrep_core.models.network import Network
 from sentrep_core.runs.model import open_model
 from sentrep_core.runs.work import train_run
 from sentrep_core.text.bulk import cut_all
 from sentrep_core.text.segment import cut
+from sentrep_research import everyday
 from tests.conftest import sentrep
 from tests.test_mixed import scrambled
 
@@ -37,10 +39,10 @@ def test_texts_cut_together_are_cut_as_each_alone(texts, as_spaced):
 
 
 @given(st.lists(st.tuples(TEXT, TEXT), min_size=1, max_size=4))
-def test_the_features_equal_literal_ones(tiny_vectors, pairs):
+def test_the_features_of_version_1_equal_literal_ones(tiny_vectors, pairs):
     encoder = scrambled(tiny_vectors, fit_width=4)
     rarity, network = encoder.vocabulary.rarity, Network(encoder, "rated")
-    table = rating.rating_features(network, *map(list, zip(*pairs, strict=True)))
+    table = features_of(network, *map(list, zip(*pairs, strict=True)), version=1).table
     for pair, (_, row) in zip(pairs, table.iterrows(), strict=True):
         if not all(sides := [encoder.read(text) for text in pair]):
             assert np.isnan(row["cosine"])
@@ -66,7 +68,9 @@ def test_the_features_equal_literal_ones(tiny_vectors, pairs):
 def test_a_rating_and_a_cosine_add_up_exactly_from_their_parts():
     model, scores = open_model("mixed-zh-guided", "cpu"), sr.similarity(PAIRS)
     parts = model.rating_regressor().parts(
-        rating_features(model.network, *zip(*PAIRS, strict=True))
+        features_of(
+            model.network, *zip(*PAIRS, strict=True), version=model.rating_regressor().version
+        )
     )
     np.testing.assert_allclose(parts.sum(axis=1), scores["predicted_rating"], atol=1e-6)
     for pair, cosine in zip(PAIRS, scores["similarity"], strict=True):
@@ -100,6 +104,97 @@ def test_a_run_with_no_rated_pairs_has_no_rating_until_it_is_calibrated(new_run,
     )
 
 
-def test_a_users_column_keeps_its_name():
+def test_a_users_column_of_the_same_name_is_kept_beside_ours():
     table = sr.similarity(pd.DataFrame({"s1": ["雨"], "s2": ["雪"], "predicted_rating": ["mine"]}))
-    assert table["predicted_rating"][0] == "mine" and "sentrep_predicted_rating" in table
+    assert table["input_predicted_rating"][0] == "mine" and 0 <= table["predicted_rating"][0] <= 5
+
+
+def test_the_unshared_words_features_equal_literal_ones():
+    model = open_model("mixed-zh-guided", "cpu")
+    row = features_of(model.network, ["我 喜欢 猫 。"], ["我 爱 小 狗"], True).table.iloc[0]
+    me, like, cat, love, small, dog = model.mixed.word_vectors(
+        ["我", "喜欢", "猫", "爱", "小", "狗"]
+    )
+    lengths = [sum(map(np.linalg.norm, own)) for own in ([like, cat], [love, small, dog])]
+    shares = [length / (length + np.linalg.norm(me)) for length in lengths]
+    assert [row["unshared: less"], row["unshared: more"]] == pytest.approx(sorted(shares), abs=1e-5)
+    assert row["unshared: cosine"] == pytest.approx(
+        cosines(like + cat, love + small + dog), abs=1e-5
+    )
+
+
+def test_a_part_is_its_features_mean_gain_over_every_order():
+    # 1 + 2a + relu(a + b - 1): a and b share the hidden unit's 1 evenly.
+    regressor = KindRegressor(
+        "sentences",
+        ["a", "b", "b: more"],
+        usual=np.zeros(3),
+        start=1.0,
+        weights=np.array([2.0, 0, 0.25]),
+        hidden_weights=np.array([1.0, 1, 0]),
+        hidden_biases=np.array([-1.0]),
+        output_weights=np.array([1.0]),
+    )
+    parts = regressor.parts(pd.Series({"a": 1.0, "b": 1.0, "b: more": 1.0}))
+    assert parts.to_dict() == pytest.approx({"start": 1, "a": 2.5, "b": 0.75})
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    """A network, and a rating of the present version for it."""
+    network = open_model("mixed-zh", "cpu").network
+    rated = {"sentences": everyday.held_out("valid"), "words": everyday.word_pairs("words")}
+    return network, fit_rating(network, rated)
+
+
+def test_a_new_rating_holds_reversals_down_and_lets_two_cancel(fitted):
+    network, regressor = fitted
+    first = ["中国队赢了比赛", "我昨天去了北京", "我比他高", "别担心"]
+    second = ["中国队输了比赛", "我昨天并没有去过北京", "他比我矮", "不要担心"]
+    features = features_of(network, first, second)
+    opposite, denial, converse, reworded = regressor.predict(features)
+    assert max(opposite, denial) <= 1.5 and converse >= 4 and reworded > 3
+    np.testing.assert_allclose(regressor.parts(features).sum(axis=1), regressor.predict(features))
+
+
+def test_a_new_rating_orders_single_words_as_their_cosines(fitted):
+    network, regressor = fitted
+    pairs = everyday.word_pairs("words")
+    features = features_of(network, pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
+    assert spearman(features.table["cosine"], regressor.predict(features)) > 0.98
+
+
+def test_the_words_that_cost_a_rating_are_the_opposites(fitted):
+    network, regressor = fitted
+    words = explain_pair(network.encoder, "中国队赢了比赛", "中国队输了比赛").words
+    effects = rating_effects(network, regressor, words)
+    assert set(words["word"][effects.nsmallest(2).index]) == {"赢", "输"}
+
+
+def test_a_rating_of_version_1_stays_what_it_was():
+    pairs = [
+        ("别担心", "不要担心"),
+        ("中国队赢了比赛", "中国队输了比赛"),
+        ("我有三个苹果", "我有5个苹果"),
+        ("猫追狗", "狗追猫"),
+    ]
+    ratings = sr.similarity(pairs, model="mixed-zh")["predicted_rating"]
+    assert ratings.tolist() == pytest.approx([2.5, 3.9336, 3.1343, 2.5], abs=2e-4)
+
+
+def test_a_stored_rating_names_its_features_and_refuses_unknown_ones(fitted):
+    _network, regressor = fitted
+    table = regressor.table()
+    assert set(table["version"]) == {VERSION}
+    with pytest.raises(ValueError, match=f"version {VERSION + 1}"):
+        RatingRegressor.stored(table.assign(version=VERSION + 1))
+
+
+def test_a_rating_is_fitted_to_few_pairs_and_to_yes_or_no():
+    network = open_model("mixed-zh-guided", "cpu").network
+    pairs = everyday.held_out("valid")[:60]
+    assert fit_rating(network, {"few": pairs[:9]}) is None
+    regressor = fit_rating(network, {"answers": pairs.assign(rating=(pairs["rating"] >= 4) * 1)})
+    sentences, words = regressor.kinds
+    assert sentences.pairs == 60 and 0 < sentences.error < 2
+    assert np.isnan(words.error) and words.weights[0] > 0  # It met no words.

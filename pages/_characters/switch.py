@@ -22,9 +22,9 @@ Gate = dict[Hashable, Any]
 """A row of the table of gates."""
 
 
-def gates_in(model: Model, text: str) -> dict[str, Gate]:
+def gates_in(model: Model, text: str, as_spaced: bool) -> dict[str, Gate]:
     """By a code for links, such as 马虎-2."""
-    places = api.gates([text], model=model).dropna(subset="position")
+    places = api.gates([text], model=model, as_spaced=as_spaced).dropna(subset="position")
     places = places[places["form"].str.len() > 1].drop_duplicates(["form", "position"])
     if places.empty:
         raise InputError(msg("Type a text that has a word of two or more characters."))
@@ -48,7 +48,8 @@ def gate_switch(model: Model) -> None:
         first = controls.text(msg("A sentence or a word"), "s1", "他很马虎", resets=["gate"])
     with right:
         second = controls.text(msg("Compared with"), "s2", "他像老虎")
-    gates = gates_in(model, first)
+    as_spaced = controls.spacing_switch()
+    gates = gates_in(model, first, as_spaced)
     narrowest = min(gates, key=lambda code: gates[code]["gate_weight"])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         code = controls.select(msg("The gate of"), "gate", gate_labels(gates), narrowest, width=200)
@@ -56,7 +57,7 @@ def gate_switch(model: Model) -> None:
     chosen = gates[code]
     with st.spinner(tr(msg("Finding the neighbours"))):
         scores, neighbours = effect_of_setting_gate(
-            model.mixed, first, second, chosen["form"], int(chosen["position"]), opening
+            model.mixed, first, second, chosen["form"], int(chosen["position"]), opening, as_spaced
         )
     caption(
         msg(

@@ -9,7 +9,7 @@ from pages._ui.download import download_csv, download_figure
 from pages._ui.models import remembered, side_by_side
 from pages._ui.tables import show_table
 from pages._ui.text import caption, example, notice, section
-from pages._ui.translation import tr, tr_term
+from pages._ui.translation import tr
 from pages._ui.upload import upload_table
 from sentrep_core import api
 from sentrep_core.data.sources import Input
@@ -47,7 +47,7 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
         .mark_circle(opacity=0.5, color=charts.STRENGTH)
         .encode(
             x=alt.X("rating:Q", title=tr(msg("People's rating")), scale=alt.Scale(zero=False)),
-            y=alt.Y("similarity:Q", title=tr_term(score), scale=alt.Scale(zero=False)),
+            y=alt.Y("similarity:Q", title=tr(score), scale=alt.Scale(zero=False)),
             tooltip=charts.tooltips(
                 "sentence1:N",
                 "sentence2:N",
@@ -75,7 +75,8 @@ def against_ratings(answers: pd.DataFrame, score: str, side: int, figures: Delta
 
 
 def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
-    first, second = upload.cells("sentence1"), upload.cells("sentence2")
+    first = upload.cells("sentence1")
+    second = upload.cells("sentence2")
     result = remembered(
         (upload.key, model.run.stamp, as_spaced),
         msg("Scoring the pairs"),
@@ -83,7 +84,8 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
             upload, model=model, as_spaced=as_spaced, progress=progress
         ),
     )
-    if unscored := int(result["similarity"].isna().sum()):
+    unscored = int(result["similarity"].isna().sum())
+    if unscored:
         notice(
             msg(
                 "{unscored:,} of {count:,} pairs have no score. The note column says why.",
@@ -94,7 +96,8 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
         )
     for note in model.encoder.cut_note(first + second):
         notice(note, "warning")
-    figures, scored = st.container(horizontal=True), result.set_axis(upload.table.frame.index)
+    figures = st.container(horizontal=True)
+    scored = result.set_axis(upload.table.frame.index)
     show_table(
         scored.head(5000),
         msg("The scored pairs"),
@@ -108,10 +111,10 @@ def score_file(model: Model, upload: Input, as_spaced: bool, side: int) -> None:
     if "rating" in upload.columns:
         ratings = upload.numbers(upload.columns["rating"])
         answers = pd.DataFrame({"sentence1": first, "sentence2": second, "rating": ratings})
-        ours = result.iloc[:, len(upload.given.columns) :]
-        ours = ours.rename(columns={"sentrep_predicted_rating": "predicted_rating"})
-        column = "predicted_rating" if ours["predicted_rating"].notna().any() else "similarity"
-        answers = answers.assign(similarity=ours[column].to_numpy(), note=ours["note"].to_numpy())
+        column = "predicted_rating" if result["predicted_rating"].notna().any() else "similarity"
+        answers = answers.assign(
+            similarity=result[column].to_numpy(), note=result["note"].to_numpy()
+        )
         against_ratings(
             answers,
             msg("Cosine") if column == "similarity" else msg("Predicted rating"),

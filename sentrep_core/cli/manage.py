@@ -1,5 +1,6 @@
 """Commands for the data sets and the runs."""
 
+import math
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -162,8 +163,10 @@ def calibrate_run(
 ) -> None:
     """Fit a mixed run's predicted_rating to files, or to data sets' validation pairs."""
 
-    scale = calibrate(api.load(name, "cpu"), data)
-    say(f"Fitted to {scale.pairs:,} pairs. The usual error is {scale.error:.2f}.")
+    sentences = calibrate(api.load(name, "cpu"), data).kinds[0]
+    say(f"Fitted to {sentences.pairs:,} pairs.")
+    if math.isfinite(sentences.error):
+        say(f"The usual error on sentences is {sentences.error:.2f}.")
 
 
 @runs.command()

@@ -9,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.errors import InputError
+from sentrep_core.explain.rating import RatingRegressor, features_of
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, unit
 from sentrep_core.text.segment import SKIPPED
 
 if TYPE_CHECKING:
     from sentrep_core.models.encoder import Encoder
+    from sentrep_core.models.network import Network
 
 MAX_WORDS = 150
 
@@ -100,6 +102,23 @@ def explain_pair(
         first_units @ second_units.T,
         [encoder.note(first, as_spaced), encoder.note(second, as_spaced)],
     )
+
+
+def rating_effects(
+    network: Network, regressor: RatingRegressor, words: pd.DataFrame
+) -> pd.Series[float]:
+    """For each of an explanation's `words`: the pair's rating, less its rating without that word.
+
+    So a word that costs the pair has an effect below zero. An only word has none.
+    """
+    by_sentence = [words["form"][words["sentence"] == sentence] for sentence in (1, 2)]
+    # The first pair lacks nothing, and each later one lacks one word.
+    first, second = (
+        [" ".join(forms.drop(dropped, errors="ignore")) for dropped in [-1, *words.index]]
+        for forms in by_sentence
+    )
+    ratings = regressor.predict(features_of(network, first, second, True, regressor.version))
+    return pd.Series(ratings[0] - ratings[1:], words.index).where(words["status"] != SKIPPED)
 
 
 def place_among_rated(reference: pd.DataFrame, similarity: float) -> tuple[float, pd.Series[float]]:

@@ -1,45 +1,31 @@
-"""What a cosine overlooks between two close sentences: a negation, a number, or who does what."""
+"""What a cosine overlooks between two close sentences: a negation, an opposite, a number, an order.
+
+Two reversals may cancel: 不贵 agrees with 便宜, and 我比他高 with 他比我矮.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
-KINDS = ("negation", "number", "order")
-_FURTHEST = 60
-_CLOSE = 0.5
+import rjieba
+
+from sentrep_core.explain.negation import denies_shared, negators, unanswered
+from sentrep_core.explain.numerals import different_numbers
+from sentrep_core.explain.opposites import Opposition, oppositions
+from sentrep_core.explain.order import exchanged, is_mutual, parties_swapped
+from sentrep_core.explain.sentence import Sentence, Span, shared_characters
+
+KINDS = ("negation", "opposite", "number", "order")
+CLOSE = 0.5
 """By the cosine, or by the share of characters in common."""
-# 不 and 没 deny wherever they stand, but in these.
-_NO_DENIAL = (
-    "不得不|不能不|不错|不仅|不但|不光|不只(?!能)|不止(?=[一是])|不断|不停(?![在止下职火车留])"
-    "|不少|不过|不久|不管|不论|不然|不禁"
-    "|不时|不如|不妨|不愧|不料|不免|不由|不已|不惜|不朽|不锈|不动产|不列颠|不丹|差不多|了不起|对不起"
-    "|不得了|不好意思|怪不得|恨不得|巴不得|[忍禁]不住|说不定|不一会|前不久"
-    r"|(?P<asked>\w)[不没](?P=asked)(?![不没])|[淹沉埋吞出覆湮]没|没[收落]"
+_LITTLE = 3  # Characters.
+# What comes and goes with a negator, or only adds stress.
+_INCIDENTAL = re.compile(
+    "一点儿?[也都]|根本|完全|从来|绝对|丝毫|已经|非常|特别|没有|[不没了过的得很太挺真并还也都]"
 )
-_NEGATOR = re.compile(f"{_NO_DENIAL}|(?P<negator>[不没])")
-# The rest deny only as a word, or in these words. So 非常, 无论, 未来 and 特别 do not.
-_DENYING_WORD = re.compile(
-    "[无未非别勿莫甭]|(毫|并|绝|全|从|尚|还|仍|而)[无未非]|未[能必曾经被有获受知成完予见满]\\w*"
-    "|无[法需须力权效关人意罪心害望益用缘从助误知能可家处事话动所条]\\w*|非[法正官营暴]\\w*"
-    "|请勿|切勿|别[再去说动]|否认|难[吃喝听看闻用]"
-)
-# These say no in other words, so one may stand for the other sentence's negator.
-_IMPLIED = re.compile("拒绝|[禁防停]止|严禁|反对|失[败去]|[否缺难免]|很少|差异")
-_NUMBER = re.compile(
-    r"\d{1,20}(?:[,，]\d{3}){,6}(?:\.\d+)?[百千万亿]*"
-    "|[零〇一二两三四五六七八九十][零〇一二两三四五六七八九十百千万亿]{,20}"
-)
-_NO_NUMBER = re.compile(
-    "[几数][十百千万亿]+|十分(?![钟之])|千万(?=[不别要记])|万一|一[些起样直定般切边会点下旦致共]"
-    "|[统唯同之]一|三明治|三角|四[处周]|十字|二手|零[食件售钱]|五颜六色"
-)
-_MAY_DENY = re.compile("[不没无未非别勿莫甭否难]")
-_MAY_COUNT = re.compile(r"[\d零〇一二两三四五六七八九十]")
-_DIGITS = dict(zip("零一二三四五六七八九", range(10), strict=True)) | {"〇": 0, "两": 2}
-_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
-_SYMMETRIC = re.compile("[和与跟同及或并且又是者还以\\W]*")
+# What may stand between a negator and the word that it denies.
+_WITHIN_REACH = re.compile("[有是要会能算太很怎么那够再用得]{,3}")
 
 
 class Difference(NamedTuple):
@@ -52,119 +38,171 @@ class Difference(NamedTuple):
         return f"{self.kind} ({' '.join(self.first) or '–'} / {' '.join(self.second) or '–'})"
 
 
-@lru_cache(maxsize=50_000)
-def _denies(word: str) -> bool:
-    return bool(_DENYING_WORD.fullmatch(word))
+class Comparison(NamedTuple):
+    differences: list[Difference]
+    is_reversed: bool = False
+    """One says the contrary of the other, and next to nothing else differs."""
+    is_restated: bool = False
+    """Two reversals cancel, and next to nothing else differs."""
+    has_cancelled: bool = False
+    has_odd_negator: bool = False
+    """Whether named or not: between sentences in other words, a negator need not be a denial."""
 
 
-class _Sentence:
+class _Side:
+    """A sentence, and what is still to be accounted for in it."""
+
     def __init__(self, words: Sequence[str]) -> None:
-        self.words, self.text = words, "".join(words)
+        self.sentence = Sentence(words)
+        self.negators = negators(self.sentence)
+        self.odd: list[int] = []
 
-    def ends(self) -> Iterator[tuple[str, int]]:
-        return zip(self.words, accumulate(map(len, self.words)), strict=True)
-
-    def word_at(self, place: int) -> str:
-        return next(word for word, end in self.ends() if end > place)
-
-    def negators(self) -> list[int]:
-        if not _MAY_DENY.search(self.text):
-            return []
-        found = [m.start() for m in _NEGATOR.finditer(self.text) if m["negator"]]
-        return found + [end - len(word) for word, end in self.ends() if _denies(word)]
-
-    def numbers(self) -> list[tuple[float, str, str]]:
-        """Each one's value, spelling, and the character after it."""
-        text = _NO_NUMBER.sub("_", self.text)
+    def denial_of(self, span: Span) -> list[int]:
+        """The place of the negator that denies this span, if one does."""
+        text = self.sentence.text
+        # 不少 is no denial by itself, but it is one of 少.
+        places = self.negators if text[: span.start][-1:] != "不" else [span.start - 1]
         return [
-            (number_value(m[0]), m[0], text[m.end() : m.end() + 1]) for m in _NUMBER.finditer(text)
+            place
+            for place in places
+            if place < span.start and _WITHIN_REACH.fullmatch(text, place + 1, span.start)
         ]
 
+    def has_odd_in(self, span: Span) -> bool:
+        return any(span.start <= place < span.end for place in self.odd)
 
-@lru_cache(maxsize=5000)
-def number_value(numeral: str) -> float:
-    """Of 2,500, 两千五, 二五〇〇 or 0.25万."""
-    total = section = number = 0.0
-    unit = 1
-    for part in re.findall(r"[\d.]+|\D", re.sub("[,，]", "", numeral)):
-        if part not in _UNITS:
-            number = 10 * number + _DIGITS[part] if part in _DIGITS else float(part)
-            unit = unit if number else 1
-        elif (unit := _UNITS[part]) < 10**4:
-            section, number = section + (number or 1) * unit, 0
-        else:
-            total, section, number = total + (section + number) * unit, 0, 0
-    return round(total + section + number * max(unit // 10, 1), 6)
+    def account_for(self, places: Sequence[int]) -> None:
+        self.odd = [place for place in self.odd if place not in places]
 
+    def odd_words(self) -> list[str]:
+        return [self.sentence.word_at(place) for place in self.odd]
 
-def _negation(one: _Sentence, other: _Sentence) -> list[list[str]]:
-    places = [one.negators(), other.negators()]
-    if not any(places):
-        return [[], []]
-    fewer = one if len(places[0]) < len(places[1]) else other
-    more = other if fewer is one else one
-    implied = len(_IMPLIED.findall(fewer.text)) > len(_IMPLIED.findall(more.text))
-    named = []
-    for own, theirs, found in ((one, other, places[0]), (other, one, places[1])):
-        # With as many in each, one may still have moved: the other says its phrase without it.
-        dropped = [
-            at
-            for at in found
-            if own.text[max(at - 1, 0) : at + 4] not in theirs.text
-            and own.text[max(at - 1, 0) : at] + own.text[at + 1 : at + 4] in theirs.text
-        ]
-        is_extra = own is more and len(places[0]) != len(places[1]) and not implied
-        named.append([own.word_at(at) for at in dropped or found * is_extra])
-    return named
+    def rest(self, spans: Sequence[Span]) -> Counter[str]:
+        """The characters outside these spans, but for incidental ones."""
+        characters = list(self.sentence.text)
+        for span in spans:
+            characters[span.start : span.end] = " " * (span.end - span.start)
+        return Counter(filter(str.isalnum, _INCIDENTAL.sub("", "".join(characters))))
 
 
-def _number(one: _Sentence, other: _Sentence) -> list[list[str]]:
-    if not (_MAY_COUNT.search(one.text) and _MAY_COUNT.search(other.text)):
-        return [[], []]
-    found, named = [one.numbers(), other.numbers()], []
-    for own, theirs in (found, found[::-1]):
-        values, counted = {n for n, _, _ in theirs}, {after for _, _, after in theirs}
-        # 一 is also the article, so it counts only against another number of the same thing.
-        named.append(
-            [t for n, t, after in own if n not in values and (t != "一" or after in counted)]
-        )
-    return named if all(named) else [[], []]
+def _cancels(one: _Side, other: _Side, found: Opposition) -> bool:
+    own = one.denial_of(found.first)
+    theirs = other.denial_of(found.second)
+    if bool(own) != bool(theirs):
+        one.account_for(own)
+        other.account_for(theirs)
+        return True
+    is_comparison = "比" in one.sentence.text and "比" in other.sentence.text
+    if found.is_converse or is_comparison:
+        return parties_swapped(one.sentence, found.first, other.sentence, found.second)
+    return False
 
 
-def _exchanged(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    """Two units that have changed places around what stands between them."""
-    places = {unit: at for at, unit in enumerate(second)}
-    for start, a in enumerate(first[:_FURTHEST]):
-        at = places.get(a, 0)
-        if at < 2 or start + 2 >= len(first) or first[start + 1] not in places:
-            continue
-        # The other unit stands as far after this one here as it stands before it there.
-        for gap in range(2, min(at + 1, len(first) - start, _FURTHEST)):
-            if (b := first[start + gap]) == second[at - gap]:
-                between = first[start + 1 : start + gap]
-                if (
-                    between == second[at - gap + 1 : at]
-                    and all(u.isalnum() and first.count(u) == second.count(u) == 1 for u in (a, b))
-                    and not _SYMMETRIC.fullmatch("".join(between))
-                ):
-                    return [a, b]
-    return []
+def _compares_in_reverse(one: _Side, other: _Side) -> bool:
+    """我比他高 agrees with 他没有我高."""
+    if len(one.odd) != 1 or other.odd or "比" in one.sentence.text:
+        return False
+    place = one.odd[0]
+    than = other.sentence.text.find("比")
+    if than < 0 or one.sentence.text[place] != "没":
+        return False
+    return parties_swapped(
+        one.sentence, Span(place, place + 1), other.sentence, Span(than, than + 1)
+    )
 
 
-def _order(one: _Sentence, other: _Sentence) -> list[list[str]]:
-    units = _exchanged(one.words, other.words)
-    if not units and len(one.text) == len(other.text) and sorted(one.text) == sorted(other.text):
-        # 我爱你 is cut as one word.
-        units = _exchanged(list(one.text), list(other.text))
-    return [units, units[::-1]]
+def _denies_the_contrary(one: _Side, other: _Side, standing: Sequence[Opposition]) -> bool:
+    """比我想的难 agrees with 没有我想的简单."""
+    if len(standing) != 1 or len(one.odd) + len(other.odd) != 1:
+        return False
+    denying = one if one.odd else other
+    comparing = other if one.odd else one
+    return denying.sentence.text[denying.odd[0]] == "没" and "比" in comparing.sentence.text
+
+
+def _marked(sentence: Sentence, span: Span) -> str:
+    """A morpheme is named with its word: 涨价, and not 涨."""
+    return sentence[sentence.widened(span)]
+
+
+def compare(first: Sequence[str], second: Sequence[str], cosine: float) -> Comparison:
+    """Of two sentences, as `cut` gives them."""
+    one = _Side(first)
+    other = _Side(second)
+    shares_much = shared_characters(one.sentence, other.sentence) >= CLOSE
+    are_words = len(first) == len(second) == 1
+    if not (shares_much or cosine >= CLOSE or are_words):
+        return Comparison([], has_odd_negator=len(one.negators) != len(other.negators))
+    one.odd = unanswered(one.sentence, one.negators, other.sentence, other.negators)
+    other.odd = unanswered(other.sentence, other.negators, one.sentence, one.negators)
+    if len(one.negators) == len(other.negators) and not (one.odd and other.odd):
+        # Only the wording moved it, as in 扫不出来 and 没法扫出来.
+        one.odd = []
+        other.odd = []
+
+    # A pair such as 买得起 and 买不起 is a negation, and is named once.
+    found = [
+        opposition
+        for opposition in oppositions(one.sentence, other.sentence)
+        if not (one.has_odd_in(opposition.first) or other.has_odd_in(opposition.second))
+    ]
+    standing = [opposition for opposition in found if not _cancels(one, other, opposition)]
+    has_cancelled = len(standing) < len(found)
+    if _compares_in_reverse(one, other) or _compares_in_reverse(other, one):
+        has_cancelled = True
+        one.odd = []
+        other.odd = []
+    elif _denies_the_contrary(one, other, standing):
+        has_cancelled = True
+        standing = []
+        one.odd = []
+        other.odd = []
+    has_odd_negator = bool(one.odd or other.odd)
+    if not shares_much:
+        standing = [opposition for opposition in standing if opposition.is_in_place]
+        one.odd = [at for at in one.odd if denies_shared(one.sentence, at, other.sentence)]
+        other.odd = [at for at in other.odd if denies_shared(other.sentence, at, one.sentence)]
+
+    swapped = [] if has_cancelled else exchanged(one.sentence, other.sentence)
+    if swapped and is_mutual(one.sentence, *swapped):
+        swapped = []
+    named = [
+        Difference("negation", one.odd_words(), other.odd_words()),
+        Difference(
+            "opposite",
+            [_marked(one.sentence, opposition.first) for opposition in standing],
+            [_marked(other.sentence, opposition.second) for opposition in standing],
+        ),
+        Difference("number", *different_numbers(one.sentence.text, other.sentence.text)),
+        Difference("order", swapped, swapped[::-1]),
+    ]
+    named = [difference for difference in named if difference.first or difference.second]
+    reverses = any(difference.kind != "number" for difference in named)
+    little_else = (reverses or has_cancelled) and _little_else_differs(one, other, found)
+    if are_words and standing and _is_noun(first[0]) and _is_noun(second[0]):
+        # 男人 and 女人 state nothing, so neither contradicts the other.
+        reverses = False
+    return Comparison(
+        named,
+        is_reversed=reverses and little_else,
+        is_restated=has_cancelled and little_else and not named,
+        has_cancelled=has_cancelled,
+        has_odd_negator=has_odd_negator,
+    )
+
+
+def _is_noun(word: str) -> bool:
+    """By jieba's tags, which set nouns of time and of action apart."""
+    return all(tag.startswith(("n", "t", "vn")) for _word, tag in rjieba.tag(word))
+
+
+def _little_else_differs(one: _Side, other: _Side, found: Sequence[Opposition]) -> bool:
+    own = one.rest([opposition.first for opposition in found])
+    theirs = other.rest([opposition.second for opposition in found])
+    differing = (own - theirs).total() + (theirs - own).total()
+    # In a short sentence, three characters are most of what is said.
+    return differing <= min(_LITTLE, (own & theirs).total())
 
 
 def differences(first: Sequence[str], second: Sequence[str], cosine: float) -> list[Difference]:
-    """Of two sentences, as `cut` gives them."""
-    pair = _Sentence(first), _Sentence(second)
-    if not cosine >= _CLOSE:
-        one, other = (set(sentence.text) for sentence in pair)
-        if 2 * len(one & other) < _CLOSE * max(len(one) + len(other), 1):
-            return []
-    found = zip(KINDS, (_negation(*pair), _number(*pair), _order(*pair)), strict=True)
-    return [Difference(kind, *sides) for kind, sides in found if any(sides)]
+    return compare(first, second, cosine).differences

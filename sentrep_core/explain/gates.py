@@ -63,10 +63,16 @@ def _common_words(encoder: MixedEncoder) -> tuple[list[str], Floats]:
 
 
 def effect_of_setting_gate(
-    encoder: MixedEncoder, first: str, second: str, form: str, position: int, opening: float
+    encoder: MixedEncoder,
+    first: str,
+    second: str,
+    form: str,
+    position: int,
+    opening: float,
+    as_spaced: bool = False,
 ) -> tuple[list[float], list[pd.DataFrame]]:
     """The pair's cosine and the word's neighbours: as learned, then with one of its gates set."""
-    sentences = [[form], encoder.read(first), encoder.read(second)]
+    sentences = [[form], encoder.read(first, as_spaced), encoder.read(second, as_spaced)]
     if not all(sentences):
         raise InputError(msg("Both texts need something that this model can read."))
     words, vectors = _common_words(encoder)

@@ -1,217 +1,205 @@
-"""What would people rate this pair, from 0 to 5? A weighted sum of a few plain features."""
+"""What would a reader rate this pair, from 0 to 5?
+
+Shared characters are a good guide in translated news, and a bad one in speech. So each kind of
+text has a regressor of its own, and a pair's rating is their blend, by how like each kind it is.
+`rating_fit.py` fits them.
+"""
 
 from __future__ import annotations
 
-import operator
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from math import comb
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from sentrep_core.explain.differences import Difference, differences
-from sentrep_core.metrics import Floats, unit
+from sentrep_core.explain import rating_features
+from sentrep_core.explain.differences import Comparison, compare
+from sentrep_core.explain.rating_features import Features, Sides, pair_features
+from sentrep_core.explain.rating_features_v1 import pair_features_v1
+from sentrep_core.metrics import Floats
 from sentrep_core.models.predictions import similarities
 from sentrep_core.progress import Progress, chunks
-from sentrep_core.text.bulk import code_points, cut_all
+from sentrep_core.text.bulk import cut_all
 
 if TYPE_CHECKING:
-    from sentrep_core.models.mixed import MixedEncoder
     from sentrep_core.models.network import Network
 
 RATING_TABLE = "analyses/rating-scale"
-TOP_RATING = 5.0
-LEAST_PAIRS = 10
-_REVERSED = 2.5
-"""The most for a sentence and its denial. Rated sets have too few such pairs to learn it from."""
-_USUAL_LENGTHS = (10, 30)
-_STRESS = re.compile("一点儿?[也都]|根本|完全|从来|绝对|丝毫|已经|非常")
-_SHORT = (5, 10)
-_ALIGNED_WORDS = 200
-_WORDS_AT_ONCE = 1000
-Sides = Sequence[Sequence[Sequence[str]]]
-"""The first sentences and the second, as words."""
+TOP = 5.0
+WORDS = "words"
+WRITTEN = "written"
+SENTENCES = "sentences"
+"""Some kinds of text. The last is for sentences that were not sorted into kinds."""
+_MOST_IF_REVERSED = {1: 2.5, 2: 1.5}  # By version.
+_LEAST_IF_RESTATED = 4.0
+# A sum is squeezed into the scale at its ends, since cutting it off would tie unlike pairs.
+_SUMS = (-5.0, 0.2, 4.8, 10.0)
+_LIMITED = (0.0, 0.2, 4.8, TOP)
 
 
-class RatingRegressor(NamedTuple):
-    """Fitted to a run's rated validation pairs."""
+@dataclass(frozen=True)
+class KindRegressor:
+    """For one kind of text: a weighted sum of F features, and of H rectified sums of them."""
 
-    weights: pd.Series[float]
-    means: pd.Series[float]
-    """Each feature's value in a usual pair, and under `start`, that pair's rating."""
-    error: float
-    """The mean absolute error, by tenfold cross-validation."""
-    pairs: int
-    sources: str
+    kind: str
+    features: list[str]
+    usual: Floats
+    """[F] the features of a usual pair, from which every sum is measured."""
+    start: float
+    weights: Floats  # [F]
+    hidden_weights: Floats = field(default_factory=lambda: np.empty(0))  # [F * H]
+    hidden_biases: Floats = field(default_factory=lambda: np.empty(0))  # [H]
+    output_weights: Floats = field(default_factory=lambda: np.empty(0))  # [H]
+    style_weights: Floats = field(default_factory=lambda: np.empty(0))
+    style_bias: float = 0.0
+    """These two give the log odds that a pair is of this kind."""
+    error: float = 0.0
+    """The mean absolute error of the whole rating on pairs of this kind, by cross-validation."""
+    pairs: int = 0
+    sources: str = ""
 
-    def parts(self, features: pd.DataFrame) -> pd.DataFrame:
-        """They add up to the rating. The last three are rules, and not fitted."""
-        fitted = self.weights.index
-        parts = (features[fitted] - self.means[fitted]) * self.weights
-        parts = parts.T.groupby(fitted.str.split(":").str[0], sort=False).sum(skipna=False).T
-        parts.insert(0, "start", self.means["start"])
-        total = parts.sum(axis=1, skipna=False)
-        within = total.clip(0, TOP_RATING)
-        reversal = (_REVERSED - within).clip(upper=0) * features["reversal"]
-        sameness = (TOP_RATING - within) * features["sameness"]
-        return parts.assign(limit=within - total, reversal=reversal, sameness=sameness)
+    def _sums(self, offsets: Floats) -> Floats:
+        layer = self.hidden_weights.reshape(len(self.features), len(self.hidden_biases))
+        hidden = (offsets @ layer + self.hidden_biases).clip(min=0)
+        sums: Floats = self.start + offsets @ self.weights + hidden @ self.output_weights
+        return sums
 
-    def predict(self, features: pd.DataFrame) -> Floats:
-        return self.parts(features).sum(axis=1, skipna=False).clip(0, TOP_RATING).to_numpy()
+    def predict(self, table: pd.DataFrame) -> Floats:
+        return self._sums(table[self.features].to_numpy(float) - self.usual)
+
+    def parts(self, row: pd.Series[float]) -> pd.Series[float]:
+        """A usual pair's rating, and the Shapley value of each group of features.
+
+        That is what the group adds, on average over every order in which the groups could come.
+        """
+        owners, names = pd.factorize(pd.Index(self.features).str.split(":").str[0])
+        count = len(names)
+        # Row n is the subset of the groups whose bits are set in n.
+        subsets = np.arange(2**count)
+        is_in = (subsets[:, None] >> np.arange(count) & 1).astype(bool)
+        sums = self._sums((row[self.features].to_numpy(float) - self.usual) * is_in[:, owners])
+        chances = np.array([1 / (count * comb(count - 1, size)) for size in range(count)])
+        parts = {"start": sums[0]}
+        for group, name in enumerate(names):
+            without = subsets[~is_in[:, group]]
+            gains = sums[without + 2**group] - sums[without]
+            parts[name] = gains @ chances[is_in[without].sum(axis=1)]
+        return pd.Series(parts)
+
+
+@dataclass(frozen=True)
+class RatingRegressor:
+    kinds: list[KindRegressor]
+    version: int = rating_features.VERSION
+    """Of the features that it was fitted on."""
+
+    def shares(self, features: Features) -> Floats:
+        """[pairs, kinds]: how far each pair is taken for each kind. A row adds up to 1."""
+        odds = np.zeros((len(features.table), len(self.kinds)))
+        for at, regressor in enumerate(self.kinds):
+            if len(regressor.style_weights):
+                odds[:, at] = features.style @ regressor.style_weights + regressor.style_bias
+        is_for_words = np.array([regressor.kind == WORDS for regressor in self.kinds])
+        shares: Floats = np.exp(odds) * (features.are_words[:, None] == is_for_words)
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
+
+    def kinds_of(self, features: Features) -> list[KindRegressor]:
+        """The regressor that has the most say in each pair."""
+        return [self.kinds[at] for at in self.shares(features).argmax(axis=1)]
+
+    def _steps(self, features: Features) -> dict[str, Floats]:
+        """The blended sum, and then the rating after each rule."""
+        table = features.table
+        sums = np.column_stack([regressor.predict(table) for regressor in self.kinds])
+        shares = self.shares(features)
+        total = (sums * shares).sum(axis=1)
+        # Each by itself, since a regressor can be far out on a kind of text that it never met.
+        within = sums.clip(0, TOP) if self.version == 1 else np.interp(sums, _SUMS, _LIMITED)
+        limited = (within * shares).sum(axis=1)
+        most = _MOST_IF_REVERSED[self.version]
+        held = np.where(table["reversal"], limited.clip(max=most), limited)
+        lifted = np.where(table["restatement"], held.clip(min=_LEAST_IF_RESTATED), held)
+        final = np.where(table["sameness"] & ~np.isnan(total), TOP, lifted)
+        return {
+            "sum": total,
+            "limit": limited,
+            "reversal": held,
+            "restatement": lifted,
+            "sameness": final,
+        }
+
+    def predict(self, features: Features) -> Floats:
+        return self._steps(features)["sameness"]
+
+    def parts(self, features: Features) -> pd.DataFrame:
+        """A row a pair, which adds up to its rating. The last four are rules, and not fitted."""
+        rows = []
+        for (_index, row), shares in zip(
+            features.table.iterrows(), self.shares(features), strict=True
+        ):
+            by_kind = pd.DataFrame([regressor.parts(row) for regressor in self.kinds])
+            rows.append(by_kind.mul(shares, axis=0).sum())
+        rules = pd.DataFrame(self._steps(features)).diff(axis=1).drop(columns="sum")
+        return pd.concat([pd.DataFrame(rows), rules], axis=1)
 
     def table(self) -> pd.DataFrame:
-        table = pd.DataFrame({"weight": self.weights, "mean": self.means}).loc[self.means.index]
-        table = table.reset_index(names="feature")
-        return table.assign(error=self.error, pairs=self.pairs, sources=self.sources)
+        return pd.DataFrame(map(asdict, self.kinds)).assign(version=self.version)
 
     @classmethod
     def stored(cls, table: pd.DataFrame) -> RatingRegressor:
-        rows = table.set_index("feature")
-        return cls(
-            rows["weight"].drop("start"), rows["mean"], *rows[["error", "pairs", "sources"]].iloc[0]
-        )
+        if "version" not in table:
+            return cls([_stored_v1(table)], 1)
+        version = int(table["version"].iloc[0])
+        if version != rating_features.VERSION:
+            raise ValueError(f"it was fitted on features of version {version}")
+        rows: Any = table.drop(columns="version").to_dict("records")
+        kinds = [KindRegressor(**row | {"features": list(row["features"])}) for row in rows]
+        return cls(kinds, version)
 
 
-def _overlap(sides: Sides, rarity: Floats, size: int) -> Floats:
-    """The cosine of the two sets of characters, or of their bigrams. Rare ones weigh more."""
-    sets, count = [], len(sides[0])
-    for side in sides:
-        texts = ["".join(words) for words in side]
-        codes = code_points("".join(texts)).astype(np.int64)
-        owners = np.repeat(np.arange(count), list(map(len, texts)))
-        codes, owners = codes[is_kept := rarity[codes] > 0], owners[is_kept]
-        keys, weights = owners << 42 | codes, rarity[codes]
-        if size == 2:
-            inside = owners[1:] == owners[:-1]
-            keys, weights = (keys[:-1] | codes[1:] << 21)[inside], weights[1:] + weights[:-1]
-            weights = weights[inside]
-        keys, firsts = np.unique(keys, return_index=True)
-        sets.append((keys, weights[firsts] ** 2))
-    shared = np.isin(sets[0][0], sets[1][0], assume_unique=True)
-    both, one, other = (
-        np.bincount(keys >> 42, squares, count)
-        for keys, squares in ((sets[0][0][shared], sets[0][1][shared]), *sets)
+def _stored_v1(table: pd.DataFrame) -> KindRegressor:
+    """That version had a row a feature, and one for the start."""
+    rows = table.set_index("feature")
+    fitted = rows.drop(index="start")
+    return KindRegressor(
+        SENTENCES,
+        features=fitted.index.tolist(),
+        usual=fitted["mean"].to_numpy(),
+        start=float(rows["mean"]["start"]),
+        weights=fitted["weight"].to_numpy(),
+        error=float(rows["error"].iloc[0]),
+        pairs=int(rows["pairs"].iloc[0]),
+        sources=rows["sources"].iloc[0],
     )
-    overlaps: Floats = both / np.sqrt(one * other).clip(min=1e-12)
-    return overlaps
-
-
-def _alignment(encoder: MixedEncoder, sides: Sides) -> Floats:
-    """The mean cosine of each word with its match in the other sentence, weighted by length."""
-    kept = [[words[:_ALIGNED_WORDS] for words in side] for side in sides]
-    tokens, distinct = pd.factorize(np.array(list(chain(*kept[0], *kept[1])), object))
-    # The last row pads, and stands for a word that the model cannot read.
-    vectors = np.nan_to_num(encoder.word_vectors([*distinct, ""]))
-    squares, vectors = np.square(vectors).sum(axis=1), np.nan_to_num(unit(vectors))
-    sizes = np.array([list(map(len, side)) for side in kept], int).reshape(2, -1)
-    starts, tokens = (sizes.cumsum() - sizes.ravel()).reshape(2, -1), np.append(tokens, -1)
-    longest, matched = sizes.max(axis=0, initial=1), np.zeros(sizes.shape[1])
-    order = np.argsort(-longest)
-    while len(order):
-        places = np.arange(longest[order[0]])
-        pairs, order = np.split(order, [max(_WORDS_AT_ONCE // len(places), 1)])
-        at = np.where(places < sizes[:, pairs, None], starts[:, pairs, None] + places, -1)
-        rows = tokens[at]  # [2, pairs, places]
-        cosines = vectors[rows[0]] @ vectors[rows[1]].transpose(0, 2, 1)
-        best, weights = (
-            np.stack([cosines.max(axis=2), cosines.max(axis=1)]).clip(min=0),
-            squares[rows],
-        )
-        matched[pairs] = ((best * weights).sum(axis=2) / weights.sum(axis=2).clip(min=1e-12)).mean(
-            axis=0
-        )
-    return matched
-
-
-def _is_reversed(first: Sequence[str], second: Sequence[str], found: Sequence[Difference]) -> bool:
-    """Whether a negation or an order is named, and next to nothing else differs."""
-    if all(difference.kind == "number" for difference in found):
-        return False
-    one, other = (
-        Counter(filter(str.isalnum, _STRESS.sub("", "".join(words)))) for words in (first, second)
-    )
-    return (one - other).total() + (other - one).total() <= 3
 
 
 def _features(
-    encoder: MixedEncoder, sides: Sides, cosines: Floats, found: Sequence[Sequence[Difference]]
-) -> pd.DataFrame:
-    lengths = np.array([[sum(map(len, words)) for words in side] for side in sides], float)
-    size, rarity = lengths.mean(axis=0), encoder.vocabulary.rarity
-    numbers = np.array([any(d.kind == "number" for d in named) for named in found], float)
-    # Among a few characters, a shared one says little, so there the cosine takes its place.
-    short, characters, runs = (
-        np.interp(size, _SHORT, (1, 0)),
-        *(_overlap(sides, rarity, n) for n in (1, 2)),
-    )
-    return pd.DataFrame(
-        {
-            "cosine": cosines,
-            "cosine: in short texts": cosines * short,
-            "words": _alignment(encoder, sides),
-            "characters": characters * (1 - short),
-            "characters: runs": runs * (1 - short),
-            "length": np.log(size.clip(*_USUAL_LENGTHS)),
-            "length: short": short,
-            "number": numbers
-            * 15
-            / size.clip(min=15),  # One number matters less in a long sentence.
-            "reversal": np.array(list(map(_is_reversed, *sides, found)), bool),
-            "sameness": np.array(list(map(operator.eq, *sides)), bool),
-        }
-    )
+    network: Network, sides: Sides, cosines: Floats, comparisons: Sequence[Comparison], version: int
+) -> Features:
+    if version == 1:
+        return pair_features_v1(network.mixed, sides, cosines)
+    return pair_features(network.mixed, sides, cosines, comparisons)
 
 
-def rating_features(
-    network: Network, first: Sequence[str], second: Sequence[str], as_spaced: bool = False
-) -> pd.DataFrame:
+def features_of(
+    network: Network,
+    first: Sequence[str],
+    second: Sequence[str],
+    as_spaced: bool = False,
+    version: int = rating_features.VERSION,
+) -> Features:
     cosines = similarities(network, first, second, as_spaced)["similarity"].to_numpy()
     sides = cut_all(first, as_spaced), cut_all(second, as_spaced)
-    return _features(network.mixed, sides, cosines, list(map(differences, *sides, cosines)))
-
-
-def fit_rating(network: Network, rated: Mapping[str, pd.DataFrame]) -> RatingRegressor | None:
-    """Each set's ratings are stretched to run from 0 to 5."""
-    from sklearn.linear_model import Ridge
-
-    sets = []
-    for rows in rated.values():
-        table = rating_features(network, rows["sentence1"].tolist(), rows["sentence2"].tolist())
-        ratings = rows["rating"].to_numpy(float)
-        if np.ptp(ratings) and table["cosine"].count() >= LEAST_PAIRS:
-            sets.append(
-                table.assign(
-                    start=TOP_RATING * (ratings - ratings.min()) / np.ptp(ratings)
-                ).dropna()
-            )
-    if not sets:
-        return None
-    both = pd.concat(sets, ignore_index=True)
-    features = both.drop(columns=["reversal", "sameness", "start"])
-    spreads = features.std().where(lambda spread: spread > 1e-9, 1)
-    # The square root, so that a small set is heard and a large one is not wasted.
-    weights = np.concatenate([np.full(len(rows), (len(both) / len(rows)) ** 0.5) for rows in sets])
-
-    def fitted(rows: NDArray[np.bool_]) -> RatingRegressor:
-        ridge = Ridge(5).fit((features / spreads)[rows], both["start"][rows], weights[rows])
-        means = both[[*features, "start"]][rows].apply(np.average, weights=weights[rows])
-        slopes = ridge.coef_ / spreads
-        # So that a pair with no different number gets nothing for it.
-        means["start"], means["number"] = means["start"] - slopes["number"] * means["number"], 0
-        return RatingRegressor(slopes, means, 0, len(both), ", ".join(rated))
-
-    folds = [np.arange(len(both)) % 10 == fold for fold in range(10)]
-    errors = np.concatenate([fitted(~out).predict(both[out]) - both["start"][out] for out in folds])
-    return fitted(np.ones(len(both), bool))._replace(error=float(np.abs(errors).mean()))
+    return _features(network, sides, cosines, list(map(compare, *sides, cosines)), version)
 
 
 def scored_pairs(
     network: Network,
-    scale: RatingRegressor | None,
+    regressor: RatingRegressor | None,
     first: Sequence[str],
     second: Sequence[str],
     as_spaced: bool,
@@ -223,9 +211,11 @@ def scored_pairs(
         table = similarities(network, first[rows], second[rows], as_spaced)
         cosines = table["similarity"].to_numpy()
         sides = cut_all(first[rows], as_spaced), cut_all(second[rows], as_spaced)
-        found = list(map(differences, *sides, cosines.tolist()))
-        table["predicted_rating"] = (
-            scale.predict(_features(network.mixed, sides, cosines, found)) if scale else np.nan
-        )
-        tables.append(table.assign(differences=["; ".join(map(str, named)) for named in found]))
+        comparisons = list(map(compare, *sides, cosines.tolist()))
+        table["predicted_rating"] = np.nan
+        if regressor:
+            features = _features(network, sides, cosines, comparisons, regressor.version)
+            table["predicted_rating"] = regressor.predict(features)
+        table["differences"] = ["; ".join(map(str, c.differences)) for c in comparisons]
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)

@@ -15,7 +15,8 @@ from sentrep_core.data.datasets import Examples, all_texts
 from sentrep_core.data.sources import open_input
 from sentrep_core.data.vectors import WordVectors
 from sentrep_core.errors import InputError
-from sentrep_core.explain.rating import RATING_TABLE, fit_rating
+from sentrep_core.explain.rating import RATING_TABLE
+from sentrep_core.explain.rating_fit import fit_rating
 from sentrep_core.families.family import (
     TEACHER_OUTPUTS,
     Ability,

@@ -7,7 +7,9 @@ from sentrep_core.config import TrainConfig
 from sentrep_core.data.catalogue import catalogue
 from sentrep_core.data.datasets import evaluation_rows
 from sentrep_core.errors import InputError
-from sentrep_core.explain.rating import LEAST_PAIRS, RATING_TABLE, RatingRegressor, fit_rating
+from sentrep_core.explain.rating import RATING_TABLE, RatingRegressor
+from sentrep_core.explain.rating_fit import LEAST_PAIRS, fit_rating
+from sentrep_core.messages import msg
 from sentrep_core.runs.model import Model
 
 
@@ -18,10 +20,14 @@ def calibrate(model: Model, data: Sequence[str]) -> RatingRegressor:
     rated = {}
     for source in data:
         config = TrainConfig(model="", data=source, remove_spaces=source in catalogue())
-        rated[Path(source).name] = rows = evaluation_rows(config, "valid")[0]
+        rows = evaluation_rows(config, "valid")[0]
         if "rating" not in rows:
-            raise InputError(f"{source} has no rated pairs.")
-    if (scale := fit_rating(network, rated)) is None:
-        raise InputError(f"This needs {LEAST_PAIRS} readable pairs, with ratings that differ.")
-    model.run.write_table(RATING_TABLE, scale.table())
-    return scale
+            raise InputError(msg("{source} has no rated pairs.", source=source))
+        rated[Path(source).name] = rows
+    regressor = fit_rating(network, rated)
+    if regressor is None:
+        raise InputError(
+            msg("This needs {count} readable pairs, with ratings that differ.", count=LEAST_PAIRS)
+        )
+    model.run.write_table(RATING_TABLE, regressor.table())
+    return regressor

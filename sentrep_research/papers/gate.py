@@ -31,7 +31,8 @@ def _measured(model: str, group: str, forms: list[str]) -> pd.DataFrame:
 
 
 def _against_people(model: str, group: str) -> Result:
-    lending, ratings = pku_lending(), rating_set("sememe-scd")["rating"]
+    lending = pku_lending()
+    ratings = rating_set("sememe-scd")["rating"]
     gates = _measured(model, group, held_out(lending.index))[_GATES]
     ratios = _measured(model, group, ratings.index.tolist())["contribution_ratio"].dropna()
     labelled = _measured(model, group, shipped().query("basis != ''").index.tolist())
@@ -56,9 +57,9 @@ def _cells(options: Options) -> Iterator[Cell]:
 
 
 def _claim(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
-    own, guided = cells.query("words == 'all'").set_index("model")["ratio_spearman"][
-        [PAPERS_MODEL, MIXED_MODEL]
-    ]
+    ratios = cells.query("words == 'all'").set_index("model")["ratio_spearman"]
+    own = ratios[PAPERS_MODEL]
+    guided = ratios[MIXED_MODEL]
     claim = msg("Wang et al.: max-pooling's contribution ratio encodes a word's transparency.")
     evidence = msg(
         "With their gate, its Spearman with people is {own:+.2f}. The guided model's "

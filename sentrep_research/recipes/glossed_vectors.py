@@ -31,7 +31,8 @@ def _gloss_vectors(words: list[str], embed: Embed) -> Floats:
     """Zero for a word with no gloss. Its first meanings count a little more."""
     phrases = [dictionary.phrases(word)[:_PHRASES] for word in words]
     distinct = sorted({phrase for own in phrases for phrase in own})
-    vectors, rows = unit(embed(distinct).astype(np.float32)), {p: r for r, p in enumerate(distinct)}
+    rows = {phrase: row for row, phrase in enumerate(distinct)}
+    vectors = unit(embed(distinct).astype(np.float32))
     vectors = unit(vectors - vectors.mean(axis=0))
     weights = np.arange(1, _PHRASES + 1, dtype=np.float32) ** -0.25
     sums = [weights[: len(own)] @ vectors[[rows[phrase] for phrase in own]] for own in phrases]
@@ -40,7 +41,8 @@ def _gloss_vectors(words: list[str], embed: Embed) -> Floats:
 
 def _fill(table: Floats, clues: Floats) -> None:
     """Predict the rows that are zero."""
-    if not (known := table.any(axis=1)).all():
+    known = table.any(axis=1)
+    if not known.all():
         ridge = Ridge(fit_intercept=False).fit(clues[known], table[known])
         table[~known] = np.nan_to_num(unit(ridge.predict(clues[~known])))
 
@@ -48,7 +50,8 @@ def _fill(table: Floats, clues: Floats) -> None:
 def glossed(source: str, embed: Embed, dimensions: int = DIMENSIONS) -> WordVectors:
     """For the words of a shipped model, and for the rated dictionary words that it lacks."""
     base = starting_vectors(source)
-    rows, table = base.vocabulary.rows, base.centred()
+    rows = base.vocabulary.rows
+    table = base.centred()
     added = [w for w in lexicon_ratings()["form"] if w not in rows and dictionary.phrases(w)]
     added = [word for word in added if all(character in rows for character in word)]
     words = base.vocabulary.words + added

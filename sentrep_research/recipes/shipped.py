@@ -85,9 +85,11 @@ def _guided(out: Path, corpus: Path | None, report: Report, progress: Progress) 
 
 
 def _news(out: Path, corpus: Path | None, report: Report, progress: Progress) -> Run:
-    cache, examples = _teachers_folder(news.SOURCES), news.labelled()
+    cache = _teachers_folder(news.SOURCES)
+    examples = news.labelled()
     config = validated(GlyphConfig, preset_settings("glyph") | _NEWS)
-    if not (file := cache / f"headlines{'' if corpus else '-public'}.safetensors").exists():
+    file = cache / f"headlines{'' if corpus else '-public'}.safetensors"
+    if not file.exists():
         weights = cache / "topics.safetensors"
         outputs = news.teacher_outputs(config, examples, corpus, weights, report, progress)
         write_whole(file, outputs.as_bytes())

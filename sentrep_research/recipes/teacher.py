@@ -60,12 +60,15 @@ def sentence_encoder(name: str, progress: Progress) -> Embed:
 
 def sample(texts: Iterable[str], most: int) -> list[str]:
     """A reservoir, since a corpus may not fit in memory."""
-    rng, kept = random.Random(0), list[str]()
+    rng = random.Random(0)
+    kept: list[str] = []
     for seen, text in enumerate(text for text in texts if len(text) <= _LONGEST):
         if seen < most:
             kept.append(text)
-        elif (at := rng.randrange(seen + 1)) < most:
-            kept[at] = text
+            continue
+        place = rng.randrange(seen + 1)
+        if place < most:
+            kept[place] = text
     return kept
 
 
@@ -80,9 +83,8 @@ def _texts(source: str, most: int) -> tuple[list[str], str]:
         distinct = dict.fromkeys(map(unsegmented, all_texts(examples.splits["train"])))
         return sample(distinct, most), f"(unlabelled, training split) {examples.credits[0]}"
     if Path(source).exists():
-        return sample(
-            _sentences(Path(source)), most
-        ), f"(unlabelled) sentences of {Path(source).name}"
+        credit = f"(unlabelled) sentences of {Path(source).name}"
+        return sample(_sentences(Path(source)), most), credit
     words = starting_vectors(source).vocabulary.words
     return list(filter(has_han, words))[:most], f"(unlabelled) the commonest words of {source}"
 
