@@ -3,6 +3,7 @@ import pytest
 import wordfreq
 
 import sentrep_core as sr
+from sentrep_core.text.script import to_simplified
 from sentrep_core.words import lexicon
 from sentrep_core.words.inventory import labelled_family, second_meanings
 from sentrep_research.recipes import annotations, ratings, senses
@@ -126,3 +127,19 @@ def test_zipf_is_wordfreqs():
     expected = [wordfreq.zipf_frequency(word, "zh") for word in ("电脑", "电脑", "马虎", "NBA")]
     assert table["zipf"].tolist()[:4] == pytest.approx(expected, abs=0.011)
     assert pd.isna(table["zipf"]["猫碗柜"])
+
+
+def test_the_blind_reading_was_of_the_senses_that_ship():
+    shown = (ratings.LABELS / "audit" / "in.txt").read_text("utf-8").splitlines()
+    verdicts = (ratings.LABELS / "audit" / "verdicts.txt").read_text("utf-8").split()
+    assert shown == senses.audit_sample()
+    assert [line[:2] for line in verdicts] == [line[:2] for line in shown]
+
+
+def test_qian_stays_where_it_is_read_qian():
+    kept = ["乾陵", "乾县", "乾元", "乾清宫", "萧乾", "乾安", "旋乾转坤"]
+    assert list(map(to_simplified, kept)) == kept
+    converted = map(to_simplified, ["乾縣", "乾清宮", "乾淨", "餅乾元素", "健康乾燥"])
+    assert list(converted) == ["乾县", "乾清宫", "干净", "饼干元素", "健康干燥"]
+    assert by_word("乾縣", "乾县")["pinyin"].tolist() == ["Qián Xiàn"] * 2
+    assert "乾隆" in labelled_family("乾")["word"].tolist()

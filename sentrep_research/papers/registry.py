@@ -9,6 +9,7 @@ from sentrep_research.papers import (
     paper_b,
     people,
     reaction_times,
+    sense_labels,
     shipped,
     similarity,
     todays_news,
@@ -18,6 +19,7 @@ from sentrep_research.papers.cells import Experiment
 SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
 SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
+SHIPPED += [sense_labels.SENSE_LABELS]
 SHIPPED += [reaction_times.REACTION_TIMES, false_positives.FALSE_POSITIVES, shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
