@@ -232,7 +232,7 @@ def test_a_note_with_arguments_can_still_be_translated():
 
 def test_a_new_column_never_displaces_the_users():
     scored = sr.words(pd.DataFrame({"word": ["雨衣"], "strokes": ["mine"], "length": ["mine"]}))
-    assert scored.loc[0, ["strokes", "sentrep_strokes", "input_length", "length"]].tolist() == [
+    assert scored.loc[0, ["input_strokes", "strokes", "input_length", "length"]].tolist() == [
         "mine",
         14,
         "mine",

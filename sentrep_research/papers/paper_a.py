@@ -34,6 +34,7 @@ _FIGURE_3 = [
     ),
     *((runs.sense_row(method, 3), "DAN") for method in _SENSE_METHODS),
 ]
+_LABELLED = (runs.sense_row("labelled", 3), "DAN")
 
 
 def _p_against(baseline: str, p: float) -> str:
@@ -117,6 +118,11 @@ def _figure_3_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
     return [
         beats(msg("One vector a character beats several."), table, one_sense),
         beats(msg("Fewer senses beat more."), table, fewer_senses),
+        beats(
+            msg("Not in the paper: model-labelled senses beat one vector a character."),
+            table,
+            [(_LABELLED, (G4, "DAN"))],
+        ),
     ]
 
 
@@ -150,7 +156,7 @@ def _table(measure: str, places: list[tuple[str, str]]) -> "partial[pd.DataFrame
 
 _BY_TASK = grid([runs.STANDARD, *_GROUPS], _COLUMNS)
 _BY_WORDS = _table("words", grid(_GROUPS, _COLUMNS))
-_BY_SENSES = _table("pearson", [*grid([G4], ["Average", "DAN"]), *_FIGURE_3])
+_BY_SENSES = _table("pearson", [*grid([G4], ["Average", "DAN"]), *_FIGURE_3, _LABELLED])
 EXPERIMENTS = [
     described("a-table2", runs.table_2_cells, _table("pearson", _TABLE_2), _table_2_claims),
     described("a-figure3", runs.figure_3_cells, _BY_SENSES, _figure_3_claims),

@@ -232,8 +232,10 @@ def sense_row(method: str, senses: int) -> str:
 def figure_3_cells(options: Options) -> Iterator[Cell]:
     single = group_cells(options, ["G4: averaged"])
     yield from (cell for cell in single if cell.key["column"] in ("Average", "DAN"))
-    for method in ("cluster", "translation"):
-        for column, senses in [("DAN", 3), *(("Average", count) for count in SENSES)]:
+    papers = [("DAN", 3), *(("Average", count) for count in SENSES)]
+    settings = {"cluster": papers, "translation": papers, "labelled": [("DAN", 3)]}
+    for method, of_method in settings.items():
+        for column, senses in of_method:
             yield from seeded_cells(
                 {"row": sense_row(method, senses), "column": column},
                 _mixed(column, word_layer="averaged", senses=senses, sense_method=method),
