@@ -135,9 +135,13 @@ def entries(word: str) -> list[Entry]:
     if sense := _chosen("everyday-senses").get(word):
         like = listed[-1]
         return [Entry(like.traditional, like.numbered_pinyin.lower(), (sense,)), *listed]
-    for entry in listed:
-        if f"{entry.traditional} {entry.numbered_pinyin}" == _chosen("common-readings").get(word):
-            return sorted(listed, key=lambda other: other is not entry)
+    if chosen := _chosen("common-readings").get(word):
+        traditional, reading = chosen.split(" ", 1)
+        for entry in listed:
+            if (entry.traditional, entry.numbered_pinyin) == (traditional, reading):
+                return sorted(listed, key=lambda other: other is not entry)
+        # CC-CEDICT lacks a few everyday readings, such as ké for 壳.
+        return [Entry(traditional, reading, listed[0].glosses), *listed]
     if sum(bool(entry.meanings) for entry in listed) > 1:
         usual = " ".join(_read_in_context(word)).replace("ü", "u:")
         listed.sort(key=lambda entry: not entry.meanings or entry.numbered_pinyin != usual)
