@@ -3,18 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from pages._ui import address, charts, controls, glyphs
+from pages._ui import address, controls, glyphs
 from pages._ui.frame import PAGES, frame, link, messages, wait_for_torch
 from pages._ui.models import usual_model
 from pages._ui.text import aside, caption, chip, notice, row_of, say, section
 from pages._ui.translation import tr
-from sentrep_core import api
-from sentrep_core.errors import InputError
+from pages._ui.words import gloss_language, one_word, rating_shade
 from sentrep_core.explain.highlights import explain_text
 from sentrep_core.explain.lesson import LONGEST_HEADLINE
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, sentences
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.words.description import describe_word
+from sentrep_core.words.description import constituents, describe_senses, describe_word
 
 
 def bold(label: str) -> str:
@@ -23,20 +22,21 @@ def bold(label: str) -> str:
 
 def study_words() -> None:
     word = controls.text(msg("Type a word"), "word", "花生", max_chars=40)
-    row = api.words([word], model=usual_model(MIXED_MODEL)).iloc[0]
-    if not row["form"]:
-        raise InputError(msg("Type one word."))
+    row = one_word(word, usual_model(MIXED_MODEL)).iloc[0]
     chips = []
-    for side in ("c1", "c2"):
-        rating = row[f"{side}_rating"]
-        if pd.notna(rating):
-            under = tr(msg("{rating:.0f} of 9", rating=rating))
-            shade = charts.tint(charts.STRENGTH, rating / 11)
-            chips.append(chip(row[side], under, shade, "sr-large"))
+    for part in constituents(row):
+        if pd.notna(part.rating):
+            under = tr(msg("{rating:.0f} of 9", rating=part.rating))
+            chips.append(chip(part.text, under, rating_shade(part.rating), "sr-large"))
     st.html(row_of(chips))
-    say(describe_word(row))
-    aside(msg("A pinker character lends more of its meaning to the word."))
-    link("word", bold(msg("Look closer at this word")), word=word)
+    say(sentences([describe_senses(row, gloss_language()), describe_word(row)]))
+    aside(
+        msg(
+            "A pinker character lends more of its meaning to the word. The ratings and senses are "
+            "model-labelled."
+        )
+    )
+    link("word", bold(msg("Look closer at this word")), word=row["word"])
     link("stimuli", PAGES["stimuli"].question)
 
 
@@ -76,7 +76,7 @@ with frame():
     caption(
         msg(
             "The models follow Wang, Zhang and Zong's mixed character-word model, and Liu, Wang "
-            "and Yin's 3D-ConvLM. Pinyin and glosses are from CC-CEDICT (CC BY-SA). The Chinese "
-            "interface is model-written."
+            "and Yin's 3D-ConvLM. Pinyin and words' glosses are from CC-CEDICT (CC BY-SA). The "
+            "Chinese interface is model-written."
         )
     )

@@ -6,40 +6,36 @@ from pages._transparency.contributions import contribution_plots, verdict
 from pages._transparency.figures import (
     COLOURS,
     COUNTS,
+    MEASURES,
     FrequencyPlot,
+    marked_words,
     on_screen,
     printable,
     sampled,
     spelled_out,
 )
-from pages._transparency.filters import filtered
+from pages._transparency.filters import filtered, searched_words
+from pages._transparency.groups import group_comparison
 from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link, progress
+from pages._ui.frame import frame, link, messages, progress
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.translation import tr, tr_term
 from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
-from pages._ui.upload import typed_or_uploaded
+from pages._ui.upload import has_upload, typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words, word_table
+from sentrep_core import api
+from sentrep_core.data.sources import open_input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import clauses, msg, sentences
 from sentrep_core.runs.model import Model
 from sentrep_core.words.description import describe_word
-from sentrep_core.words.forms import word_form
 from sentrep_core.words.frequency import binned_trend, frequency_correlations
 
-SHOWN = {
-    "transparency": msg("Recommended transparency"),
-    "c1_transparency": msg("The first constituent's"),
-    "c2_transparency": msg("The second constituent's"),
-    "contributions": msg("The paper's two contributions"),
-    "contribution_ratio": msg("The paper's ratio"),
-    "dictionary_transparency": msg("The dictionary formula"),
-    "gloss": msg("Gloss agreement"),
-    "cosine": msg("Cosine with the constituents"),
-    "caoss": msg("Learned composition (CAOSS)"),
-}
+SHOWN = MEASURES | {"contributions": msg("The paper's two contributions")}
+ORDERS = {"highest": msg("Highest first"), "lowest": msg("Lowest first")}
+MAX_ROWS = 100
 MAX_DOTS = 600
 
 
@@ -50,17 +46,20 @@ def follow_click(table: pd.DataFrame) -> None:
         address.put(search=table["word"][row])
 
 
-def found_words(model: Model, table: pd.DataFrame, plotted: pd.DataFrame, search: str) -> None:
-    for word in search.split()[:6]:
-        rows = table[table["form"] == word_form(word)]
+def found_words(model: Model, table: pd.DataFrame, marked: pd.DataFrame, search: list[str]) -> None:
+    found = api.words(search, model=model)
+    known = set(table["form"][table["form"].isin(found["form"])])
+    drawn = set(marked["form"])
+    for _, row in found.iterrows():
+        if row["form"] in drawn:
+            absence = ""
+        elif row["form"] in known:
+            absence = msg("It is not in this chart.")
+        else:
+            absence = msg("{word} is not in the vocabulary.", word=row["word"])
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            link("word", msg("Open"), word=word, model=model.run.name)
-            if rows.empty:
-                say(msg("{word} is not in the vocabulary.", word=word))
-            elif rows.index[0] in plotted.index:
-                say(describe_word(rows.iloc[0]))
-            else:
-                say(sentences([describe_word(rows.iloc[0]), msg("It is not in this chart.")]))
+            link("word", msg("Open"), word=row["word"], model=model.run.name)
+            say(sentences([describe_word(row), absence]))
 
 
 @st.cache_resource(max_entries=20, show_spinner=False)
@@ -96,18 +95,31 @@ def selected_words(model: Model, selection: pd.DataFrame) -> None:
     section(
         msg("The selected words"),
         msg(
-            "The commonest 100 are shown, and the downloads have all {count:,}. Point at a "
-            "heading for its meaning. {about_the_score}",
+            "All {count:,} are sorted, and the first {shown} are shown. The downloads have them "
+            "all. Point at a heading for its meaning.",
             count=len(selection),
-            about_the_score=ABOUT_THE_SCORE,
+            shown=min(MAX_ROWS, len(selection)),
         ),
     )
-    word_table(selection.head(100), msg("The selected words"))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        columns = words.column_options(selection, words.LEADING)
+        by = controls.select(msg("Sort by"), "sort", columns, "corpus_count", width=260)
+        order = controls.choice(msg("Order"), "order", ORDERS, label_visibility="collapsed")
+    cells = selection[by].where(selection[by] != "")  # So that blanks come last in either order.
+    first = cells.sort_values(ascending=order == "lowest", kind="stable").index[:MAX_ROWS]
+    leading = words.LEADING if by in words.LEADING else ["word", by, *words.LEADING]
+    word_table(selection.loc[first], msg("The selected words"), leading)
     download_buttons(model, selection, "lexicon")
 
 
-def vocabulary(models: list[Model]) -> None:
-    model = models[0]
+def whole_vocabulary(model: Model) -> pd.DataFrame:
+    with progress(
+        msg("Measuring the whole vocabulary. This is done once for each model.")
+    ) as update:
+        return model.measures.whole_vocabulary(update)
+
+
+def vocabulary(model: Model) -> None:
     with st.container(horizontal=True):
         shown = controls.select(msg("Show"), "measure", SHOWN)
         by = controls.select(
@@ -119,12 +131,10 @@ def vocabulary(models: list[Model]) -> None:
         colour = controls.select(
             msg("Colour by"), "colour", words.COLOURINGS, disabled=shown == "contributions"
         )
-        search = controls.text(msg("Find words"), "search", "黄瓜 扯皮 雨衣", width=170)
+        typed = controls.text(msg("Find words"), "search", "黄瓜 扯皮 雨衣", width=170)
+    search = searched_words(typed)
     columns = list(COLOURS) if shown == "contributions" else [shown]
-    with progress(
-        msg("Measuring the whole vocabulary. This is done once for each model.")
-    ) as update:
-        table = model.measures.whole_vocabulary(update)
+    table = whole_vocabulary(model)
     selection = filtered(table, model.run.stamp)
     plotted = selection[["word", "form", by, *columns]].dropna()
     plotted = plotted[plotted[by] > 0]
@@ -138,7 +148,7 @@ def vocabulary(models: list[Model]) -> None:
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
-    marked = plotted[plotted["form"].isin(map(word_form, search.split()))]
+    marked = marked_words(plotted, plotted["form"], search)
     caption(
         msg(
             "Each dot is a word, with the commoner to the right. The line is the mean of all "
@@ -157,25 +167,31 @@ def vocabulary(models: list[Model]) -> None:
     if shown in ("contributions", "contribution_ratio"):
         verdict(selection.loc[plotted.index], by)
         aside(gate_provenance(model))
-    found_words(model, table, plotted, search)
+    if search:
+        found_words(model, table, marked, search)
     with st.container(horizontal=True):
         download_csv(trend, "trend", msg("The trend (CSV)"))
         download_figure(lambda: printable(plot), "transparency")
-    if search.split():
-        gate_tables(models, search.split()[:20])
     selected_words(model, selection)
+    if search:
+        gate_tables(with_second_model(model, "words"), search)
 
 
-def own_words(models: list[Model]) -> None:
-    model = models[0]
+def own_words(model: Model) -> None:
     given = typed_or_uploaded(
-        msg("Words, one a line. A bar sets the boundary: 出租|车"),
+        msg("Words, one a line or with commas between. A bar sets the boundary: 出租|车"),
         "花朵\n花生\n黄瓜\n马虎\n沙发\n出租|车\n東西\n猫碗",
         "word",
         "to-measure",
     )
+    if not has_upload("to-measure"):
+        listed = words.listed_words("\n".join(given.cells("word")))
+        if not listed:
+            raise InputError(msg("Type something, or give a file."))
+        given = open_input(listed, ["word"])
     table = measured_words(model, given)
-    if unscored := int(table["transparency"].isna().sum()):
+    unscored = int(table["transparency"].isna().sum())
+    if unscored:
         notice(
             msg(
                 "{unscored:,} of {count:,} words have no score. The note column says why.",
@@ -187,13 +203,18 @@ def own_words(models: list[Model]) -> None:
     caption(
         msg(
             "Higher is more transparent. transparency is 0 for the mean two-character word, and "
-            "the ratings run from 0 to 9. Point at a heading for its meaning. {about_the_score}",
-            about_the_score=ABOUT_THE_SCORE,
+            "the ratings run from 0 to 9. Point at a heading for its meaning."
         )
     )
-    word_table(table, msg("Your words"), own=given.own_columns(table))
+    own = given.own_columns(table)
+    word_table(table, msg("Your words"), own=own)
     download_buttons(model, table, "words")
-    gate_tables(models, given.cells("word")[:2000])
+    if unscored < len(table):
+        section(msg("Compare groups"))
+        with messages():
+            group_comparison(table, own)
+    gate_tables(with_second_model(model, "words"), given.cells("word")[: words.MOST_ROWS])
+    words.say_if_cut(len(table))
 
 
 with frame("transparency"):
@@ -201,13 +222,17 @@ with frame("transparency"):
         view = controls.views(
             {
                 "vocabulary": msg("The vocabulary"),
+                "groups": msg("Compare groups"),
                 "gates": msg("The contribution plot"),
                 "words": msg("My words"),
             }
         )
-        chosen = with_second_model(pick_model("words"), "words")
+        chosen = pick_model("words")
+    aside(ABOUT_THE_SCORE)
     if view == "vocabulary":
         vocabulary(chosen)
+    elif view == "groups":
+        group_comparison(filtered(whole_vocabulary(chosen), chosen.run.stamp))
     elif view == "gates":
         contribution_plots(chosen)
     else:

@@ -8,18 +8,16 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, chip, notice, row_of, say, section, verbatim
+from pages._ui.text import aside, caption, chip, notice, row_of, section, verbatim
 from pages._ui.translation import tr, tr_term
-from pages._ui.words import ABOUT_THE_SCORE, STRUCTURE_LABELS, download_buttons
+from pages._ui.words import HEAD_LABELS, STRUCTURE_LABELS, download_buttons, one_word
 from pages._word.family import family
-from sentrep_core import api
-from sentrep_core.errors import InputError
-from sentrep_core.messages import msg
+from pages._word.meanings import meanings
+from sentrep_core.messages import lines_of, msg
 from sentrep_core.runs.guide import guide_summary
 from sentrep_core.runs.model import Model
-from sentrep_core.text import dictionary
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.description import describe_word, word_cautions
+from sentrep_core.words.description import constituents, word_cautions, written_form
 from sentrep_core.words.relatives import word_neighbours
 
 MEASURES = {
@@ -35,49 +33,48 @@ PARTS = {
 }
 
 
-def score_card(row: "pd.Series[Any]", part: str, text: str, syllables: list[str]) -> None:
+def score_card(row: "pd.Series[Any]", part: str, text: str) -> None:
     """`part` is one of PARTS, which begins the names of its columns."""
-    st.html(row_of([chip(text, over=" ".join(syllables), style="sr-large")]))
     column = f"{part}transparency"
     rating = row[f"{part}rating" if part else "predictability"]
     score = "–" if pd.isna(rating) else f"{row[column]:+.2f}"
-    st.metric(tr(PARTS[part]), score, help=tr(CODEBOOK[column]))
-    if pd.notna(rating):
-        if row["score_source"] == "rated":
-            label = msg("Rated {rating:.0f} of 9", rating=rating)
-        else:
-            label = msg("Estimated {rating:.0f} of 9", rating=rating)
-        st.progress(rating / 9, tr(label))
-        low = row[f"{column}_low"]
-        high = row[f"{column}_high"]
-        aside(msg("90% interval: {low:+.1f} to {high:+.1f}", low=low, high=high))
-    verbatim(dictionary.gloss(text, 4), "sr-quiet")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.metric(tr(PARTS[part]), score, help=tr(CODEBOOK[column]))
+        st.html(row_of([chip(text)]), width="content")
+    if pd.isna(rating):
+        return
+    if row["score_source"] == "rated":
+        label = msg("Rated {rating:.0f} of 9", rating=rating)
+    else:
+        label = msg("Estimated {rating:.0f} of 9", rating=rating)
+    low = row[f"{column}_low"]
+    high = row[f"{column}_high"]
+    aside(lines_of([label, msg("90% interval: {low:+.1f} to {high:+.1f}", low=low, high=high)]))
 
 
-def score_cards(row: "pd.Series[Any]", reading: str) -> None:
-    syllables = row[reading].split()
-    if len(syllables) != len(row["form"]):  # They could not be shared between the constituents.
-        syllables = []
-    boundary = len(row["c1"])
-    whole, first, second = st.columns(3, border=True)
-    with whole:
-        score_card(row, "", row["form"], syllables)
-    with first:
-        score_card(row, "c1_", row["c1"], syllables[:boundary])
-    with second:
-        score_card(row, "c2_", row["c2"], syllables[boundary:])
+def score_cards(row: "pd.Series[Any]") -> None:
+    caption(msg("Scores are in standard deviations from the mean two-character word."))
+    texts = [written_form(row), *(part.text for part in constituents(row))]
+    for column, part, text in zip(st.columns(3, border=True), PARTS, texts, strict=True):
+        with column:
+            score_card(row, part, text)
 
 
 def facts(row: "pd.Series[Any]") -> None:
     strokes = ""
     if pd.notna(row["strokes"]):
-        strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
+        strokes = f"{row['strokes']:.0f}"
+        if row["c1"]:
+            strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     by_label = {
         msg("Structure"): STRUCTURE_LABELS.get(row["word_structure"], ""),
+        msg("Head"): HEAD_LABELS.get(row["head"], ""),
+        msg("Link to its meaning"): tr_term(row["link"]),
         msg("Part of speech"): tr_term(row["part_of_speech"]),
         msg("Strokes"): strokes,
         msg("Radicals"): row["radicals"],
         msg("Traditional"): row["traditional"],
+        msg("In English"): row["english"],
     }
     verbatim(" · ".join(f"{tr(label)}: {tr(fact)}" for label, fact in by_label.items() if fact))
 
@@ -131,24 +128,21 @@ with frame("word"):
         )
     with right:
         model = pick_model("words")
-    measured = api.words([word], model=model)
+    measured = one_word(word, model)
     word_row = measured.iloc[0]
-    if not word_row["form"]:
-        raise InputError(msg("Type one word."))
-    say(describe_word(word_row))
+    meanings(word_row, reading)
     if cautions := word_cautions(word_row):
         notice(cautions)
+    aside(
+        msg(
+            "A rating, from 0 to 9, is how much of its meaning a character lends to the word. The "
+            "ratings and senses are model-labelled, not human norms."
+        )
+    )
     if word_row["c1"]:
-        score_cards(word_row, reading)
+        score_cards(word_row)
         facts(word_row)
         other_measures(model, word_row)
-        caption(
-            msg(
-                "Scores are in standard deviations from the mean two-character word. "
-                "{about_the_score}",
-                about_the_score=ABOUT_THE_SCORE,
-            )
-        )
         with st.container(horizontal=True):
             link("people", msg("How far to trust it"))
             link(
@@ -158,8 +152,9 @@ with frame("word"):
                 word=word_row["form"],
                 model=model.run.name,
             )
-        neighbours(model, word_row)
     else:
-        verbatim(f"{word_row[reading]}  {word_row['english']}", "sr-quiet")
+        facts(word_row)
     family(model, word_row)
+    if word_row["c1"]:
+        neighbours(model, word_row)
     download_buttons(model, measured, "word")

@@ -3,13 +3,21 @@
 import pandas as pd
 import streamlit as st
 
-from pages._transparency.figures import COUNTS, FrequencyPlot, on_screen, printable, sampled
+from pages._transparency.figures import (
+    COUNTS,
+    FrequencyPlot,
+    marked_words,
+    on_screen,
+    printable,
+    sampled,
+)
+from pages._transparency.filters import searched_words
 from pages._ui import charts, controls
 from pages._ui.download import download_table_and_figure
 from pages._ui.frame import progress
 from pages._ui.text import aside, caption, say
 from pages._ui.translation import tr
-from pages._ui.two_gates import show_both_gates
+from pages._ui.two_gates import show_both_gates, with_second_model
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, sentences
 from sentrep_core.runs.model import Model
@@ -40,8 +48,9 @@ def verdict(words: pd.DataFrame, by: str) -> None:
     say(sentences([outcome, ratios]))
 
 
-def contribution_plots(models: list[Model]) -> None:
+def contribution_plots(first: Model) -> None:
     with st.container(horizontal=True):
+        models = with_second_model(first, "words")
         by = controls.select(
             msg("Against frequency in"),
             "frequency",
@@ -51,7 +60,7 @@ def contribution_plots(models: list[Model]) -> None:
             help=msg("The training texts are closest to the paper's choice."),
         )
         typed = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=260)
-    search = typed.split()[:20]
+    search = searched_words(typed)
     with progress(
         msg("Measuring the whole vocabulary. This is done once for each model.")
     ) as update:
@@ -79,7 +88,7 @@ def contribution_plots(models: list[Model]) -> None:
 
     def show(model: Model, side: int) -> None:
         words = tables[side - 1].loc[shared]
-        marked = words[words.index.isin(map(word_form, search))]
+        marked = marked_words(words, words["word"], search)
         trend = binned_trend(words, by, [_RATIO])
         plot = FrequencyPlot(words.loc[drawn], trend, marked, by, [_RATIO])
         figure = on_screen(plot)

@@ -10,11 +10,23 @@ import plotly.graph_objects as go
 from pages._ui import charts
 from pages._ui.translation import tr, tr_term
 from sentrep_core.messages import msg
+from sentrep_core.words.forms import as_written, word_form
 
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
 COUNTS = {
     "corpus_count": msg("the pretraining corpus"),
     "training_count": msg("the training texts"),
+}
+
+MEASURES = {
+    "transparency": msg("Recommended transparency"),
+    "c1_transparency": msg("The first constituent's"),
+    "c2_transparency": msg("The second constituent's"),
+    "dictionary_transparency": msg("The dictionary formula"),
+    "gloss": msg("Gloss agreement"),
+    "cosine": msg("Cosine with the constituents"),
+    "caoss": msg("Learned composition (CAOSS)"),
+    "contribution_ratio": msg("The paper's ratio"),
 }
 
 
@@ -42,6 +54,13 @@ def sampled(words: pd.DataFrame, by: str, most: int) -> pd.DataFrame:
         np.random.default_rng(0).exponential(size=len(words)) / words[by] ** 0.4
     )
     return words.loc[draws.nsmallest(most).index]
+
+
+def marked_words(words: pd.DataFrame, forms: "pd.Series[str]", search: list[str]) -> pd.DataFrame:
+    """The rows that were searched for, each in the script that it was typed in."""
+    typed = {word_form(word): as_written(word) for word in search}
+    is_marked = forms.isin(typed)
+    return words[is_marked].assign(word=forms[is_marked].map(typed))
 
 
 def _add_dots(

@@ -6,12 +6,31 @@ import pandas as pd
 import streamlit as st
 
 from pages._ui import controls, words
+from pages._ui.text import notice
 from pages._ui.translation import tr
 from sentrep_core.messages import msg, term
 from sentrep_core.words.selection import FLAGS, flagged, select_words
 
 INCLUSION = {"included": term("included"), "left-out": msg("left out"), "only": term("only")}
 _LENGTHS = {"1": [1], "2": [2], "3": [3], "4+": list(range(4, 99))}
+_MOST_SEARCHED = 20
+
+
+def searched_words(typed: str) -> list[str]:
+    """A chart has room for only so many names."""
+    search = [word for listed in words.listed_words(typed) for word in listed.split()]
+    search = list(dict.fromkeys(search))
+    if len(search) > _MOST_SEARCHED:
+        notice(
+            msg(
+                "This box takes {most} words, so these are left out: {words}. My words takes a "
+                "list of any length.",
+                most=_MOST_SEARCHED,
+                words=" ".join(search[_MOST_SEARCHED:]),
+            ),
+            "warning",
+        )
+    return search[:_MOST_SEARCHED]
 
 
 def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:

@@ -1,23 +1,27 @@
 """What the pages about words share: measured tables, and taking them away."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
 from pages._ui.download import download, download_csv, download_workbook
+from pages._ui.frame import link
 from pages._ui.models import remembered
 from pages._ui.tables import show_table
-from pages._ui.text import say
-from pages._ui.translation import tr, tr_term, with_english
+from pages._ui.text import aside, in_script, notice, say
+from pages._ui.translation import current_language, tr, tr_term, with_english
 from sentrep_core import api
 from sentrep_core.data.export import csv_bytes
 from sentrep_core.data.sources import Input
+from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
 from sentrep_core.runs.model import Model
 from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
+from sentrep_core.words.description import GlossLanguage
 from sentrep_core.words.lexicon import STRUCTURES
 from sentrep_core.words.selection import KINDS, word_kinds
 
@@ -26,6 +30,12 @@ ABOUT_THE_SCORE = msg(
     "rubric, and words that it did not read are estimated from those."
 )
 STRUCTURE_LABELS = {code: term(f"{code} {chinese}") for code, chinese in STRUCTURES.items()}
+HEAD_LABELS = {
+    "first": msg("the first constituent"),
+    "second": msg("the second constituent"),
+    "both": msg("both constituents"),
+    "none": msg("neither constituent"),
+}
 COLOURINGS = {
     "word_structure": msg("Structure"),
     "score_source": msg("Rated or estimated"),
@@ -40,6 +50,10 @@ LEADING = [
     "predictability",
     "c1_rating",
     "c2_rating",
+    "c1_meaning",
+    "c1_meaning_zh",
+    "c2_meaning",
+    "c2_meaning_zh",
     "word_structure",
     "score_source",
     "flags",
@@ -51,7 +65,51 @@ _FIRST_CATEGORIES = {
     "kind": list(KINDS),
     "part_of_speech": ["noun", "verb", "adjective"],
 }
-_MOST_ROWS = 2000
+MOST_ROWS = 2000
+# An item's number (1、花生) and a remark in brackets (花（名、动）) belong to the word.
+_LISTED_WORD = re.compile(r"(?:\d+、(?=\s*\w)|[(（][^()（）\n]*[)）]|[^\n,，、;；])+")
+
+
+def gloss_language() -> GlossLanguage:
+    return cast(GlossLanguage, current_language())
+
+
+def rating_shade(rating: float) -> str:
+    return charts.tint(charts.STRENGTH, rating / 11)
+
+
+def listed_words(typed: str) -> list[str]:
+    """From a box, with lines or commas between them. A space may be a word's own boundary."""
+    words = (word.strip() for word in _LISTED_WORD.findall(typed))
+    return [word for word in words if word]
+
+
+def one_word(typed: str, model: Model) -> pd.DataFrame:
+    """Its row of measures. A list is offered to the page that takes one."""
+    listed = listed_words(typed)
+    measured = api.words(listed[:1] or [""], model=model)
+    if not measured["form"].iloc[0]:
+        raise InputError(msg("Type one word."))
+    if len(listed) > 1:
+        notice(msg("This box takes one word, so here is the first, {word}.", word=listed[0]))
+        label = msg("Measure all {count:,} words", count=len(listed))
+        link("transparency", label, view="words", items="\n".join(listed))
+    return measured
+
+
+def column_options(
+    table: pd.DataFrame, first: Sequence[str], own: Sequence[str] = ()
+) -> dict[str, str]:
+    """Every column, for a menu. The user's `own` lead, and keep their names."""
+    names = dict.fromkeys([*own, *first, *map(str, table)])
+    return {name: name if name in own else term(name) for name in names if name in table}
+
+
+def say_if_cut(rows: int) -> None:
+    if rows > MOST_ROWS:
+        aside(
+            msg("This shows the first {shown:,} of {count:,} words.", shown=MOST_ROWS, count=rows)
+        )
 
 
 def structure_filter(**looks: Any) -> list[str]:
@@ -87,6 +145,19 @@ def measured_words(model: Model, words: list[str] | Input) -> pd.DataFrame:
     )
 
 
+def _in_visitors_language(table: pd.DataFrame) -> pd.DataFrame:
+    """The constituents' glosses, in one language alone, and the head. Downloads have both."""
+    chinese = ["c1_meaning_zh", "c2_meaning_zh"]
+    if current_language() == "en":
+        return table.drop(columns=chinese, errors="ignore")
+    converted = {
+        name: table[name].map(in_script, na_action="ignore") for name in chinese if name in table
+    }
+    if "head" in table:
+        converted["head"] = table["head"].map(lambda code: tr(HEAD_LABELS.get(code, "")))
+    return table.drop(columns=["c1_meaning", "c2_meaning"], errors="ignore").assign(**converted)
+
+
 def word_table(
     table: pd.DataFrame, description: str, first: Sequence[str] = LEADING, own: Sequence[str] = ()
 ) -> None:
@@ -95,17 +166,22 @@ def word_table(
         name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
-    shown = table.head(_MOST_ROWS)
-    leading = [name for name in first if name in table]
-    order = list(dict.fromkeys([*leading, *table]))
+    shown = _in_visitors_language(table.head(MOST_ROWS))
+    if shown["transparency"].isna().any():  # The reason goes beside the word.
+        first = ["word", "note", *first]
+        config["note"] = st.column_config.Column(help=CODEBOOK["note"], width=290)
+    leading = [name for name in first if name in shown]
+    order = list(dict.fromkeys([*leading, *shown]))
     show_table(
         shown,
         description,
         height=min(360, 38 + 35 * len(shown)),
         columns=config,
         column_order=order,
+        coded=["link"],
         as_given=own,
     )
+    say_if_cut(len(table))
 
 
 def download_buttons(

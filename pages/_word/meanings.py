@@ -1,0 +1,62 @@
+"""The Word view: what the word means, and each constituent's sense and rating in it."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages._ui.text import aside, chip, row_of, say
+from pages._ui.translation import tr
+from pages._ui.words import gloss_language, rating_shade
+from sentrep_core.messages import msg
+from sentrep_core.words.description import (
+    constituents,
+    describe_level,
+    describe_second_meaning,
+    describe_senses,
+    describe_word,
+    with_second_meaning,
+)
+from sentrep_core.words.inventory import second_meanings
+
+
+def _chips(row: "pd.Series[Any]", reading: str) -> None:
+    syllables = reading.split()
+    if len(syllables) != len(row["form"]):  # They could not be shared between the constituents.
+        syllables = []
+    boundary = len(row["c1"])
+    readings = (syllables[:boundary], syllables[boundary:])
+    chips = []
+    for part, own_syllables in zip(constituents(row), readings, strict=False):
+        under = ""
+        if pd.notna(part.rating):
+            under = tr(msg("{rating:.0f} of 9", rating=part.rating))
+        shade = rating_shade(part.rating)
+        chips.append(chip(part.text, under, shade, "sr-large", " ".join(own_syllables)))
+    if chips:
+        st.html(row_of(chips), width="content")
+
+
+def _meaning(row: "pd.Series[Any]", reading: str, senses: str, verdict: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        _chips(row, reading)
+        with st.container():
+            say(senses)
+            say(verdict)
+
+
+def meanings(row: "pd.Series[Any]", reading: str) -> None:
+    """Side by side, where the word has a second. `reading` is pinyin or zhuyin."""
+    others = second_meanings(row["form"])
+    first, *rest = st.columns(1 + len(others), border=True)
+    with first:
+        if rest:
+            aside(msg("The commonest meaning"))
+        senses = describe_senses(row, gloss_language(), reading)
+        _meaning(row, row[reading], senses, describe_word(row))
+    for column, (_, other) in zip(rest, others.iterrows(), strict=True):
+        second = with_second_meaning(row, other)
+        with column:
+            aside(msg("Another meaning"))
+            senses = describe_second_meaning(second, gloss_language())
+            _meaning(second, second["pinyin"], senses, describe_level(second))
