@@ -9,11 +9,10 @@ from pages._ui.models import usual_model
 from pages._ui.text import aside, caption, chip, notice, row_of, say, section
 from pages._ui.translation import tr
 from pages._ui.words import gloss_language, one_word, rating_shade
-from sentrep_core.explain.highlights import explain_text
-from sentrep_core.explain.lesson import LONGEST_HEADLINE
+from sentrep_core.explain import LONGEST_HEADLINE, explain_text
 from sentrep_core.messages import msg, sentences
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.words.description import constituents, describe_senses, describe_word
+from sentrep_core.words import constituents, describe_senses, describe_word
 
 
 def bold(label: str) -> str:

@@ -11,10 +11,9 @@ from pages._ui.text import caption, in_script, notice
 from pages._ui.translation import tr
 from pages._ui.two_gates import file_name, show_both_gates, with_second_model
 from sentrep_core.errors import InputError
-from sentrep_core.explain.gates import gate_table
+from sentrep_core.explain import gate_table
 from sentrep_core.messages import msg
-from sentrep_core.runs.guide import guide_groups
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model, guide_groups
 
 MAX_CARDS = 60
 LONGEST_TEXT = 2000

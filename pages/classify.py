@@ -11,9 +11,14 @@ from pages._ui.topics import labels_as_classes, shown_topic
 from pages._ui.translation import tr
 from pages._ui.upload import typed_or_uploaded
 from sentrep_core.messages import comma_list, msg
-from sentrep_core.models.labels import accuracy_on_classes, foreign_labels
-from sentrep_core.models.predictions import NO_TOPIC, UNSURE, classify_texts
-from sentrep_core.runs.folder import Run
+from sentrep_core.models import (
+    NO_TOPIC,
+    UNSURE,
+    accuracy_on_classes,
+    classify_texts,
+    foreign_labels,
+)
+from sentrep_core.runs import Run
 
 EXAMPLE = (
     "女排三比一逆转夺得联赛冠军\n考研复试分数线下周公布\n新款手机搭载自研芯片发布\n"

@@ -16,12 +16,10 @@ from pages._ui.text import caption, notice, section, verbatim
 from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.config import PretrainConfig, validated
-from sentrep_core.data.datasets import sample_table
+from sentrep_core.data import sample_table
 from sentrep_core.messages import msg
 from sentrep_core.paths import PAPERS_MODEL, is_classroom
-from sentrep_core.runs.corpus import create_corpus
-from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.queue import enqueue
+from sentrep_core.runs import create_corpus, enqueue, list_runs
 
 SOURCES = {
     "sample": msg("A built-in sample"),

@@ -9,8 +9,8 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.text import caption
 from pages._ui.translation import current_language
 from sentrep_core import api
-from sentrep_core.data.export import csv_bytes
-from sentrep_core.explain.lesson import LONGEST_HEADLINE
+from sentrep_core.data import csv_bytes
+from sentrep_core.explain import LONGEST_HEADLINE
 from sentrep_core.messages import msg
 
 HEADLINES = """国足门将退役后考研成功

@@ -14,10 +14,9 @@ from pages._ui.text import aside, caption, notice, say
 from pages._ui.topics import shown_topic
 from pages._ui.translation import tr, tr_term
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core.data.datasets import sample_table
-from sentrep_core.data.export import beside_input
+from sentrep_core.data import beside_input, sample_table
 from sentrep_core.errors import InputError
-from sentrep_core.explain.maps import (
+from sentrep_core.explain import (
     MAP_COLUMNS,
     MAX_POINTS,
     MIN_UMAP_POINTS,
@@ -28,14 +27,13 @@ from sentrep_core.explain.maps import (
     pca,
     stored_coordinates,
     three_vectors,
+    umap_coordinates,
     vocabulary_map,
 )
-from sentrep_core.explain.umap_layout import umap_coordinates
 from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats
-from sentrep_core.runs.model import Model
-from sentrep_core.text import dictionary
-from sentrep_core.text.segment import normalise
+from sentrep_core.runs import Model
+from sentrep_core.text import dictionary, normalise
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)

@@ -8,9 +8,9 @@ from pages._ui.frame import frame
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, class_name, in_script, verbatim
 from pages._ui.translation import tr
-from sentrep_core.explain.highlights import explain_text
+from sentrep_core.explain import explain_text
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 from sentrep_research.papers.shipped import FAITHFULNESS
 
 GALLERY = [

@@ -10,11 +10,16 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words
-from sentrep_core.data.export import beside_input
+from sentrep_core.data import beside_input
 from sentrep_core.messages import msg
-from sentrep_core.runs.guide import guide_summary
-from sentrep_core.words.agreement import agreement_table, rater_agreement, raters_ceiling
-from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.runs import guide_summary
+from sentrep_core.words import (
+    MEASURES,
+    SIDE_MEASURES,
+    agreement_table,
+    rater_agreement,
+    raters_ceiling,
+)
 from sentrep_research.papers.people import OPAQUE, RATINGS
 
 OPAQUE_HEADINGS = {

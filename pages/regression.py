@@ -13,9 +13,9 @@ from pages._ui.translation import tr, tr_term, with_english
 from pages._ui.upload import upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured_words
 from sentrep_core import study
-from sentrep_core.data.export import zip_bytes
+from sentrep_core.data import zip_bytes
 from sentrep_core.messages import lines_of, msg, sentences
-from sentrep_core.words.codebook import methods_paragraph
+from sentrep_core.words import methods_paragraph
 from sentrep_research.papers.reaction_times import REACTION_TIMES
 
 SHOWN = [

@@ -13,14 +13,23 @@ from pages._ui.translation import tr
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
-from sentrep_core.runs.analyses import confusion_grid, word_vector_file
-from sentrep_core.runs.card import model_card
-from sentrep_core.runs.compare import comparison, comparison_caveats
-from sentrep_core.runs.describe import repeating_command, run_table
-from sentrep_core.runs.folder import Run
-from sentrep_core.runs.listing import ListedRun, delete_run, link_run, list_runs, rename_run
-from sentrep_core.runs.model import open_model
-from sentrep_core.runs.private import worst_errors_of
+from sentrep_core.runs import (
+    ListedRun,
+    Run,
+    comparison,
+    comparison_caveats,
+    confusion_grid,
+    delete_run,
+    link_run,
+    list_runs,
+    model_card,
+    open_model,
+    rename_run,
+    repeating_command,
+    run_table,
+    word_vector_file,
+    worst_errors_of,
+)
 
 
 def show_confusion(run: Run, confusion: pd.DataFrame) -> None:

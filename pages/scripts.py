@@ -10,11 +10,17 @@ from pages._ui.models import pick_model
 from pages._ui.text import caption, notice, reading_note, row_of, say, section
 from pages._ui.translation import tr
 from sentrep_core.errors import InputError
-from sentrep_core.explain.highlights import TextExplanation, explain_text, glyph_images
-from sentrep_core.explain.scripts import both_scripts, compare_glyphs, merged_characters
+from sentrep_core.explain import (
+    TextExplanation,
+    both_scripts,
+    compare_glyphs,
+    explain_text,
+    glyph_images,
+    merged_characters,
+)
 from sentrep_core.messages import lines_of, msg
-from sentrep_core.runs.model import Model
-from sentrep_core.text.script import Standard
+from sentrep_core.runs import Model
+from sentrep_core.text import Standard
 from sentrep_research.papers.shipped import ONE_SCRIPT
 
 STANDARDS: dict[Standard, str] = {"taiwan": msg("Taiwan"), "hong-kong": msg("Hong Kong")}

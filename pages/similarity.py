@@ -11,9 +11,9 @@ from pages._ui.models import pick_model, pick_second_model, side_by_side
 from pages._ui.text import reading_note, say, section
 from pages._ui.translation import tr
 from sentrep_core import api
-from sentrep_core.explain.alignment import PairExplanation, explain_pair, read_words
+from sentrep_core.explain import PairExplanation, explain_pair, read_words
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 
 
 def say_verdict(model: Model, first: str, second: str, as_spaced: bool) -> None:

@@ -10,16 +10,18 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
 from pages._ui.words import download_buttons
-from sentrep_core.data.export import zip_bytes
+from sentrep_core.data import zip_bytes
 from sentrep_core.messages import comma_list, lines_of, msg, sentences
-from sentrep_core.runs.model import Model
-from sentrep_core.study import materials
-from sentrep_core.study.balance import balance
-from sentrep_core.study.drawing import draw_stimuli
-from sentrep_core.study.methods import methods
-from sentrep_core.study.saved_design import design_file
-from sentrep_core.study.stimuli import Stimuli
-from sentrep_core.words.codebook import methods_paragraph
+from sentrep_core.runs import Model
+from sentrep_core.study import (
+    Stimuli,
+    balance_of,
+    design_file,
+    design_methods,
+    draw_stimuli,
+    materials,
+)
+from sentrep_core.words import methods_paragraph
 
 
 def offer_materials(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
@@ -45,7 +47,7 @@ def offer_materials(model: Model, built: Stimuli, balance_table: pd.DataFrame) -
         download_csv(materials.rating_sheet(built), "rating-sheet", msg("The rating sheet (CSV)"))
         download(msg("Save the design"), lambda: design_file(built), "design.json")
     more_sheets = {"balance": balance_table}
-    download_buttons(model, built.everything, "stimuli", more_sheets, methods(built, scores))
+    download_buttons(model, built.everything, "stimuli", more_sheets, design_methods(built, scores))
     link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
@@ -74,6 +76,6 @@ with frame("stimuli"):
             )
     if built.sets:
         vetting(built)
-        table = balance(built.items, built.design.reported)
+        table = balance_of(built.items, built.design.reported)
         show_balance(built, table)
         offer_materials(chosen, built, table)

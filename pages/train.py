@@ -15,16 +15,19 @@ from pages._ui.text import aside, caption, notice, section, verbatim
 from pages._ui.translation import tr
 from pages._ui.upload import offer_data_set, upload_table
 from sentrep_core.config import Task, TrainConfig
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.datasets import ROLES, SAMPLES, Examples, load_examples, sample_table
-from sentrep_core.data.sources import Input
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.data import (
+    ROLES,
+    SAMPLES,
+    Examples,
+    Input,
+    load_examples,
+    public_sets,
+    sample_table,
+)
+from sentrep_core.families import all_presets, preset_config
 from sentrep_core.messages import lines_of, msg
 from sentrep_core.paths import is_classroom
-from sentrep_core.runs.create import create_run
-from sentrep_core.runs.listing import ListedRun, list_runs
-from sentrep_core.runs.preview import Preview, preview_data
-from sentrep_core.runs.queue import enqueue
+from sentrep_core.runs import ListedRun, Preview, create_run, enqueue, list_runs, preview_data
 
 JOBS: dict[Task, str] = {
     "classify": msg("Labelled texts"),
@@ -83,19 +86,23 @@ def choose_data(task: Task) -> str | Input | None:
         show_table(rows, msg("The sample"), as_given=rows, height=178)
         download_csv(rows, name, msg("The sample, as a template (CSV)"))
         return name
-    names = [name for name, entry in catalogue().items() if entry.task == task]
+    names = [name for name, entry in public_sets().items() if entry.task == task]
     name = controls.select(msg("Data set"), "data", names, width=320)
     return name if offer_data_set(name) else None
 
 
 def suited_presets(task: Task, data: str | Input | None) -> list[str]:
     """The likeliest choice comes first."""
-    if isinstance(data, str) and data in catalogue() and catalogue()[data].language == "English":
+    if (
+        isinstance(data, str)
+        and data in public_sets()
+        and public_sets()[data].language == "English"
+    ):
         return ["glyph-pairs-english"]
     first = {"classify": "glyph", "pair-classify": "glyph-pairs"}.get(task, "mixed")
-    names = list(presets())
+    names = list(all_presets())
     if task not in ("rated", "pair-classify"):
-        names = [name for name in names if "pair_head" not in presets()[name].settings]
+        names = [name for name in names if "pair_head" not in all_presets()[name].settings]
     return sorted(names, key=lambda name: name != first)
 
 
@@ -181,8 +188,8 @@ def new_run() -> None:
         name = controls.text(
             msg("Name"), "run-name", placeholder=msg("Optional. Any language will do.")
         )
-    aside(presets()[preset].description)
-    guide = choose_guide() if "guide" in presets()[preset].settings else None
+    aside(all_presets()[preset].description)
+    guide = choose_guide() if "guide" in all_presets()[preset].settings else None
     entered: dict[str, Any] = settings_form(preset) | {"task": task}
     if guide:
         entered["guide"] = guide.table.name

@@ -26,12 +26,11 @@ from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
 from pages._ui.upload import has_upload, typed_or_uploaded
 from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words, word_table
 from sentrep_core import api
-from sentrep_core.data.sources import open_input
+from sentrep_core.data import open_input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import clauses, msg, sentences
-from sentrep_core.runs.model import Model
-from sentrep_core.words.description import describe_word
-from sentrep_core.words.frequency import binned_trend, frequency_correlations
+from sentrep_core.runs import Model
+from sentrep_core.words import binned_trend, describe_word, frequency_correlations
 
 SHOWN = MEASURES | {"contributions": msg("The paper's two contributions")}
 ORDERS = {"highest": msg("Highest first"), "lowest": msg("Lowest first")}

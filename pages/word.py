@@ -14,11 +14,8 @@ from pages._ui.words import HEAD_LABELS, STRUCTURE_LABELS, download_buttons, one
 from pages._word.family import family
 from pages._word.meanings import meanings
 from sentrep_core.messages import lines_of, msg
-from sentrep_core.runs.guide import guide_summary
-from sentrep_core.runs.model import Model
-from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.description import constituents, word_cautions, written_form
-from sentrep_core.words.relatives import word_neighbours
+from sentrep_core.runs import Model, guide_summary
+from sentrep_core.words import CODEBOOK, constituents, word_cautions, word_neighbours, written_form
 
 MEASURES = {
     "dictionary_transparency": msg("The dictionary formula"),

@@ -19,7 +19,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.explain import ngrams as counting
 from sentrep_core.explain.gates import gate_table
 from sentrep_core.explain.rating import scored_pairs
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.families.presets import all_presets, preset_config
 from sentrep_core.files import (
     read_input,
     write_folder,
@@ -438,7 +438,7 @@ def train(
     if resume:
         run = find_run(resume)
     elif not preset:
-        names = ", ".join(presets())
+        names = ", ".join(all_presets())
         raise InputError(
             msg("Name a preset ({presets}) or a TOML file, or give --resume.", presets=names)
         )
@@ -475,7 +475,7 @@ def _new_run(
         settings["guide"] = guide_table.table.name
     config = preset_config(preset, settings)
     examples = replace(datasets.load_examples(config, table), guide=guide_table)
-    if preset not in presets():
+    if preset not in all_presets():
         preset = config.model
     return create_run(config, examples, preset, name, out)
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from sentrep_core import config
 from sentrep_core.data import export, sources
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
 from sentrep_core.files import check_new_folder, check_writable, would_replace
@@ -87,8 +87,8 @@ class Call:
         if not isinstance(source, str | os.PathLike):
             return
         inputs = [Path(source)]
-        if source in catalogue():
-            public = catalogue()[str(source)]
+        if source in public_sets():
+            public = public_sets()[str(source)]
             inputs += filter(None, map(public.find, public.files))
         for output in self._outputs:
             if any(would_replace(output, given) for given in inputs):

@@ -118,9 +118,7 @@ def test_downloads_hold_the_numbers_and_the_figures_keep_their_chinese(page, app
 def test_upload_train_reload_finish_and_use_the_model(page, tmp_path):
     sample_table("topics").frame.to_excel(tmp_path / "标题.xlsx", index=False)
     with serving(tmp_path / "home") as (url, _):
-        page.goto(
-            f"{url}/train?source=file&preset-classify=glyph-pixels&glyph-pixels.epochs=60"
-        )
+        page.goto(f"{url}/train?source=file&preset-classify=glyph-pixels&glyph-pixels.epochs=60")
         page.locator("input[type=file]").set_input_files(tmp_path / "标题.xlsx")
         expect(page.get_by_text("Training rows", exact=True)).to_be_visible()
         page.get_by_label("Name", exact=True).fill("我的 *模型*")

@@ -11,7 +11,7 @@ import pytest
 
 from sentrep_core import InputError
 from sentrep_core.data import download
-from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
+from sentrep_core.data.catalogue import DataFile, DataSet, public_sets
 from sentrep_core.data.datasets import load_examples, sample_table
 from sentrep_core.data.vectors import read_vector_file
 from sentrep_core.families.presets import preset_config
@@ -40,7 +40,7 @@ def served(tmp_path, monkeypatch):
         sha256=hashlib.sha256(CONTENT).hexdigest(),
     )
     monkeypatch.setitem(
-        catalogue(),
+        public_sets(),
         "local",
         DataSet(name="local", title="", terms="Free.", citation="Us.", files=[file]),
     )
@@ -53,10 +53,10 @@ def test_a_download_is_checked_and_kept(served, home):
     assert sentrep("data").table.set_index("name")["at_hand"]["local"] == "False"
     outcome = sentrep("data", "local")
     assert outcome.table["at_hand"].tolist() == ["True"] and "Terms: Free." in outcome.err
-    assert catalogue()["local"].read("pairs.txt") == CONTENT
+    assert public_sets()["local"].read("pairs.txt") == CONTENT
     (home / "data/local/pairs.txt").write_text("edited")
     with pytest.raises(InputError, match="SHA-256 differs"):
-        catalogue()["local"].read("pairs.txt")
+        public_sets()["local"].read("pairs.txt")
 
 
 def test_a_download_with_other_bytes_is_not_kept(served, tmp_path, home):
@@ -96,22 +96,22 @@ def test_a_mirror_is_retried_and_a_broken_download_goes_on_where_it_stopped(serv
         path="big", url=f"{origin}/repo/big", sha256=hashlib.sha256(content).hexdigest()
     )
     monkeypatch.setitem(
-        catalogue(), "local", catalogue()["local"].model_copy(update={"files": [file]})
+        public_sets(), "local", public_sets()["local"].model_copy(update={"files": [file]})
     )
     sentrep("data", "local", "--mirror", mirror).refuses("HTTP 503")
     monkeypatch.setenv("SENTREP_MIRROR", mirror)
-    assert sentrep("data", "local").status == 0 and catalogue()["local"].read("big") == content
+    assert sentrep("data", "local").status == 0 and public_sets()["local"].read("big") == content
     assert set(asked) == {("/mirror/repo/big", None), ("/mirror/repo/big", "bytes=32768-")}
     assert asked[-1][1] and not script
 
 
 def test_every_pinned_hash_is_the_published_files(real_data):
-    for source in catalogue().values():
+    for source in public_sets().values():
         for file in source.files:
             assert source.read(file.path)
 
 
-@pytest.mark.parametrize("name", [name for name, source in catalogue().items() if source.task])
+@pytest.mark.parametrize("name", [name for name, source in public_sets().items() if source.task])
 def test_every_set_splits_without_leaks(real_data, name):
     examples = load_examples(preset_config("glyph", {"data": name}))
     texts = {

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import sentrep_core as sr
 from sentrep_core.explain import opposites
-from sentrep_core.explain.differences import compare, differences
+from sentrep_core.explain.differences import compare, differences_between
 from sentrep_core.explain.numerals import number_value
 from sentrep_core.text.segment import cut, normalise
 
@@ -68,7 +68,7 @@ def test_what_differs_is_named_and_nothing_else():
 @pytest.mark.parametrize("pair", ALIKE + CANCELLED)
 def test_close_sentences_that_agree_have_no_difference(pair):
     cosine = 0 if "股市" in pair[1] else 1
-    assert differences(*map(cut, pair), cosine) == []
+    assert differences_between(*map(cut, pair), cosine) == []
 
 
 @pytest.mark.parametrize("pair", CANCELLED)
@@ -109,6 +109,6 @@ def test_a_numeral_has_its_value(numeral, number):
 @given(*[st.text("不没无别我你爱恨高矮比猫和一两十万5٣.,， 著😀", max_size=12)] * 2)
 def test_differences_are_the_same_either_way_round_and_none_from_itself(one, other):
     one, other = cut(one), cut(other)
-    assert differences(one, one, 1) == []
-    forth, back = differences(one, other, 1), differences(other, one, 1)
+    assert differences_between(one, one, 1) == []
+    forth, back = differences_between(one, other, 1), differences_between(other, one, 1)
     assert [d.kind for d in forth] == [d.kind for d in back]

@@ -13,8 +13,8 @@ from nbclient import NotebookClient
 import sentrep_core
 from pages._ui.frame import PAGES
 from sentrep_core.config import parse_assignments
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.data.catalogue import public_sets
+from sentrep_core.families.presets import all_presets, preset_config
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.words.formula import GLOSS_WEIGHT
 from sentrep_research.cli import app
@@ -68,9 +68,9 @@ def test_the_manuals_lists_are_complete():
     assert all(f"`/{name}`" in doc("docs/pages.md") for name in PAGES)
     assert all(
         f"| `{name}` | {preset.description} |" in doc("docs/models.md")
-        for name, preset in presets().items()
+        for name, preset in all_presets().items()
     )
-    assert all(f"{s.citation} | {s.terms} |" in doc("docs/data.md") for s in catalogue().values())
+    assert all(f"{s.citation} | {s.terms} |" in doc("docs/data.md") for s in public_sets().values())
     assert f"weigh {GLOSS_WEIGHT:.0%}" in doc("docs/measures.md")
     assert f"version: {sentrep_core.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 

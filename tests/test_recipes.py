@@ -12,7 +12,7 @@ import json
 import pytest
 
 from sentrep_core.config import TrainConfig
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.datasets import all_texts, load_examples
 from sentrep_core.runs.listing import find_run
 from sentrep_core.text.segment import cut
@@ -47,7 +47,7 @@ def recipes():
 
 
 def small_run(config, vectors):
-    data = f"sample-{SAMPLES[catalogue()[config.data].task]}"
+    data = f"sample-{SAMPLES[public_sets()[config.data].task]}"
     small = {"data": data, "also_validate": "", "max_rows": 32, "epochs": 2, "device": "cpu"}
     small |= {"vectors": vectors} if getattr(config, "vectors", "") else {}
     with trained(config.model_copy(update=small | {"score_test": False})) as run:
@@ -72,7 +72,7 @@ def small_peers(vectors):
 
 
 def inputs():
-    files = sorted(file.sha256 for source in catalogue().values() for file in source.files)
+    files = sorted(file.sha256 for source in public_sets().values() for file in source.files)
     return {
         "starting vectors": find_run("mixed-zh").status().files["pretrained.safetensors"][1],
         "data sets": hashlib.sha256("".join(files).encode()).hexdigest(),

@@ -15,10 +15,10 @@ from pages._ui.translation import catalogue
 from sentrep_core.messages import translate
 from sentrep_core.runs.model import open_model
 from sentrep_core.study import materials
-from sentrep_core.study.balance import balance
+from sentrep_core.study.balance import balance_of
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.drawing import draw_stimuli
-from sentrep_core.study.methods import methods
+from sentrep_core.study.methods import design_methods
 from sentrep_core.study.pool import Pool, with_norms
 from sentrep_core.text import dictionary
 from sentrep_core.words.lexicon import shipped
@@ -175,7 +175,7 @@ def test_a_users_columns_and_levels_are_never_translated(draw):
     chinese = catalogue("zh-Hans")
     names = [translate(name, chinese) for name in built.candidates]
     assert names == ["透明/finance", "透明/sports", "不透明/finance", "不透明/sports"]
-    paragraph = translate(methods(built, ""), chinese)
+    paragraph = translate(design_methods(built, ""), chinese)
     assert "topic（按取值）" in paragraph and "score（容差 1）" in paragraph
 
 
@@ -191,7 +191,7 @@ def test_norms_join_by_word_or_by_character():
 
 def test_the_balance_table_agrees_with_scipy(draw):
     items = draw(sets=12, layout="four-way", cuts=(20, 40)).items
-    numbers, kinds = balance(items, ["strokes", "part_of_speech"]).to_dict("records")
+    numbers, kinds = balance_of(items, ["strokes", "part_of_speech"]).to_dict("records")
     groups = [rows["strokes"] for _, rows in items.groupby("condition", sort=False)]
     test = stats.f_oneway(*groups)
     gaps = [stats.ttest_ind(a, b).statistic * np.sqrt(2 / 12) for a, b in combinations(groups, 2)]

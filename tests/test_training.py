@@ -17,7 +17,7 @@ from sentrep_core import InputError, files
 from sentrep_core.config import parse_assignments
 from sentrep_core.data.datasets import load_examples
 from sentrep_core.families.glyph import GlyphFamily
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.families.presets import all_presets, preset_config
 from sentrep_core.models.mixed import MixedEncoder
 from sentrep_core.models.network import Network
 from sentrep_core.models.word_tables import build_assets
@@ -58,7 +58,7 @@ def test_every_mixed_variant_learns(new_run, settings):
 
 
 @pytest.mark.parametrize(
-    "preset", [name for name in presets() if "glyph" in name and "pairs" not in name]
+    "preset", [name for name in all_presets() if "glyph" in name and "pairs" not in name]
 )
 def test_every_glyph_preset_learns(new_run, preset):
     plain = {"dropout": 0, "blanking": 0, "made_up": 0, "data": "sample-topics"}

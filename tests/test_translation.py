@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 
 from pages._ui.translation import catalogue, nearest_language
 from sentrep_core.config import GlyphConfig, MixedConfig, PretrainConfig, Reading
-from sentrep_core.data.catalogue import catalogue as data_sets
+from sentrep_core.data.catalogue import public_sets as data_sets
 from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.families.presets import presets
+from sentrep_core.families.presets import all_presets
 from sentrep_core.messages import comma_list, msg, sentences, term, translate
 from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, app_folder
 from sentrep_core.runs.listing import find_run, list_runs
@@ -214,7 +214,7 @@ def names():
     """They stay in Latin letters, as does whatever a translation itself keeps."""
     return {
         *data_sets(),
-        *presets(),
+        *all_presets(),
         *(item.name for item in list_runs()),
         *ENCODINGS,
         *EXPERIMENTS,

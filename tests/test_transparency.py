@@ -15,7 +15,7 @@ from sentrep_core.runs.work import train_run
 from sentrep_core.text import dictionary
 from sentrep_core.text.dictionary import is_headword
 from sentrep_core.words import agreement, senses
-from sentrep_core.words.codebook import codebook
+from sentrep_core.words.codebook import codebook_table
 from sentrep_core.words.formula import DictionaryScorer
 from sentrep_core.words.frequency import frequency_correlations, frequency_finding
 from sentrep_core.words.lexicon import likely_boundary
@@ -197,7 +197,7 @@ def test_flags_families_and_the_codebook(mixed):
         table["flags"][3],
     ] == [True, True, True, ""]
     assert metrics.spearman(table["transparency"], table["percentile"]) == pytest.approx(1)
-    assert not codebook(table)["meaning"].str.contains("your own file").any()
+    assert not codebook_table(table)["meaning"].str.contains("your own file").any()
     family, _ = family_table(mixed.measures.space, mixed.measures, "花", "translation", 3)
     first = family.query("position == 'first'")["word"].tolist()
     assert first.index("花朵") < first.index("花生") and all(word[0] == "花" for word in first)

@@ -16,7 +16,7 @@ from babel.messages.pofile import read_po, write_po
 
 from pages._ui.frame import PAGES
 from pages._ui.translation import FOLDER
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.catalogue import public_sets
 from sentrep_core.paths import app_folder
 from sentrep_core.words.codebook import CODEBOOK
 from sentrep_research.papers.registry import EXPERIMENTS
@@ -46,7 +46,7 @@ def _in_data_files() -> dict[str, list[str]]:
         ],
         "codebook.toml": list(CODEBOOK.values()),
         "catalogue.toml": [
-            text for one in catalogue().values() for text in (one.title, one.terms, one.citation)
+            text for one in public_sets().values() for text in (one.title, one.terms, one.citation)
         ],
         "experiments.toml": [
             text for one in EXPERIMENTS.values() for text in (one.title, one.method)

@@ -10,10 +10,9 @@ from pages._ui import charts
 from pages._ui.text import chip, notice, row_of
 from pages._ui.translation import tr
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
-from sentrep_core.text import dictionary
-from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED
-from sentrep_core.words.guide import GUIDED, KEPT_OUT, UNRATED
+from sentrep_core.runs import Model
+from sentrep_core.text import COMPOSED, KNOWN, SKIPPED, dictionary
+from sentrep_core.words import GUIDED, KEPT_OUT, UNRATED
 
 GUIDE = {
     GUIDED: msg("Its rating guided the gate."),

@@ -8,9 +8,9 @@ from pages._ui.models import side_by_side
 from pages._ui.text import notice, section, verbatim
 from pages._ui.translation import current_language, tr
 from pages._ui.two_gates import file_name
-from sentrep_core.explain.gates import across_words, gate_values
+from sentrep_core.explain import across_words, gate_values
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 from sentrep_core.text import dictionary
 
 

@@ -13,9 +13,9 @@ from pages._ui.text import aside, caption
 from pages._ui.translation import tr
 from sentrep_core import api
 from sentrep_core.errors import InputError
-from sentrep_core.explain.gates import effect_of_setting_gate
+from sentrep_core.explain import effect_of_setting_gate
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 
 OPENINGS = {0.0: msg("Closed"), 1.0: msg("Open"), 3.0: msg("Three times open")}
 Gate = dict[Hashable, Any]

@@ -12,12 +12,11 @@ from numpy.typing import ArrayLike
 from pages._ui.text import language
 from pages._ui.topics import shown_topic
 from pages._ui.translation import tr
-from sentrep_core.explain.lesson import build_lesson
+from sentrep_core.explain import build_lesson
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
-from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubt_limits
-from sentrep_core.runs.analyses import stored_ngrams, stored_weights
-from sentrep_core.runs.model import Model
+from sentrep_core.models import NO_TOPIC, UNSURE, doubt_limits
+from sentrep_core.runs import Model, stored_ngrams, stored_weights
 
 _FOLDER = Path(__file__).parent
 TEXTS = {

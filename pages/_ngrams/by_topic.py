@@ -11,11 +11,10 @@ from pages._ui.download import download_csv
 from pages._ui.text import aside, caption, language, row_of, section
 from pages._ui.topics import shown_topic
 from pages._ui.translation import current_language, tr
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.datasets import SAMPLES, load_examples
-from sentrep_core.explain.ngrams import STORED_TOP, Ranking, across_topics, in_context, top_ngrams
+from sentrep_core.data import SAMPLES, load_examples, public_sets
+from sentrep_core.explain import STORED_TOP, Ranking, across_topics, in_context, top_ngrams
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 
 RANKINGS: dict[Ranking, str] = {
     "contribution": msg("Contribution to the topic"),
@@ -46,7 +45,7 @@ def _training_texts(_model: Model, names: list[str], stamp: str) -> pd.DataFrame
 def _texts_at_hand(model: Model) -> pd.DataFrame | None:
     """Only data sets that we know: a run from elsewhere must not make us open its paths."""
     config = model.run.config
-    known = [*SAMPLES, *(name for name, source in catalogue().items() if source.is_at_hand)]
+    known = [*SAMPLES, *(name for name, source in public_sets().items() if source.is_at_hand)]
     if config.data not in known:
         return None
     names = [name for name in (config.data, config.also_validate) if name in known]

@@ -10,10 +10,9 @@ from pages._ui.text import notice
 from pages._ui.topics import labels_as_classes
 from pages._ui.translation import tr
 from pages._ui.upload import upload_table
-from sentrep_core.explain.ngrams import NgramTables, count_ngrams
+from sentrep_core.explain import NgramTables, count_ngrams
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.analyses import stored_ngrams
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model, stored_ngrams
 
 
 class Counts(NamedTuple):

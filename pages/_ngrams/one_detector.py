@@ -13,16 +13,16 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, reading_note, row_of, section
 from pages._ui.translation import tr
 from sentrep_core.errors import InputError
-from sentrep_core.explain.highlights import (
+from sentrep_core.explain import (
     TextExplanation,
     explain_text,
     glyph_images,
+    ngram_gloss,
     pixel_kernel,
 )
-from sentrep_core.explain.ngrams import ngram_gloss
 from sentrep_core.messages import msg, term
-from sentrep_core.runs.model import Model
-from sentrep_core.text.glyphs import BLANK
+from sentrep_core.runs import Model
+from sentrep_core.text import BLANK
 
 MOST_WINDOWS = 40
 

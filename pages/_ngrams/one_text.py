@@ -8,19 +8,19 @@ from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.text import aside, caption, class_name, notice, reading_note, say, section
 from pages._ui.translation import current_language, tr
-from sentrep_core.explain.highlights import (
+from sentrep_core.explain import (
     TextExplanation,
     blanked,
     explain_text,
     look_alikes,
+    ngram_gloss,
     replaced,
     spans_of,
     topic_probabilities,
 )
-from sentrep_core.explain.ngrams import ngram_gloss
 from sentrep_core.messages import msg, sentences
-from sentrep_core.models.predictions import NO_TOPIC, doubts
-from sentrep_core.runs.model import Model
+from sentrep_core.models import NO_TOPIC, doubts
+from sentrep_core.runs import Model
 
 EXAMPLE = "考研复试名单下周公布"
 MOST_IMAGES = 60

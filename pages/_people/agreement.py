@@ -12,7 +12,7 @@ from pages._ui.tables import show_table
 from pages._ui.text import caption, section
 from pages._ui.translation import tr, tr_term
 from sentrep_core.messages import msg, sentences
-from sentrep_core.words.agreement import disagreements
+from sentrep_core.words import disagreements
 
 HEADINGS = {
     "spearman": "Spearman",

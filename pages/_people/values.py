@@ -10,8 +10,7 @@ from pages._ui import controls
 from pages._ui.text import example
 from pages._ui.translation import tr
 from pages._ui.upload import offer_data_set, only_rows, upload_table
-from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
-from sentrep_core.data.sources import Input
+from sentrep_core.data import RATING_SETS, Input, Layout, by_rater, likely_layout, rating_set
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 

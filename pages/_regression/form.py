@@ -11,10 +11,10 @@ import streamlit as st
 from pages._ui import controls
 from pages._ui.translation import tr, tr_term
 from sentrep_core import study
-from sentrep_core.data.sources import Input
+from sentrep_core.data import Input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.words.codebook import MEASURES, SIDE_MEASURES
+from sentrep_core.words import MEASURES, SIDE_MEASURES
 
 USUAL_CONTROLS = ["log_frequency", "strokes"]
 OUR_CONTROLS = [

@@ -12,10 +12,10 @@ from pages._ui.text import caption, example, notice, section
 from pages._ui.translation import tr
 from pages._ui.upload import upload_table
 from sentrep_core import api
-from sentrep_core.data.sources import Input
+from sentrep_core.data import Input
 from sentrep_core.messages import msg
-from sentrep_core.models.scoring import score_answers, worst_errors
-from sentrep_core.runs.model import Model
+from sentrep_core.models import score_answers, worst_errors
+from sentrep_core.runs import Model
 
 _LEADING = ("predicted_rating", "similarity", "differences")
 

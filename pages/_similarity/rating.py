@@ -7,10 +7,16 @@ from pages._ui import charts
 from pages._ui.download import download_csv
 from pages._ui.text import aside, caption, say
 from pages._ui.translation import tr
-from sentrep_core.explain.alignment import place_among_rated
-from sentrep_core.explain.rating import SENTENCES, WORDS, WRITTEN, KindRegressor, features_of
+from sentrep_core.explain import (
+    SENTENCES,
+    WORDS,
+    WRITTEN,
+    KindRegressor,
+    features_of,
+    place_among_rated,
+)
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.model import Model
+from sentrep_core.runs import Model
 
 PARTS = {
     "start": msg("A usual pair"),

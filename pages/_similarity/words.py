@@ -5,11 +5,10 @@ import streamlit as st
 
 from pages._ui import charts
 from pages._ui.text import chip, notice, row_of, section
-from sentrep_core.explain.alignment import PairExplanation, rating_effects
-from sentrep_core.explain.differences import Difference, differences
+from sentrep_core.explain import Difference, PairExplanation, differences_between, rating_effects
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.model import Model
-from sentrep_core.text.segment import COMPOSED, SKIPPED, cut
+from sentrep_core.runs import Model
+from sentrep_core.text import COMPOSED, SKIPPED, cut
 
 STYLES = {COMPOSED: "sr-composed", SKIPPED: "sr-skipped"}
 DIFFERENCES = {
@@ -39,7 +38,7 @@ def _in_words(difference: Difference) -> str:
 
 
 def say_differences(first: str, second: str, cosine: float, as_spaced: bool) -> Marked:
-    found = differences(cut(first, as_spaced), cut(second, as_spaced), cosine)
+    found = differences_between(cut(first, as_spaced), cut(second, as_spaced), cosine)
     caution = msg("So they may disagree, however high the cosine. The words are outlined below.")
     for difference in found:
         notice(sentences([_in_words(difference), caution]), "warning")

@@ -11,8 +11,7 @@ from pages._ui.text import section
 from pages._ui.translation import tr
 from pages._ui.words import COLOURINGS, categories
 from sentrep_core.messages import msg
-from sentrep_core.study.design import level_label
-from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.study import Stimuli, level_label
 
 
 def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChart:

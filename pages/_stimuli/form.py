@@ -15,15 +15,23 @@ from pages._ui.translation import tr
 from pages._ui.upload import has_upload, kept_file, only_rows, upload_table
 from pages._ui.words import source_filter, structure_filter
 from sentrep_core.config import validated
-from sentrep_core.data.sources import Input
+from sentrep_core.data import Input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
-from sentrep_core.study.design import USUAL_CUTS, Design, Factor, column_label, level_label
-from sentrep_core.study.drawing import saved_pool, stimulus_pool
-from sentrep_core.study.pool import Pool
-from sentrep_core.study.saved_design import SavedDesign, read_design
-from sentrep_core.words.selection import FLAGS
+from sentrep_core.runs import Model
+from sentrep_core.study import (
+    USUAL_CUTS,
+    Design,
+    Factor,
+    Pool,
+    SavedDesign,
+    column_label,
+    level_label,
+    read_design,
+    saved_pool,
+    stimulus_pool,
+)
+from sentrep_core.words import FLAGS
 
 LAYOUTS: dict[str, str] = {
     "two-way": msg("Transparent against opaque"),

@@ -4,8 +4,7 @@ import pandas as pd
 
 from pages._ui.translation import tr
 from sentrep_core.messages import msg
-from sentrep_core.study.design import column_label
-from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.study import Stimuli, column_label
 
 
 def column_title(column: str) -> str:

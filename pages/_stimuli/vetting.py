@@ -12,8 +12,7 @@ from pages._ui.text import aside, caption, section, verbatim
 from pages._ui.translation import tr, tr_term
 from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURE_LABELS, word_table
 from sentrep_core.messages import clauses, msg, term
-from sentrep_core.study.design import Lock
-from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.study import Lock, Stimuli
 
 
 def exclusions() -> list[str]:

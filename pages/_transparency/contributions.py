@@ -20,9 +20,8 @@ from pages._ui.translation import tr
 from pages._ui.two_gates import show_both_gates, with_second_model
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.model import Model
-from sentrep_core.words.forms import word_form
-from sentrep_core.words.frequency import binned_trend, frequency_finding
+from sentrep_core.runs import Model
+from sentrep_core.words import binned_trend, frequency_finding, word_form
 
 _RATIO = "contribution_ratio"
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from pages._ui import charts
 from pages._ui.translation import tr, tr_term
 from sentrep_core.messages import msg
-from sentrep_core.words.forms import as_written, word_form
+from sentrep_core.words import as_written, word_form
 
 COLOURS = {"atomic_contribution": charts.ATOMIC, "compositional_contribution": charts.COMPOSITIONAL}
 COUNTS = {

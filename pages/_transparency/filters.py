@@ -9,7 +9,7 @@ from pages._ui import controls, words
 from pages._ui.text import notice
 from pages._ui.translation import tr
 from sentrep_core.messages import msg, term
-from sentrep_core.words.selection import FLAGS, flagged, select_words
+from sentrep_core.words import FLAGS, flagged, select_words
 
 INCLUSION = {"included": term("included"), "left-out": msg("left out"), "only": term("only")}
 _LENGTHS = {"1": [1], "2": [2], "3": [3], "4+": list(range(4, 99))}

@@ -14,7 +14,7 @@ from pages._ui.text import aside, caption
 from pages._ui.translation import tr, tr_term
 from pages._ui.words import HEAD_LABELS, column_options
 from sentrep_core.messages import msg
-from sentrep_core.words.groups import compare_groups
+from sentrep_core.words import compare_groups
 
 _COLUMNS_OF_CODES = (
     "word_structure",

@@ -10,10 +10,10 @@ import streamlit as st
 from pages._ui.fonts import font_folder
 from pages._ui.text import notice
 from pages._ui.translation import in_language, tr
-from sentrep_core.data.export import check_for_excel, csv_bytes, printable, xlsx_bytes
+from sentrep_core.data import check_for_excel, csv_bytes, printable, xlsx_bytes
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.text.glyphs import PACKAGED_FACE
+from sentrep_core.text import PACKAGED_FACE
 
 if TYPE_CHECKING:
     import altair as alt

@@ -14,7 +14,7 @@ from streamlit.components.v1 import declare_component
 
 from sentrep_core.files import read_cached, write_cached
 from sentrep_core.paths import home
-from sentrep_core.text.glyphs import cut_font, packaged_face_bytes
+from sentrep_core.text import cut_font, packaged_face_bytes
 
 COMMON = Path(__file__).with_name("font") / "common.otf"
 _INSTALLED = ("PingFang SC", "PingFangSC-Regular", "Microsoft YaHei", "Noto Sans CJK SC")

@@ -12,12 +12,11 @@ from PIL import Image
 from pages._ui import charts
 from pages._ui.text import chip, class_name, language, row_of
 from pages._ui.topics import shown_topic
-from sentrep_core.explain.highlights import TextExplanation, glyph_images, spans_of
+from sentrep_core.explain import TextExplanation, glyph_images, spans_of
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
-from sentrep_core.models.predictions import NO_TOPIC, UNSURE, doubts
-from sentrep_core.runs.folder import Run
-from sentrep_core.runs.model import Model
+from sentrep_core.models import NO_TOPIC, UNSURE, doubts
+from sentrep_core.runs import Model, Run
 
 Pixels = NDArray[np.uint8]
 

@@ -15,9 +15,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.messages import lines_of, msg, sentences
 from sentrep_core.paths import DEVICE, GLYPH_MODEL, MIXED_MODEL, is_classroom
 from sentrep_core.progress import Progress
-from sentrep_core.runs.folder import Need, Run
-from sentrep_core.runs.listing import list_runs
-from sentrep_core.runs.model import Model, open_model
+from sentrep_core.runs import Model, Need, Run, list_runs, open_model
 
 T = TypeVar("T")
 _KEPT_RESULTS = 6

@@ -15,10 +15,17 @@ from pages._ui.translation import tr
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, sentences, term
 from sentrep_core.paths import is_classroom
-from sentrep_core.runs.describe import score_table, status_line
-from sentrep_core.runs.folder import Run, Status
-from sentrep_core.runs.guide import guide_summary
-from sentrep_core.runs.queue import enqueue, ensure_worker, queued_folders, request_stop
+from sentrep_core.runs import (
+    Run,
+    Status,
+    enqueue,
+    ensure_worker,
+    guide_summary,
+    queued_folders,
+    request_stop,
+    score_table,
+    status_line,
+)
 
 ACTIVE = ("queued", "running")
 _STATES = {"stopped": msg("Stopped."), "failed": msg("Failed."), "interrupted": msg("Interrupted.")}

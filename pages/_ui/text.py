@@ -8,8 +8,8 @@ import streamlit as st
 
 from pages._ui.translation import current_language, tr
 from sentrep_core.messages import msg, term
-from sentrep_core.runs.folder import Run
-from sentrep_core.text.script import is_traditional, to_traditional
+from sentrep_core.runs import Run
+from sentrep_core.text import is_traditional, to_traditional
 
 
 def language(text: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pages._ui.text import class_name
 from pages._ui.translation import LANGUAGES, catalogue, tr
 from sentrep_core.messages import translate
-from sentrep_core.models.labels import as_classes
-from sentrep_core.runs.folder import Run
+from sentrep_core.models import as_classes
+from sentrep_core.runs import Run
 
 
 def shown_topic(run: Run, label: str) -> str:

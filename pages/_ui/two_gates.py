@@ -9,10 +9,8 @@ from pages._ui.text import aside, section
 from sentrep_core import api
 from sentrep_core.messages import msg
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
-from sentrep_core.runs.folder import Need
-from sentrep_core.runs.guide import guide_summary
-from sentrep_core.runs.model import Model
-from sentrep_core.words.guide import GUIDED_GATE_CAVEAT
+from sentrep_core.runs import Model, Need, guide_summary
+from sentrep_core.words import GUIDED_GATE_CAVEAT
 from sentrep_research.papers.gate import GATE
 
 _COLUMNS = ["word", "c1_gate", "c2_gate", "contribution_ratio"]

@@ -12,13 +12,18 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from pages._ui.translation import tr, tr_term
 from sentrep_core.config import Reading, validated
-from sentrep_core.data import parse_tables, rival_notes, turned_survey
-from sentrep_core.data.catalogue import catalogue
-from sentrep_core.data.columns import find_columns
-from sentrep_core.data.decoding import ENCODINGS
-from sentrep_core.data.rows import SEPARATORS
-from sentrep_core.data.sources import Input, open_input
-from sentrep_core.data.table import Table
+from sentrep_core.data import (
+    ENCODINGS,
+    SEPARATORS,
+    Input,
+    Table,
+    find_columns,
+    open_input,
+    parse_tables,
+    public_sets,
+    rival_notes,
+    turned_survey,
+)
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, sentences, term
 from sentrep_core.paths import is_classroom
@@ -257,7 +262,7 @@ def only_rows(upload: Input, key: str) -> Input:
 
 def offer_data_set(name: str) -> bool:
     """A public data set's terms, and a button that fetches it if it is not here yet."""
-    source = catalogue()[name]
+    source = public_sets()[name]
     aside(
         msg(
             "{title}\nSource: {citation}\nTerms: {terms}",

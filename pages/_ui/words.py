@@ -15,15 +15,19 @@ from pages._ui.tables import show_table
 from pages._ui.text import aside, in_script, notice, say
 from pages._ui.translation import current_language, tr, tr_term, with_english
 from sentrep_core import api
-from sentrep_core.data.export import csv_bytes
-from sentrep_core.data.sources import Input
+from sentrep_core.data import Input, csv_bytes
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
-from sentrep_core.runs.model import Model
-from sentrep_core.words.codebook import CODEBOOK, codebook, methods_paragraph
-from sentrep_core.words.description import GlossLanguage
-from sentrep_core.words.lexicon import STRUCTURES
-from sentrep_core.words.selection import KINDS, word_kinds
+from sentrep_core.runs import Model
+from sentrep_core.words import (
+    CODEBOOK,
+    KINDS,
+    STRUCTURES,
+    GlossLanguage,
+    codebook_table,
+    methods_paragraph,
+    word_kinds,
+)
 
 ABOUT_THE_SCORE = msg(
     "The scores are model-labelled, not human norms: a language model rated each word by a "
@@ -195,7 +199,7 @@ def download_buttons(
     sheets = {
         "words": table,
         **(more or {}),
-        "codebook": codebook(table.columns),
+        "codebook": codebook_table(table.columns),
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):

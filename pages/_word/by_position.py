@@ -12,11 +12,9 @@ from pages._ui.translation import tr
 from pages._ui.words import categories
 from pages._word.bars import commonest, rating_bars
 from sentrep_core.messages import msg, sentences
-from sentrep_core.runs.model import Model
-from sentrep_core.text.script import to_traditional
-from sentrep_core.words.relatives import family_table
-from sentrep_core.words.selection import select_words
-from sentrep_core.words.senses import SenseMethod
+from sentrep_core.runs import Model
+from sentrep_core.text import to_traditional
+from sentrep_core.words import SenseMethod, family_table, select_words
 from sentrep_research.papers.people import SENSES
 
 HOW = {

@@ -14,10 +14,8 @@ from pages._ui.text import aside, caption, notice, row_of, say
 from pages._ui.words import categories, gloss_language
 from pages._word.bars import commonest, rating_bars
 from sentrep_core.messages import msg
-from sentrep_core.text.script import to_traditional
-from sentrep_core.words.description import gloss_in
-from sentrep_core.words.inventory import character_senses_table, labelled_family
-from sentrep_core.words.selection import select_words
+from sentrep_core.text import to_traditional
+from sentrep_core.words import character_senses_table, gloss_in, labelled_family, select_words
 
 _MOST_SENSES = 6
 _MOST_WORDS = 8

@@ -11,10 +11,9 @@ from pages._ui.words import COLOURINGS, structure_filter
 from pages._word.by_position import family_by_position
 from pages._word.by_sense import family_by_sense, labelled_senses
 from sentrep_core.messages import msg
-from sentrep_core.runs.model import Model
-from sentrep_core.text.script import is_han
-from sentrep_core.words.description import constituents, written_form
-from sentrep_core.words.senses import SenseMethod
+from sentrep_core.runs import Model
+from sentrep_core.text import is_han
+from sentrep_core.words import SenseMethod, constituents, written_form
 
 METHODS: dict[SenseMethod, str] = {
     "labelled": msg("Labels"),

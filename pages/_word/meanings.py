@@ -9,15 +9,15 @@ from pages._ui.text import aside, chip, row_of, say
 from pages._ui.translation import tr
 from pages._ui.words import gloss_language, rating_shade
 from sentrep_core.messages import msg
-from sentrep_core.words.description import (
+from sentrep_core.words import (
     constituents,
     describe_level,
     describe_second_meaning,
     describe_senses,
     describe_word,
+    second_meanings,
     with_second_meaning,
 )
-from sentrep_core.words.inventory import second_meanings
 
 
 def _chips(row: "pd.Series[Any]", reading: str) -> None:

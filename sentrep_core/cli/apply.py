@@ -15,9 +15,9 @@ from sentrep_core import api
 from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 from sentrep_core.config import parse_assignments
-from sentrep_core.data.paraphrases import paraphrase_pairs
+from sentrep_core.data import paraphrase_pairs
 from sentrep_core.files import write_output
-from sentrep_core.models.predictions import summed_notes
+from sentrep_core.models import summed_notes
 from sentrep_core.paths import PAPERS_MODEL
 
 _PAIRS = ("column", "match", "where")

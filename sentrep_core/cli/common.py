@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from sentrep_core.data.export import csv_text
+from sentrep_core.data import csv_text
 
 ModelName = Annotated[str, typer.Option("--model", help="A model's name or a run's folder.")]
 Settings = Annotated[

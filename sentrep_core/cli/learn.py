@@ -11,10 +11,10 @@ from sentrep_core import api
 from sentrep_core.cli.common import Settings, emit, progress_bar, say
 from sentrep_core.config import PretrainConfig, as_toml, parse_assignments, validated
 from sentrep_core.errors import InputError
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.families import all_presets, preset_config
 from sentrep_core.files import read_input
 from sentrep_core.progress import Progress
-from sentrep_core.runs.describe import shell_command
+from sentrep_core.runs import shell_command
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def _resumable(command: str) -> Iterator[Progress]:
 
 def train(
     preset: Annotated[
-        str, typer.Argument(metavar="PRESET", help=f"{', '.join(presets())}, or a TOML file.")
+        str, typer.Argument(metavar="PRESET", help=f"{', '.join(all_presets())}, or a TOML file.")
     ] = "",
     data: Annotated[str, typer.Option(metavar="NAME_OR_FILE", help="A data set or a table.")] = "",
     out: Annotated[

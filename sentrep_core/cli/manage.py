@@ -11,25 +11,27 @@ import typer
 from sentrep_core import api
 from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
-from sentrep_core.data.catalogue import catalogue, data_set
+from sentrep_core.data import data_set, public_sets
 from sentrep_core.errors import InputError
 from sentrep_core.files import write_output
 from sentrep_core.paths import MIRROR, MIXED_MODEL
-from sentrep_core.runs.analyses import store_map, word_vector_file
-from sentrep_core.runs.calibration import calibrate
-from sentrep_core.runs.card import model_card
-from sentrep_core.runs.compare import comparison, comparison_caveats
-from sentrep_core.runs.describe import run_table
-from sentrep_core.runs.listing import (
+from sentrep_core.runs import (
+    calibrate,
+    comparison,
+    comparison_caveats,
     delete_run,
     find_listed,
     find_run,
     link_run,
     list_runs,
+    model_card,
     rename_run,
+    request_stop,
+    run_table,
+    store_map,
+    word_vector_file,
+    worst_errors_of,
 )
-from sentrep_core.runs.private import worst_errors_of
-from sentrep_core.runs.queue import request_stop
 
 runs = typer.Typer(help="List, show, compare, rename, link, stop and delete runs.")
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's name or folder.")]
@@ -51,7 +53,7 @@ def data(
             say(f"Downloading {source.credit}")
         source.download(mirror)
     rows = []
-    for source in chosen or catalogue().values():
+    for source in chosen or public_sets().values():
         path = source.find(source.files[0])
         rows.append(
             {

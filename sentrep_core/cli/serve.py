@@ -12,7 +12,7 @@ import typer
 
 from sentrep_core.errors import InputError
 from sentrep_core.paths import CLASSROOM, DEVICE, SHARED, app_folder
-from sentrep_core.runs.listing import find_listed
+from sentrep_core.runs import find_listed
 
 _OPEN_TO_ALL = "Anyone on this network can open the app, at this computer's address and this port."
 

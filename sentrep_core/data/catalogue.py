@@ -110,18 +110,18 @@ class DataSet(Settings):
 
 
 @cache
-def catalogue() -> dict[str, DataSet]:
+def public_sets() -> dict[str, DataSet]:
     entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {name: DataSet(name=name, **entry) for name, entry in entries.items()}
 
 
 def data_set(name: str) -> DataSet:
-    if name not in catalogue():
+    if name not in public_sets():
         raise InputError(
             msg(
                 "There is no data set {name}. There are: {data_sets}.",
                 name=name,
-                data_sets=", ".join(catalogue()),
+                data_sets=", ".join(public_sets()),
             )
         )
-    return catalogue()[name]
+    return public_sets()[name]

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.config import Reading, Task, TrainConfig
-from sentrep_core.data.catalogue import DataFile, DataSet, catalogue
+from sentrep_core.data.catalogue import DataFile, DataSet, public_sets
 from sentrep_core.data.columns import by_heading, find_columns, is_label_beside, numbers
 from sentrep_core.data.sources import Input
 from sentrep_core.data.table import Table
@@ -215,15 +215,15 @@ def open_examples(
     splits: Iterable[str] = ("train", "valid", "test"),
 ) -> Examples:
     """The splits as their source gives them."""
-    if data in catalogue():
-        return _from_catalogue(catalogue()[data], task, splits)
+    if data in public_sets():
+        return _from_catalogue(public_sets()[data], task, splits)
     if data in SAMPLES:
         examples = from_table(sample_table(data), task or SAMPLES[data])
         examples.name = data
         examples.credits = [f"{data}: sentrep's model-written sample."]
         return examples
     if not data or not os.path.exists(data):
-        names = ", ".join([*(name for name, s in catalogue().items() if s.task), *SAMPLES])
+        names = ", ".join([*(name for name, s in public_sets().items() if s.task), *SAMPLES])
         raise InputError(
             msg(
                 "{data} is neither a file nor a data set. The data sets: {names}.",
@@ -391,7 +391,7 @@ def evaluation_rows(
 ) -> tuple[pd.DataFrame, list[str]]:
     """One split of a data set, or all the rows of a file, and what was left out."""
     examples = given_examples(config, table)
-    if config.data in catalogue() and split not in examples.splits:
+    if config.data in public_sets() and split not in examples.splits:
         prepared = prepare(examples, config).splits
         if split not in prepared:
             raise InputError(

@@ -1,1 +1,102 @@
 """Why a model answers as it does: pairs, gates, n-grams, maps and the lesson, as tables."""
+
+from sentrep_core.explain.alignment import (
+    PairExplanation,
+    explain_pair,
+    place_among_rated,
+    rating_effects,
+    read_words,
+)
+from sentrep_core.explain.differences import Difference, differences_between
+from sentrep_core.explain.gates import across_words, effect_of_setting_gate, gate_table, gate_values
+from sentrep_core.explain.highlights import (
+    TextExplanation,
+    blanked,
+    explain_text,
+    glyph_images,
+    look_alikes,
+    pixel_kernel,
+    replaced,
+    spans_of,
+    topic_probabilities,
+)
+from sentrep_core.explain.lesson import LONGEST_HEADLINE, build_lesson
+from sentrep_core.explain.maps import (
+    MAP_COLUMNS,
+    MAX_POINTS,
+    MIN_UMAP_POINTS,
+    Points,
+    family_map,
+    item_vectors,
+    list_map,
+    pca,
+    stored_coordinates,
+    three_vectors,
+    vocabulary_map,
+)
+from sentrep_core.explain.ngrams import (
+    STORED_TOP,
+    NgramTables,
+    Ranking,
+    across_topics,
+    count_ngrams,
+    in_context,
+    ngram_gloss,
+    top_ngrams,
+)
+from sentrep_core.explain.rating import SENTENCES, WORDS, WRITTEN, KindRegressor, features_of
+from sentrep_core.explain.scripts import both_scripts, compare_glyphs, merged_characters
+from sentrep_core.explain.umap_layout import umap_coordinates
+
+__all__ = [
+    "LONGEST_HEADLINE",
+    "MAP_COLUMNS",
+    "MAX_POINTS",
+    "MIN_UMAP_POINTS",
+    "SENTENCES",
+    "STORED_TOP",
+    "WORDS",
+    "WRITTEN",
+    "Difference",
+    "KindRegressor",
+    "NgramTables",
+    "PairExplanation",
+    "Points",
+    "Ranking",
+    "TextExplanation",
+    "across_topics",
+    "across_words",
+    "blanked",
+    "both_scripts",
+    "build_lesson",
+    "compare_glyphs",
+    "count_ngrams",
+    "differences_between",
+    "effect_of_setting_gate",
+    "explain_pair",
+    "explain_text",
+    "family_map",
+    "features_of",
+    "gate_table",
+    "gate_values",
+    "glyph_images",
+    "in_context",
+    "item_vectors",
+    "list_map",
+    "look_alikes",
+    "merged_characters",
+    "ngram_gloss",
+    "pca",
+    "pixel_kernel",
+    "place_among_rated",
+    "rating_effects",
+    "read_words",
+    "replaced",
+    "spans_of",
+    "stored_coordinates",
+    "three_vectors",
+    "top_ngrams",
+    "topic_probabilities",
+    "umap_coordinates",
+    "vocabulary_map",
+]

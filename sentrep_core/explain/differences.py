@@ -204,5 +204,7 @@ def _little_else_differs(one: _Side, other: _Side, found: Sequence[Opposition]) 
     return differing <= min(_LITTLE, (own & theirs).total())
 
 
-def differences(first: Sequence[str], second: Sequence[str], cosine: float) -> list[Difference]:
+def differences_between(
+    first: Sequence[str], second: Sequence[str], cosine: float
+) -> list[Difference]:
     return compare(first, second, cosine).differences

@@ -26,7 +26,7 @@ _UNBOUNDED_IN_STORED_RUNS = (
 )
 
 
-def presets() -> dict[str, Preset]:
+def all_presets() -> dict[str, Preset]:
     """Of every family. Each one's settings name its `model`."""
     return {
         name: Preset(preset.description, {"model": family.name, **preset.settings})
@@ -36,7 +36,7 @@ def presets() -> dict[str, Preset]:
 
 
 def preset_settings(name: str) -> dict[str, Any]:
-    return dict(presets()[name].settings)
+    return dict(all_presets()[name].settings)
 
 
 def config_from(values: Mapping[str, Any]) -> TrainConfig:
@@ -57,12 +57,12 @@ def stored_config(values: Mapping[str, Any]) -> TrainConfig:
 
 def preset_config(preset: str, changes: Mapping[str, Any] | None = None) -> TrainConfig:
     """A named preset, or a TOML file of settings that may name a `preset` to start from."""
-    values = preset_settings(preset) if preset in presets() else _read_preset(preset)
+    values = preset_settings(preset) if preset in all_presets() else _read_preset(preset)
     return config_from({**values, **(changes or {})})
 
 
 def _read_preset(file: str) -> dict[str, Any]:
-    names = ", ".join(presets())
+    names = ", ".join(all_presets())
     if not Path(file).is_file():
         raise InputError(
             msg(
@@ -78,7 +78,7 @@ def _read_preset(file: str) -> dict[str, Any]:
             msg("{file} is not a UTF-8 TOML file: {error}", file=file, error=error)
         ) from None
     base = str(values.pop("preset", values.get("model", "")))
-    if base not in presets():
+    if base not in all_presets():
         raise InputError(
             msg(
                 '{file} needs a line such as preset = "mixed". The presets are {names}.',

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sentrep_core.config import TrainConfig
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.datasets import evaluation_rows
 from sentrep_core.errors import InputError
 from sentrep_core.explain.rating import RATING_TABLE, RatingRegressor
@@ -19,7 +19,7 @@ def calibrate(model: Model, data: Sequence[str]) -> RatingRegressor:
     network = model.network
     rated = {}
     for source in data:
-        config = TrainConfig(model="", data=source, remove_spaces=source in catalogue())
+        config = TrainConfig(model="", data=source, remove_spaces=source in public_sets())
         rows = evaluation_rows(config, "valid")[0]
         if "rating" not in rows:
             raise InputError(msg("{source} has no rated pairs.", source=source))

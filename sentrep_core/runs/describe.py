@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from sentrep_core.config import PretrainConfig, TrainConfig, as_typed, validated
-from sentrep_core.families.presets import preset_config, presets
+from sentrep_core.families.presets import all_presets, preset_config
 from sentrep_core.families.registry import family_named
 from sentrep_core.messages import msg, term
 from sentrep_core.runs.folder import Run, Scores, Status
@@ -26,7 +26,7 @@ def shell_command(words: Sequence[str]) -> str:
 def train_command(config: TrainConfig, preset: str) -> str:
     if preset not in family_named(config.model).presets:
         preset = config.model
-    if preset not in presets():
+    if preset not in all_presets():
         return "sentrep reproduce"
     defaults = preset_config(preset).model_dump()
     words = ["sentrep", "train", preset, "--data", config.data]

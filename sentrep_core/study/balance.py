@@ -50,7 +50,7 @@ def _of_categories(items: pd.DataFrame, column: str) -> dict[str, float]:
     return {"cramers_v": np.sqrt(chi_square / counts.sum() / max(min(counts.shape) - 1, 1))}
 
 
-def balance(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+def balance_of(items: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     """Means and SDs, the widest gap in a set, a one-way ANOVA, and effect sizes.
 
     Cohen's d is for the two conditions that differ most. A category has Cramér's V alone.

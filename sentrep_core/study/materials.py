@@ -10,11 +10,11 @@ import pandas as pd
 from sentrep_core.data.export import csv_bytes, xlsx_bytes
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.study.balance import balance
-from sentrep_core.study.methods import methods
+from sentrep_core.study.balance import balance_of
+from sentrep_core.study.methods import design_methods
 from sentrep_core.study.saved_design import design_file
 from sentrep_core.study.stimuli import Stimuli
-from sentrep_core.words.codebook import codebook
+from sentrep_core.words.codebook import codebook_table
 
 Shown = Literal["stimuli", "balance", "alternatives", "lists", "rating-sheet", "methods"]
 _INSTRUCTIONS = [
@@ -88,11 +88,11 @@ def alternatives(built: Stimuli) -> pd.DataFrame:
 def table(built: Stimuli, shown: Shown, of_the_scores: str) -> pd.DataFrame:
     tables: dict[str, Callable[[], pd.DataFrame]] = {
         "stimuli": lambda: built.everything,
-        "balance": lambda: balance(built.items, built.design.reported),
+        "balance": lambda: balance_of(built.items, built.design.reported),
         "alternatives": lambda: alternatives(built),
         "lists": lambda: lists(built),
         "rating-sheet": lambda: rating_sheet(built),
-        "methods": lambda: pd.DataFrame({"methods": [methods(built, of_the_scores)]}),
+        "methods": lambda: pd.DataFrame({"methods": [design_methods(built, of_the_scores)]}),
     }
     if shown not in tables:
         raise InputError(
@@ -112,10 +112,10 @@ def files(built: Stimuli, of_the_scores: str) -> dict[str, bytes]:
     contents = {
         "design.json": design_file(built),
         "stimuli.csv": csv_bytes(built.everything),
-        "codebook.csv": csv_bytes(codebook(built.everything.columns)),
-        "balance.csv": csv_bytes(balance(built.items, built.design.reported)),
+        "codebook.csv": csv_bytes(codebook_table(built.everything.columns)),
+        "balance.csv": csv_bytes(balance_of(built.items, built.design.reported)),
         "rating-sheet.xlsx": xlsx_bytes({"ratings": sheet, "instructions": instructions}),
-        "methods.txt": methods(built, of_the_scores).encode(),
+        "methods.txt": design_methods(built, of_the_scores).encode(),
     }
     for number, rows in lists(built).groupby("list_id"):
         contents[f"list-{number}.csv"] = csv_bytes(rows).removeprefix(codecs.BOM_UTF8)

@@ -91,7 +91,7 @@ def _on_the_extras(extras: pd.DataFrame) -> str:
     return sentences(parts)
 
 
-def methods(built: Stimuli, of_the_scores: str) -> str:
+def design_methods(built: Stimuli, of_the_scores: str) -> str:
     design = built.design
     sources = built.items["score_source"].value_counts()
     return sentences(

@@ -26,7 +26,7 @@ _BY_SIDE = ("transparency", "dictionary_transparency", "gloss", "caoss", "cosine
 SIDE_MEASURES = tuple(f"{side}_{name}" for side in ("c1", "c2") for name in _BY_SIDE)
 
 
-def codebook(columns: Iterable[str]) -> pd.DataFrame:
+def codebook_table(columns: Iterable[str]) -> pd.DataFrame:
     meanings = CODEBOOK | _COLUMNS["stimuli"]
     rows = [(column, meanings.get(column, "From your own file.")) for column in columns]
     return pd.DataFrame(rows, columns=["column", "meaning"])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sentrep_core.config import TrainConfig
-from sentrep_core.data.catalogue import catalogue
+from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.corpus import corpus_files, paragraphs
 from sentrep_core.data.datasets import all_texts, load_examples, unsegmented
 from sentrep_core.errors import InputError
@@ -78,7 +78,7 @@ def _sentences(path: Path) -> Iterator[str]:
 
 
 def _texts(source: str, most: int) -> tuple[list[str], str]:
-    if source in catalogue():
+    if source in public_sets():
         examples = load_examples(TrainConfig(model="", data=source))
         distinct = dict.fromkeys(map(unsegmented, all_texts(examples.splits["train"])))
         return sample(distinct, most), f"(unlabelled, training split) {examples.credits[0]}"

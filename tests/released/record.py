@@ -20,7 +20,7 @@ import pandas as pd
 import typer
 
 import sentrep_core
-from sentrep_core.families.presets import presets
+from sentrep_core.families.presets import all_presets
 from sentrep_research.cli import app
 
 HERE = Path(__file__).resolve().parent
@@ -149,7 +149,7 @@ def record(out):
     recorded = {
         "manual": manual(),
         "flags": flags(typer.main.get_command(app)),
-        "configs": {preset: sentrep(f"train {preset} --show") for preset in presets()},
+        "configs": {preset: sentrep(f"train {preset} --show") for preset in all_presets()},
         "texts": TEXTS,
     }
     with TemporaryDirectory() as home, TemporaryDirectory() as scratch:
