@@ -11,8 +11,8 @@ from pages._ui.translation import tr
 from pages._ui.words import gloss_language, one_word, rating_shade
 from sentrep_core.explain import LONGEST_HEADLINE, explain_text
 from sentrep_core.messages import msg, sentences
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
-from sentrep_core.words import constituents, describe_senses, describe_word
+from sentrep_core.paths import GLYPH_MODEL
+from sentrep_core.words import constituents, describe_senses, describe_word, look_up_word
 
 
 def bold(label: str) -> str:
@@ -21,7 +21,7 @@ def bold(label: str) -> str:
 
 def study_words() -> None:
     word = controls.text(msg("Type a word"), "word", "花生", max_chars=40)
-    row = one_word(word, usual_model(MIXED_MODEL)).iloc[0]
+    row = look_up_word(one_word(word))
     chips = []
     for part in constituents(row):
         if pd.notna(part.rating):

@@ -13,6 +13,7 @@ from pages._ui.translation import tr, tr_term
 from pages._ui.words import HEAD_LABELS, STRUCTURE_LABELS, download_buttons, one_word
 from pages._word.family import family
 from pages._word.meanings import meanings
+from sentrep_core import api
 from sentrep_core.messages import lines_of, msg
 from sentrep_core.runs import Model, guide_summary
 from sentrep_core.words import CODEBOOK, constituents, word_cautions, word_neighbours, written_form
@@ -125,7 +126,7 @@ with frame("word"):
         )
     with right:
         model = pick_model("words")
-    measured = one_word(word, model)
+    measured = api.words([one_word(word)], model=model)
     word_row = measured.iloc[0]
     meanings(word_row, reading)
     if cautions := word_cautions(word_row):

@@ -26,6 +26,7 @@ from sentrep_core.words import (
     GlossLanguage,
     codebook_table,
     methods_paragraph,
+    word_form,
     word_kinds,
 )
 
@@ -88,17 +89,16 @@ def listed_words(typed: str) -> list[str]:
     return [word for word in words if word]
 
 
-def one_word(typed: str, model: Model) -> pd.DataFrame:
-    """Its row of measures. A list is offered to the page that takes one."""
+def one_word(typed: str) -> str:
+    """A list is offered to the page that takes one."""
     listed = listed_words(typed)
-    measured = api.words(listed[:1] or [""], model=model)
-    if not measured["form"].iloc[0]:
+    if not listed or not word_form(listed[0]):
         raise InputError(msg("Type one word."))
     if len(listed) > 1:
         notice(msg("This box takes one word, so here is the first, {word}.", word=listed[0]))
         label = msg("Measure all {count:,} words", count=len(listed))
         link("transparency", label, view="words", items="\n".join(listed))
-    return measured
+    return listed[0]
 
 
 def column_options(

@@ -34,6 +34,7 @@ from sentrep_core.words.lexicon import STRUCTURES
 from sentrep_core.words.relatives import family_table, word_neighbours
 from sentrep_core.words.selection import FLAGS, KINDS, flagged, select_words, word_kinds
 from sentrep_core.words.senses import SenseMethod
+from sentrep_core.words.table import look_up_word
 
 __all__ = [
     "CODEBOOK",
@@ -66,6 +67,7 @@ __all__ = [
     "frequency_finding",
     "gloss_in",
     "labelled_family",
+    "look_up_word",
     "methods_paragraph",
     "rater_agreement",
     "raters_ceiling",

@@ -53,7 +53,7 @@ def _notes_on_score(table: pd.DataFrame, refusals: Sequence[str]) -> "pd.Series[
     return _first_that_applies(
         {
             **refused,
-            "empty": table["length"].isna(),
+            "empty": table["form"] == "",
             msg("no Chinese characters, so no transparency"): is_unsplit & has_no_han,
             msg("one character has no constituents"): is_unsplit,
             msg("not in the lexicon, nor are its constituents"): has_no_basis,
@@ -134,6 +134,14 @@ def _with_remarks(notes: "pd.Series[str]", words: Sequence[ParsedWord]) -> "pd.S
             note = clauses([word.remark, word.refusal, *others])
         cells.append(note)
     return pd.Series(cells, notes.index, dtype=object)
+
+
+def look_up_word(word: str) -> "pd.Series[Any]":
+    """What the lexicon alone says of it. That needs no model, so it is quick on a cold start."""
+    parsed = parse_word(word)
+    table = look_up([parsed.form], [parsed.boundary])
+    notes = _with_remarks(_notes_on_score(table, [parsed.refusal]), [parsed])
+    return table.assign(word=word, note=notes).iloc[0]
 
 
 def measure_words(
