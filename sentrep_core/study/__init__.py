@@ -5,13 +5,16 @@ from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Lock, column_l
 from sentrep_core.study.drawing import draw_stimuli, saved_pool, stimulus_pool
 from sentrep_core.study.methods import design_methods
 from sentrep_core.study.pool import Pool
-from sentrep_core.study.regression.analysis import fit_responses
-from sentrep_core.study.regression.question import Filter, Question
+from sentrep_core.study.regression.analysis import Regression, fit_responses
+from sentrep_core.study.regression.question import COMPARISONS, KEEPABLE, Filter, Question
+from sentrep_core.study.regression.roles import likely_outcome
 from sentrep_core.study.regression.write_up import format_p
 from sentrep_core.study.saved_design import SavedDesign, design_file, read_design
 from sentrep_core.study.stimuli import Stimuli
 
 __all__ = [
+    "COMPARISONS",
+    "KEEPABLE",
     "USUAL_CUTS",
     "Design",
     "Factor",
@@ -19,6 +22,7 @@ __all__ = [
     "Lock",
     "Pool",
     "Question",
+    "Regression",
     "SavedDesign",
     "Stimuli",
     "balance_of",
@@ -29,6 +33,7 @@ __all__ = [
     "fit_responses",
     "format_p",
     "level_label",
+    "likely_outcome",
     "read_design",
     "saved_pool",
     "stimulus_pool",
