@@ -58,6 +58,17 @@ def test_the_second_pass_moves_a_word_adds_a_sense_and_rewrites_one():
     assert words.loc["乐队"].tolist() == ["乐.2", ""]
 
 
+def test_a_joined_sense_answers_to_both_its_numbers():
+    lines = {"mind": ["心思"], "feelings": ["心情"], "centre": ["中心", "心愿"]}
+    family = [Sense(("xīn", "心", "心", gloss), words) for gloss, words in lines.items()]
+    senses.correct(family, "2", ["1"])
+    senses.correct(family, "心愿 心猫", ["2"])
+    senses.correct(family, "1", ["xīn", "心", "思想感情", "mind; feelings"])
+    inventory, words = senses.sense_tables({"心": family})
+    assert inventory["meaning"].tolist() == ["mind; feelings", "centre"]
+    assert set(words.index[words["c1_sense"] == "心.1"]) == {"心思", "心情", "心愿"}
+
+
 def test_a_characters_senses_sum_up_its_family():
     table = sr.senses("發").set_index("sense")
     family = labelled_family("发").set_index("word")

@@ -24,10 +24,11 @@ from sentrep_core.words.facts import FOLDER
 from sentrep_core.words.lexicon import STRUCTURES, about_lexicon
 from sentrep_core.words.senses import SenseMethod, character_senses
 from sentrep_research.papers.cells import Cell, Options, described
+from sentrep_research.recipes.senses import LATER_PASSES
 
 _LABELS = Path(__file__).parents[1] / "labels"
 _IN_RUBRIC = _LABELS / "ratings" / "in-rubric.txt"
-_SENSE_RUBRICS = [_LABELS / folder / "RUBRIC.md" for folder in ("senses", "senses-review")]
+_SENSE_RUBRICS = [_LABELS / folder / "RUBRIC.md" for folder in ("senses", *LATER_PASSES)]
 _SIDES = {"contribution_ratio": "{}_gate", "predictability": "{}_rating"}
 
 

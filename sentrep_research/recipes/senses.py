@@ -1,4 +1,4 @@
-"""The model-labelled senses in `labels/senses`, with the second pass's corrections."""
+"""The model-labelled senses in `labels/senses`, with the later passes' corrections."""
 
 import re
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import pandas as pd
 from sentrep_core.words.everyday import zipf
 from sentrep_research.recipes.ratings import label_lines
 
+LATER_PASSES = ("senses-review", "senses-divisions")
 _LABEL = ["pinyin", "traditional", "meaning_zh", "meaning"]
 _AFFIX = re.compile("(?<!to )(prefix|suffix)")
 _SPELT_OUT = {
@@ -37,24 +38,41 @@ def read_families(folder: str = "senses") -> dict[str, list[Sense]]:
     return families
 
 
+def _join(senses: list[Sense], joined: Sense, kept: Sense) -> None:
+    """Later lines may use either one's number."""
+    if joined is not kept:
+        kept.words += joined.words
+        senses[:] = [kept if sense is joined else sense for sense in senses]
+
+
 def correct(senses: list[Sense], target: str, change: list[str]) -> None:
-    """Apply one line of the second pass. Its target is a word, or the number of a sense."""
-    if target.isdigit():
-        senses[int(target) - 1].label = tuple(change)
+    """Apply one line of a later pass. Its target is words, or the numbers of senses."""
+    items = target.split()
+    is_move = len(change) == 1
+    if items[0].isdigit():
+        for number in items:
+            sense = senses[int(number) - 1]
+            if is_move:
+                _join(senses, sense, senses[int(change[0]) - 1])
+            else:
+                sense.label = tuple(change)
         return
+    # A slip of the pen must not bring a word into the lexicon.
+    words = [word for word in items if any(word in sense.words for sense in senses)]
     for sense in senses:
-        sense.words = [word for word in sense.words if word != target]
-    if len(change) == 1:
-        senses[int(change[0]) - 1].words.append(target)
+        sense.words = [word for word in sense.words if word not in words]
+    if is_move:
+        senses[int(change[0]) - 1].words += words
     else:
-        senses.append(Sense(tuple(change), [target]))
+        senses.append(Sense(tuple(change), words))
 
 
 def reviewed_families() -> dict[str, list[Sense]]:
     families = read_families()
-    for line in label_lines("senses-review"):
-        character, target, *change = line.split("|")
-        correct(families[character], target, change)
+    for folder in LATER_PASSES:
+        for line in label_lines(folder):
+            character, target, *change = line.split("|")
+            correct(families[character], target, change)
     return families
 
 
