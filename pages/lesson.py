@@ -18,6 +18,13 @@ HEADLINES = """国足门将退役后考研成功
 立法院三读通过总预算案
 新款手机搭载自研芯片
 我今天早上吃了两个包子"""
+# The page's title and question take the first 170 pixels.
+FILLS_THE_SCREEN = """<style>
+[data-testid="stMainBlockContainer"]:has(.st-key-lesson) { max-width: none; }
+.st-key-lesson > div, .st-key-lesson iframe {
+  height: max(420px, 100vh - 170px) !important; flex: none !important;
+}
+</style>"""
 
 with frame("lesson"):
     # Above the box, so that the whole model fits a projector's first screen.
@@ -33,6 +40,7 @@ with frame("lesson"):
         msg("Preparing"),
         lambda _: document(model, texts),
     )
+    st.html(FILLS_THE_SCREEN)
     stage.iframe(with_font(lesson, font_face_css()), height=560)
     caption(
         msg(

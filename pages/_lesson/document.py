@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from pages._ui.text import language
 from pages._ui.topics import shown_topic
 from pages._ui.translation import tr
-from sentrep_core.explain import build_lesson
+from sentrep_core.explain import build_lesson, favourite_ngrams
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats
 from sentrep_core.models import NO_TOPIC, UNSURE, doubt_limits
 from sentrep_core.runs import Model, stored_ngrams, stored_weights
 
 _FOLDER = Path(__file__).parent
+_SCRIPTS = ("model.js", "state.js", "panel.js", "path.js", "view.js")
 TEXTS = {
     "play": msg("Play"),
     "pause": msg("Pause"),
@@ -41,6 +42,10 @@ TEXTS = {
     "atWindow": msg("The window is at {ngram}. Each detector fires if it likes what it sees."),
     "atPooling": msg("Each detector keeps only its strongest firing, wherever that was."),
     "atScores": msg("The topics weigh those maxima. The model says {topic}, {chance}."),
+    "ofPath": msg(
+        "Follow the blue line: on {ngram}, {detector} fires at {value}, which counts for {topic}."
+    ),
+    "invitation": msg("Press Play to watch it read, or click anything."),
     "ofGlyph": msg(
         "{unit} is 20×20 pixels. The model turns them into {count} numbers, the same wherever it "
         "stands. The first are:"
@@ -54,9 +59,9 @@ TEXTS = {
         "The score of {topic} is its bias, plus each detector's maximum times a weight:"
     ),
     "ofSoftmax": msg("Its probability is exp({score}) over the sum for all topics: {chance}."),
-    "ofDetector": msg(
-        "{detector} counts most for {topic}. In the training headlines, it fired hardest on:"
-    ),
+    "ofDetector": msg("{detector} counts most for {topic}."),
+    "favourites": msg("Among the training headlines' Chinese n-grams, it fired hardest on:"),
+    "noFavourites": msg("Its strongest n-grams all hold punctuation, digits or Latin letters."),
     "bias": msg("bias"),
     "ask": msg("Ask the class"),
     "blank": msg("Blank it"),
@@ -73,16 +78,28 @@ TEXTS = {
     "no": msg("No (N)"),
     "right": msg("The class was right."),
     "wrong": msg("A surprise."),
-    "outcome": msg("{topic} goes from {before} to {after}, and the model now says {now}."),
-    "whyBlank": msg("Other n-grams still count, so a topic often has more than one clue."),
-    "whySwap": msg("A detector has a place for each image, so order matters inside its window."),
-    "whyScript": msg("Many characters look the same in both scripts. The rest have to be learned."),
-    "whyLookalike": msg(
-        "The model sees only pixels, and has to learn which small differences matter."
+    "moved": msg("{topic} goes from {before} to {after}."),
+    "stillSays": msg("The model still says {topic}."),
+    "nowSays": msg("The model now says {now}."),
+    "heldBlank": msg("The rest of the headline was enough, so {old} was not the only clue."),
+    "fellBlank": msg("The topic hung on {old}: the rest of the headline was not enough for it."),
+    "heldSwap": msg("Only the windows over these two changed, and that was not enough to tip it."),
+    "fellSwap": msg("A detector has a place for each image, so order matters inside its window."),
+    "heldScript": msg(
+        "{count} of the {total} images changed, and the detectors still found enough that they "
+        "know."
+    ),
+    "fellScript": msg(
+        "{count} of the {total} images changed. The meaning is the same, but the model sees only "
+        "pixels, and reads the two scripts differently here."
+    ),
+    "heldLookalike": msg("Only the windows over {new} changed, and that was not enough to tip it."),
+    "fellLookalike": msg(
+        "The model tells {new} from {old}, so a few pixels were enough to tip it."
     ),
     "original": msg("Back to the headline"),
 }
-"""The script in view.js fills in their arguments."""
+"""The script in panel.js fills in their arguments."""
 
 
 def _packed(values: ArrayLike, kind: str = "<f4") -> str:
@@ -92,7 +109,7 @@ def _packed(values: ArrayLike, kind: str = "<f4") -> str:
 def _kernels(model: Model, weights: Mapping[str, Floats]) -> list[dict[str, Any]]:
     """For each n, the detectors' weights, and the n-grams that each fired hardest on."""
     favourites: dict[tuple[int, int], list[str]] = {}
-    for row in stored_ngrams(model.run).by_detector.to_dict("records"):
+    for row in favourite_ngrams(stored_ngrams(model.run).by_detector).to_dict("records"):
         favourites.setdefault((row["n"], row["detector"]), []).append(row["ngram"])
     kernels = []
     for index, n in enumerate(model.run.record.settings["sizes"]):
@@ -109,16 +126,22 @@ def _kernels(model: Model, weights: Mapping[str, Floats]) -> list[dict[str, Any]
     return kernels
 
 
+def _translated(headline: dict[str, Any]) -> dict[str, Any]:
+    trials = [trial | {"reason": tr(trial.get("reason", ""))} for trial in headline["trials"]]
+    return headline | {"note": tr(headline["note"]), "trials": trials}
+
+
 def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
     lesson = build_lesson(model.network, texts)
     weights = stored_weights(model.run)
     topics = model.run.record.labels
     return {
         "texts": {key: tr(text) for key, text in TEXTS.items()},
-        "headlines": [line | {"note": tr(line["note"])} for line in lesson.headlines],
+        "headlines": [_translated(line) for line in lesson.headlines],
         "units": lesson.units,
         "topics": [shown_topic(model.run, topic) for topic in topics],
         "doubts": list(doubt_limits(len(topics)).items()),
+        "noTopic": NO_TOPIC,
         "bitmaps": _packed(lesson.bitmaps, "u1"),
         "features": _packed(lesson.features),
         "head": [_packed(weights[f"head.1.{part}"]) for part in ("weight", "bias")],
@@ -128,14 +151,13 @@ def _numbers(model: Model, texts: list[str]) -> dict[str, Any]:
 
 def document(model: Model, texts: list[str]) -> str:
     style = (_FOLDER / "lesson.css").read_text(encoding="utf-8")
-    network = (_FOLDER / "model.js").read_text(encoding="utf-8")
-    script = (_FOLDER / "view.js").read_text(encoding="utf-8")
+    script = "\n".join((_FOLDER / name).read_text(encoding="utf-8") for name in _SCRIPTS)
     # With < escaped, no headline can end the script.
     numbers = json.dumps(_numbers(model, texts), ensure_ascii=False).replace("<", "\\u003c")
     return (
         f'<!DOCTYPE html><html lang="{language("".join(texts))}"><meta charset="utf-8">'
         f"<title>sentrep</title><style>{style}</style><body><main></main>"
-        f"<script>const DATA = {numbers};\n{network}\n{script}</script></body></html>"
+        f"<script>const DATA = {numbers};\n{script}</script></body></html>"
     )
 
 

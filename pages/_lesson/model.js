@@ -36,3 +36,9 @@ function judge(windows, seen = Infinity) {
   const powers = scores.map(score => Math.exp(score - Math.max(...scores)));
   return {maxima, scores, chances: powers.map(power => power / sum(powers)), topic: largest(scores)};
 }
+
+// What a detector adds to a topic's score, beyond what it adds to the average topic's.
+function effectOf({maxima}, topic, d) {
+  const mean = sum(DATA.topics.map((_, t) => weightOf(t, d))) / DATA.topics.length;
+  return maxima[d] * (weightOf(topic, d) - mean);
+}

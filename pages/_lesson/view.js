@@ -1,204 +1,175 @@
-// Draws the model and steps through it. Headlines go in as text nodes, never as markup.
+// Builds the screen, and keeps it in step with the state. A step replaces no button, so a click
+// that spans two steps still counts, and the focus stays where it is.
 
-const ROWS = 8, FOR_THE_RIVAL = 3, PAUSE = 650;
-const state = {line: 0, trial: null, guess: null, step: 0, timer: null, open: null, row: 0};
-let units, windows, verdict, shown;
+const MOST_TOPICS = 10, MOST_UNITS_WITH_NUMBERS = 20;
 
-const say = (key, values = {}) => DATA.texts[key].replace(/{(\w+)}/g, (_, name) => values[name]);
-const capital = word => word[0].toUpperCase() + word.slice(1);
-const percent = chance => `${Math.round(100 * chance)}%`;
-const fixed = value => value.toFixed(2).replace("-", "−");
-const signed = value => `${value < 0 ? "−" : "+"} ${Math.abs(value).toFixed(2)}`;
-const nameOf = d => say("detector", {n: DETECTORS[d].n, k: DETECTORS[d].k + 1});
-const ngramAt = (d, start) => units.slice(start, start + DETECTORS[d].n).join("").replaceAll(BLANK, "□");
-const headline = () => DATA.headlines[state.line];
-const lastWindow = () => Math.max(...windows.map(row => row.length));
-const lastStep = () => lastWindow() + 2;
-
-function make(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-const box = (className, ...children) => make("div", {className}, ...children);
 const button = (className, act, ...children) =>
   make("button", {className, onclick: () => { act(); draw(); }}, ...children);
-const opener = (className, what, ...children) => button(className, () => open(what), ...children);
+const opener = (className, part, ...children) => button(className, () => inspect(part), ...children);
+const title = (stage, part) => button(`title ${stage}`, () => inspect({stage, ...part()}), say(stage));
 
-function picture(unit) {
-  const canvas = make("canvas", {width: 20, height: 20}), start = DATA.units.indexOf(unit) * 400;
-  const image = new ImageData(20, 20);
-  BITMAPS.subarray(start, start + 400).forEach((ink, at) => { image.data[4 * at + 3] = ink; });
-  canvas.getContext("2d").putImageData(image, 0, 0);
-  return canvas;
+function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen();
 }
 
-// The rows are the detectors that do most for the headline's two likeliest topics, also during a trial.
-function load(newUnits, step) {
-  const own = judge(slide(headline().units));
-  const mean = d => sum(DATA.topics.map((_, t) => weightOf(t, d))) / DATA.topics.length;
-  const ranked = topic => {
-    const effects = own.maxima.map((m, d) => m * (weightOf(topic, d) - mean(d)));
-    return effects.map((_, d) => d).sort((a, b) => effects[b] - effects[a]);
-  };
-  const rival = largest(own.scores.map((score, t) => t === own.topic ? -Infinity : score));
-  shown = [...new Set([...ranked(own.topic).slice(0, ROWS - FOR_THE_RIVAL), ...ranked(rival)])].slice(0, ROWS);
-  [verdict, units, windows] = [own, newUnits, slide(newUnits)];
-  Object.assign(state, {open: null, step: Math.min(step, lastStep())});
+const choice = make("select", {ariaLabel: say("headline"), onchange: () => { chooseHeadline(choice.selectedIndex); draw(); }},
+  ...DATA.headlines.map(line => make("option", {}, line.units.join(""))));
+const play = button("primary", () => playOrPause(draw), say("play"));
+const titles = {
+  glyphs: title("glyphs", () => ({at: followedWindow()})),
+  windows: title("windows", () => ({detector: shown[state.row], start: followedWindow()})),
+  pooling: title("pooling", () => ({detector: shown[state.row]})),
+  scores: title("scores", () => ({topic: result.topic})),
+};
+const questions = DATA.headlines[0].trials.map(({kind}, at) =>
+  button("", () => ask(headline().trials[at]), `${at + 1} ${say(kind)}`));
+const yes = button("primary", () => answer(true), say("yes"));
+const no = button("primary", () => answer(false), say("no"));
+const original = button("", () => ask(null), say("original"));
+const frame = box("frame"), strip = box("line"), rowsBox = box("rows"), topicsBox = box("topics");
+const rest = make("small", {className: "rest"});
+const panel = make("div", {className: "said", role: "status"});
+const model = box("model", lines, titles.glyphs, box("strip", strip, frame), titles.windows, titles.pooling,
+  rowsBox, rest, titles.scores, topicsBox);
+let built = {};
+
+// The parts that depend on the text, which are built again only when it changes.
+function build() {
+  const images = units.map((unit, at) => Object.assign(opener("glyph", {stage: "glyphs", at}, picture(unit)), {ariaLabel: unit}));
+  const rows = shown.map(detector => ({
+    name: opener("name", {stage: "detector", detector}, nameOf(detector), make("small", {}, DETECTORS[detector].favourites[0] ?? "")),
+    cells: windows[detector].map((_, start) => Object.assign(
+      opener("cell", {stage: "windows", detector, start}), {ariaLabel: `${nameOf(detector)} ${ngramAt(detector, start)}`})),
+    maximum: opener("bar maximum", {stage: "pooling", detector}),
+  }));
+  const byScore = DATA.topics.map((_, topic) => topic).sort((a, b) => verdict.scores[b] - verdict.scores[a]);
+  const listed = [...new Set([result.topic, ...byScore])].slice(0, MOST_TOPICS).sort((a, b) => a - b);
+  const topics = new Map(listed.map(topic =>  // In a fixed order, which gives no answer away.
+    [topic, opener("bar topic", {stage: "scores", topic}, make("span", {}, DATA.topics[topic]), make("span"))]));
+  strip.replaceChildren(...images);
+  rowsBox.replaceChildren(...rows.flatMap(({name, cells, maximum}) => [name, box("line", ...cells), maximum]));
+  topicsBox.replaceChildren(...topics.values());
+  rest.textContent = say("others", {count: DETECTORS.length - shown.length});
+  model.style.setProperty("--units", units.length);
+  built = {units, images, rows, topics};
 }
 
-function stop() { clearInterval(state.timer); state.timer = null; }
-function go(step) {
-  state.step = Math.max(0, Math.min(step, lastStep()));
-  if (state.step === lastStep()) stop();
-}
-function play() {
-  if (state.timer) return stop();
-  go(state.step % lastStep() + 1);
-  state.timer = setInterval(() => { go(state.step + 1); draw(); }, PAUSE);
-}
-function open(what) {
-  stop();
-  state.open = what;
-  if ("detector" in what) state.row = shown.indexOf(what.detector);
-  if (what.stage === "windows") go(Math.max(state.step, what.start + 1));
-  if (what.stage === "pooling" || what.stage === "scores") go(lastStep());
-}
-function ask(trial) {
-  stop();
-  Object.assign(state, {trial: trial ?? null, guess: null});
-  load(headline().units, Infinity);
-}
-function answer(stays) {
-  if (!state.trial || state.guess !== null) return;
-  state.guess = stays;
-  load(state.trial.units, Infinity);
+// A click is lost if the text under the pointer is replaced between press and release.
+function write(node, text) {
+  if (node.firstChild) node.firstChild.data = text;
+  else node.append(text);
 }
 
-function arithmetic({stage, detector: d, start, topic, at}, now) {
-  const sums = (...parts) => box("sums", ...parts.map(part => make("span", {}, part)));
-  if (stage === "glyphs") {
-    const first = Array.from(featuresOf(units[at]).slice(0, 12), fixed);
-    return [picture(units[at]), say("ofGlyph", {unit: units[at], count: WIDTH}), sums(...first, "…")];
-  }
-  if (stage === "windows") {
-    const {dots, activation} = windows[d][start];
-    const terms = dots.map((dot, i) => `${signed(dot)} (${(units[start + i] ?? BLANK).trim() || say("blankName")})`);
-    return [say("ofWindow", {detector: nameOf(d), ngram: ngramAt(d, start)}),
-      sums(`max(0, ${fixed(DETECTORS[d].bias)} (${say("bias")})`, ...terms, `) = ${fixed(activation)}`)];
-  }
-  if (stage === "pooling") {
-    const values = windows[d].map(w => w.activation);
-    return [say("ofPooling", {detector: nameOf(d), ngram: ngramAt(d, largest(values))}),
-      sums(`max(${values.map(fixed).join(", ")}) = ${fixed(now.maxima[d])}`)];
-  }
-  if (stage === "scores") {
-    const terms = shown.map(row => `${signed(weightOf(topic, row))} × ${fixed(now.maxima[row])}`);
-    const rest = now.scores[topic] - HEAD_BIASES[topic] - sum(shown.map(row => weightOf(topic, row) * now.maxima[row]));
-    const others = `${signed(rest)} (${say("others", {count: DETECTORS.length - shown.length})})`;
-    return [say("ofScore", {topic: DATA.topics[topic]}),
-      sums(`${fixed(HEAD_BIASES[topic])} (${say("bias")})`, ...terms, others, `= ${fixed(now.scores[topic])}`),
-      say("ofSoftmax", {score: fixed(now.scores[topic]), chance: percent(now.chances[topic])})];
-  }
-  const favourite = DATA.topics[largest(DATA.topics.map((_, t) => weightOf(t, d)))];
-  return [say("ofDetector", {detector: nameOf(d), topic: favourite}),
-    box("sums favourites", ...DETECTORS[d].favourites.map(ngram => make("span", {}, ngram)))];
-}
-
-function trialPanel(now) {
-  const {kind, old} = state.trial, topic = DATA.topics[verdict.topic];
-  if (state.guess === null) {
-    return [say(`ask${capital(kind)}`, {old, new: state.trial.new, topic}),
-      box("sums", button("primary", () => answer(true), say("yes")), button("primary", () => answer(false), say("no")))];
-  }
-  const [before, after] = [verdict, now].map(one => percent(one.chances[verdict.topic]));
-  return [make("b", {}, say(state.guess === (now.topic === verdict.topic) ? "right" : "wrong")),
-    ` ${say("outcome", {topic, before, after, now: DATA.topics[now.topic]})} ${say(`why${capital(kind)}`)}`,
-    box("sums", button("", () => ask(null), say("original")))];
-}
-
-function narration(now, start, d) {
-  if (state.step === 0) return [say("atStart"), " ", headline().note];
-  if (state.step <= lastWindow()) return [say("atWindow", {ngram: ngramAt(d, start)}),
-    box("", ...arithmetic({stage: "windows", detector: d, start}, now))];
-  if (state.step < lastStep()) return [say("atPooling")];
-  const doubt = DATA.doubts.find(([, limit]) => now.chances[now.topic] < limit);
-  return [say("atScores", {topic: DATA.topics[now.topic], chance: percent(now.chances[now.topic])}), " ", doubt ? say(doubt[0]) : ""];
-}
-
-function detectorRow(d, row, now, top, start) {
-  const values = windows[d].map(w => w.activation), isPooled = state.step > lastWindow();
-  const cells = values.map((value, at) => {
-    const marks = (!isPooled && at === start && row === state.row ? " here" : "") + (isPooled && at === largest(values) ? " kept" : "");
-    const cell = opener(`cell${marks}`, {stage: "windows", detector: d, start: at});
-    if (at < state.step) {
-      cell.style.background = `rgb(181 71 138 / ${0.85 * value / top})`;
-      cell.append(value >= 0.05 && units.length <= 20 ? value.toFixed(1) : "");
-    }
-    cell.ariaLabel = `${nameOf(d)} ${ngramAt(d, at)}`;
-    return cell;
+function drawRows(now, start) {
+  const top = Math.max(1e-6, ...[verdict, result].flatMap(one => shown.map(d => one.maxima[d])));
+  const isPooled = state.step > lastWindow();
+  built.rows.forEach(({name, cells, maximum}, row) => {
+    const d = shown[row], isFollowed = row === state.row && state.step > 0;
+    cells.forEach((cell, at) => {
+      const value = at < state.step ? windows[d][at].activation : 0;
+      const isLegible = value >= 0.05 && units.length <= MOST_UNITS_WITH_NUMBERS;
+      write(cell, isLegible ? value.toFixed(1) : "");
+      cell.style.background = value >= 0.05 ? `color-mix(in srgb, #b5478a ${percent(0.75 * value / top)}, white)` : "";
+      cell.classList.toggle("kept", isPooled && value > 0 && at === strongestWindow(d));
+      cell.classList.toggle("here", isFollowed && at === start);
+    });
+    write(maximum, fixed(now.maxima[d]));
+    maximum.style.setProperty("--share", percent(now.maxima[d] / top));
+    maximum.classList.toggle("here", isFollowed && isPooled);
+    name.classList.toggle("here", isFollowed);
   });
-  const pooled = opener("bar maximum", {stage: "pooling", detector: d}, fixed(now.maxima[d]));
-  pooled.style.setProperty("--share", percent(now.maxima[d] / top));
-  return [opener(`name${row === state.row ? " here" : ""}`, {stage: "detector", detector: d},
-    nameOf(d), make("small", {}, DETECTORS[d].favourites[0] ?? "")), box("line", ...cells), pooled];
+}
+
+function drawTopics(now) {
+  for (const [topic, bar] of built.topics) {
+    write(bar.lastChild, state.step ? percent(now.chances[topic]) : "");
+    bar.style.setProperty("--share", state.step ? percent(now.chances[topic]) : "0%");
+    bar.classList.toggle("here", isAtEnd() && topic === (state.open?.topic ?? topicOf(shown[state.row])));
+  }
+}
+
+// As much of the path as the steps have reached.
+function drawPath() {
+  lines.replaceChildren();
+  if (state.step === 0) return;
+  const d = shown[state.row], start = followedWindow(), {cells, maximum} = built.rows[state.row];
+  lineFromWindow(built.images.slice(start, start + DETECTORS[d].n), rowsBox, cells[start]);
+  const isKept = state.step > lastWindow() && start === strongestWindow(d);
+  if (isKept) lineToMaximum(cells[start], maximum);
+  if (!isAtEnd()) return;
+  shown.forEach((detector, row) => {
+    const topic = built.topics.get(state.open?.topic ?? topicOf(detector));
+    if (topic && result.maxima[detector] > 0) lineToTopic(built.rows[row].maximum, topic, isKept && row === state.row);
+  });
+}
+
+function drawQuestions() {
+  const focused = document.activeElement, trial = state.trial;
+  headline().trials.forEach((one, at) => {
+    questions[at].classList.toggle("here", one === trial);
+    questions[at].classList.toggle("unaskable", !one.units);
+    questions[at].title = one.reason;
+  });
+  built.images.forEach((image, at) =>
+    image.classList.toggle("altered", Boolean(trial?.units) && trial.units[at] !== headline().units[at]));
+  yes.hidden = no.hidden = !isAsking() || !isAtEnd() || state.open !== null;
+  original.hidden = state.guess === null;
+  if (focused.hidden) (original.hidden ? play : original).focus();
 }
 
 function draw() {
-  const now = judge(windows, state.step), d = shown[state.row];
-  const isSliding = state.step > 0 && state.step <= lastWindow();
-  const start = state.open?.start ?? Math.min(Math.max(state.step - 1, 0), windows[d].length - 1);
-  const top = Math.max(1e-6, ...[verdict, judge(windows)].flatMap(one => shown.map(row => one.maxima[row])));
-  const stage = state.step === 0 ? "glyphs" : isSliding ? "windows" : state.step < lastStep() ? "pooling" : "scores";
-  const title = (name, what) => opener(`title${name === stage ? " here" : ""}${name === "glyphs" ? " first" : ""}`, {stage: name, ...what}, say(name));
-  const choice = make("select", {ariaLabel: say("headline"), onchange: () => { state.line = choice.selectedIndex; ask(null); go(0); draw(); }},
-    ...DATA.headlines.map((line, at) => make("option", {selected: at === state.line}, line.units.join(""))));
-  const topics = now.chances.map((_, t) => t).sort((a, b) => verdict.scores[b] - verdict.scores[a]).slice(0, 10)
-    .sort((a, b) => a - b).map(t => {  // In a fixed order, which gives no answer away.
-    const bar = opener("bar topic", {stage: "scores", topic: t}, make("span", {}, DATA.topics[t]), state.step ? percent(now.chances[t]) : "");
-    bar.style.setProperty("--share", state.step ? percent(now.chances[t]) : "0%");
-    return bar;
-  });
-  frame.style.cssText = `--start: ${start}; --span: ${Math.min(DETECTORS[d].n, units.length)}; opacity: ${+(isSliding || state.open?.stage === "windows")}`;
-  strip.replaceChildren(...units.map((unit, at) => opener("glyph", {stage: "glyphs", at}, picture(unit))));
-  main.style.setProperty("--cell", `min(40px, 100% / ${units.length})`);
-  bar.replaceChildren(choice,
-    button("primary", play, say(state.timer ? "pause" : "play")),
-    ...[["back", -1], ["step", 1], ["restart", -Infinity]].map(([name, by]) => button("", () => move(by), say(name))),
-    button("", () => document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(), say("fullScreen")),
-    make("small", {}, say("keys")));
-  corner.replaceChildren(title("glyphs", {at: start}));
-  grid.replaceChildren(title("windows", {detector: d, start}), box(""), title("pooling", {detector: d}),
-    ...shown.flatMap((row, at) => detectorRow(row, at, now, top, start)),
-    make("small", {}, say("others", {count: DETECTORS.length - shown.length})));
-  side.replaceChildren(title("scores", {topic: verdict.topic}), ...topics);
-  panel.replaceChildren(...(state.open ? arithmetic(state.open, now) : state.trial ? trialPanel(judge(windows)) : narration(now, start, d)));
-  trials.replaceChildren(make("b", {}, say("ask")), ...headline().trials.map((trial, at) =>
-    button(trial === state.trial ? "here" : "", () => ask(trial), `${at + 1} ${say(trial.kind)}`)));
+  if (built.units !== units) build();
+  const now = judge(windows, state.step), start = followedWindow();
+  let stage = isAtEnd() ? "scores" : "pooling";
+  if (state.step <= lastWindow()) stage = isSliding() ? "windows" : "glyphs";
+  for (const name in titles) titles[name].classList.toggle("reached", name === stage);
+  const span = Math.min(DETECTORS[shown[state.row]].n, units.length);
+  frame.style.cssText = `--start: ${start}; --span: ${span}; opacity: ${state.step ? 1 : 0}`;
+  write(play, say(state.timer ? "pause" : "play"));
+  drawRows(now, start);
+  drawTopics(now);
+  drawQuestions();
+  panel.replaceChildren(...panelContent());
+  drawPath();
 }
 
-function move(by) { stop(); state.open = null; go(state.step + by); }
+const KEYS = {
+  " ": () => playOrPause(draw),
+  ArrowRight: () => jump(nextStep()),
+  ArrowLeft: () => jump(state.step - 1),
+  Home: restart,
+  End: () => jump(Infinity),
+  Escape: () => ask(null),
+  y: () => answer(true),
+  n: () => answer(false),
+  ...Object.fromEntries(questions.map((_, at) => [at + 1, () => ask(headline().trials[at])])),
+};
 
 function onKey(event) {
-  const trial = headline().trials[event.key - 1];
-  const act = trial ? () => ask(trial) : {
-    " ": () => { state.open = null; play(); }, ArrowRight: () => move(1), ArrowLeft: () => move(-1),
-    Home: () => move(-Infinity), End: () => move(Infinity), Escape: () => ask(null),
-    y: () => answer(true), n: () => answer(false),
-  }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-  if (!act || event.ctrlKey || event.metaKey || event.altKey || event.target.closest?.("input, textarea, select")) return;
-  event.preventDefault();
+  const act = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();  // Also on release, when Space would press the button that has the focus.
+  if (event.type === "keyup") return;
   act();
   draw();
 }
 
-// The frame stays between drawings, so that it glides.
-const main = document.querySelector("main"), frame = box("frame"), strip = box("line");
-const [bar, corner, grid, side, panel, trials] = ["controls", "", "grid", "side", "panel", "controls"].map(name => box(name));
-panel.role = "status";
-main.append(bar, box("model", box("", box("grid top", corner, box("strip", strip, frame)), grid), side), panel, trials);
-document.addEventListener("keydown", onKey);
-load(headline().units, 0);
+function begin() {
+  document.querySelector("main").append(
+    box("controls", choice, play,
+      button("", KEYS.ArrowLeft, say("back")), button("", KEYS.ArrowRight, say("step")), button("", restart, say("restart")),
+      button("", toggleFullScreen, say("fullScreen")), make("small", {}, say("keys"))),
+    model,
+    box("panel", panel, box("replies", yes, no, original)),
+    box("controls", make("b", {}, say("ask")), ...questions));
+  draw();
+  new ResizeObserver(drawPath).observe(model);
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("keyup", onKey);
+}
+
+chooseHeadline(0);
 // Chromium keeps the empty boxes of text that it drew before the Chinese font came.
-document.fonts.load("1em sentrep-han", "字").finally(draw);
+document.fonts.load("1em sentrep-han", "字").finally(begin);
 if (document.activeElement === document.body && window.parent !== window) window.focus();

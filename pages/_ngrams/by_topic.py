@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from pages._ngrams.counts import stored_or_counted
+from pages._ngrams.counts import raw_switch, stored_or_counted
 from pages._ui import charts, controls
 from pages._ui.download import download_csv
 from pages._ui.text import aside, caption, language, row_of, section
@@ -13,7 +13,7 @@ from pages._ui.topics import shown_topic
 from pages._ui.translation import current_language, tr
 from sentrep_core.data import SAMPLES, load_examples, public_sets
 from sentrep_core.explain import STORED_TOP, Ranking, across_topics, in_context, top_ngrams
-from sentrep_core.messages import msg
+from sentrep_core.messages import msg, sentences
 from sentrep_core.runs import Model
 
 RANKINGS: dict[Ranking, str] = {
@@ -30,6 +30,7 @@ RANKING_CAPTIONS: dict[Ranking, str] = {
         "which favours anything frequent."
     ),
 }
+ONLY_READABLE = msg("Only n-grams of Chinese characters are listed, so a list may be short.")
 MOST_TOPICS = 20
 
 
@@ -108,7 +109,7 @@ def _heatmap(model: Model, by_topic: pd.DataFrame, leaders: pd.DataFrame, by: Ra
 
 
 def show(model: Model) -> None:
-    choices = st.container(horizontal=True)
+    choices = st.container(horizontal=True, vertical_alignment="center")
     counts = stored_or_counted(model)
     by_topic = counts.tables.by_topic
     with choices:
@@ -116,8 +117,9 @@ def show(model: Model) -> None:
         n = controls.choice("n", "n", sizes, resets=["ngram", "window"])
         by = controls.choice(msg("Ranked by"), "by", RANKINGS)
         top = controls.slider(msg("For each topic"), "top", 5, 1, STORED_TOP, width=240)
-    leaders = top_ngrams(by_topic, n, top, by)
-    caption(RANKING_CAPTIONS[by])
+        raw = raw_switch()
+    leaders = top_ngrams(by_topic, n, top, by, raw)
+    caption(sentences([RANKING_CAPTIONS[by], "" if raw else ONLY_READABLE]))
     topics = leaders["topic"].unique()[:MOST_TOPICS]
     needs_decimals = by == "contribution" and leaders[by].min() < 10
     number_format = "z.1f" if needs_decimals else ",.0f"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from pages._ui import controls
 from pages._ui.models import remembered
 from pages._ui.text import notice
 from pages._ui.topics import labels_as_classes
@@ -19,6 +20,14 @@ class Counts(NamedTuple):
     tables: NgramTables
     uploaded: pd.DataFrame | None
     """The `text` and `label` of what was counted, if that was the user's."""
+
+
+def raw_switch() -> bool:
+    return controls.toggle(
+        msg("Raw, as in the paper"),
+        "raw",
+        help=msg("Also list the n-grams that hold punctuation, digits or Latin letters."),
+    )
 
 
 def stored_or_counted(model: Model) -> Counts:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._ngrams.counts import stored_or_counted
+from pages._ngrams.counts import raw_switch, stored_or_counted
 from pages._ngrams.one_text import text_box
 from pages._ui import charts, controls, glyphs
 from pages._ui.download import download_csv
@@ -16,6 +16,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.explain import (
     TextExplanation,
     explain_text,
+    favourite_ngrams,
     glyph_images,
     ngram_gloss,
     pixel_kernel,
@@ -25,6 +26,7 @@ from sentrep_core.runs import Model
 from sentrep_core.text import BLANK
 
 MOST_WINDOWS = 40
+NONE_READABLE = msg("Its strongest n-grams all hold punctuation, digits or Latin letters.")
 
 
 def _step(tiles: list[str], sign: str) -> str:
@@ -32,7 +34,9 @@ def _step(tiles: list[str], sign: str) -> str:
     return f'{row_of(tiles, "sr-tight")}<span class="sr-sign">{sign}</span>'
 
 
-def _step_through(model: Model, explanation: TextExplanation, n: int, detector: int) -> None:
+def _step_through(
+    model: Model, text: str, explanation: TextExplanation, n: int, detector: int
+) -> None:
     section(msg("One window at a time"))
     try:
         kernel, bias = pixel_kernel(model.glyph, n, detector)
@@ -43,6 +47,7 @@ def _step_through(model: Model, explanation: TextExplanation, n: int, detector: 
             msg("See kernels as images, with glyph-news-pixels"),
             model="glyph-news-pixels",
             view="detector",
+            text=text,
         )
         return
     activations = explanation.activations[n][:, detector]
@@ -93,9 +98,17 @@ def _along_the_text(explanation: TextExplanation, n: int, detector: int) -> None
 
 
 def _favourites(by_detector: pd.DataFrame, n: int, number: int) -> None:
-    favourites = by_detector[(by_detector["n"] == n) & (by_detector["detector"] == number)]
+    own = by_detector[(by_detector["n"] == n) & (by_detector["detector"] == number)]
+    raw = raw_switch()
+    favourites = favourite_ngrams(own, raw)
+    if favourites.empty and not own.empty:
+        aside(NONE_READABLE)
+        return
     favourites = favourites.assign(gloss=favourites["ngram"].map(ngram_gloss))
-    caption(msg("The n-grams that excite it most in the texts counted."))
+    if raw:
+        caption(msg("The n-grams that excite it most in the texts counted."))
+    else:
+        caption(msg("The n-grams of Chinese characters that excite it most in the texts counted."))
     show_table(
         favourites[["ngram", "activation", "gloss"]].rename(columns={"gloss": "english"}),
         msg("Its strongest n-grams"),
@@ -104,7 +117,8 @@ def _favourites(by_detector: pd.DataFrame, n: int, number: int) -> None:
 
 
 def show(model: Model) -> None:
-    explanation = explain_text(model.network, text_box())
+    text = text_box()
+    explanation = explain_text(model.network, text)
     reading_note(explanation.note)
     with st.container(horizontal=True):
         n = controls.choice("n", "n", list(explanation.directions), resets=["ngram", "window"])
@@ -134,4 +148,4 @@ def show(model: Model) -> None:
         _along_the_text(explanation, n, detector)
     with right:
         _favourites(counts.tables.by_detector, n, detector + 1)
-    _step_through(model, explanation, n, detector)
+    _step_through(model, text, explanation, n, detector)

@@ -33,10 +33,22 @@ _GROUPS_BETWEEN_SUMS = 40
 
 class NgramTables(NamedTuple):
     by_topic: pd.DataFrame
-    """topic, n, ngram; `count` of wins, summed `contribution`, and `occurrences` with either."""
+    """topic, n, ngram; `count` of wins, summed `contribution`, and `occurrences` with either.
+
+    With a column `readable`, which older runs lack, it has readable leaders besides the raw ones.
+    """
     by_detector: pd.DataFrame
-    """n, detector, ngram, activation: each detector's strongest n-grams."""
+    """n, detector, ngram, activation: each detector's strongest n-grams, raw and readable."""
     notes: Sequence[str] = ()
+
+
+def _are_readable(table: pd.DataFrame) -> pd.Series[bool]:
+    """Chinese characters alone. A window cuts numbers and Latin words anywhere: 99元, inkPa."""
+    # An n-gram of words is longer than n, and has spaces between them.
+    texts = table["ngram"].where(
+        table["ngram"].str.len() <= table["n"], table["ngram"].str.replace(" ", "")
+    )
+    return texts.map(is_han).astype(bool)
 
 
 class _Windows(NamedTuple):
@@ -47,6 +59,8 @@ class _Windows(NamedTuple):
     n: int
     activations: Floats  # [B, P, K]
     contributions: Floats  # [B, P, K]
+    foreign: list[list[int]]
+    """For each text, the places of its units that are not Chinese characters."""
 
     def ngrams(self, texts: np.ndarray, starts: np.ndarray) -> list[str]:
         places = zip(texts.ravel().tolist(), starts.ravel().tolist(), strict=True)
@@ -57,7 +71,20 @@ class _Windows(NamedTuple):
         """Rows for the two `NgramTables`. `topics` has one for each text."""
         strongest = self.activations.max(axis=1)  # [B, K]
         winners = self.activations.argmax(axis=1)  # [B, K]
-        return self._by_topic(topics, strongest, winners), self._by_detector(strongest, winners)
+        readable = self._readable_activations()
+        by_detector = [
+            self._by_detector(strongest, winners),
+            self._by_detector(readable.max(axis=1), readable.argmax(axis=1)),
+        ]
+        return self._by_topic(topics, strongest, winners), pd.concat(by_detector)
+
+    def _readable_activations(self) -> Floats:
+        """With every window silenced that covers a foreign unit."""
+        activations = self.activations.copy()
+        for text, places in enumerate(self.foreign):
+            for place in places:
+                activations[text, max(place - self.n + 1, 0) : place + 1] = 0
+        return activations
 
     def _by_topic(self, topics: list[str], strongest: Floats, winners: np.ndarray) -> pd.DataFrame:
         contribution = self.contributions.sum(axis=2)  # [B, P]
@@ -98,8 +125,11 @@ def _tally(
     topics = [
         label or network.labels[topic] for label, topic in zip(labels, traced.topics, strict=True)
     ]
+    foreign = [[at for at, unit in enumerate(units) if not is_han(unit)] for units in sentences]
     return [
-        _Windows(network.glyph, sentences, group.span, activations, contributions).tally(topics)
+        _Windows(network.glyph, sentences, group.span, activations, contributions, foreign).tally(
+            topics
+        )
         for group, activations, contributions in zip(
             network.glyph.detectors, traced.activations, traced.contributions, strict=True
         )
@@ -113,14 +143,31 @@ def _summed(tallies: list[pd.DataFrame]) -> pd.DataFrame:
 def _favourites(by_detector: list[pd.DataFrame]) -> pd.DataFrame:
     strongest = pd.concat(by_detector).sort_values("activation", ascending=False, kind="stable")
     strongest = strongest[strongest["activation"] > 0].drop_duplicates(["n", "detector", "ngram"])
-    strongest = strongest.groupby(["n", "detector"]).head(_FAVOURITES)
-    return strongest.sort_values(["n", "detector"], kind="stable")
+    strongest = strongest.reset_index(drop=True)
+    raw = strongest.groupby(["n", "detector"]).head(_FAVOURITES)
+    readable = strongest[_are_readable(strongest)].groupby(["n", "detector"]).head(_FAVOURITES)
+    kept = strongest.loc[raw.index.union(readable.index)]
+    return kept.sort_values(["n", "detector"], kind="stable")
+
+
+def favourite_ngrams(by_detector: pd.DataFrame, raw: bool = False) -> pd.DataFrame:
+    """Each detector's strongest n-grams of Chinese characters, or with `raw`, of anything."""
+    rows = by_detector if raw else by_detector[_are_readable(by_detector)]
+    return rows.groupby(["n", "detector"]).head(_FAVOURITES)
+
+
+def _ranked(table: pd.DataFrame, by: str, top: int) -> pd.DataFrame:
+    """Of one n: each topic's first rows."""
+    ordered = table.sort_values(["topic", by, "ngram"], ascending=[True, False, True])
+    return ordered.groupby("topic").head(top)
 
 
 def _leaders(table: pd.DataFrame, top: int) -> pd.DataFrame:
     """Of one n. A leader's figures in the other topics stay too, for the heatmap."""
+    table = table.assign(readable=_are_readable(table))
     leaders = pd.concat(
-        table.sort_values([by, "ngram"], ascending=[False, True]).groupby("topic").head(top)
+        _ranked(rows, by, top)
+        for rows in (table, table[table["readable"]])
         for by in ("count", "contribution")
     )
     return table[table["ngram"].isin(leaders["ngram"].unique())]
@@ -193,7 +240,22 @@ def ngram_gloss(ngram: str) -> str:
     return "; ".join(f"{word}: {dictionary.short_gloss(word)}" for word in words)
 
 
-def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") -> pd.DataFrame:
+def _readable_rows(table: pd.DataFrame, by: Ranking) -> pd.DataFrame:
+    if "readable" not in table:
+        # Below its raw leaders, such a table has only scattered rows, whose ranks would be false.
+        table = _ranked(table, by, STORED_TOP)
+    readable = table[_are_readable(table)]
+    if readable.empty:
+        raise InputError(
+            msg("None of these n-grams is made of Chinese characters alone. Ask for the raw ones.")
+        )
+    return readable
+
+
+def top_ngrams(
+    by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count", raw: bool = False
+) -> pd.DataFrame:
+    """Those of Chinese characters alone, or with `raw` all of them, as in the paper."""
     if top < 1 or by not in ("count", "contribution"):
         raise InputError(
             msg(
@@ -211,10 +273,8 @@ def top_ngrams(by_topic: pd.DataFrame, n: int, top: int, by: Ranking = "count") 
                 sizes=comma_list(map(str, sizes)),
             )
         )
-    rows = by_topic[by_topic["n"] == n].sort_values(
-        ["topic", by, "ngram"], ascending=[True, False, True]
-    )
-    rows = rows.groupby("topic").head(top).reset_index(drop=True)
+    rows = by_topic[by_topic["n"] == n]
+    rows = _ranked(rows if raw else _readable_rows(rows, by), by, top).reset_index(drop=True)
     rows = rows.assign(
         rank=rows.groupby("topic").cumcount() + 1, gloss=rows["ngram"].map(ngram_gloss)
     )
