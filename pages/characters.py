@@ -93,6 +93,14 @@ def weights(models: list[Model]) -> None:
         one_character(models, list(dict.fromkeys(shown["character"])))
 
 
+def carry_text(view: str) -> None:
+    """Each view has its own box and example, and what was typed in one moves to the other."""
+    own, other = ("text", "s1") if view == "weights" else ("s1", "text")
+    values = address.current().values
+    if other in values:
+        address.put(**{own: values.get(own, values[other]), other: None})
+
+
 with frame("characters"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(
@@ -101,6 +109,7 @@ with frame("characters"):
         chosen = [pick_model("both parts")]
         if view == "weights":
             chosen = with_second_model(chosen[0], "both parts")
+    carry_text(view)
     if view == "weights":
         weights(chosen)
     else:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -5,24 +6,23 @@ import pandas as pd
 import streamlit as st
 
 from pages._map.figure import Colouring, map_figure
+from pages._map.search import matches, neighbours, searched_items
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
 from pages._ui.frame import frame, messages
 from pages._ui.models import pick_model, remembered
-from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, notice, say
+from pages._ui.text import aside, caption, notice
 from pages._ui.topics import shown_topic
 from pages._ui.translation import tr, tr_term
-from pages._ui.upload import typed_or_uploaded
-from sentrep_core.data import beside_input, sample_table
-from sentrep_core.errors import InputError
+from pages._ui.upload import has_upload, typed_or_uploaded
+from pages._ui.words import listed_words
+from sentrep_core.data import beside_input, open_input, sample_table
 from sentrep_core.explain import (
     MAP_COLUMNS,
     MAX_POINTS,
     MIN_UMAP_POINTS,
     Points,
     family_map,
-    item_vectors,
     list_map,
     pca,
     stored_coordinates,
@@ -33,7 +33,8 @@ from sentrep_core.explain import (
 from sentrep_core.messages import msg, term
 from sentrep_core.metrics import Floats
 from sentrep_core.runs import Model
-from sentrep_core.text import dictionary, normalise
+
+MOST_GROUPS = 20
 
 
 @st.cache_resource(max_entries=4, show_spinner=False)
@@ -63,9 +64,27 @@ def a_word(model: Model) -> Points:
     return three_vectors(model.mixed, word, vocabulary(model, MAX_POINTS))
 
 
+def typed_items(lines: list[str]) -> list[str]:
+    """Commas part words, but stay inside sentences. One line alone can only be a list."""
+    pieces = listed_words("\n".join(lines))
+    if len(lines) == 1 and len(pieces) == 1:
+        return lines[0].split()
+    short = sum(len(piece) <= 4 or (piece.isascii() and piece.isalnum()) for piece in pieces)
+    has_full_stop = any(line.rstrip().endswith(tuple("。！？")) for line in lines)
+    are_words = short > 0.75 * len(pieces) and not has_full_stop
+    return pieces if are_words or (len(lines) == 1 and pieces) else lines
+
+
 def my_list(model: Model) -> Points:
     example = "\n".join(sample_table("topics").frame["text"].head(60))
-    given = typed_or_uploaded(msg("Words or sentences, one a line"), example, "text", "to-map")
+    given = typed_or_uploaded(
+        msg("Sentences, one a line, or words with lines or commas between"),
+        example,
+        "text",
+        "to-map",
+    )
+    if not has_upload("to-map"):
+        given = open_input(typed_items(given.cells("text")), ["text"])
     others = given.table.frame.drop(columns=given.columns["text"])
     # With the map's columns in place, a user's column of the same name is kept under another.
     ours = pd.DataFrame({"item": given.cells("text")}).reindex(columns=["item", *MAP_COLUMNS])
@@ -131,6 +150,15 @@ def place(model: Model, points: Points, view: str, method: str) -> tuple[Floats,
     return pca(points.vectors), "PCA"
 
 
+def first_colouring(items: pd.DataFrame, columns: list[str], ours: Sequence[str]) -> str | None:
+    """The user's first column of groups, or else one of ours. IDs would give each dot a colour."""
+    most_groups = min(max(len(items) // 2, 2), MOST_GROUPS)
+    groups = [
+        name for name in columns if name not in ours and 1 < items[name].nunique() <= most_groups
+    ]
+    return next(iter([*groups, *(name for name in columns if name in ours)]), None)
+
+
 def choose_colouring(model: Model, points: Points, view: str) -> Colouring | None:
     """Our columns and their codes are translated. Those of the user's list are left alone."""
     columns = [str(column) for column in points.items if column != "item"]
@@ -138,7 +166,12 @@ def choose_colouring(model: Model, points: Points, view: str) -> Colouring | Non
         return None
     ours = MAP_COLUMNS if view == "list" else columns
     titles = {column: term(column) if column in ours else column for column in columns}
-    column = controls.select(msg("Colour by"), "colour", titles, width=240)
+    first = first_colouring(points.items, columns, ours)
+    column: str | None = controls.select(
+        msg("Colour by"), "colour", titles, first, placeholder=msg("None"), width=240
+    )
+    if column is None:
+        return None
     if column not in ours:
         return Colouring(column, column)
     if column == "predicted_topic":
@@ -166,28 +199,6 @@ def follow_click(table: pd.DataFrame) -> None:
         address.put(search=table["item"][row])
 
 
-def neighbours(model: Model, points: Points, search: str, hits: list[int]) -> None:
-    if not search:
-        aside(msg("Click a point, or search, to list its nearest neighbours."))
-        return
-    if hits:
-        name = points.items["item"].iloc[hits[0]]
-        vector = points.vectors[hits[0]]
-        say(msg("Nearest to {item}", item=name))
-    else:
-        name = search
-        vector = item_vectors(model.encoder, [search], points.as_words)[0]
-        if not np.isfinite(vector).all():
-            raise InputError(
-                msg("{item} is not on the map, and the model cannot read it.", item=search)
-            )
-        say(msg("Nearest to {item}, which is not on this map", item=name))
-    near = points.neighbours(vector, 13)
-    near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
-    near["english"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
-    show_table(near, msg("Nearest neighbours"), height="content")
-
-
 VIEWS = {
     "vocabulary": msg("The vocabulary"),
     "family": msg("A character's family"),
@@ -204,13 +215,14 @@ with frame("map"):
     is_linked = view == "vectors"
     with st.container(horizontal=True):
         colouring = choose_colouring(chosen, mapped, view)
-        wanted = controls.text(msg("Search"), "search", width=240).strip()
+        wanted = controls.text(msg("Search"), "search", resets=["nearest"], width=240).strip()
         method = "pca"
         if not is_linked:
             method = controls.choice(msg("Method"), "method", {"umap": "UMAP", "pca": "PCA"})
     coordinates, method = place(chosen, mapped, view, method)
     placed = mapped.items.reset_index(drop=True).assign(x=coordinates[:, 0], y=coordinates[:, 1])
-    hits = mapped.find(wanted)
+    searched = searched_items(mapped, wanted)
+    hits = matches(mapped, searched)
     caption(how_to_read(view, method))
     left, right = st.columns([2, 1])
     with left:
@@ -223,5 +235,5 @@ with frame("map"):
             selection_mode="points",
         )
     with right, messages():
-        neighbours(chosen, mapped, wanted, hits)
+        neighbours(chosen, mapped, searched, hits)
     download_csv(placed.assign(method=method), "map", msg("Coordinates (CSV)"))

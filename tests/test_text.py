@@ -63,9 +63,29 @@ def test_glosses_and_mergers_come_from_the_dictionary():
 
 
 @pytest.mark.parametrize("standard", ["taiwan", "hong-kong"])
-@pytest.mark.parametrize("text", ["萬里長城", "干擾", "岳飛", "這裏的范先生"])
+@pytest.mark.parametrize("text", ["萬里長城", "干擾", "岳飛", "這位范先生", "台灣"])
 def test_traditional_text_is_not_converted_again(text, standard):
     assert to_traditional(text, standard) == both_scripts(text, standard)[1] == text
+
+
+@pytest.mark.parametrize(
+    ("mixed_text", "simplified", "traditional"),
+    [
+        ("後來他发现", "后来他发现", "後來他發現"),
+        ("后來他發現頭发", "后来他发现头发", "後來他發現頭髮"),
+        ("这个皇后很美麗", "这个皇后很美丽", "這個皇后很美麗"),
+        ("錢锺书", "钱钟书", "錢鍾書"),
+    ],
+)
+def test_mixed_text_is_wholly_converted_both_ways(mixed_text, simplified, traditional):
+    assert both_scripts(mixed_text) == (simplified, traditional)
+
+
+def test_each_standard_takes_its_own_forms_from_the_others_text():
+    taiwan, hong_kong = "著名的范先生看著裡面說溫度", "著名的范先生看着裏面説温度"
+    for text in (taiwan, hong_kong):
+        assert to_traditional(text, "taiwan") == taiwan
+        assert to_traditional(text, "hong-kong") == hong_kong
 
 
 def test_simplified_text_is_its_own_row_even_with_an_older_spelling():
@@ -75,7 +95,9 @@ def test_simplified_text_is_its_own_row_even_with_an_older_spelling():
 def test_every_traditional_sentence_of_sib200_is_its_own_row(real_data):
     files = real_data.glob("sib200/zho_Hant.*")
     texts = pd.concat(pd.read_csv(file, sep="\t") for file in files)["text"]
-    assert len(texts) == 1004 and [t for t in texts if both_scripts(t)[1] != t] == []
+    # Two of them have Hong Kong's 裏.
+    assert len(texts) == 1004
+    assert [t for t in texts if both_scripts(t)[1] != t.replace("裏", "裡")] == []
 
 
 @pytest.mark.parametrize(

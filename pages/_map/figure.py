@@ -12,6 +12,7 @@ from pages._ui.translation import tr
 from sentrep_core.messages import msg
 
 LABELLED = 150
+MOST_CALLED_OUT = 20
 KIND_COLOURS = {
     "atomic": charts.ATOMIC,
     "compositional": charts.COMPOSITIONAL,
@@ -35,13 +36,19 @@ def _label(item: str) -> str:
 
 
 def _as_quantities(cells: "pd.Series[Any]") -> "pd.Series[float] | None":
-    """A user's column stays text, and a code such as 007 or 20240101 is no quantity."""
+    """A user's column stays text, and a code such as 007 or 20240101 is no quantity.
+
+    Nor are a few whole numbers that repeat, such as groups coded 1 and 2.
+    """
     if pd.api.types.is_numeric_dtype(cells):
         return cells
     given = cells[~cells.str.casefold().isin(["", "na", "n/a"])]
     numbers = pd.to_numeric(given, errors="coerce")
     is_code = given.str.fullmatch(r"0\d+|\d{8,}").mean() > 0.5
     if given.empty or is_code or numbers.isna().any():
+        return None
+    are_groups = numbers.nunique() <= len(charts.CATEGORIES) and numbers.duplicated().any()
+    if are_groups and (numbers % 1 == 0).all():
         return None
     return numbers.reindex(cells.index)
 
@@ -145,11 +152,12 @@ def _traces(table: pd.DataFrame, colouring: Colouring | None, linked: bool) -> l
 def map_figure(
     table: pd.DataFrame, colouring: Colouring | None, hits: list[int], linked: bool
 ) -> go.Figure:
-    """The rows in `hits` are called out. With `linked`, the table is of `three_vectors`."""
+    """The first rows in `hits` are called out. With `linked`, the table is of `three_vectors`."""
     figure = go.Figure(_traces(table, colouring, linked))
     if linked:
         figure.add_trace(_three_stars(table))
-    charts.call_outs(figure, table["x"], table["y"], table["item"][hits[:20]].map(_label))
+    called_out = table["item"][hits[:MOST_CALLED_OUT]]
+    charts.call_outs(figure, table["x"], table["y"], called_out.map(_label))
     return figure.update_layout(
         xaxis_visible=False,
         yaxis_visible=False,

@@ -56,6 +56,15 @@ class Points:
         places = [place for place, form in enumerate(forms) if wanted in form]
         return sorted(places, key=lambda place: len(forms[place]))
 
+    def place_of(self, text: str) -> int | None:
+        """Of the item that is the text itself: as typed, or else in the other script."""
+        items = self.items["item"].tolist()
+        if text in items:
+            return items.index(text)
+        # Among a word's three vectors, the word itself is the final one.
+        wanted = (normalise(text), normalise(f"{text} (final)"))
+        return next((place for place, item in enumerate(items) if normalise(item) in wanted), None)
+
 
 def item_vectors(
     encoder: Encoder, items: Sequence[str], as_words: bool, progress: Progress = no_progress

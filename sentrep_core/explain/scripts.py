@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from sentrep_core.text.dictionary import traditional_forms
-from sentrep_core.text.script import Standard, is_traditional, to_simplified, to_traditional
+from sentrep_core.text.script import Standard, to_simplified, to_traditional
 
 if TYPE_CHECKING:
     from sentrep_core.models.glyph import GlyphEncoder
@@ -16,9 +16,8 @@ _VISIBLE = 64  # Of 255. Smaller changes are antialiasing.
 
 
 def both_scripts(text: str, standard: Standard = "taiwan") -> tuple[str, str]:
-    """The one that the text is written in is the text itself."""
-    simplified = to_simplified(text) if is_traditional(text) else text
-    return simplified, to_traditional(text, standard)
+    """Each is wholly in its script, also where the text mixes the two."""
+    return to_simplified(text), to_traditional(text, standard)
 
 
 def compare_glyphs(encoder: GlyphEncoder, simplified: str, traditional: str) -> pd.DataFrame:

@@ -83,12 +83,18 @@ def traditional_characters() -> frozenset[str]:
 
 
 @cache
-def simplified_characters() -> frozenset[str]:
-    """Those that Traditional text never has. Big5 begins with the characters in common use."""
+def _common_in_taiwan() -> frozenset[str]:
+    """Big5 begins with the characters in common use."""
     common = bytes(
         b for lead in range(0xA4, 0xC7) for low in range(0x40, 0xFF) for b in (lead, low)
     )
-    return frozenset(_changed_by("s2t") - set(common.decode("big5", "ignore")) - set("着羣峯牀綫"))
+    return frozenset(common.decode("big5", "ignore"))
+
+
+@cache
+def simplified_characters() -> frozenset[str]:
+    """Those that Traditional text never has."""
+    return frozenset(_changed_by("s2t") - _common_in_taiwan() - set("着羣峯牀綫"))
 
 
 def jieba_cut(text: str) -> list[str]:
@@ -142,9 +148,31 @@ def is_traditional(text: str) -> bool:
 def to_traditional(text: str, standard: Standard = "taiwan") -> str:
     """Convert a whole sentence: only the context tells 頭髮 from 發展.
 
-    Traditional text comes back as it is, since converting it again would turn 萬里 into 萬裡.
+    What is Traditional already stays, since converting it again would turn 范先生 into 範先生.
+    Only the other standard's forms give way: Taiwan's 裡 is Hong Kong's 裏.
     """
-    return text if is_traditional(text) else _convert(text, _TO_TRADITIONAL[standard])
+    simplified = to_simplified(text)
+    if simplified != text:  # A spelling such as 锺 says more than the usual 钟.
+        pairs = zip(text, simplified, strict=True)
+        simplified = "".join(old if old in simplified_characters() else new for old, new in pairs)
+    wanted = _convert(simplified, _TO_TRADITIONAL[standard])
+    if text in (simplified, wanted):
+        return wanted
+    other = _convert(simplified, _TO_TRADITIONAL["taiwan" if standard != "taiwan" else "hong-kong"])
+    forms = list(zip(text, simplified, wanted, other, strict=True))
+    # Hong Kong writes a few, such as 温 and 户, as the mainland does.
+    is_mixed = any(
+        typed in simplified_characters() and typed not in traditional
+        for typed, _, *traditional in forms
+    )
+    characters = []
+    for typed, mainlands, ours, theirs in forms:
+        is_unconverted = is_mixed and typed == mainlands
+        is_ours_too = standard == "taiwan" and typed in _common_in_taiwan()  # 台 beside 臺
+        characters.append(
+            ours if is_unconverted or (typed == theirs and not is_ours_too) else typed
+        )
+    return "".join(characters)
 
 
 def to_script(text: str, script: Script) -> str:
