@@ -1,3 +1,5 @@
+import re
+
 import streamlit as st
 
 from pages._characters.cards import cards
@@ -17,6 +19,8 @@ from sentrep_core.runs import Model, guide_groups
 
 MAX_CARDS = 60
 LONGEST_TEXT = 2000
+COMMAS = re.compile(r"[，、；;]|,(?!\d)")
+"""They part words as a space does, and need no card."""
 FIRST_EXAMPLE = "雨衣 马虎 黄瓜 花生 沙发 窗户"
 EXAMPLES = {
     msg("Plain and opaque words"): FIRST_EXAMPLE,
@@ -53,7 +57,7 @@ def ask_for_text() -> tuple[str, bool]:
                 longest=LONGEST_TEXT,
             )
         )
-    return text, as_spaced
+    return COMMAS.sub(" ", text), as_spaced
 
 
 def weights(models: list[Model]) -> None:

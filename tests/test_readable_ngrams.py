@@ -7,7 +7,7 @@ from sentrep_core.errors import InputError
 from sentrep_core.explain import count_ngrams, explain_text, favourite_ngrams, top_ngrams
 from sentrep_core.paths import GLYPH_MODEL
 from sentrep_core.runs import open_model, stored_ngrams
-from tests.test_pages import errors, no_workers, rerun, text_of, visit  # noqa: F401
+from tests.test_pages import errors, no_workers, rerun, text_of, upload, visit  # noqa: F401
 
 CHINESE = "[\u4e00-\u9fff]+"
 TEXTS = ["女星走红毯(组图)", "组图：影帝获奖(图)", "2011年考研报名", "佳能550D 仅售4999元"]
@@ -69,6 +69,11 @@ def test_the_page_lists_readable_ngrams_until_asked_for_the_raw_ones():
     app = visit("ngrams", view="top", by="count", model="glyph-news")
     assert "(图" not in text_of(app, "sr-card") and "考研" in text_of(app, "sr-card")
     assert "(图" in text_of(rerun(app.toggle("ngrams/raw").set_value(True)), "sr-card")
+
+
+def test_a_topic_with_no_readable_ngram_is_named():
+    app = upload(visit("ngrams", view="top"), "text,label\n考研报名,甲\n2011(2),乙\n")
+    assert "There is none to list for 乙." in text_of(app)
 
 
 def test_a_detector_of_punctuation_says_so_and_shows_it_raw(glyph):

@@ -32,6 +32,15 @@ def test_the_text_goes_between_the_weights_and_the_gate():
     assert app.text_input("characters/text").value == "她买沙发"
 
 
+@pytest.mark.parametrize("spaced", ["true", "false"])
+def test_commas_part_the_words_whose_characters_are_weighed(spaced):
+    with_commas, with_spaces = (
+        text_of(visit("characters", text=text, spaced=spaced), "sr-card")
+        for text in ("雨衣，马虎、黄瓜", "雨衣 马虎 黄瓜")
+    )
+    assert with_commas == with_spaces and "马" in with_spaces
+
+
 @pytest.mark.parametrize(
     ("typed", "items"),
     [

@@ -13,7 +13,7 @@ from pages._ui.topics import shown_topic
 from pages._ui.translation import current_language, tr
 from sentrep_core.data import SAMPLES, load_examples, public_sets
 from sentrep_core.explain import STORED_TOP, Ranking, across_topics, in_context, top_ngrams
-from sentrep_core.messages import msg, sentences
+from sentrep_core.messages import comma_list, msg, sentences
 from sentrep_core.runs import Model
 
 RANKINGS: dict[Ranking, str] = {
@@ -132,6 +132,9 @@ def show(model: Model) -> None:
         aside(
             msg("These are the first {count} topics. The download has them all.", count=MOST_TOPICS)
         )
+    if unlisted := sorted(set(by_topic["topic"]) - set(leaders["topic"])):
+        names = comma_list(shown_topic(model.run, topic) for topic in unlisted)
+        aside(msg("There is none to list for {topics}.", topics=names))
     download_csv(leaders, "top-ngrams")
     _heatmap(model, by_topic, leaders[leaders["topic"].isin(topics)], by)
     _in_context(model, counts.uploaded, leaders["ngram"].unique().tolist())
