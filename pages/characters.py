@@ -1,3 +1,5 @@
+import re
+
 import streamlit as st
 
 from pages._characters.cards import cards
@@ -17,6 +19,8 @@ from sentrep_core.runs import Model, guide_groups
 
 MAX_CARDS = 60
 LONGEST_TEXT = 2000
+COMMAS = re.compile(r"[，、；;]|,(?!\d)")
+"""They part words as a space does, and need no card."""
 FIRST_EXAMPLE = "雨衣 马虎 黄瓜 花生 沙发 窗户"
 EXAMPLES = {
     msg("Plain and opaque words"): FIRST_EXAMPLE,
@@ -53,7 +57,7 @@ def ask_for_text() -> tuple[str, bool]:
                 longest=LONGEST_TEXT,
             )
         )
-    return text, as_spaced
+    return COMMAS.sub(" ", text), as_spaced
 
 
 def weights(models: list[Model]) -> None:
@@ -93,6 +97,14 @@ def weights(models: list[Model]) -> None:
         one_character(models, list(dict.fromkeys(shown["character"])))
 
 
+def carry_text(view: str) -> None:
+    """Each view has its own box and example, and what was typed in one moves to the other."""
+    own, other = ("text", "s1") if view == "weights" else ("s1", "text")
+    values = address.current().values
+    if other in values:
+        address.put(**{own: values.get(own, values[other]), other: None})
+
+
 with frame("characters"):
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         view = controls.views(
@@ -101,6 +113,7 @@ with frame("characters"):
         chosen = [pick_model("both parts")]
         if view == "weights":
             chosen = with_second_model(chosen[0], "both parts")
+    carry_text(view)
     if view == "weights":
         weights(chosen)
     else:
