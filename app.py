@@ -20,7 +20,7 @@ def bold(label: str) -> str:
 
 
 def study_words() -> None:
-    word = controls.text(msg("Type a word"), "word", "花生", max_chars=40)
+    word = controls.text(msg("Type a word"), "word", "花生")
     row = look_up_word(one_word(word))
     chips = []
     for part in constituents(row):

@@ -14,6 +14,7 @@ from pages._ui.settings import fields
 from pages._ui.tables import show_table
 from pages._ui.text import caption, notice, section, verbatim
 from pages._ui.translation import tr
+from pages._ui.words import listed_words
 from sentrep_core import api
 from sentrep_core.config import PretrainConfig, validated
 from sentrep_core.data import sample_table
@@ -135,7 +136,8 @@ def compare() -> None:
         first = pick_model("words", msg("The first corpus"), default=own[-1])
         second = pick_model("words", msg("The second"), "second", [PAPERS_MODEL, *own][-2])
         least = controls.number(msg("Least count"), "least", 20, 1, 10**6, width=140)
-    typed = controls.text(msg("Only these words (optional)"), "only").split()
+    listed = listed_words(controls.text(msg("Only these words (optional)"), "only"))
+    typed = " ".join(listed).split()
     table = remembered(
         (first.run.stamp, second.run.stamp, least, *typed),
         msg("Comparing"),

@@ -214,6 +214,7 @@ def own_words(model: Model) -> None:
             group_comparison(table, own)
     gate_tables(with_second_model(model, "words"), given.cells("word")[: words.MOST_ROWS])
     words.say_if_cut(len(table))
+    words.say_if_cut(len(table))
 
 
 with frame("transparency"):

@@ -133,6 +133,7 @@ def ngrams(
     n: int = 2,
     top: int = 5,
     by: counting.Ranking = "count",
+    raw: bool = False,
     model: ModelLike = GLYPH_MODEL,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
@@ -153,7 +154,7 @@ def ngrams(
         given = call.read(texts, ["text"], ["label"])
         tables = counting.count_ngrams_in(model.network, given, call.progress, top)
     call.tell(tables.notes)
-    return call.result(counting.top_ngrams(tables.by_topic, n, top, by))
+    return call.result(counting.top_ngrams(tables.by_topic, n, top, by, raw))
 
 
 def gates(

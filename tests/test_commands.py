@@ -56,7 +56,7 @@ def test_words_gives_the_documented_columns_and_never_guesses(write):
         "c2_transparency",
         "contribution_ratio",
     ]
-    assert list(table)[list(table).index("note") + 1] == "score_source"
+    assert list(table)[5] == "note"
     rows = table.set_index("word")
     assert float(rows["transparency"]["花朵"]) > 0 > float(rows["transparency"]["马虎"])
     assert rows.loc["馬虎"].equals(rows.loc["马虎"])
@@ -76,6 +76,12 @@ def test_classify_reads_long_articles_and_reports_what_it_cuts(write):
     assert list(table) == ["text", "label", "predicted", "confidence", "note", "doubt"]
     assert table["predicted"].tolist() == ["education", "sports", ""]
     assert table["confidence"][2] == "" and "only the first 3000 of 3900" in table["note"][1]
+
+
+def test_ngrams_are_readable_unless_the_raw_count_is_asked_for():
+    arguments = ("ngrams", "--n", 3, "--top", 1, "--model", "glyph-news")
+    assert sentrep(*arguments).table["ngram"].str.isalpha().all()
+    assert sentrep(*arguments, "--raw").table["ngram"][:2].tolist() == ["201", "(图)"]
 
 
 def test_ngrams_come_from_the_model_or_from_a_file(write):

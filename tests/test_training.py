@@ -28,7 +28,7 @@ from sentrep_core.runs.listing import list_runs
 from sentrep_core.runs.model import Model
 from sentrep_core.runs.private import worst_errors_of
 from sentrep_core.runs.weights import WEIGHTS
-from sentrep_core.runs.work import train_run
+from sentrep_core.runs.work import train_run, train_to_the_end
 from sentrep_core.training import fit as fitting
 from sentrep_core.training.objectives import task_loss
 from tests.conftest import ROOT, sentrep
@@ -393,3 +393,10 @@ def test_fit_trains_a_network_that_has_no_folder(tiny_vectors, home):
     scores = [point["valid"] for point in state.history if "valid" in point]
     assert steps == list(range(1, 4 * data.steps_an_epoch(100) + 1)) and not home.exists()
     assert scores[0] < scores[-1] == state.best_score
+
+
+def test_a_caller_who_waits_is_told_of_fitting_the_glyph_layers(new_run):
+    told = []
+    train_to_the_end(new_run("glyph", epochs=1), told.append, lambda done, total: None)
+    assert told.count("Fitting the glyph layers to character vectors") == 1
+    assert told[-1].startswith("Epoch 1")

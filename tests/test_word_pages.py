@@ -124,7 +124,7 @@ def test_no_word_of_a_list_is_dropped_in_silence():
 
 def test_the_reason_for_no_score_is_beside_the_word():
     table = table_with(visit("transparency", view="words", items="花生\n猫"), "c1")
-    assert table.proto.column_order[:2] == ["word", "note"]
+    assert table.proto.column_order[:3] == ["word", "note", "transparency"]
     assert table.value["note"][1].startswith("one character has no constituents")
 
 

@@ -171,8 +171,8 @@ def word_table(
     }
     config["word"] = st.column_config.Column(pinned=True)
     shown = _in_visitors_language(table.head(MOST_ROWS))
-    if shown["transparency"].isna().any():  # The reason goes beside the word.
-        first = ["word", "note", *first]
+    if shown["transparency"].isna().any():  # The reason goes between the word and its score.
+        first = ["word", "note", "transparency", *first]
         config["note"] = st.column_config.Column(help=CODEBOOK["note"], width=290)
     leading = [name for name in first if name in shown]
     order = list(dict.fromkeys([*leading, *shown]))

@@ -27,6 +27,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "n": (int, "The length of the n-grams."),
     "top": (int, "How many for each topic."),
     "by": (Literal["count", "contribution"], "The paper's count, or the effect on the score."),
+    "raw": (bool, "As in the paper: also n-grams with punctuation, digits or Latin letters."),
     "same": (bool, "The same words for every measure."),
     "sides": (bool, "The constituents' measures too."),
     "sets": (int, "How many matched sets."),

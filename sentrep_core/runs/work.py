@@ -27,10 +27,16 @@ def train_run(
 def train_to_the_end(run: Run, report: Callable[[str], None], progress: Progress) -> Status:
     """For a caller who waits. A stop raises KeyboardInterrupt, with the folder to resume."""
     epochs_told = run.history()["valid"].count()
+    stages_told = {""}
 
     def on_status(status: Status) -> None:
         nonlocal epochs_told
         progress(status.step, status.steps)
+        # Before the first step the bar stands still, and fitting the glyph layers takes minutes.
+        is_preparing = status.state == "running" and not status.step and not run.is_corpus
+        if is_preparing and status.message not in stages_told:
+            stages_told.add(status.message)
+            report(status.message)
         if run.is_corpus or not status.steps:
             return
         if status.step * run.config.epochs // status.steps > epochs_told:
