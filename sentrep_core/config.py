@@ -172,7 +172,14 @@ class TrainConfig(Reading):
 class MixedConfig(TrainConfig):
     """The defaults follow Wang et al.'s code where it differs from their paper."""
 
-    path_settings = (*TrainConfig.path_settings, "vectors", "also_train", "teacher", "guide")
+    path_settings = (
+        *TrainConfig.path_settings,
+        "vectors",
+        "also_train",
+        "contrasts",
+        "teacher",
+        "guide",
+    )
 
     model: Literal["mixed"] = "mixed"
     data: str = Field("wang-similarity", description=msg("A data set's name, or a table file."))
@@ -216,6 +223,9 @@ class MixedConfig(TrainConfig):
     )
     also_train: str = Field("", description=msg("A set of rated pairs to learn from as well."))
     also_train_weight: float = Field(0.1, gt=0, le=1e6, description=msg("Its weight in the loss."))
+    contrasts: str = Field(
+        "", description=msg("Rated pairs in which a sentence has close and distant partners.")
+    )
     teacher: str = Field("", description=msg("A file from `sentrep teach`, to learn from as well."))
     teacher_texts: float = Field(
         1.5, gt=0, le=20, description=msg("Its texts for each row of a step.")

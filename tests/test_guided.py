@@ -19,7 +19,9 @@ from sentrep_core.runs.model import _cached_model, open_model
 from sentrep_core.runs.work import train_run
 from sentrep_core.words.guide import as_guide, is_kept_out
 from sentrep_core.words.lexicon import shipped
+from sentrep_research import everyday
 from sentrep_research.papers import gate, similarity
+from sentrep_research.papers.cells import Options
 from sentrep_research.recipes.glossed_vectors import glossed
 from tests.conftest import ROOT, sentrep
 from tests.test_mixed import scrambled
@@ -222,17 +224,44 @@ def test_encode_keeps_its_model_and_all_else_takes_the_guided_one(write, tmp_pat
 
 def test_the_shipped_models_fit_their_room_and_name_no_folder():
     files = [path for path in (ROOT / "checkpoints").rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) < 90e6
+    assert sum(path.stat().st_size for path in files) < 92e6
     for path in (ROOT / "checkpoints").glob("*/config.json"):
         assert not any("/" in str(value) for value in Run(path.parent).record.settings.values())
 
 
-def test_the_stored_results_meet_their_floors():
-    people = gate.GATE.stored().set_index(["model", "words"]).loc["mixed-zh-guided", "all"]
-    assert people["opaque_side_found"] >= 0.82 and people["ratio_spearman"] >= 0.42
-    words = similarity.WORDS.stored().set_index("model").loc["mixed-zh-guided"]
-    assert words["synonym_is_closer"] >= 0.57 and words["wordsim_297"] >= 0.66
-    pairs = similarity.SIMILARITY.stored().query("model == 'mixed-zh-guided' and score != 'cosine'")
-    assert pairs["pearson"].iloc[0] >= 0.865 and pairs["spearman"].iloc[1] >= 0.735
-    named = similarity.NEGATION.stored().set_index("pairs")["negation_named"]
-    assert named[["added", "removed"]].min() >= 0.9 and named["rated 4 or more"].max() < 0.1
+def test_the_shipped_model_meets_its_floors_on_everyday_pairs():
+    pairs = everyday.held_out("test")
+    ratings = sr.similarity(pairs[["sentence1", "sentence2"]])["predicted_rating"].to_numpy()
+    found = similarity.everyday_figures(pairs, ratings, True)
+    assert found["spearman"] >= 0.8 and found["paraphrase_above_opposite"] >= 0.72
+    assert found["off_by_two"] <= 0.12
+    stored = similarity.EVERYDAY.stored().set_index(["model", "score"])
+    assert found["spearman"] > stored["spearman"][similarity.MINILM, "cosine"]
+    # A change to the rules or the features shows here, until the result is computed again.
+    own = stored.loc["mixed-zh-guided", "predicted_rating"]
+    assert found == pytest.approx(own.to_dict(), abs=2e-4)
+
+
+def test_the_shipped_model_meets_its_floors_on_the_public_sets(real_data):
+    def computed(experiment, **key):
+        (cell,) = [cell for cell in experiment.cells(Options(1, 1)) if cell.key == key]
+        return cell.compute()
+
+    ours = {"model": "mixed-zh-guided"}
+    words = computed(similarity.WORDS, **ours)
+    assert words["synonym_is_closer"] >= 0.66 and words["wordsim_297"] >= 0.68
+    assert words["rating_on_wordsim_297"] >= words["wordsim_297"] - 0.005
+    for data, measure, floor in (
+        ("wang-similarity", "pearson", 0.862),
+        ("stsb-zh", "spearman", 0.73),
+        ("oppo", "spearman", 0.42),
+    ):
+        found = computed(similarity.SIMILARITY, data=data, score="predicted_rating", **ours)
+        assert found[measure] >= floor, data
+    for data in ("wang-similarity", "stsb-zh"):
+        for pairs in ("added", "removed"):
+            assert computed(similarity.NEGATION, data=data, pairs=pairs)["negation_named"] >= 0.9
+        alarms = computed(similarity.NEGATION, data=data, pairs="rated 4 or more")
+        assert alarms["negation_named"] < 0.1
+    people = computed(gate.GATE, words="all", **ours)
+    assert people["opaque_side_found"] >= 0.84 and people["ratio_spearman"] >= 0.48

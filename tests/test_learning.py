@@ -17,6 +17,7 @@ from sentrep_core.runs.model import Model
 from sentrep_core.runs.work import train_run
 from sentrep_core.text.script import to_simplified
 from sentrep_core.text.segment import cut
+from sentrep_core.training.contrast import contrast
 from sentrep_core.training.distillation import label_made_up_texts
 from sentrep_research.papers import paper_a_cells, paper_b_cells, peers
 from sentrep_research.papers.baselines import KINDS, build_assets
@@ -194,6 +195,25 @@ def test_a_second_sets_ratings_are_learned_too(new_run):
         train_run(run)
         found.append(scoring.evaluate(Model(run).network, rated)["spearman"])
     assert found[1] > found[0]
+
+
+def test_contrasts_are_learned_too(new_run):
+    rated = load_examples(preset_config("mixed", {"data": "sample-rated"})).splits["train"]
+    found = []
+    for more in ({}, {"contrasts": "sample-rated"}):
+        run = new_run(table_learning_rate=0.05, epochs=1, batch_size=2, **more)
+        train_run(run)
+        found.append(scoring.evaluate(Model(run).network, rated)["spearman"])
+    assert found[1] > found[0]
+
+
+def test_a_close_partner_competes_with_all_but_its_equals_and_the_very_near():
+    firsts = torch.tensor([[1.0, 0]])
+    cosines = torch.tensor([0.6, 0.7, 0.9, 0.5])  # Two close ones, an opposite, and a look-alike.
+    partners = torch.stack([cosines, (1 - cosines**2).sqrt()], dim=1)
+    is_close = torch.tensor([True, True, False, False])
+    loss = contrast(firsts, partners, torch.zeros(4, dtype=torch.long), is_close)
+    assert float(loss) == pytest.approx(np.log1p(np.exp([-1.2, -2.4])).mean(), abs=1e-5)
 
 
 def test_made_up_texts_come_from_training_rows_and_carry_the_teachers_labels(cued, tiny_vectors):

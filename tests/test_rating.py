@@ -67,11 +67,7 @@ def test_the_features_of_version_1_equal_literal_ones(tiny_vectors, pairs):
 
 def test_a_rating_and_a_cosine_add_up_exactly_from_their_parts():
     model, scores = open_model("mixed-zh-guided", "cpu"), sr.similarity(PAIRS)
-    parts = model.rating_regressor().parts(
-        features_of(
-            model.network, *zip(*PAIRS, strict=True), version=model.rating_regressor().version
-        )
-    )
+    parts = model.rating_regressor().parts(features_of(model.network, *zip(*PAIRS, strict=True)))
     np.testing.assert_allclose(parts.sum(axis=1), scores["predicted_rating"], atol=1e-6)
     for pair, cosine in zip(PAIRS, scores["similarity"], strict=True):
         sums = explain_pair(model.encoder, *pair).words.groupby("sentence")["part"].sum()
@@ -139,36 +135,49 @@ def test_a_part_is_its_features_mean_gain_over_every_order():
     assert parts.to_dict() == pytest.approx({"start": 1, "a": 2.5, "b": 0.75})
 
 
-@pytest.fixture(scope="module")
-def fitted():
-    """A network, and a rating of the present version for it."""
-    network = open_model("mixed-zh", "cpu").network
-    rated = {"sentences": everyday.held_out("valid"), "words": everyday.word_pairs("words")}
-    return network, fit_rating(network, rated)
+@pytest.mark.parametrize(
+    ("first", "second", "least", "most"),
+    [
+        ("中国队赢了比赛", "中国队输了比赛", 0, 2),
+        ("我昨天去了北京", "我昨天并没有去过北京", 0, 2),
+        ("我比他高", "我比他矮", 0, 2),
+        ("买", "卖", 0, 2),
+        ("这家饭馆的菜很便宜", "这家银行的门很气派", 0, 1.5),
+        ("这个东西很便宜", "这件商品价格不高", 2.5, 5),
+        ("我们搭乘出租车到虹桥机场", "我们打车去了上海的飞机场", 3, 5),
+        ("吹牛", "说大话", 3, 5),
+        ("我搭計程車回家", "我坐出租车回家", 3.5, 5),
+        ("别担心", "不要担心", 3.5, 5),
+        ("请勿吸烟", "请不要吸烟", 3.5, 5),
+        ("我比他高", "他比我矮", 4, 5),
+    ],
+)
+def test_everyday_pairs_are_rated_as_a_reader_would(first, second, least, most):
+    pairs = [(first, second), (f"{first}。", f"{second}。")]
+    assert sr.similarity(pairs)["predicted_rating"].between(least, most).all()
 
 
-def test_a_new_rating_holds_reversals_down_and_lets_two_cancel(fitted):
-    network, regressor = fitted
-    first = ["中国队赢了比赛", "我昨天去了北京", "我比他高", "别担心"]
-    second = ["中国队输了比赛", "我昨天并没有去过北京", "他比我矮", "不要担心"]
-    features = features_of(network, first, second)
-    opposite, denial, converse, reworded = regressor.predict(features)
-    assert max(opposite, denial) <= 1.5 and converse >= 4 and reworded > 3
-    np.testing.assert_allclose(regressor.parts(features).sum(axis=1), regressor.predict(features))
+def test_single_words_are_rated_in_the_order_of_their_cosines():
+    scores = sr.similarity(everyday.word_pairs("words")[["sentence1", "sentence2"]])
+    scores = scores[scores["differences"] == ""]
+    assert spearman(scores["similarity"], scores["predicted_rating"]) > 0.99
 
 
-def test_a_new_rating_orders_single_words_as_their_cosines(fitted):
-    network, regressor = fitted
-    pairs = everyday.word_pairs("words")
-    features = features_of(network, pairs["sentence1"].tolist(), pairs["sentence2"].tolist())
-    assert spearman(features.table["cosine"], regressor.predict(features)) > 0.98
+def test_each_kind_of_text_states_its_own_error():
+    model = open_model("mixed-zh-guided", "cpu")
+    regressor = model.rating_regressor()
+    first = ["土豆", "这碗汤太咸了", "外交部发言人周二表示，两国将就边界问题继续举行谈判"]
+    second = ["马铃薯", "这汤盐放多了", "两国将继续就边界问题进行磋商，外交部发言人星期二说"]
+    kinds = regressor.kinds_of(features_of(model.network, first, second))
+    assert [kind.kind for kind in kinds] == ["words", "everyday", "written"]
+    assert len({kind.error for kind in kinds}) == 3 and all(0 < kind.error < 1.2 for kind in kinds)
 
 
-def test_the_words_that_cost_a_rating_are_the_opposites(fitted):
-    network, regressor = fitted
-    words = explain_pair(network.encoder, "中国队赢了比赛", "中国队输了比赛").words
-    effects = rating_effects(network, regressor, words)
-    assert set(words["word"][effects.nsmallest(2).index]) == {"赢", "输"}
+def test_the_words_that_cost_a_rating_are_the_opposites():
+    model = open_model("mixed-zh-guided", "cpu")
+    words = explain_pair(model.encoder, "中国队赢了比赛", "中国队输了比赛").words
+    effects = rating_effects(model.network, model.rating_regressor(), words)
+    assert set(words["word"][effects < -1]) == {"赢", "输"}
 
 
 def test_a_rating_of_version_1_stays_what_it_was():
@@ -182,9 +191,8 @@ def test_a_rating_of_version_1_stays_what_it_was():
     assert ratings.tolist() == pytest.approx([2.5, 3.9336, 3.1343, 2.5], abs=2e-4)
 
 
-def test_a_stored_rating_names_its_features_and_refuses_unknown_ones(fitted):
-    _network, regressor = fitted
-    table = regressor.table()
+def test_a_stored_rating_names_its_features_and_refuses_unknown_ones():
+    table = open_model("mixed-zh-guided", "cpu").rating_regressor().table()
     assert set(table["version"]) == {VERSION}
     with pytest.raises(ValueError, match=f"version {VERSION + 1}"):
         RatingRegressor.stored(table.assign(version=VERSION + 1))

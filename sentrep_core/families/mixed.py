@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 
 _GUIDE = "data/guide"
 _RATED_PAIRS = "data/also_train"
+_CONTRASTS = "data/contrasts"
 _GUIDED = {
     "vectors": "mixed-zh-guided",
     "fit_width": 256,
@@ -122,8 +123,6 @@ class MixedFamily(Family[MixedConfig]):
             senses = prototypes(WordSpace(vectors), config.sense_method, config.senses)
             if config.sense_method == "translation":
                 credits.append("Senses from CC-CEDICT. Terms: CC BY-SA.")
-            if config.sense_method == "labelled":
-                credits.append("Model-labelled senses from sentrep's lexicon. Terms: CC BY-SA.")
         assets = build_assets(vectors, dict(counts.most_common()), senses)
         return Prepared(assets, tuple(credits), tuple(notes))
 
@@ -147,22 +146,19 @@ class MixedFamily(Family[MixedConfig]):
         _fit_gate(network, folder, BEFORE, announce)
 
     def extra_losses(self, network: Network, folder: Folder) -> list[Loss]:
-        from sentrep_core.training import distillation, guidance, objectives
+        from sentrep_core.training import contrast, distillation, guidance, objectives
 
         config = network.mixed.config
         losses = []
         if folder.path(TEACHER_OUTPUTS).exists():
             teacher = distillation.read_teacher_outputs(folder.path(TEACHER_OUTPUTS))
             losses.append(distillation.cosine_loss(network, teacher, config))
-        rated = folder.table(_RATED_PAIRS)
+        rated = _readable_pairs(network, folder.table(_RATED_PAIRS), config.also_train)
         if rated is not None:
-            is_read = rated[list(datasets.PAIR)].map(lambda text: bool(network.encoder.read(text)))
-            rated = rated[is_read.all(axis=1)]
-            if rated.empty:
-                raise InputError(
-                    msg("The model can read none of the pairs in {data}.", data=config.also_train)
-                )
             losses.append(objectives.rating_loss(network, rated, config.also_train_weight))
+        contrasts = _readable_pairs(network, folder.table(_CONTRASTS), config.contrasts)
+        if contrasts is not None:
+            losses.append(contrast.contrast_loss(network, contrasts))
         if config.word_weight:
             losses.append(guidance.word_loss(network.mixed))
         return losses
@@ -191,27 +187,42 @@ class MixedFamily(Family[MixedConfig]):
             "Words keep the cosines that they start with.": config.word_weight,
             "A common word counts for less in its sentence.": config.damping,
             "It also learns the order of a second set's rated pairs.": config.also_train,
-            "It also learns a large teacher's cosines, blended with character overlap, on "
+            "It also learns to tell a sentence's close partners from others.": config.contrasts,
+            "It also learns a teacher's cosines, blended with character overlap, on "
             "unlabelled text.": config.teacher,
         }
         return [departure for departure, does in applies.items() if does]
 
 
+def _readable_pairs(
+    network: Network, pairs: pd.DataFrame | None, source: str
+) -> pd.DataFrame | None:
+    if pairs is None:
+        return None
+    is_read = pairs[list(datasets.PAIR)].map(lambda text: bool(network.encoder.read(text)))
+    pairs = pairs[is_read.all(axis=1)]
+    if pairs.empty:
+        raise InputError(msg("The model can read none of the pairs in {data}.", data=source))
+    return pairs
+
+
 def _store_more_texts(
     config: MixedConfig, examples: Examples, folder: Folder
 ) -> tuple[list[str], list[str]]:
-    """The second set's pairs and the teacher's outputs. Returns their texts and their credits."""
+    """The other sets' pairs and the teacher's outputs. Returns their texts and their credits."""
     from sentrep_core.training.distillation import read_teacher_outputs
 
     texts: list[str] = []
     credits: list[str] = []
-    if config.also_train:
-        second_set = datasets.open_examples(config.also_train, "rated", splits=["train"])
-        rated = datasets.rewritten(second_set.splits["train"], config)
+    for source, table in ((config.also_train, _RATED_PAIRS), (config.contrasts, _CONTRASTS)):
+        if not source:
+            continue
+        other = datasets.open_examples(source, "rated", splits=["train"])
+        rated = datasets.rewritten(other.splits["train"], config)
         rated = datasets.without_held_out(rated, examples.splits)
-        folder.write_table(_RATED_PAIRS, rated)
+        folder.write_table(table, rated)
         texts += all_texts(rated)
-        credits += [f"(training split) {credit}" for credit in second_set.credits]
+        credits += [f"(training split) {credit}" for credit in other.credits]
     if config.teacher:
         teacher = read_teacher_outputs(Path(config.teacher))
         write_whole(folder.path(TEACHER_OUTPUTS), teacher.as_bytes())

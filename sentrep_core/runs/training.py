@@ -65,6 +65,14 @@ def _train(job: Job, with_analyses: bool) -> None:
         # Resuming starts again from the best weights, so it does not matter what came since.
         save_state(run, network, state, job.status.seconds)
         raise
+    finish_model(job, network, held_out, with_analyses)
+
+
+def finish_model(
+    job: Job, network: Network, held_out: Mapping[str, pd.DataFrame], with_analyses: bool
+) -> None:
+    """Store its weights, and score them."""
+    run = job.run
     job.tell(msg("Scoring the best epoch"))
     _store_weights(run, network)
     answers = {split: scoring.predict(network, rows) for split, rows in held_out.items()}

@@ -16,7 +16,8 @@ from sentrep_research.papers import (
 )
 from sentrep_research.papers.cells import Experiment
 
-SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GATE]
+SHIPPED = [similarity.EVERYDAY, similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION]
+SHIPPED += [gate.GATE]
 SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
 SHIPPED += [sense_labels.SENSE_LABELS]

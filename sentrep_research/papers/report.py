@@ -87,10 +87,15 @@ def summary() -> str:
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
     ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
     sts = pairs["spearman"]["stsb-zh"]
+    everyday = similarity.EVERYDAY.stored().set_index(["score", "model"])["spearman"]
     lines = [
         f"Word transparency agrees with people at Spearman {ratings['transparency']:.2f}. Wang et "
         f"al.'s contribution ratio does not ({ratios[PAPERS_MODEL]:.2f}), unless ratings guide the "
         f"gate ({ratios[MIXED_MODEL]:.2f}).",
+        f"On model-labelled everyday sentences, the predicted rating scores Spearman "
+        f"{everyday['predicted_rating', MIXED_MODEL]:.2f}, MiniLM "
+        f"{everyday['cosine', similarity.MINILM]:.2f} and mpnet "
+        f"{everyday['cosine', similarity.MPNET]:.2f}.",
         f"On Chinese STS-B, the predicted rating scores {sts['predicted_rating', MIXED_MODEL]:.2f} "
         f"after training on its training split. The far larger MiniLM scores "
         f"{sts['cosine', similarity.MINILM]:.2f}.",

@@ -11,21 +11,27 @@ from sentrep_core.config import Reading
 from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.datasets import PAIR, all_texts, evaluation_rows
 from sentrep_core.data.tables import parse_table
+from sentrep_core.explain.rating import RATING_TABLE
+from sentrep_core.explain.rating_features import VERSION as FEATURES_VERSION
 from sentrep_core.families.presets import preset_config
 from sentrep_core.messages import msg
 from sentrep_core.metrics import Floats, cosines, spearman
 from sentrep_core.models.scoring import score_answers
 from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.progress import no_progress
+from sentrep_core.runs.folder import fingerprint
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import open_model
+from sentrep_research import everyday
 from sentrep_research.papers import peers
 from sentrep_research.papers.cells import Cell, Options, Result, described
 
 OVERLAP = msg("character TF-IDF")
 MINILM = msg("multilingual MiniLM")
+MPNET = msg("multilingual mpnet")
 _SETS = ("wang-similarity", "stsb-zh")
 _OURS = (MIXED_MODEL, PAPERS_MODEL)
+_OUR_SCORES = [(model, score) for model in _OURS for score in ("predicted_rating", "cosine")]
 _AFFIRMED = {
     "不": "",
     "没": "",
@@ -48,39 +54,72 @@ def _pairs(data: str, split: str) -> pd.DataFrame:
 
 @cache
 def _encoder(model: str) -> peers.Encode:
-    if model == MINILM:
-        from sentrep_research.recipes.teacher import (
-            TEACHER,
-            sentence_encoder,  # It loads torch.
-        )
+    if model in (MINILM, MPNET):
+        # These load torch.
+        from sentrep_research.recipes import mpnet_vectors, teacher
 
-        encode = sentence_encoder(TEACHER, no_progress)
+        name = teacher.TEACHER if model == MINILM else mpnet_vectors.MPNET
+        encode = teacher.sentence_encoder(name, no_progress)
         return lambda texts: encode(list(texts))
     return partial(open_model(model).encode, report=lambda note: None)
 
 
-def _basis(model: str) -> str:
-    return find_run(model).stamp if model in _OURS else ""
+def _basis(model: str) -> object:
+    """A run's stamp is of its weights, and its rating is fitted after those."""
+    if model not in _OURS:
+        return ""
+    run = find_run(model)
+    return [run.stamp, fingerprint(run.read(f"{RATING_TABLE}.parquet")), FEATURES_VERSION]
+
+
+def _scores(pairs: pd.DataFrame, model: str, score: str) -> Floats:
+    if score == "cosine":
+        return peers.pair_cosines(_encoder(model), pairs)
+    return similarity(pairs[list(PAIR)], model=model)[score].to_numpy()
 
 
 def _on_sentences(data: str, model: str, score: str) -> Result:
-    test = _pairs(data, "test")
-    if score == "predicted_rating":
-        return score_answers(
-            test.assign(similarity=similarity(test[list(PAIR)], model=model)[score])
-        )
+    test = everyday.requests("test") if data == "oppo" else _pairs(data, "test")
     if model == OVERLAP:
         overlaps = peers.overlap_cosines(all_texts(_pairs(data, "train")), test)
         return score_answers(test.assign(similarity=overlaps))
-    return score_answers(test.assign(similarity=peers.pair_cosines(_encoder(model), test)))
+    return score_answers(test.assign(similarity=_scores(test, model, score)))
 
 
 def _sentence_cells(options: Options) -> Iterator[Cell]:
-    rows = [(model, score) for model in _OURS for score in ("predicted_rating", "cosine")]
-    for data in _SETS:
-        for model, score in (*rows, (OVERLAP, "cosine"), (MINILM, "cosine")):
+    for data in (*_SETS, "oppo"):
+        others = [(OVERLAP, "cosine"), (MINILM, "cosine")] if data in _SETS else []
+        for model, score in (*_OUR_SCORES, *others):
             key = {"data": data, "model": model, "score": score}
             yield Cell(key, _basis(model), partial(_on_sentences, data, model, score))
+
+
+def everyday_figures(pairs: pd.DataFrame, scores: Floats, is_rating: bool) -> Result:
+    from sklearn.metrics import roc_auc_score
+
+    pairs = pairs.assign(score=scores)
+    contested = pairs[pairs["kind"].isin(["paraphrase", "opposite"])]
+    figures = {
+        "spearman": spearman(scores, pairs["rating"]),
+        "paraphrase_above_opposite": float(
+            roc_auc_score(contested["kind"] == "paraphrase", contested["score"])
+        ),
+    }
+    if not is_rating:
+        return figures
+    errors = (pairs["score"] - pairs["rating"]).abs()
+    return figures | {"off_by_two": float((errors >= 2).mean()), "mean_error": float(errors.mean())}
+
+
+def _on_everyday(model: str, score: str) -> Result:
+    test = everyday.held_out("test")
+    return everyday_figures(test, _scores(test, model, score), score != "cosine")
+
+
+def _everyday_cells(options: Options) -> Iterator[Cell]:
+    for model, score in (*_OUR_SCORES, (MINILM, "cosine"), (MPNET, "cosine")):
+        key = {"model": model, "score": score}
+        yield Cell(key, _basis(model), partial(_on_everyday, model, score))
 
 
 def _columns(name: str, file: str, header: bool) -> list[list[str]]:
@@ -95,10 +134,18 @@ def _on_words(model: str) -> Result:
     word, synonym, lookalike = _columns("lookalikes", "DERIVED_triples.tsv", True)
     first, second, ratings = _columns("wordsim", "297.txt", False)
     found = pd.Series(against(first, second))
-    return {
+    figures = {
         "synonym_is_closer": float((against(word, synonym) > against(word, lookalike)).mean()),
         "wordsim_297": spearman(found, list(map(float, ratings))),
         "pairs": int(found.count()),
+    }
+    if model not in _OURS:
+        return figures
+    rated = similarity(list(zip(first, second, strict=True)), model=model)["predicted_rating"]
+    expressions = everyday.word_pairs("expressions")
+    return figures | {
+        "rating_on_wordsim_297": spearman(rated, list(map(float, ratings))),
+        "expressions": spearman(_scores(expressions, model, "cosine"), expressions["rating"]),
     }
 
 
@@ -134,5 +181,6 @@ def _negation_cells(options: Options) -> Iterator[Cell]:
 
 
 SIMILARITY = described("similarity", _sentence_cells)
+EVERYDAY = described("everyday", _everyday_cells)
 WORDS = described("word-similarity", _word_cells)
 NEGATION = described("negation", _negation_cells)

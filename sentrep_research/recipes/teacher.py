@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sentrep_core.config import TrainConfig
-from sentrep_core.data.catalogue import public_sets
+from sentrep_core.data.catalogue import data_set, public_sets
 from sentrep_core.data.corpus import corpus_files, paragraphs
 from sentrep_core.data.datasets import all_texts, load_examples, unsegmented
 from sentrep_core.errors import InputError
@@ -25,6 +25,15 @@ _LONGEST = 36  # The teacher's time goes by length, and a short text says more a
 _SENTENCE = re.compile(r"[^。！？；\s]{8,}")
 
 Embed = Callable[[list[str]], Floats]
+
+
+def teachers_folder(sources: Sequence[str]) -> Path:
+    """Where the teachers' work is kept. A data set that is missing is named before any is done."""
+    for name in sources:
+        data_set(name).require()
+    cache = home() / "cache" / "teachers"
+    cache.mkdir(parents=True, exist_ok=True)
+    return cache
 
 
 def pretrained(name: str) -> Any:
