@@ -36,6 +36,9 @@ _YES = 6.0
 """For a set that only answers yes or no. Its "no" is still about the same subject. A fit to such
 answers is never sure, so it would never reach the top of the scale if a "yes" were there."""
 _BORROWED = 0.15
+_BORROWED_LONG = 0.5
+"""The weights of other kinds' pairs, where a kind's own say nothing."""
+_SHARES = ("unshared: more", "unshared: less")
 _WRITTEN_ODDS = 2.2
 """Added to that kind's log odds. Few of its rated pairs are short, but short ones are common."""
 _PENALTY = 0.5
@@ -95,7 +98,7 @@ def _fit_sum(kind: str, table: pd.DataFrame, ratings: Floats, weights: Floats) -
     usual[table.columns.str.startswith(KINDS)] = 0
     spreads = table.std(ddof=0).to_numpy().clip(min=_LEAST_SPREAD)
     inputs = (table.to_numpy() - usual) / spreads
-    if len(table) < _HIDDEN_FROM or len(names) == 1:
+    if len(table) < _HIDDEN_FROM or kind in (WORDS, WRITTEN):
         ridge = Ridge(20 if len(names) > 1 else 0.1).fit(inputs, ratings, weights)
         return KindRegressor(kind, names, usual, ridge.intercept_, ridge.coef_ / spreads)
     layers = MLPRegressor(
@@ -131,11 +134,16 @@ def _fit_kind(kind: str, sample: _Sample) -> KindRegressor:
         are_words = sample.features.are_words & about["is_graded"]
         weights = about["weight"] * (are_words if are_words.sum() >= LEAST_PAIRS else 1)
     elif kind == WRITTEN:
-        # In long sentences these repeat what the rest say, and carry over worse between sets.
-        table = table.loc[:, ~table.columns.str.startswith("unshared")]
+        # In long sentences the rest of these repeat what others say, and carry over worse.
+        is_detail = table.columns.str.startswith("unshared") & ~table.columns.isin(_SHARES)
+        table = table.loc[:, ~is_detail]
     elif not about["is_graded"][weights > 0].any():
         # Yes and no say nothing of the rest of the scale, so that is learned from the others.
         weights = weights.where(weights > 0, _BORROWED)
+    else:
+        # A hidden layer goes astray on pairs that are longer than any that it has met.
+        is_longer = table["length"] > table["length"][(weights > 0).to_numpy()].quantile(0.99)
+        weights = weights.where(weights > 0, _BORROWED_LONG * is_longer.to_numpy())
     used = (weights > 0).to_numpy()
     regressor = _fit_sum(
         kind, table[used], about["rating"].to_numpy()[used], weights.to_numpy()[used]

@@ -37,6 +37,7 @@ from sentrep_research import everyday
 from sentrep_research.recipes import mpnet_vectors
 from sentrep_research.recipes.glossed_vectors import write_glossed
 from sentrep_research.recipes.teacher import TEACHER, sentence_encoder, teach, teachers_folder
+from sentrep_research.written import written_pairs
 
 Report = Callable[[str], None]
 _WRITTEN = ("stsb-zh", "wang-similarity")
@@ -141,7 +142,7 @@ def _fit_gate_again(run: Run) -> None:
     finish_model(job, network, held_out, with_analyses=False)
 
 
-def rated_pairs() -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
+def rated_pairs(corpus: Path | None) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
     """Sets that the encoder did not learn from, and the kind of text in each."""
     rated = {
         "groups.txt": everyday.for_rating(),
@@ -161,11 +162,14 @@ def rated_pairs() -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
         config = TrainConfig(model="", data=name, remove_spaces=True)
         rated[name] = evaluation_rows(config, "valid")[0]
         kinds[name] = WRITTEN
+    if corpus:
+        rated["written"] = written_pairs(corpus)
+        kinds["written"] = WRITTEN
     return rated, kinds
 
 
-def store_rating(model: Model) -> None:
-    regressor = fit_rating(model.network, *rated_pairs())
+def store_rating(model: Model, corpus: Path | None) -> None:
+    regressor = fit_rating(model.network, *rated_pairs(corpus))
     assert regressor
     model.run.write_table(RATING_TABLE, regressor.table())
 
@@ -178,7 +182,7 @@ def guided(out: Path, corpus: Path | None, report: Report, progress: Progress) -
     _fit_gate_again(run)
     model = Model(Run(run.folder), "cpu")
     report("Fitting the rating")
-    store_rating(model)
+    store_rating(model, corpus)
     report("Measuring every word")
     model.run.write_table(STORED_MEASURES, model.measures.table_to_store(progress))
     return model.run
