@@ -171,7 +171,7 @@ def vocabulary(model: Model) -> None:
     with st.container(horizontal=True):
         download_csv(trend, "trend", msg("The trend (CSV)"))
         download_figure(lambda: printable(plot), "transparency")
-    selected_words(model, selection)
+    selected_words(model, selection.dropna(subset=columns))
     if search:
         gate_tables(with_second_model(model, "words"), search)
 

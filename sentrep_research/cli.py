@@ -25,7 +25,7 @@ def teach(
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new file, for --set teacher=FILE.")],
     each: Annotated[
-        int, typer.Option(min=1, help="The most texts from asked_for source.")
+        int, typer.Option(min=1, help="The most texts from one source.")
     ] = 25_000,
     teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
 ) -> None:
@@ -60,7 +60,7 @@ def reproduce(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[EXPERIMENT]...", help="None lists them, and all runs every asked_for."
+            metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."
         ),
     ] = None,
     seeds: Annotated[

@@ -59,7 +59,8 @@ def test_words_gives_the_documented_columns_and_never_guesses(write):
     assert list(table)[5] == "note"
     rows = table.set_index("word")
     assert float(rows["transparency"]["花朵"]) > 0 > float(rows["transparency"]["马虎"])
-    assert rows.loc["馬虎"].equals(rows.loc["马虎"])
+    of_the_script = rows.columns[rows.loc["馬虎"] != rows.loc["马虎"]]
+    assert set(of_the_script) == {"strokes", "c1_strokes", "radicals"}
     assert rows.loc["出|租车", ["c1", "c2"]].tolist() == ["出", "租车"]
     papers = sentrep("words", write("谢谢"), "--model", "mixed-zh").table
     assert papers["c1_gate"][0] == papers["c2_gate"][0] != "", "that gate is blind to position"

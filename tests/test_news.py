@@ -50,9 +50,10 @@ def test_a_doubt_goes_by_the_top_probability_and_the_number_of_classes():
     assert doubts(np.array([0.03, 0.3]), 100).tolist() == ["no topic", "unsure"]
 
 
-def test_doubt_comes_last_and_never_displaces_the_users_column():
+def test_doubt_comes_last_and_the_users_column_of_that_name_is_kept():
     table = sr.classify(pd.DataFrame({"text": ["球队夺冠"], "doubt": ["mine"]}))
-    assert list(table) == ["text", "doubt", "predicted", "confidence", "note", "sentrep_doubt"]
+    assert list(table) == ["text", "input_doubt", "predicted", "confidence", "note", "doubt"]
+    assert table["input_doubt"].tolist() == ["mine"]
 
 
 def test_a_near_copy_of_a_held_out_headline_is_not_learned_from():

@@ -91,6 +91,7 @@ def test_the_best_epoch_is_saved_and_loads_back(new_run, monkeypatch, preset, co
         seen.append(encoder.embed([encoder.read(text) for text in texts]).numpy())
 
     monkeypatch.setattr(fitting, "validate", spy)
+    monkeypatch.setattr(fitting, "main_score", lambda rows: "made_up")
     run = new_run(
         preset,
         epochs=3,

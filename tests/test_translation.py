@@ -174,6 +174,7 @@ def _chart_texts(node, key=""):
 def readable(app):
     """All that a visitor can read, apart from glosses and their own text."""
     ours = [body for body in markup(app) if 'translate="no"' not in body]
+    ours = [re.sub("英文释义是“.*?”", "", body) for body in ours]  # It says that it is English.
     texts = [
         html.unescape(re.sub('<(p lang="en"|small)>[^<]*|<[^>]*>', " ", body)) for body in ours
     ]
@@ -218,7 +219,7 @@ def names():
         *(item.name for item in list_runs()),
         *ENCODINGS,
         *EXPERIMENTS,
-        find_run(MIXED_MODEL).stamp,
+        find_run(MIXED_MODEL).stamp.lstrip("0123456789"),
     }
 
 

@@ -83,7 +83,7 @@ def _how_far_off(kind: KindRegressor) -> str:
     return msg("On {kind}, it is usually off by {error:.1f}.", kind=name, error=kind.error)
 
 
-def _draw_parts(parts: "pd.Series[float]", kind: KindRegressor) -> None:
+def _draw_parts(parts: "pd.Series[float]") -> None:
     caption(
         msg(
             "The bars add up to the rating. Each says how far this pair is above or below a "
@@ -94,12 +94,19 @@ def _draw_parts(parts: "pd.Series[float]", kind: KindRegressor) -> None:
     labels = [tr(PARTS[part]) for part in shown.index]
     chart = charts.bars(labels, shown.tolist(), msg("Points"), "+.2f", charts.STRENGTH)
     charts.draw(chart, msg("The parts of the rating"))
-    aside(
-        msg(
-            "The rating of such pairs was fitted to {pairs:,} rated pairs ({sources}).",
+
+
+def _fitted_to(model: Model, kind: KindRegressor) -> str:
+    if model.run.record.recipe:
+        return msg(
+            "The rating of such pairs was fitted to {pairs:,} rated pairs, many of them "
+            "model-labelled.",
             pairs=kind.pairs,
-            sources=kind.sources,
         )
+    return msg(
+        "The rating of such pairs was fitted to {pairs:,} rated pairs ({sources}).",
+        pairs=kind.pairs,
+        sources=kind.sources,
     )
 
 
@@ -135,6 +142,7 @@ def headline(
         return
     with st.expander(tr(msg("What the rating is built from"))):
         parts = regressor.parts(features).iloc[0]
-        _draw_parts(parts, kind)
+        _draw_parts(parts)
+        aside(_fitted_to(model, kind))
         _among_rated(model, cosine)
         download_csv(pd.DataFrame({"part": parts.index, "points": parts}), f"rating-parts-{side}")

@@ -166,11 +166,11 @@ def word_table(
     table: pd.DataFrame, description: str, first: Sequence[str] = LEADING, own: Sequence[str] = ()
 ) -> None:
     """Each heading explains itself on hover."""
+    shown = _in_visitors_language(table.head(MOST_ROWS))
     config = {
-        name: st.column_config.Column(help=CODEBOOK[name]) for name in table if name in CODEBOOK
+        name: st.column_config.Column(help=CODEBOOK[name]) for name in shown if name in CODEBOOK
     }
     config["word"] = st.column_config.Column(pinned=True)
-    shown = _in_visitors_language(table.head(MOST_ROWS))
     if shown["transparency"].isna().any():  # The reason goes between the word and its score.
         first = ["word", "note", "transparency", *first]
         config["note"] = st.column_config.Column(help=CODEBOOK["note"], width=290)
