@@ -91,7 +91,15 @@ def test_each_row_of_the_readme_has_its_stored_figures_in_order():
     ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")
     week = todays_news.LAST_WEEK.stored().set_index("model")["accuracy"]
+    everyday = similarity.EVERYDAY.stored().set_index(["model", "score"])["spearman"]
+    senses = people.SENSES.stored().set_index("method")["adjusted_rand"]
     rows = {
+        "Predicted rating on everyday": [
+            everyday[MIXED_MODEL, "predicted_rating"],
+            everyday[similarity.MINILM, "cosine"],
+            everyday[similarity.MPNET, "cosine"],
+        ],
+        "Characters' senses": senses[["labelled", "translation"]],
         "Predicted rating on Wang et al.'s": [
             wang[MIXED_MODEL, "predicted_rating"],
             wang[MIXED_MODEL, "cosine"],
