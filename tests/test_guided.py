@@ -185,7 +185,7 @@ def test_the_shipped_model_goes_by_meaning(text, same, lookalike):
 
 def test_opening_the_tigers_gate_brings_the_tiger_back(guided):
     (learned, opened), (before, after) = effect_of_setting_gate(
-        guided, "他很马虎", "他像老虎", "马虎", 2, 3.0
+        guided.encoder, "他很马虎", "他像老虎", "马虎", 2, 3.0
     )
     assert opened > learned and learned == pytest.approx(
         sr.similarity([("他很马虎", "他像老虎")])["similarity"][0], abs=1e-5

@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from sentrep_core.data.datasets import all_texts, load_examples, sample_table
+from sentrep_core.families import registered
 from sentrep_core.families.presets import config_from, preset_config
 from sentrep_core.metrics import unit
 from sentrep_core.models import scoring
@@ -20,7 +21,7 @@ from sentrep_core.text.segment import cut
 from sentrep_core.training.contrast import contrast
 from sentrep_core.training.distillation import label_made_up_texts
 from sentrep_research.papers import paper_a_cells, paper_b_cells, peers
-from sentrep_research.papers.baselines import KINDS, build_assets
+from sentrep_research.papers.baselines import KINDS, BaselineFamily, build_assets
 from sentrep_research.papers.trials import rate_search, seeded_cells
 from sentrep_research.recipes import teacher
 from tests.conftest import needs_gensim, sentrep, skip_outside_ci
@@ -43,6 +44,12 @@ def cued():
     return {"train": table[80:], "valid": table[:40], "test": table[40:80]}
 
 
+@pytest.fixture
+def baselines():
+    with registered(BaselineFamily()):
+        yield
+
+
 def run_of(config):
     run = create_run(config, load_examples(config), config.model)
     train_run(run, with_analyses=False)
@@ -50,7 +57,7 @@ def run_of(config):
 
 
 @pytest.mark.parametrize("row", list(paper_b_cells.CLASSIFIERS)[3:])
-def test_paper_bs_baselines_learn(cued, write, tiny_folder, row):
+def test_paper_bs_baselines_learn(baselines, cued, write, tiny_folder, row):
     file = write(pd.concat(cued.values()).to_csv(index=False))
     config = paper_b_cells._config(row, {"data": str(file), "length": 12, "epochs": 6})
     if row == "word2vec CNN":
@@ -59,7 +66,7 @@ def test_paper_bs_baselines_learn(cued, write, tiny_folder, row):
 
 
 @pytest.mark.parametrize("name", paper_a_cells.NEURAL_BASELINES)
-def test_paper_as_baselines_learn(tiny_folder, name):
+def test_paper_as_baselines_learn(baselines, tiny_folder, name):
     small = {"data": "sample-paraphrases", "vectors": tiny_folder, "epochs": 8}
     fast = {"model": "baseline", "table_learning_rate": 0.05, "learning_rate": 1e-3}
     first, *_, last = loss_by_epoch(
@@ -69,7 +76,7 @@ def test_paper_as_baselines_learn(tiny_folder, name):
 
 
 @pytest.mark.parametrize("kind", ["cnn", "one-hot-cnn", "deep-cnn", "charagram"])
-def test_padding_changes_no_baselines_vector(kind):
+def test_padding_changes_no_baselines_vector(baselines, kind):
     config, texts = config_from({"model": "baseline", "kind": kind}), ["谢谢", "今天下雨了我们不去"]
     encoder = KINDS[kind](config, build_assets(config, texts))
     alone = torch.cat([encoder.encode([text]) for text in texts])
@@ -132,7 +139,7 @@ def test_the_pair_model_learns_classes_and_ratings(new_run, write, preset, rated
     train_run(run)
     first, *_, last = loss_by_epoch(run)
     assert last < 0.5 * first
-    rows = load_examples(run.config).splits["train"]
+    rows = load_examples(run.config.model_copy(update={"data": data})).splits["train"]
     table = sentrep(
         "similarity", write(rows.to_csv(index=False), "a.csv"), "--model", run.name
     ).table
