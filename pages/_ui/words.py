@@ -26,7 +26,7 @@ from sentrep_core.words import (
     GlossLanguage,
     codebook_table,
     methods_paragraph,
-    word_form,
+    parse_word,
     word_kinds,
 )
 
@@ -92,7 +92,7 @@ def listed_words(typed: str) -> list[str]:
 def one_word(typed: str) -> str:
     """A list is offered to the page that takes one."""
     listed = listed_words(typed)
-    if not listed or not word_form(listed[0]):
+    if not listed or not parse_word(listed[0]).form:
         raise InputError(msg("Type one word."))
     if len(listed) > 1:
         notice(msg("This box takes one word, so here is the first, {word}.", word=listed[0]))

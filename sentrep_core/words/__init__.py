@@ -25,7 +25,7 @@ from sentrep_core.words.description import (
     word_cautions,
     written_form,
 )
-from sentrep_core.words.forms import as_written, word_form
+from sentrep_core.words.forms import as_written, parse_word, word_form
 from sentrep_core.words.frequency import binned_trend, frequency_correlations, frequency_finding
 from sentrep_core.words.groups import compare_groups
 from sentrep_core.words.guide import GUIDED, GUIDED_GATE_CAVEAT, KEPT_OUT, UNRATED
@@ -69,6 +69,7 @@ __all__ = [
     "labelled_family",
     "look_up_word",
     "methods_paragraph",
+    "parse_word",
     "rater_agreement",
     "raters_ceiling",
     "second_meanings",
