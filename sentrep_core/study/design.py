@@ -8,14 +8,40 @@ from pydantic import Field, model_validator
 from sentrep_core.config import Settings
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
+from sentrep_core.text.script import Script
 from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.forms import word_form
 
-Layout = Literal["two-way", "four-way"]
-USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24)}
+Layout = Literal["two-way", "four-way", "priming"]
+USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24), "priming": (8, 70)}
 """Most words are plain, so the middle of the scale is already transparent."""
 USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
+PRIME_CONDITIONS = (
+    msg("same-morpheme"),
+    msg("same-character"),
+    msg("semantic"),
+    msg("unrelated"),
+)
+CONFOUNDS = (
+    "strokes",
+    "c1_family",
+    "c2_family",
+    "part_of_speech",
+    "word_structure",
+)
+"""The balance shows these, whether or not they are matched."""
 MOST_SETS = 2000
+FORMAT_1_SETTINGS = {
+    "script": "as-typed",
+    "least_zipf": 0.0,
+    "screened": False,
+    "filtered_percentiles": False,
+    "drop_opposed": False,
+    "practice": 0,
+    "longest_run": 0,
+}
+"""What a design's file means by leaving these out, as those of format 1 do."""
+ExtraKind = Literal["filler", "pseudoword"]
 _TRANSPARENCY_CUTS = {
     "transparency": USUAL_CUTS["two-way"],
     "c1_transparency": USUAL_CUTS["four-way"],
@@ -75,15 +101,29 @@ class Lock(NamedTuple):
         return text if self.after is None else f"{text}@{self.after}"
 
 
+class Place(NamedTuple):
+    """Of a trial that belongs to no set."""
+
+    kind: ExtraKind
+    is_practice: bool
+
+
 class Design(Settings):
     sets: int = Field(40, ge=1, le=MOST_SETS)
     layout: Layout = "two-way"
     cuts: tuple[int, int] = USUAL_CUTS["two-way"]
     """The layout's percentiles: up to which a word is opaque, and from which it is transparent."""
     factors: tuple[str, ...] = Field((), max_length=4)
-    """As `Factor.parse` takes them. Any at all take the layout's place."""
+    """As `Factor.parse` takes them. They take the layout's place, or divide a priming's targets."""
+    filtered_percentiles: bool = True
+    """Transparency's percentiles are among the filtered words, and not the whole lexicon's."""
+    bounds: dict[str, tuple[float, float]] = {}
+    """Where each factor's percentiles fell. A draw fills this in, so that a saved one has it."""
+    script: Script = "simplified"
     tolerances: dict[str, float] = {}
     """For each column, how far apart any two words of a set may be. A category must be equal."""
+    drop_opposed: bool = False
+    """Stop matching on a column that works against a factor, and not only warn of it."""
     repeat_characters: bool = False
     excluded: tuple[str, ...] = ()
     """In order: words, characters that no word may contain, and swaps, written OLD=NEW."""
@@ -93,6 +133,9 @@ class Design(Settings):
     by_hand: tuple[int, ...] = ()
     """Those of them that were locked though they did not meet the design."""
     excluded_flags: tuple[str, ...] = USUAL_FLAGS
+    least_zipf: float = Field(3.0, ge=0, le=8)
+    screened: bool = True
+    """Leave out the words that are model-labelled as unfit to be stimuli."""
     seed: int = Field(0, ge=0, lt=2**32)
     lengths: tuple[int, ...] = (2,)
     parts_of_speech: tuple[str, ...] = ()
@@ -101,17 +144,44 @@ class Design(Settings):
     structures: tuple[str, ...] = ()
     sources: tuple[str, ...] = ("rated",)
     fillers: int = Field(0, ge=0, le=2000)
-    pseudowords: int = Field(0, ge=0, le=2000)
+    pseudowords: int | None = Field(None, ge=0, le=2000)
+    """None is as many as a list has words."""
+    practice: int = Field(10, ge=0, le=100)
     extras: tuple[str, ...] = ()
-    """A saved design's fillers and pseudowords, with an empty one for each that was not found."""
+    """A saved design's forms for its `places`, with an empty one for each that was not found."""
     lists: int = Field(0, ge=0, le=200)
     """0 is one for each condition."""
-    rotate: bool = True
+    rotate: bool = False
     """A list has one word of each set, in a Latin square. Otherwise it has them all."""
+    longest_run: int = Field(4, ge=0)
+    """The most like answers in a row. 0 is any number."""
+
+    @property
+    def is_priming(self) -> bool:
+        return self.layout == "priming"
+
+    @property
+    def is_rotated(self) -> bool:
+        """Nobody may see a target twice, so priming always is."""
+        return self.rotate or self.is_priming
+
+    def places(self, sets: int, conditions: int) -> list[Place]:
+        """Fillers, pseudowords and then practice, for so many sets as were found."""
+        pseudowords = self.pseudowords
+        if pseudowords is None:
+            pseudowords = self.fillers + (sets if self.is_rotated else sets * conditions)
+        practice_pseudowords = self.practice // 2 if pseudowords else 0
+        counts = {
+            Place("filler", is_practice=False): self.fillers,
+            Place("pseudoword", is_practice=False): pseudowords,
+            Place("filler", is_practice=True): self.practice - practice_pseudowords,
+            Place("pseudoword", is_practice=True): practice_pseudowords,
+        }
+        return [place for place, count in counts.items() for _ in range(count)]
 
     @property
     def crossed(self) -> list[Factor]:
-        if self.factors:
+        if self.factors or self.is_priming:
             return [Factor.parse(text) for text in self.factors]
         if self.layout == "two-way":
             return [Factor("transparency", self.cuts)]
@@ -121,6 +191,11 @@ class Design(Settings):
     def reported(self) -> list[str]:
         """What should differ between the conditions, then what should not."""
         return [*(factor.column for factor in self.crossed), *self.tolerances]
+
+    @property
+    def balanced(self) -> list[str]:
+        """What the balance shows: those, and then the usual confounds."""
+        return list(dict.fromkeys([*self.reported, *CONFOUNDS]))
 
     @model_validator(mode="after")
     def _check_factors(self) -> Self:

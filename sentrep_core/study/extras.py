@@ -70,7 +70,7 @@ def _pseudoword_slots(
     shapes = drawn.sample(frac=1, random_state=design.seed)[["length", "strokes"]].to_numpy()
     by_length = {length: rows["form"].to_numpy(object) for length, rows in donors.groupby("length")}
     slots = []
-    for length, wanted_strokes in np.resize(shapes, (design.pseudowords, 2)):
+    for length, wanted_strokes in np.resize(shapes, (design.pseudowords or 0, 2)):
         pairs = rng.choice(by_length.get(length, donors["form"]), (_CANDIDATES_PER_SLOT, 2))
         joined = [start[:-1] + end[-1] for start, end in pairs]
         forms = [form for form in joined if _is_made_up(form, known)]

@@ -1,13 +1,14 @@
 """Which words, matched item by item, fill a design? And if too few do, why?"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 import pandas as pd
 
 from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg
+from sentrep_core.study.balance import balance_of
 from sentrep_core.study.conditions import Conditions, condition_name, conditions
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.extras import Extra, described_pseudowords, draw_extras
@@ -15,6 +16,7 @@ from sentrep_core.study.matching import Matcher
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.shortfall import sets_without_each_constraint, shortfall_warning
 from sentrep_core.study.vetting import vet
+from sentrep_core.text.script import to_script
 
 _LEADING_COLUMNS = (
     "set",
@@ -39,6 +41,10 @@ class Stimuli:
     """`set` and `condition`, then the pool's columns, then each factor's level."""
     extras: pd.DataFrame
     """Fillers and pseudowords, which have no set."""
+    practice: pd.DataFrame
+    """As `extras`, for the trials before the experiment."""
+    targets: pd.DataFrame
+    """In a priming design, a row a set: `set`, then the pool's columns for its target."""
     places: list[str]
     """Their forms, with an empty one for each that was not found."""
     unmatched: list[int]
@@ -63,6 +69,22 @@ class Stimuli:
         if self.extras.empty:
             return self.items
         return pd.concat([self.items, self.extras], ignore_index=True).astype({"set": "Int64"})
+
+    @property
+    def asked_for(self) -> pd.DataFrame:
+        """Pseudowords that nobody asked for by number are only in the lists."""
+        if self.design.pseudowords is not None:
+            return self.everything
+        is_made_up = self.extras.get("condition", pd.Series()) == "pseudoword"
+        return replace(self, extras=self.extras[~is_made_up]).everything
+
+    @property
+    def balance(self) -> pd.DataFrame:
+        return balance_of(self.items, self.design.balanced)
+
+    def shown(self, form: str) -> str:
+        """A word as participants see it."""
+        return to_script(form, self.design.script)
 
     def alternatives(self, form: str, most: int = 8) -> list[str]:
         sets = self.matcher.sets
@@ -195,6 +217,8 @@ def build_stimuli(pool: Pool, design: Design, measure: Measure) -> Stimuli:
         pool=pool,
         items=items,
         extras=extras_table,
+        practice=pd.DataFrame(),
+        targets=pd.DataFrame(),
         places=[extra.form for extra in extras],
         unmatched=unmatched,
         candidates=candidates,
