@@ -10,27 +10,54 @@ from pandas.api.types import is_numeric_dtype
 
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.study.design import Design, Factor, level_label
+from sentrep_core.study.design import Design, Factor, Lock, level_label
 
 _MOST_LEVELS = 6
 _MOST_CONDITIONS = 16
+_ENOUGH_FOR_PERCENTILES = 500
+"""The least transparent of a short list need not be opaque, so there the lexicon's are used."""
+_ROUNDING = 1e-9
 Conditions = dict[tuple[str, ...], pd.DataFrame]
 """The candidates of each condition, by its level of each factor."""
 
 
-def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]:
+def _is_cut(values: pd.Series, factor: Factor) -> bool:
+    return is_numeric_dtype(values) and not factor.levels and values.nunique() != 2
+
+
+def with_bounds(words: pd.DataFrame, design: Design, is_whole_pool: bool = True) -> Design:
+    """With the values at which each factor's percentiles fall among these words."""
+    bounds = dict(design.bounds)
+    is_filtered = design.filtered_percentiles
+    for factor in design.crossed:
+        values = words[factor.column]
+        if factor.column in bounds or values.empty or not _is_cut(values, factor):
+            continue
+        if factor.is_transparency and not (is_filtered and len(words) >= _ENOUGH_FOR_PERCENTILES):
+            is_filtered = False
+        elif is_whole_pool:
+            low, high = values.quantile([cut / 100 for cut in factor.cuts])
+            bounds[factor.column] = (low, high)
+        else:  # Only a saved design's words are at hand, and half of those were low.
+            saved = [form for text in design.saved for form in Lock.parse(text).forms]
+            middle = values[words["form"].isin(saved)].median() if saved else values.median()
+            bounds[factor.column] = (middle, middle)
+    return design.model_copy(update={"bounds": bounds, "filtered_percentiles": is_filtered})
+
+
+def _levels(words: pd.DataFrame, factor: Factor, design: Design) -> dict[str, "pd.Series[bool]"]:
     """Each level, with the words that are at it."""
     values = words[factor.column]
-    low, high = factor.cuts
+    upper, lower = (msg("high"), msg("low"))
+    if factor.is_transparency:
+        upper, lower = (msg("transparent"), msg("opaque"))
+    if factor.column in design.bounds and is_numeric_dtype(values):
+        low, high = design.bounds[factor.column]
+        is_low = values <= low + _ROUNDING
+        return {upper: (values >= high - _ROUNDING) & ~is_low, lower: is_low}
     if factor.is_transparency and not factor.levels:
         percentiles = words[factor.column.replace("transparency", "percentile")]
-        return {msg("transparent"): percentiles >= high, msg("opaque"): percentiles <= low}
-    if is_numeric_dtype(values) and not factor.levels and values.nunique() != 2:
-        low_up_to, high_from = values.quantile([low / 100, high / 100])
-        return {
-            msg("high"): (values >= high_from) & (values > low_up_to),
-            msg("low"): values <= low_up_to,
-        }
+        return {upper: percentiles >= factor.cuts[1], lower: percentiles <= factor.cuts[0]}
     texts = values.map("{:g}".format) if is_numeric_dtype(values) else values
     commonest_first = texts.value_counts().index.tolist()
     levels = factor.levels or sorted(commonest_first)
@@ -49,9 +76,10 @@ def _levels(words: pd.DataFrame, factor: Factor) -> dict[str, "pd.Series[bool]"]
 
 
 def conditions(words: pd.DataFrame, design: Design) -> Conditions:
+    """`design` is from `with_bounds`. With no factor, all the words are one condition."""
     if words.empty:
         raise InputError(msg("No word passes the filters. Loosen them, or give more words."))
-    factors = [_levels(words, factor) for factor in design.crossed]
+    factors = [_levels(words, factor, design) for factor in design.crossed]
     count = math.prod(map(len, factors))
     if count > _MOST_CONDITIONS:
         raise InputError(
@@ -64,7 +92,7 @@ def conditions(words: pd.DataFrame, design: Design) -> Conditions:
     candidates = {}
     for levels in product(*factors):
         is_at_level = [factor[level] for factor, level in zip(factors, levels, strict=True)]
-        candidates[levels] = words[np.all(is_at_level, axis=0)]
+        candidates[levels] = words[np.all(is_at_level, axis=0)] if levels else words
     return candidates
 
 

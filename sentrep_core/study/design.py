@@ -13,9 +13,21 @@ from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.forms import word_form
 
 Layout = Literal["two-way", "four-way", "priming"]
-USUAL_CUTS = {"two-way": (8, 70), "four-way": (10, 24), "priming": (8, 70)}
-"""Most words are plain, so the middle of the scale is already transparent."""
-USUAL_FLAGS = ("name", "rare", "loanword", "single morpheme")
+USUAL_CUTS = {"two-way": (2, 60), "four-way": (3, 15), "priming": (2, 60)}
+"""Nearly all familiar words are plain, so only the very end of the scale is opaque."""
+USUAL_FLAGS = (
+    "name",
+    "rare",
+    "loanword",
+    "single morpheme",
+    "abbreviation",
+    "phrase",
+    "function word",
+    "coarse",
+    "dialect",
+)
+CONTENT_WORDS = ("noun", "verb", "adjective")
+USUAL_LEAST_ZIPF = 3.3
 PRIME_CONDITIONS = (
     msg("same-morpheme"),
     msg("same-character"),
@@ -23,7 +35,10 @@ PRIME_CONDITIONS = (
     msg("unrelated"),
 )
 CONFOUNDS = (
+    "zipf",
     "strokes",
+    "c1_frequency",
+    "c2_frequency",
     "c1_family",
     "c2_family",
     "part_of_speech",
@@ -133,12 +148,12 @@ class Design(Settings):
     by_hand: tuple[int, ...] = ()
     """Those of them that were locked though they did not meet the design."""
     excluded_flags: tuple[str, ...] = USUAL_FLAGS
-    least_zipf: float = Field(3.0, ge=0, le=8)
+    least_zipf: float = Field(USUAL_LEAST_ZIPF, ge=0, le=8)
     screened: bool = True
     """Leave out the words that are model-labelled as unfit to be stimuli."""
     seed: int = Field(0, ge=0, lt=2**32)
     lengths: tuple[int, ...] = (2,)
-    parts_of_speech: tuple[str, ...] = ()
+    parts_of_speech: tuple[str, ...] = CONTENT_WORDS
     both_kinds: bool = True
     """Only words with both a vector and a gloss."""
     structures: tuple[str, ...] = ()

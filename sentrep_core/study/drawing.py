@@ -50,4 +50,9 @@ def saved_pool(measures: WordMeasures, saved: SavedDesign, progress: Progress) -
 
 
 def draw_stimuli(measures: WordMeasures, pool: Pool, design: Design) -> Stimuli:
-    return build_stimuli(pool, design, lambda forms: measure_words(forms, measures))
+    return build_stimuli(
+        pool,
+        design,
+        measure=lambda forms: measure_words(forms, measures),
+        vectors=lambda forms: measures.space.vectors(forms),  # Only priming loads them.
+    )

@@ -14,36 +14,27 @@ from sentrep_core.data.export import beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg
-from sentrep_core.study.design import Design, Factor, column_label
+from sentrep_core.study.design import Design, Factor, Layout, column_label
+from sentrep_core.study.labels import unfit_words
+from sentrep_core.study.scripts import OTHER_REGIONS, TRADITIONAL, has_one_spelling, in_script
 from sentrep_core.words.forms import word_form
 from sentrep_core.words.formula import FULL_EVIDENCE
 from sentrep_core.words.selection import flagged, select_words
 
 TOLERANCES = {
+    "zipf": 0.2,
     "log_frequency": 0.15,
     "length": 0.0,
-    "log_family_size": 0.15,
+    "log_family_size": 0.2,
     "c1_family": 15.0,
     "c2_family": 15.0,
     "strokes": 2.0,
     "word_structure": 0.0,
     "part_of_speech": 0.0,
 }
-_USUALLY_MATCHED = ("log_frequency", "length", "log_family_size")
-_NEEDED_TO_DRAW = (
-    "form",
-    "evidence",
-    "flags",
-    "percentile",
-    "c1_percentile",
-    "c2_percentile",
-    "length",
-    "part_of_speech",
-    "word_structure",
-    "score_source",
-    "log_frequency",
-    "strokes",
-)
+_USUALLY_MATCHED = ("zipf", "length", "strokes", "part_of_speech", "log_family_size")
+_PRIME_TOLERANCES = {"zipf": 0.5, "length": 0.0, "strokes": 4.0}
+"""Wider, since a target has only a few related words to choose from."""
 
 
 def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -> pd.DataFrame:
@@ -150,20 +141,23 @@ class Pool:
                     )
                 )
 
-    def usual_tolerance(self, column: str) -> float:
-        if column in TOLERANCES:
-            return TOLERANCES[column]
-        return _quarter_of_sd(self.words[column])
+    def usual_tolerance(self, column: str, layout: Layout = "two-way") -> float:
+        usual = TOLERANCES | _PRIME_TOLERANCES if layout == "priming" else TOLERANCES
+        return usual[column] if column in usual else _quarter_of_sd(self.words[column])
 
     def tolerances(
-        self, match: Mapping[str, float | None] | None = None, factors: Sequence[str] = ()
+        self,
+        match: Mapping[str, float | None] | None = None,
+        factors: Sequence[str] = (),
+        layout: Layout = "two-way",
     ) -> dict[str, float]:
         """With the usual columns if none are named, and the usual tolerance where one is None."""
         if match is None:
             free = set(self.columns) - {Factor.parse(factor).column for factor in factors}
-            match = dict.fromkeys(column for column in _USUALLY_MATCHED if column in free)
+            columns = _PRIME_TOLERANCES if layout == "priming" else _USUALLY_MATCHED
+            match = dict.fromkeys(column for column in columns if column in free)
         self._check_matchable(match)
-        usual = {column: self.usual_tolerance(column) for column in match}
+        usual = {column: self.usual_tolerance(column, layout) for column in match}
         given = {column: limit for column, limit in match.items() if limit not in (None, "")}
         limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
         if not (limits >= 0).all():
@@ -190,6 +184,17 @@ class Pool:
         unwanted[msg("as repeats")] = words["form"].duplicated()
         unwanted[msg("with no score")] = words["percentile"].isna()
         unwanted[msg("by their flags")] = flagged(words, design.excluded_flags)
+        if design.least_zipf:
+            reason = msg("with a Zipf frequency under {least:g}", least=design.least_zipf)
+            unwanted[reason] = ~(words["zipf"] >= design.least_zipf)
+        if design.screened:
+            unwanted[msg("as unfit to be stimuli")] = words["form"].isin(unfit_words())
+        if design.screened and any(factor.is_transparency for factor in design.crossed):
+            is_disputed = words["form"].isin(unfit_words(["disputed"]))
+            unwanted[msg("whose transparency could be disputed")] = is_disputed
+        regions = OTHER_REGIONS[design.script]
+        is_foreign = flagged(words, regions) | words["form"].isin(unfit_words(regions))
+        unwanted[msg("as words of another region")] = is_foreign
         if not design.repeat_characters:
             unwanted[msg("with a doubled character")] = self._has_doubled_character
         for column in design.reported:
@@ -197,10 +202,10 @@ class Pool:
         return unwanted
 
     def eligible(self, design: Design) -> tuple[pd.DataFrame, list[str]]:
-        """The words that pass the design's filters, and a note of how many each filter took."""
+        """The words that pass the filters, in the script, and a note of what each filter took."""
         self._check_matchable(design.tolerances)
         self._check_crossable(design.crossed)
-        words = self.words[list(dict.fromkeys([*_NEEDED_TO_DRAW, *design.reported]))]
+        words = self.words
         kept = np.ones(len(words), bool)
         losses = []
         for reason, is_unwanted in self._unwanted(words, design).items():
@@ -208,9 +213,16 @@ class Pool:
             if leaving.any():
                 losses.append(msg("{count:,} {reason}", count=int(leaving.sum()), reason=reason))
             kept &= ~leaving
+        passing = in_script(words[kept], design.script)
+        if design.script in TRADITIONAL:
+            is_sure = has_one_spelling(words[kept], design.script)
+            passing = passing[is_sure]
+            if count := int((~is_sure).sum()):
+                reason = msg("with several Traditional spellings")
+                losses.append(msg("{count:,} {reason}", count=count, reason=reason))
         if not losses:
-            return words, []
+            return passing, []
         note = msg(
             "Of {count:,} words, left out: {losses}.", count=len(words), losses=comma_list(losses)
         )
-        return words[kept], [note]
+        return passing, [note]

@@ -3,9 +3,8 @@
 import pandas as pd
 
 from sentrep_core.messages import msg, sentences
-from sentrep_core.study.conditions import conditions
 from sentrep_core.study.design import Design, Factor, column_label
-from sentrep_core.study.matching import Matcher
+from sentrep_core.study.plan import Vectors, plan_draw
 from sentrep_core.study.pool import Pool
 from sentrep_core.words.forms import word_form
 
@@ -37,23 +36,25 @@ def _looser_designs(design: Design) -> dict[str, Design]:
     looser[msg("the filters on flags, structure, part of speech and source")] = changed(
         excluded_flags=(), structures=(), parts_of_speech=(), sources=(), both_kinds=False
     )
-    looser[msg("the gap between the two percentiles")] = changed(
-        factors=tuple(map(_without_gap, design.crossed))
-    )
+    if design.least_zipf or design.screened:
+        looser[msg("the filters on familiarity")] = changed(least_zipf=0, screened=False)
+    if design.crossed:
+        looser[msg("the gap between the two percentiles")] = changed(
+            factors=tuple(map(_without_gap, design.crossed)), bounds={}
+        )
     return looser
 
 
-def sets_without_each_constraint(pool: Pool, design: Design) -> pd.DataFrame:
+def sets_without_each_constraint(pool: Pool, design: Design, vectors: Vectors) -> pd.DataFrame:
     """`without` and `sets`, the most first."""
     # With room to spare, so that the constraint which binds hardest stands out.
     wanted = design.sets + min(4 * design.sets, 200)
     looser_designs = _looser_designs(design.model_copy(update={"sets": wanted}))
     counts = []
     for looser in looser_designs.values():
-        eligible, _notes = pool.eligible(looser)
-        matcher = Matcher(list(conditions(eligible, looser).values()), looser)
+        matcher = plan_draw(pool, looser, vectors).matcher()
         matcher.barred = {word_form(step.partition("=")[0]) for step in looser.excluded}
-        matcher.fill(range(wanted))
+        matcher.fill(range(1, wanted + 1))
         counts.append(len(matcher.sets))
     constraints = pd.Series(list(looser_designs), dtype=object)  # So that they stay messages.
     table = pd.DataFrame({"without": constraints, "sets": counts})

@@ -1,6 +1,6 @@
 """Which words, matched item by item, fill a design? And if too few do, why?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -9,33 +9,24 @@ import pandas as pd
 from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg
 from sentrep_core.study.balance import balance_of
-from sentrep_core.study.conditions import Conditions, condition_name, conditions
-from sentrep_core.study.design import Design, Lock
-from sentrep_core.study.extras import Extra, described_pseudowords, draw_extras
+from sentrep_core.study.conditions import condition_name
+from sentrep_core.study.design import PRIME_CONDITIONS, Design, Lock
+from sentrep_core.study.extras import Extra, draw_extras
+from sentrep_core.study.item_tables import Measure, Tables
 from sentrep_core.study.matching import Matcher
+from sentrep_core.study.plan import Plan, plan_draw
 from sentrep_core.study.pool import Pool
+from sentrep_core.study.priming import PrimeMatcher
+from sentrep_core.study.relations import Vectors
+from sentrep_core.study.scripts import TRADITIONAL, spelling
 from sentrep_core.study.shortfall import sets_without_each_constraint, shortfall_warning
 from sentrep_core.study.vetting import vet
-from sentrep_core.text.script import to_script
-
-_LEADING_COLUMNS = (
-    "set",
-    "condition",
-    "word",
-    "pinyin",
-    "english",
-    "percentile",
-    "c1_percentile",
-    "c2_percentile",
-)
-_ATTEMPTS = 4
-Measure = Callable[[list[str]], pd.DataFrame]
-"""Gives the columns of locked words that the pool lacks."""
 
 
 @dataclass(frozen=True, eq=False)
 class Stimuli:
     design: Design
+    """As it was drawn: with its bounds, and without any tolerance that was dropped."""
     pool: Pool
     items: pd.DataFrame
     """`set` and `condition`, then the pool's columns, then each factor's level."""
@@ -48,17 +39,21 @@ class Stimuli:
     places: list[str]
     """Their forms, with an empty one for each that was not found."""
     unmatched: list[int]
-    """The sets that were locked though they do not meet the design."""
+    """The locked or saved sets that do not meet the design."""
     candidates: dict[str, int]
     """How many words each condition could take. A name is a message where its levels are ours."""
     levels: dict[str, set[str]]
     """Of each factor, by its column. Ours are messages."""
     filtered: list[str]
     """Any note on the words that the filters took."""
+    notes: list[str]
+    """On what is matched, and what is not."""
     warnings: list[str]
     relaxed: pd.DataFrame
     """When sets are lacking: how many there would be without each constraint, the most first."""
     matcher: Matcher
+    spellings: dict[str, str]
+    """By form, for every word that could be drawn."""
 
     @property
     def sets(self) -> int:
@@ -84,25 +79,12 @@ class Stimuli:
 
     def shown(self, form: str) -> str:
         """A word as participants see it."""
-        return to_script(form, self.design.script)
+        return self.spellings.get(form) or spelling(form, self.design.script)
 
     def alternatives(self, form: str, most: int = 8) -> list[str]:
         sets = self.matcher.sets
         number = next(number for number in sets if form in sets[number])
         return list(islice(self.matcher.alternatives(number, sets[number].index(form)), most))
-
-
-def _first_draw(groups: Sequence[pd.DataFrame], design: Design) -> Matcher:
-    """Before any vetting. Another random order is tried only where it may be enough."""
-    matchers = []
-    for attempt in range(_ATTEMPTS):
-        matcher = Matcher(groups, design, attempt)
-        matcher.fill(range(1, design.sets + 1))
-        matchers.append(matcher)
-        is_nearly_full = 0.8 * design.sets <= len(matcher.sets) < design.sets
-        if not is_nearly_full:
-            break
-    return max(matchers, key=lambda matcher: len(matcher.sets))
 
 
 def _check_saved_sets(design: Design, conditions: int) -> None:
@@ -118,113 +100,107 @@ def _check_saved_sets(design: Design, conditions: int) -> None:
             )
 
 
-def _described(forms: list[str], pool: Pool, measure: Measure) -> pd.DataFrame:
-    """The pool's columns for these words, in their order."""
-    rows = pool.words[pool.words["form"].isin(forms)]
-    if absent := sorted(set(forms) - set(rows["form"])):
-        rows = pd.concat([rows, measure(absent)])
-    by_form = rows.drop_duplicates("form").set_index("form", drop=False)
-    return by_form.loc[forms].astype({"word": "str"}).reset_index(drop=True)
-
-
-def _item_table(matcher: Matcher, groups: Conditions, pool: Pool, measure: Measure) -> pd.DataFrame:
-    design = matcher.design
-    numbers = []
-    forms = []
-    levels_of_items = []
-    for number, words in sorted(matcher.sets.items()):
-        for levels, form in zip(groups, words, strict=True):
-            numbers.append(number)
-            forms.append(form)
-            levels_of_items.append(levels)
-    names = {levels: str(condition_name(levels, design)) for levels in groups}
-    items = _described(forms, pool, measure).assign(
-        set=numbers, condition=[names[levels] for levels in levels_of_items]
-    )
-    items = items[list(dict.fromkeys([*_LEADING_COLUMNS, *design.reported, *pool.words.columns]))]
-    if design.factors:
-        for index, factor in enumerate(design.crossed):
-            items[f"{factor.column}_level"] = [str(levels[index]) for levels in levels_of_items]
-    return items
-
-
-def _extras_table(
-    extras: Sequence[Extra], pool: Pool, measure: Measure
-) -> tuple[pd.DataFrame, list[str]]:
-    """With a warning if some were not found."""
-    if not extras:
-        return pd.DataFrame(), []
-    found = [extra for extra in extras if extra.form]
-    fillers = [extra.form for extra in found if extra.kind == "filler"]
-    pseudowords = [extra.form for extra in found if extra.kind == "pseudoword"]
-    filler_rows = _described(fillers, pool, measure).assign(condition="filler")
-    table = pd.concat([filler_rows, described_pseudowords(pseudowords)], ignore_index=True)
-    if len(found) == len(extras):
-        return table, []
+def _on_missing_extras(extras: Sequence[Extra]) -> list[str]:
+    if all(extra.forms for extra in extras):
+        return []
+    kinds = [extra.place.kind for extra in extras if extra.forms and not extra.place.is_practice]
     warning = msg(
         "Only {fillers} fillers and {pseudowords} pseudowords were found. Let characters repeat, "
         "or give more words.",
-        fillers=len(fillers),
-        pseudowords=len(pseudowords),
+        fillers=kinds.count("filler"),
+        pseudowords=kinds.count("pseudoword"),
     )
-    return table, [warning]
+    return [warning]
 
 
 def _unmatched_sets(matcher: Matcher, design: Design) -> list[int]:
-    """Only a set that the user chose can fail to meet the design."""
-    chosen = {*matcher.locked, *design.by_hand} & matcher.sets.keys()
+    """Only a set that the user chose, or that came from a file, can fail to meet the design."""
+    chosen = matcher.sets.keys() if design.saved else matcher.locked & matcher.sets.keys()
     return [number for number in sorted(chosen) if not matcher.is_matched(matcher.sets[number])]
 
 
-def _levels_by_factor(groups: Conditions, design: Design) -> dict[str, set[str]]:
+def _on_unmatched(unmatched: Sequence[int], design: Design) -> list[str]:
+    if not unmatched:
+        return []
+    numbers = comma_list(map(str, unmatched))
+    if design.saved:
+        return [msg("The words of these sets no longer meet the design: {numbers}.", numbers=numbers)]
+    return [msg("These locked sets no longer meet the design: {numbers}.", numbers=numbers)]
+
+
+def _on_the_region(design: Design, pool: Pool) -> list[str]:
+    own_numbers = pool.words[pool.own].select_dtypes("number").columns
+    if design.script not in TRADITIONAL or own_numbers.isin(design.reported).any():
+        return []
+    return [
+        msg(
+            "The frequencies are mainly the mainland's. To match on your region's, give them as "
+            "norms."
+        )
+    ]
+
+
+def _candidates(plan: Plan, matcher: Matcher) -> dict[str, int]:
+    if isinstance(matcher, PrimeMatcher):
+        return dict(zip(PRIME_CONDITIONS, matcher.candidates(), strict=True))
+    groups = plan.groups.items()
+    return {condition_name(levels, plan.design): len(words) for levels, words in groups}
+
+
+def _levels_by_factor(plan: Plan) -> dict[str, set[str]]:
     return {
-        factor.column: {levels[index] for levels in groups}
-        for index, factor in enumerate(design.crossed)
+        factor.column: {levels[index] for levels in plan.groups}
+        for index, factor in enumerate(plan.design.crossed)
     }
 
 
-def build_stimuli(pool: Pool, design: Design, measure: Measure) -> Stimuli:
-    eligible, filtered = pool.eligible(design)
-    groups = conditions(eligible, design)
-    _check_saved_sets(design, len(groups))
-    matcher = _first_draw(list(groups.values()), design)
-    first_sets = [Lock.parse(text).forms for text in design.saved] or list(matcher.sets.values())
-    before_vetting = eligible[eligible["form"].isin(list(chain(*first_sets)))]
+def build_stimuli(pool: Pool, design: Design, measure: Measure, vectors: Vectors) -> Stimuli:
+    plan = plan_draw(pool, design, vectors)
+    design = plan.design
+    matcher = plan.first_draw()
+    _check_saved_sets(design, matcher.size)
+    saved_sets = [Lock.parse(text).forms for text in design.saved]
+    first_sets = saved_sets or [list(forms) for forms in matcher.sets.values()]
 
     warnings = vet(matcher, design)
     unmatched = _unmatched_sets(matcher, design)
-    if unmatched:
-        numbers = comma_list(map(str, unmatched))
-        warnings.append(
-            msg("These locked sets no longer meet the design: {numbers}.", numbers=numbers)
-        )
-    items = _item_table(matcher, groups, pool, measure)
+    warnings += _on_unmatched(unmatched, design)
 
     extras = []
-    if len(before_vetting) and (design.fillers or design.pseudowords):
+    if first_sets:
+        final = chain(*matcher.sets.values())
         known = set(pool.words["form"].tolist())
-        extras = draw_extras(eligible, before_vetting, items["form"], matcher.barred, design, known)
-    extras_table, on_the_extras = _extras_table(extras, pool, measure)
-    warnings += on_the_extras
+        extras = draw_extras(plan.eligible, first_sets, final, matcher.barred, design, known)
+    warnings += _on_missing_extras(extras)
 
-    candidates = {condition_name(levels, design): len(words) for levels, words in groups.items()}
+    candidates = _candidates(plan, matcher)
     relaxed = pd.DataFrame()
     if len(matcher.sets) < design.sets:
-        relaxed = sets_without_each_constraint(pool, design)
+        relaxed = sets_without_each_constraint(pool, design, vectors)
         warnings.insert(0, shortfall_warning(len(matcher.sets), design, candidates, relaxed))
+
+    tables = Tables(plan, pool, measure)
+    if design.is_priming:
+        targets = tables.targets(matcher.sets)
+        items = tables.primes(matcher.sets, targets)
+    else:
+        targets = pd.DataFrame()
+        items = tables.between_items(matcher.sets)
     return Stimuli(
         design=design,
         pool=pool,
         items=items,
-        extras=extras_table,
-        practice=pd.DataFrame(),
-        targets=pd.DataFrame(),
-        places=[extra.form for extra in extras],
+        extras=tables.extras([extra for extra in extras if not extra.place.is_practice]),
+        practice=tables.extras([extra for extra in extras if extra.place.is_practice]),
+        targets=targets,
+        places=["+".join(extra.forms) for extra in extras],
         unmatched=unmatched,
         candidates=candidates,
-        levels=_levels_by_factor(groups, design),
-        filtered=filtered,
+        levels=_levels_by_factor(plan),
+        filtered=plan.filtered,
+        notes=plan.notes + _on_the_region(design, pool),
         warnings=warnings,
         relaxed=relaxed,
         matcher=matcher,
+        spellings=dict(plan.eligible[["form", "word"]].to_numpy().tolist()),
     )

@@ -34,6 +34,9 @@ _STUB = re.compile(
 )
 _NO_WORD = re.compile(r"^variant of|Kangxi radical \d+\), occurring")
 _NO_SANDHI = {"一yi2": "yi1", "一yi4": "yi1", "不bu2": "bu4"}  # As dictionaries write them.
+_TAIWAN_READING = re.compile(r"Taiwan pr\. \[([^\]]+)\]")
+_TAIWAN_IN_FEW_WORDS = "法玩曲应强差行说骨提模着结载奔炸"
+"""CC-CEDICT gives these a Taiwan reading that holds in only a few of their words."""
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
 _TONES = " \u0304\u0301\u030c\u0300"
 _PARTS_OF_SPEECH = {
@@ -173,6 +176,37 @@ def syllables(word: str) -> list[str]:
 
 def pinyin(word: str) -> str:
     return " ".join(syllable for syllable in syllables(word) if syllable)
+
+
+def _with_tone_marks(numbered: str) -> list[str]:
+    return _SYLLABLE.sub(_mark_tone, numbered.replace("u:", "ü").lower()).split()
+
+
+@lru_cache(maxsize=20_000)
+def _taiwan_reading(word: str, reading: str) -> list[str]:
+    """Empty unless CC-CEDICT gives one for all the senses that have this mainland reading."""
+    if "Taiwan pr." not in _lines().get(word, ""):
+        return []
+    for entry in _listed(word):
+        if _with_tone_marks(entry.numbered_pinyin) == reading.lower().split():
+            for found in filter(None, map(_TAIWAN_READING.fullmatch, entry.glosses)):
+                return _with_tone_marks(found[1])
+    return []
+
+
+def in_taiwan(word: str, reading: str) -> str:
+    """The mainland's pinyin, changed where Taiwan reads the word or a character otherwise."""
+    usual = reading.split()
+    if len(usual) != len(word):
+        return reading
+    whole = _taiwan_reading(word, reading)
+    if len(whole) == len(word):
+        return " ".join(whole)
+    read = []
+    for character, syllable in zip(word, usual, strict=True):
+        changed = [] if character in _TAIWAN_IN_FEW_WORDS else _taiwan_reading(character, syllable)
+        read += changed or [syllable]
+    return " ".join(read)
 
 
 def zhuyin(word: str) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from sentrep_core.messages import Message, clauses, msg, term
 from sentrep_core.progress import Progress, chunks, no_progress
 from sentrep_core.words.codebook import CODEBOOK
-from sentrep_core.words.everyday import zipf
+from sentrep_core.words.everyday import character_zipf, zipf
 from sentrep_core.words.facts import radicals, strokes
 from sentrep_core.words.forms import ParsedWord, as_written, parse_word
 from sentrep_core.words.lexicon import look_up
@@ -110,6 +110,8 @@ def word_table(
     table = table.join(measured.drop(columns="boundary", errors="ignore"))
     _count_strokes_as_typed(table, typed or forms)
     table["zipf"] = zipf(forms)
+    table["c1_frequency"] = character_zipf(table["c1"])
+    table["c2_frequency"] = character_zipf(table["c2"])
     lengths = table["form"].str.len()
     table["word"] = table["form"]
     table["length"] = lengths.where(lengths > 0)
