@@ -1,9 +1,12 @@
-import pandas as pd
+from functools import partial
+
 import streamlit as st
 
 from pages._stimuli.balance import show_balance
 from pages._stimuli.form import design_and_pool
-from pages._stimuli.vetting import vetting
+from pages._stimuli.vetting import offer_to_unlock, offer_to_unlock_all, vetting
+from pages._stimuli.work import restore_and_keep, show_kept_work
+from pages._ui import address
 from pages._ui.download import download, download_csv
 from pages._ui.frame import frame, link, messages
 from pages._ui.models import pick_model, remembered
@@ -14,28 +17,33 @@ from sentrep_core.data import zip_bytes
 from sentrep_core.messages import comma_list, lines_of, msg, sentences
 from sentrep_core.runs import Model
 from sentrep_core.study import (
+    LockError,
+    Pool,
     Stimuli,
-    balance_of,
     design_file,
     design_methods,
     draw_stimuli,
+    list_warnings,
     materials,
+    trial_lists,
 )
 from sentrep_core.words import methods_paragraph
 
 
-def offer_materials(model: Model, built: Stimuli, balance_table: pd.DataFrame) -> None:
+def offer_materials(model: Model, built: Stimuli) -> None:
     section(
         msg("Take it to the experiment"),
         msg(
-            "The zip has each counterbalanced list as a CSV for PsychoPy or jsPsych, a rating "
-            "sheet that Check against people reads back, the balance, the methods paragraph and "
-            "the design."
+            "In the zip, experiment.html runs the study in a browser, and saves a file that "
+            "Regression reads. Each list is also a conditions file for PsychoPy. With them come a "
+            "rating sheet, the balance, the methods paragraph and the design."
         ),
     )
+    for warning in list_warnings(built):
+        notice(warning, "warning")
     scores = methods_paragraph(model.run.name, model.run.stamp)
     with st.container(horizontal=True), messages():
-        lists = materials.lists(built)
+        lists = trial_lists(built)
         download(
             msg("Everything (zip)"), lambda: zip_bytes(materials.files(built, scores)), "study.zip"
         )
@@ -46,19 +54,12 @@ def offer_materials(model: Model, built: Stimuli, balance_table: pd.DataFrame) -
         )
         download_csv(materials.rating_sheet(built), "rating-sheet", msg("The rating sheet (CSV)"))
         download(msg("Save the design"), lambda: design_file(built), "design.json")
-    more_sheets = {"balance": balance_table}
+    more_sheets = {"balance": built.balance}
     download_buttons(model, built.everything, "stimuli", more_sheets, design_methods(built, scores))
     link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
-with frame("stimuli"):
-    chosen = pick_model("words")
-    design, pool, source = design_and_pool(chosen)
-    built = remembered(
-        (source, repr(design)),
-        msg("Matching"),
-        lambda _: draw_stimuli(chosen.measures, pool, design),
-    )
+def show_stimuli(model: Model, pool: Pool, built: Stimuli) -> None:
     section(msg("{sets} matched sets", sets=built.sets))
     counts = comma_list(
         msg("{count:,} {condition}", count=count, condition=condition)
@@ -68,6 +69,7 @@ with frame("stimuli"):
     with st.container():  # Always there, so that a warning moves nothing below it.
         if warnings := pool.notes + built.warnings:
             notice(lines_of(warnings), "warning")
+        offer_to_unlock(built)
         if len(built.relaxed):
             show_table(
                 built.relaxed,
@@ -75,7 +77,27 @@ with frame("stimuli"):
                 width="content",
             )
     if built.sets:
-        vetting(built)
-        table = balance_of(built.items, built.design.reported)
-        show_balance(built, table)
-        offer_materials(chosen, built, table)
+        vetting(built, partial(draw_stimuli, model.measures, pool))
+        show_balance(built, built.balance)
+        offer_materials(model, built)
+
+
+address.KEEPERS["stimuli"] = restore_and_keep
+with frame("stimuli"):
+    left, right = st.columns([1, 2], vertical_alignment="bottom")
+    with right:
+        show_kept_work()
+    with left:
+        chosen = pick_model("words")
+    design, pool, source = design_and_pool(chosen)
+    try:
+        built = remembered(
+            (source, repr(design)),
+            msg("Matching"),
+            lambda _: draw_stimuli(chosen.measures, pool, design),
+        )
+    except LockError as error:
+        notice(error.message, "error")
+        offer_to_unlock_all()
+    else:
+        show_stimuli(chosen, pool, built)

@@ -1,6 +1,7 @@
-"""Reading the list word by word: replace, swap or lock. Each step is kept in the page's link."""
+"""Reading the list word by word: replace, swap or lock. Each step goes into the page's address."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -12,24 +13,40 @@ from pages._ui.text import aside, caption, section, verbatim
 from pages._ui.translation import tr, tr_term
 from pages._ui.words import ABOUT_THE_SCORE, LEADING, STRUCTURE_LABELS, word_table
 from sentrep_core.messages import clauses, msg, term
-from sentrep_core.study import Lock, Stimuli
+from sentrep_core.study import Design, Lock, Stimuli, locks_after_undo
+
+Draw = Callable[[Design], Stimuli]
+_MOST_EXTRAS_SHOWN = 300
 
 
-def exclusions() -> list[str]:
-    typed = address.current().values.get("exclude", [""])[-1]
+def _exclusions_in(values: address.Query) -> list[str]:
+    typed = values.get("exclude", [""])[-1]
     return list(filter(None, re.split(r"[\s,，、;；]+", typed)))
 
 
+def _locks_in(values: address.Query) -> list[str]:
+    return list(filter(None, values.get("lock", [])))
+
+
+def steps_in(values: address.Query) -> int:
+    return len(_exclusions_in(values)) + len(_locks_in(values))
+
+
+def exclusions() -> list[str]:
+    return _exclusions_in(address.current().values)
+
+
 def locks() -> list[str]:
-    return list(filter(None, address.current().values.get("lock", [])))
+    return _locks_in(address.current().values)
 
 
 def _exclude(step: str) -> None:
     address.put(exclude=" ".join([*exclusions(), step]))
 
 
-def _undo() -> None:
-    address.put(exclude=" ".join(exclusions()[:-1]) or None)
+def _undo(built: Stimuli, draw: Draw) -> None:
+    restored = locks_after_undo(built.design, lambda design: draw(design).matcher)
+    address.put(exclude=" ".join(exclusions()[:-1]) or None, lock=restored or None)
 
 
 def _lock(built: Stimuli, numbers: list[int]) -> None:
@@ -43,9 +60,34 @@ def _unlock(numbers: list[int]) -> None:
     address.put(lock=[text for text in locks() if Lock.parse(text).number not in numbers] or None)
 
 
+def offer_to_unlock_all() -> None:
+    st.button(
+        tr(msg("Unlock all")), on_click=lambda: address.put(lock=None), icon=":material/lock_open:"
+    )
+
+
+def offer_to_unlock(built: Stimuli) -> None:
+    """The locked sets that a warning names: they miss the design, or hold an excluded word."""
+    matcher = built.matcher
+    numbers = [
+        number
+        for number in sorted(matcher.locked)
+        if number in built.unmatched
+        or any(not matcher.barred.isdisjoint([form, *form]) for form in matcher.sets[number])
+    ]
+    if numbers:
+        label = msg("Unlock set {number}", number=numbers[0])
+        if len(numbers) > 1:
+            label = msg("Unlock these {count} sets", count=len(numbers))
+        st.button(tr(label), on_click=_unlock, args=(numbers,), icon=":material/lock_open:")
+
+
 def _choose_word(built: Stimuli) -> "pd.Series[Any]":
-    """In a link, 3-2 is the second word of set 3."""
+    """In a link, 3-2 is the second word of set 3. A set's target comes after its primes."""
     items = with_conditions_translated(built)
+    if len(built.targets):
+        items = pd.concat([items, built.targets.assign(condition=tr(msg("target")))])
+        items = items.sort_values("set", kind="stable", ignore_index=True)
     places = items.groupby("set").cumcount() + 1
     codes = items["set"].astype(str) + "-" + places.astype(str)
     labels = items["set"].astype(str) + " · " + items["condition"] + " · " + items["word"]
@@ -54,11 +96,12 @@ def _choose_word(built: Stimuli) -> "pd.Series[Any]":
     return items[codes == chosen].iloc[0]
 
 
-def _buttons(built: Stimuli, form: str, number: int) -> None:
+def _buttons(built: Stimuli, draw: Draw, form: str, number: int) -> None:
     is_locked = number in built.matcher.locked
     all_numbers = list(built.matcher.sets)
+    step = built.shown(form)
     st.button(
-        tr(msg("Replace it")), on_click=_exclude, args=(form,), disabled=is_locked, type="primary"
+        tr(msg("Replace it")), on_click=_exclude, args=(step,), disabled=is_locked, type="primary"
     )
     if is_locked:
         st.button(
@@ -79,7 +122,13 @@ def _buttons(built: Stimuli, form: str, number: int) -> None:
         type="tertiary",
         disabled=not locks(),
     )
-    st.button(tr(msg("Undo a change")), on_click=_undo, type="tertiary", disabled=not exclusions())
+    st.button(
+        tr(msg("Undo a change")),
+        on_click=_undo,
+        args=(built, draw),
+        type="tertiary",
+        disabled=not exclusions(),
+    )
 
 
 def _describe(item: "pd.Series[Any]") -> None:
@@ -87,6 +136,8 @@ def _describe(item: "pd.Series[Any]") -> None:
     flags = tr(clauses(map(term, item["flags"].split("; "))))
     facts = [fact for fact in (item["english"], structure, flags) if fact]
     verbatim(f"{item['word']} {item['pinyin']}: {' · '.join(facts)}")
+    if isinstance(item.get("target"), str):
+        aside(msg("It primes {target}.", target=item["target"]))
 
 
 def _swaps(built: Stimuli, old: str) -> None:
@@ -101,25 +152,60 @@ def _swaps(built: Stimuli, old: str) -> None:
         for form in forms:
             # A label and its help are Markdown, so whatever could be markup is taken out.
             st.button(
-                re.sub(r"\W", "", form),
+                re.sub(r"\W", "", built.shown(form)),
                 f"_swap-{form}",
                 on_click=_exclude,
-                args=(f"{old}={form}",),
+                args=(f"{built.shown(old)}={built.shown(form)}",),
                 help=re.sub(r"[^\w ;,]", " ", glosses[form]),
             )
 
 
-def _one_word(built: Stimuli) -> None:
+def _one_word(built: Stimuli, draw: Draw) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         item = _choose_word(built)
         number = int(item["set"])
-        _buttons(built, item["form"], number)
+        _buttons(built, draw, item["form"], number)
     _describe(item)
     if number not in built.matcher.locked:
         _swaps(built, item["form"])
 
 
-def vetting(built: Stimuli) -> None:
+def _replace_extra() -> None:
+    _exclude(st.session_state["_extra"])
+    st.session_state["_extra"] = None
+
+
+def _extras(built: Stimuli) -> None:
+    extras = pd.concat([built.extras, built.practice])
+    if extras.empty:
+        return
+    section(
+        msg("Fillers and pseudowords"),
+        msg("No pseudoword is in the dictionaries, but a reader may still find a meaning in one."),
+    )
+    groups = {msg("Practice"): built.practice}
+    if len(built.extras):
+        is_filler = built.extras["condition"] == "filler"
+        groups = {
+            msg("Fillers"): built.extras[is_filler],
+            msg("Pseudowords"): built.extras[~is_filler],
+        } | groups
+    for name, rows in groups.items():
+        if len(rows):
+            shown = rows["word"] + "→" + rows["target"] if "target" in rows else rows["word"]
+            verbatim(f"{tr(name)} ({len(rows)}): {' '.join(shown.head(_MOST_EXTRAS_SHOWN))}")
+    st.selectbox(
+        tr(msg("Replace one of these")),
+        list(dict.fromkeys(extras.filter(["word", "target"]).to_numpy().ravel())),
+        index=None,
+        key="_extra",
+        on_change=_replace_extra,
+        placeholder=tr(msg("Type or choose it")),
+        width=280,
+    )
+
+
+def vetting(built: Stimuli, draw: Draw) -> None:
     caption(
         msg(
             "Words with one set number are matched. Read them all. Replacing a word changes only "
@@ -129,26 +215,28 @@ def vetting(built: Stimuli) -> None:
         )
     )
     with st.container(border=True):
-        _one_word(built)
+        _one_word(built, draw)
     items = with_conditions_translated(built).assign(
         locked=built.items["set"].isin(built.matcher.locked),
-        alternatives=[" ".join(built.alternatives(form, 4)) for form in built.items["form"]],
+        alternatives=[
+            " ".join(map(built.shown, built.alternatives(form, 4))) for form in built.items["form"]
+        ],
     )
-    first = ["set", "condition", "locked", "word", "english", "word_structure", "flags"]
+    first = [
+        "set",
+        "condition",
+        "locked",
+        "word",
+        "target",
+        "shared",
+        "english",
+        "word_structure",
+        "flags",
+    ]
     word_table(
         with_levels_translated(items, built),
         msg("The stimuli"),
         [*first, "alternatives", *built.design.reported, *LEADING],
         built.pool.own,
     )
-    if len(built.extras):
-        section(
-            msg("Fillers and pseudowords"),
-            msg(
-                "No pseudoword is in the dictionaries, but a reader may still find a meaning in "
-                "one. To replace any of these, type it under Exclusions."
-            ),
-        )
-        for kind, rows in built.extras.groupby("condition"):
-            name = msg("Fillers") if kind == "filler" else msg("Pseudowords")
-            verbatim(f"{tr(name)} ({len(rows)}): {' '.join(rows['word'].head(300))}")
+    _extras(built)

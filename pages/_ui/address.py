@@ -5,6 +5,7 @@ use one key share its value.
 """
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -17,6 +18,10 @@ from sentrep_core.messages import msg
 Query = dict[str, list[str]]
 _LONGEST = 6000  # The server takes 16 KB a request, and a browser sends the URL twice.
 _LEFT_OUT = "left-out"
+WORK = "work"
+"""In a link, it names where the page has kept what the link cannot hold."""
+KEEPERS: dict[str, Callable[[], list[str]]] = {}
+"""For each page that keeps its work on disk: what restores and keeps it, and returns remarks."""
 
 
 @dataclass
@@ -25,6 +30,8 @@ class Address:
     values: Query
     sent: list[Query]
     """What the browser may still show: a quick second click comes with an outdated URL."""
+    is_step_back: bool
+    """Whether it came by Back or Forward, from the same page."""
     is_new: bool = True
     notes: dict[str, Any] = field(default_factory=dict)
     """What the page remembers of this visit, outside its link."""
@@ -49,11 +56,19 @@ def put(**values: object) -> None:
             del current().values[name]
 
 
+def _is_short(query: Query) -> bool:
+    return len(urlencode(query, doseq=True)) <= _LONGEST
+
+
+def fits_in_a_link() -> bool:
+    return _is_short(current().values)
+
+
 def _shortened(values: Query) -> Query:
     """Without the longest values. This visit keeps them, so that Back still finds them."""
     query = dict(values)
     left_out: Query = {}
-    while len(urlencode(query, doseq=True)) > _LONGEST:
+    while not _is_short(query):
         name = max(query, key=lambda name: len(urlencode({name: query[name]}, doseq=True)))
         left_out[name] = query.pop(name)
     if left_out:
@@ -81,18 +96,21 @@ def follow(page: str) -> list[str]:
         if digest := values.pop(_LEFT_OUT, None):
             left_out = st.session_state.get("_long", {}).get(digest[0], {})
             values |= left_out
-            if not left_out:
+            if not left_out and WORK not in values:
                 remarks.append(msg("This link's text was too long for it, so here is the example."))
-        address = Address(page, values, [shown])
+        is_step_back = address is not None and address.page == page and _went_back()
+        address = Address(page, values, [shown], is_step_back)
         st.session_state["_address"] = address
     else:
         address.sent = address.sent[address.sent.index(shown) :]
         address.is_new = False
+    if page in KEEPERS:
+        remarks += KEEPERS[page]()
     query = _shortened(address.values)
     if not address.is_new and (query != shown or query != address.sent[-1]):
         st.query_params.from_dict(query)
         address.sent.append(query)
-    if _LEFT_OUT in query:
+    if _LEFT_OUT in query and WORK not in query:
         remarks.append(
             msg("Your text is too long for a link, so a copied link or a reload will not have it.")
         )

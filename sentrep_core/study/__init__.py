@@ -1,8 +1,9 @@
 """A psycholinguistic study, from choosing its stimuli to fitting its responses."""
 
-from sentrep_core.study.balance import balance_of
 from sentrep_core.study.design import USUAL_CUTS, Design, Factor, Lock, column_label, level_label
 from sentrep_core.study.drawing import draw_stimuli, saved_pool, stimulus_pool
+from sentrep_core.study.kept_work import DAYS_IN_A_CLASSROOM, KeptWork, Listed, Upload, Work
+from sentrep_core.study.lists import list_warnings, trial_lists
 from sentrep_core.study.methods import design_methods
 from sentrep_core.study.pool import Pool
 from sentrep_core.study.regression.analysis import fit_responses
@@ -10,18 +11,24 @@ from sentrep_core.study.regression.question import Filter, Question
 from sentrep_core.study.regression.write_up import format_p
 from sentrep_core.study.saved_design import SavedDesign, design_file, read_design
 from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.study.vetting import LockError, locks_after_undo
 
 __all__ = [
+    "DAYS_IN_A_CLASSROOM",
     "USUAL_CUTS",
     "Design",
     "Factor",
     "Filter",
+    "KeptWork",
+    "Listed",
     "Lock",
+    "LockError",
     "Pool",
     "Question",
     "SavedDesign",
     "Stimuli",
-    "balance_of",
+    "Upload",
+    "Work",
     "column_label",
     "design_file",
     "design_methods",
@@ -29,7 +36,10 @@ __all__ = [
     "fit_responses",
     "format_p",
     "level_label",
+    "list_warnings",
+    "locks_after_undo",
     "read_design",
     "saved_pool",
     "stimulus_pool",
+    "trial_lists",
 ]

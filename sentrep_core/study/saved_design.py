@@ -1,26 +1,27 @@
-"""design.json, format 1: writing it, and reading it without trusting it."""
+"""design.json: writing it, and reading it without trusting it."""
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, StrictInt, ValidationError, model_validator
 
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
-from sentrep_core.study.design import MOST_SETS, Design, Factor, Lock
+from sentrep_core.study.design import FORMAT_1_SETTINGS, MOST_SETS, Design, Factor, Lock
 from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.text import dictionary
 from sentrep_core.version import __version__
 from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.forms import word_form
 
-_FORMAT = 1
+_FORMAT = 2
 Word = Annotated[str, Field(min_length=1, max_length=100)]
 
 
 class _Version(BaseModel):
-    format: int
+    format: StrictInt
 
 
 class _File(BaseModel):
@@ -34,6 +35,14 @@ class _File(BaseModel):
     extras: list[Annotated[str, Field(max_length=100)]]
     by_hand: list[int]
     words: list[dict[str, str | float | None]]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        """A setting that came later must not take today's default."""
+        if saved["format"] == 1 and isinstance(saved.get("design"), dict):
+            return saved | {"design": FORMAT_1_SETTINGS | saved["design"]}
+        return saved
 
 
 class SavedDesign(NamedTuple):
@@ -51,11 +60,23 @@ class SavedDesign(NamedTuple):
         return self.design.model_copy(update=steps)
 
 
+def _real_words(built: Stimuli) -> pd.DataFrame:
+    """In a priming design, the `word` of an extra is its prime, which is always real."""
+    extras = pd.concat([built.extras, built.practice])
+    if len(extras) and not built.design.is_priming:
+        extras = extras[extras["condition"] == "filler"]
+    words = pd.concat([built.items, built.targets, extras])
+    if len(extras) and built.design.is_priming:
+        filler_targets = extras.loc[extras["condition"] == "filler", "target"]
+        words = pd.concat([words, pd.DataFrame({"word": filler_targets})])
+    return words[["word", *built.pool.own]]
+
+
 def design_file(built: Stimuli) -> bytes:
     """With the words too, since a later lexicon, or a lost file of norms, would draw others."""
     if not built.sets:
         raise InputError(msg("No set could be matched, so there is no design to save."))
-    words = built.everything.query("condition != 'pseudoword'")[["word", *built.pool.own]]
+    words = _real_words(built)
     saved = {
         "format": _FORMAT,
         "sentrep": __version__,
@@ -88,34 +109,57 @@ def _parsed(content: bytes, name: str) -> _File:
         ) from None
 
 
-def _check_words(file: _File, name: str) -> None:
-    """The file names each word twice, so an edit of one place shows."""
-    typed = [row.get("word") for row in file.words]
-    forms = {word_form(word) for word in typed if isinstance(word, str)}
-    fillers = filter(None, file.extras[: file.design.fillers])
-    wanted = file.design.fillers + file.design.pseudowords
-    if file.extras and len(file.extras) != wanted:
-        found = len(file.extras)
+def _kinds_of_extras(file: _File, name: str) -> list[str]:
+    """Where the number of pseudowords was left open, it is what the others leave."""
+    design = file.design
+    found = len(file.extras)
+    if design.pseudowords is None:
+        rest = max(found - design.fillers - design.practice, 0)
+        design = design.model_copy(update={"pseudowords": rest})
+    places = design.places(sets=0, conditions=0)
+    if found and found != len(places):
         raise InputError(
             msg(
-                "The words of {name} no longer meet its design: it asks for {wanted} fillers and "
-                "pseudowords, and has {found}. Draw it again with the new numbers.",
+                "The words of {name} no longer meet its design: it asks for {wanted} fillers, "
+                "pseudowords and practice items, and has {found}. Draw it again with the new "
+                "numbers.",
                 name=name,
-                wanted=wanted,
+                wanted=len(places),
                 found=found,
             )
         )
-    chosen = [word for words in file.sets.values() for word in words]
-    for word in [*chosen, *fillers]:
-        if word not in forms:
-            raise InputError(
-                msg(
-                    "The words of {name} no longer meet its design: {word} was not drawn for its "
-                    "place. Undo the edit, load the design, and swap the word there.",
-                    name=name,
-                    word=word,
-                )
+    return [place.kind for place in places[:found]]
+
+
+def _check_words(file: _File, name: str) -> None:
+    """The file names each real word twice, so an edit of one place shows.
+
+    Whether the sets still match is judged when they are drawn, by the norms of that day.
+    """
+    real = [word for words in file.sets.values() for word in words]
+    made_up = []
+    for extra, kind in zip(file.extras, _kinds_of_extras(file, name), strict=True):
+        *primes, target = extra.split("+")
+        real += primes
+        if kind == "filler":
+            real.append(target)
+        else:
+            made_up.append(target)
+    typed = [row.get("word") for row in file.words]
+    listed = {word_form(word) for word in typed if isinstance(word, str)}
+    misplaced = [word for word in real if word and word not in listed]
+    if made_up:
+        known = {*listed, *dictionary.jieba_words().tolist()}
+        misplaced += [word for word in made_up if word and word in known]
+    if misplaced:
+        raise InputError(
+            msg(
+                "The words of {name} no longer meet its design: {word} was not drawn for its "
+                "place. Undo the edit, load the design, and swap the word there.",
+                name=name,
+                word=misplaced[0],
             )
+        )
 
 
 def _with_todays_names(design: Design, own_columns: list[str]) -> Design:
