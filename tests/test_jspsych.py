@@ -1,4 +1,4 @@
-"""The exported experiment, opened from disk in Chromium, with keys pressed as a participant would."""
+"""The exported experiment, opened from disk in Chromium, and answered with the keyboard."""
 
 import json
 import re
@@ -13,6 +13,10 @@ import sentrep_core as sr
 from tests.conftest import ROOT, sentrep, skip_outside_ci
 
 PINNED = json.loads((ROOT / "tests/jspsych/package.json").read_bytes())["dependencies"]
+READ_SCREEN = """screen => {
+    screen.classList.add('done');
+    return [screen.textContent, screen.matches('.target')];
+}"""
 RECORD_SCREENS = """() => {
     window.screens = [];
     new MutationObserver(changes => changes.forEach(change => change.addedNodes.forEach(node => {
@@ -62,9 +66,7 @@ def take_part(page, file, subject, answer):
             screen = page.wait_for_selector(
                 ".target:not(.done), .text:not(.done)", state="attached"
             )
-            text, is_target = screen.evaluate(
-                "screen => (screen.classList.add('done'), [screen.textContent, screen.matches('.target')])"
-            )
+            text, is_target = screen.evaluate(READ_SCREEN)
             if is_target:
                 key, wait = answer(text)
                 page.wait_for_timeout(wait)

@@ -56,7 +56,8 @@ def test_the_menus_link_opens_the_work_in_hand_and_a_fresh_start_keeps_it_listed
     assert words_of(visit("stimuli")) == vetted
 
     assert words_of(visit("stimuli", work="new")) == example
-    assert words_of(app := visit("stimuli")) == example
+    app = visit("stimuli")
+    assert words_of(app) == example
     (earlier,) = offered_links(app)
     assert words_of(visit("stimuli", work=earlier)) == vetted
     click(visit("stimuli", work="new"), "Delete all of these")
@@ -69,8 +70,8 @@ def test_two_tabs_and_a_slip_overwrite_nothing():
     replaced_twice = words_of(click(one, "Replace it"))
     other = click(other, "Lock all")
     (first_tabs,) = offered_links(other)
+    (before_the_slip,) = set(offered_links(click(other, "Unlock all"))) - {first_tabs}
     assert words_of(visit("stimuli", work=first_tabs)) == replaced_twice
-    before_the_slip = offered_links(click(other, "Unlock all"))[0]
     assert table_of(visit("stimuli", work=before_the_slip))["locked"].all()
 
 
@@ -203,7 +204,7 @@ def stimuli(page):
 
 
 def press(page, label, in_the_link):
-    page.get_by_role("button", name=label).click()
+    page.get_by_role("button", name=label, exact=True).click()
     expect(page).to_have_url(re.compile(in_the_link))
     ready(page, "stimuli")
 
