@@ -6,15 +6,18 @@ from sentrep_core.study.kept_work import DAYS_IN_A_CLASSROOM, KeptWork, Listed, 
 from sentrep_core.study.lists import list_warnings, trial_lists
 from sentrep_core.study.methods import design_methods
 from sentrep_core.study.pool import Pool
-from sentrep_core.study.regression.analysis import fit_responses
-from sentrep_core.study.regression.question import Filter, Question
+from sentrep_core.study.regression.analysis import Regression, fit_responses
+from sentrep_core.study.regression.question import COMPARISONS, KEEPABLE, Filter, Question
+from sentrep_core.study.regression.roles import likely_outcome
 from sentrep_core.study.regression.write_up import format_p
 from sentrep_core.study.saved_design import SavedDesign, design_file, read_design
 from sentrep_core.study.stimuli import Stimuli
 from sentrep_core.study.vetting import LockError, locks_after_undo
 
 __all__ = [
+    "COMPARISONS",
     "DAYS_IN_A_CLASSROOM",
+    "KEEPABLE",
     "USUAL_CUTS",
     "Design",
     "Factor",
@@ -25,6 +28,7 @@ __all__ = [
     "LockError",
     "Pool",
     "Question",
+    "Regression",
     "SavedDesign",
     "Stimuli",
     "Upload",
@@ -36,6 +40,7 @@ __all__ = [
     "fit_responses",
     "format_p",
     "level_label",
+    "likely_outcome",
     "list_warnings",
     "locks_after_undo",
     "read_design",
