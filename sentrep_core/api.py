@@ -14,6 +14,7 @@ from sentrep_core.call import Call, Options
 from sentrep_core.config import PretrainConfig, Reading, TrainConfig, validated
 from sentrep_core.data import datasets, ratings, sources
 from sentrep_core.data.columns import column_named
+from sentrep_core.data.norms import NORM_SETS, norm_set
 from sentrep_core.data.sources import Input, Source
 from sentrep_core.errors import InputError
 from sentrep_core.explain import ngrams as counting
@@ -40,8 +41,17 @@ from sentrep_core.runs.model import Model, ModelLike, open_model
 from sentrep_core.runs.vectors import vectors_in
 from sentrep_core.runs.work import train_to_the_end
 from sentrep_core.study import Filter, Question, fit_responses, materials, saved_design
-from sentrep_core.study.design import USUAL_CUTS, USUAL_FLAGS, Design, Layout
+from sentrep_core.study.design import (
+    CONTENT_WORDS,
+    USUAL_CUTS,
+    USUAL_FLAGS,
+    USUAL_LEAST_ZIPF,
+    Design,
+    Layout,
+)
 from sentrep_core.study.drawing import draw_stimuli, saved_pool, stimulus_pool
+from sentrep_core.study.lists import list_warnings
+from sentrep_core.study.scripts import script_of
 from sentrep_core.words import corpora
 from sentrep_core.words.agreement import agreement_table as correlations
 from sentrep_core.words.codebook import CODEBOOK, MEASURES, SIDE_MEASURES, methods_paragraph
@@ -238,17 +248,35 @@ def _chosen_rows(given: Input, where: Mapping[str, str] | None) -> Input:
     return given
 
 
+def _norms(call: Call, norms: Source | None) -> Input | None:
+    if isinstance(norms, str) and norms in NORM_SETS and not os.path.isfile(norms):
+        call.protect(norms)
+        return norm_set(norms)
+    if isinstance(norms, str) and not sources.is_path(norms):
+        raise InputError(
+            msg(
+                "There is no file or set of norms called {name}. The sets are: {sets}.",
+                name=norms,
+                sets=", ".join(NORM_SETS),
+            )
+        )
+    return None if norms is None else call.read(norms, ["word"], reading=Reading())
+
+
 def stimuli(
     candidates: Source | None = None,
     *,
     sets: int = 40,
     seed: int = 0,
     design: Layout = "two-way",
+    script: Literal["simplified", "taiwan", "hong-kong"] | None = None,
     cuts: tuple[int, int] | None = None,
     factor: Sequence[str] = (),
     match: Mapping[str, float | None] | None = None,
     length: Sequence[int] = (2,),
-    pos: Sequence[str] = (),
+    pos: Sequence[str] = CONTENT_WORDS,
+    min_zipf: float = USUAL_LEAST_ZIPF,
+    screen: bool = True,
     flags: Sequence[str] = USUAL_FLAGS,
     exclude: Sequence[str] = (),
     lock: Sequence[str] = (),
@@ -259,9 +287,10 @@ def stimuli(
     structure: Sequence[str] = (),
     source: Sequence[str] = ("rated",),
     fillers: int = 0,
-    pseudowords: int = 0,
+    pseudowords: int | None = None,
+    practice: int = 10,
     lists: int = 0,
-    rotate: bool = True,
+    rotate: bool = False,
     table: materials.Shown = "stimuli",
     save: PathLike | None = None,
     load: PathLike | None = None,
@@ -271,7 +300,7 @@ def stimuli(
 ) -> pd.DataFrame:
     """Words matched item by item across conditions, from the candidates or the vocabulary.
 
-    `match` gives each column's tolerance, or None for the usual one. docs/study.md has the rest.
+    `match` gives each column's tolerance, or None for the usual one. docs/stimuli.md has the rest.
     """
     call = Call(options)
     if save:
@@ -280,14 +309,14 @@ def stimuli(
         call.will_export(Path(export))
     call.protect(load)
     model = call.model(model)
-    if cuts and factor:
+    if cuts and (factor or design == "priming"):
         raise InputError(
-            msg("With factors, give each its own percentiles, as in transparency:8:70.")
+            msg("With factors, give each its own percentiles, as in transparency:2:60.")
         )
     if where and candidates is None:
         raise InputError(msg("where picks rows of your own candidates, so give some."))
     given = None if candidates is None else _chosen_rows(call.read(candidates, ["word"]), where)
-    more = None if norms is None else call.read(norms, ["word"], reading=Reading())
+    more = _norms(call, norms)
     saved = saved_design.read_design(read_input(Path(load)), Path(load).name) if load else None
     if saved and not given and not more:
         pool = saved_pool(model.measures, saved, call.progress)
@@ -301,8 +330,12 @@ def stimuli(
         "factors": _listed(factor),
         "cuts": cuts or USUAL_CUTS.get(design, (1, 2)),
         "lengths": length,
-        "tolerances": pool.tolerances(match, _listed(factor)),
-        "parts_of_speech": _listed(pos),
+        "script": script or script_of(given.cells("word") if given else []),
+        "tolerances": pool.tolerances(match, _listed(factor), design),
+        "drop_opposed": match is None,
+        "parts_of_speech": list(filter(None, _listed(pos))),
+        "least_zipf": min_zipf,
+        "screened": screen,
         "excluded_flags": _listed(flags),
         "excluded": excluded,
         "locked": _listed(lock),
@@ -312,6 +345,7 @@ def stimuli(
         "sources": _listed(source),
         "fillers": fillers,
         "pseudowords": pseudowords,
+        "practice": practice,
         "lists": lists,
         "rotate": rotate,
     }
@@ -319,7 +353,11 @@ def stimuli(
         call.tell([msg("The saved design's settings are used. Only exclude and lock add to them.")])
         asked = saved.vetted(excluded, _listed(lock)).model_dump()
     built = draw_stimuli(model.measures, pool, validated(Design, asked))
-    call.tell(pool.notes + built.warnings)
+    call.tell(pool.notes + built.warnings + built.notes)
+    if given:
+        call.tell(built.filtered)
+    if export or table == "lists":
+        call.tell(list_warnings(built))
     of_the_scores = methods_paragraph(model.run.name, model.run.stamp)
     shown = materials.table(built, table, of_the_scores)
     if export:

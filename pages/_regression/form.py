@@ -16,9 +16,12 @@ from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.words import MEASURES, SIDE_MEASURES
 
-USUAL_CONTROLS = ["log_frequency", "strokes"]
+USUAL_CONTROLS = ["zipf", "strokes"]
 OUR_CONTROLS = [
     *USUAL_CONTROLS,
+    "log_frequency",
+    "c1_frequency",
+    "c2_frequency",
     "length",
     "log_family_size",
     "word_structure",
@@ -254,7 +257,10 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
             "controls",
             [*OUR_CONTROLS, *others],
             USUAL_CONTROLS,
-            help=msg("log_frequency is from the model's corpus. Your own columns come after ours."),
+            help=msg(
+                "zipf is everyday frequency, and log_frequency is from the model's corpus. Your "
+                "own columns come after ours."
+            ),
         )
     predictors = list(dict.fromkeys([*held_fixed, *measures]))
     with st.container(horizontal=True):

@@ -15,7 +15,7 @@ from sentrep_core import api
 from sentrep_core.call import Call
 from sentrep_core.cli.common import ModelName, emit, progress_bar, say
 from sentrep_core.config import parse_assignments
-from sentrep_core.data import paraphrase_pairs
+from sentrep_core.data import NORM_SETS, paraphrase_pairs
 from sentrep_core.files import write_output
 from sentrep_core.models import summed_notes
 from sentrep_core.paths import PAPERS_MODEL
@@ -31,11 +31,13 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "sides": (bool, "The constituents' measures too."),
     "sets": (int, "How many matched sets."),
     "seed": (int, "One seed gives one list."),
-    "design": (Literal["two-way", "four-way"], "By the whole word, or by each constituent."),
+    "design": (None, "By the whole word, by each constituent, or four primes for each target."),
     "cuts": (tuple[int, int] | None, "Opaque up to one percentile, transparent from another."),
     "match": (list[str] | None, "COLUMN or COLUMN=TOLERANCE."),
     "length": (list[int], "A length of word to use."),
     "pos": (list[str], "A part of speech to use."),
+    "min_zipf": (float, "Leave out words with a lower Zipf frequency. 0 keeps all."),
+    "screen": (bool, "Leave out words that are model-labelled as unfit to be stimuli."),
     "structure": (list[str], "A word_structure to use."),
     "source": (list[str], "A score_source to use: rated or estimated."),
     "flags": (list[str], "Leave out words with this flag."),
@@ -43,11 +45,12 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "both": (bool, "Only words with both a vector and a gloss."),
     "repeat": (bool, "Let a character occur more than once."),
     "where": (list[str] | None, "COLUMN=VALUE: use only those rows of the file."),
-    "norms": (Path | None, "A table with more to match on."),
+    "norms": (str | None, f"A table with more to match on, or one of {', '.join(NORM_SETS)}."),
     "factor": (list[str], "Cross a column: COLUMN, COLUMN:LOW:HIGH (percentiles) or COLUMN=A|B."),
     "lock": (list[str], "Keep an approved set, written as 3:书店+马虎."),
     "fillers": (int, "How many real words to add."),
-    "pseudowords": (int, "How many to make up."),
+    "pseudowords": (int | None, "How many to make up. Default: in the lists, as many as words."),
+    "practice": (int, "How many practice trials come first."),
     "lists": (int, "How many counterbalanced lists. Default: one for each condition."),
     "rotate": (bool, "A list has one word of each set, in a Latin square. Or else it has all."),
     "save": (Path | None, "Save the design to this file."),
@@ -76,7 +79,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
 _REGRESS_FLAGS: dict[str, tuple[Any, str]] = {
     "outcome": (str, "The column of times or accuracy."),
     "measure": (list[str], "What to test: a measure of ours, or a column such as condition."),
-    "control": (list[str], "A column of yours, or a measure of ours such as log_frequency."),
+    "control": (list[str], "A column of yours, or a measure of ours such as zipf."),
     "interaction": (str, "A predictor by which each measure's effect may vary."),
     "baseline": (list[str] | None, "COLUMN=LEVEL: compare that column's other levels with this."),
     "log": (list[str], "Take this column's log10 first."),
@@ -89,6 +92,9 @@ _REGRESS_FLAGS: dict[str, tuple[Any, str]] = {
     "trim": (tuple[float, float] | None, "Leave out values below one bound or above the other."),
     "trim_sd": (float | None, "Leave out values this many SDs from their subject's mean."),
     "export": (Path | None, "A new folder for the results, the cleaned trials and an R script."),
+}
+_STIMULI_FLAGS: dict[str, tuple[Any, str]] = {
+    "script": (None, "Default: that of your candidates, or else simplified."),
 }
 _SHARED = {
     "column": None,
@@ -187,7 +193,7 @@ def paraphrases(file: Path, as_spaced: bool = False, **options: Any) -> pd.DataF
 COMMANDS = [
     command(api.words),
     command(api.senses, "CHARACTER"),
-    command(api.stimuli),
+    command(api.stimuli, own_flags=_STIMULI_FLAGS),
     command(api.similarity),
     command(api.classify),
     command(api.ngrams),

@@ -13,6 +13,7 @@ from sentrep_core.data.export import (
     xlsx_bytes,
     zip_bytes,
 )
+from sentrep_core.data.norms import NORM_SETS
 from sentrep_core.data.paraphrases import paraphrase_pairs
 from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
 from sentrep_core.data.rows import SEPARATORS
@@ -23,6 +24,7 @@ from sentrep_core.data.tables import parse_tables
 
 __all__ = [
     "ENCODINGS",
+    "NORM_SETS",
     "RATING_SETS",
     "ROLES",
     "SAMPLES",

@@ -124,7 +124,7 @@ class ItemMatcher(Matcher):
                 totals += self._profile(forms)
 
     def alternatives(self, number: int, condition: int) -> Iterator[str]:
-        """Those most like the word that is there come first, since they disturb the balance least."""
+        """Those most like the present word come first, since they disturb the balance least."""
         others = list(self.sets[number])
         leaving = others.pop(condition)
         taken = self._taken() - self._units(leaving)

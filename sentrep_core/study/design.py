@@ -13,7 +13,7 @@ from sentrep_core.words.codebook import CODEBOOK
 from sentrep_core.words.forms import word_form
 
 Layout = Literal["two-way", "four-way", "priming"]
-USUAL_CUTS = {"two-way": (2, 60), "four-way": (3, 15), "priming": (2, 60)}
+USUAL_CUTS = {"two-way": (2, 60), "four-way": (6, 15), "priming": (2, 60)}
 """Nearly all familiar words are plain, so only the very end of the scale is opaque."""
 USUAL_FLAGS = (
     "name",
@@ -26,7 +26,7 @@ USUAL_FLAGS = (
     "coarse",
     "dialect",
 )
-CONTENT_WORDS = ("noun", "verb", "adjective")
+CONTENT_WORDS = ("noun", "verb", "adjective", "idiom")
 USUAL_LEAST_ZIPF = 3.3
 PRIME_CONDITIONS = (
     msg("same-morpheme"),
@@ -58,7 +58,7 @@ FORMAT_1_SETTINGS = {
 """What a design's file means by leaving these out, as those of format 1 do."""
 ExtraKind = Literal["filler", "pseudoword"]
 _TRANSPARENCY_CUTS = {
-    "transparency": USUAL_CUTS["two-way"],
+    "transparency": (3, 60),  # Wider, since another factor divides the few opaque words.
     "c1_transparency": USUAL_CUTS["four-way"],
     "c2_transparency": USUAL_CUTS["four-way"],
 }
@@ -203,9 +203,14 @@ class Design(Settings):
         return [Factor("c1_transparency", self.cuts), Factor("c2_transparency", self.cuts)]
 
     @property
+    def varied(self) -> list[str]:
+        """What should differ between the conditions. A priming's factors are its targets'."""
+        return [] if self.is_priming else [factor.column for factor in self.crossed]
+
+    @property
     def reported(self) -> list[str]:
         """What should differ between the conditions, then what should not."""
-        return [*(factor.column for factor in self.crossed), *self.tolerances]
+        return [*self.varied, *self.tolerances]
 
     @property
     def balanced(self) -> list[str]:

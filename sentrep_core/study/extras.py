@@ -1,4 +1,4 @@
-"""Fillers, pseudowords and practice. Each has a place with its own candidates, so vetting moves few.
+"""Fillers, pseudowords and practice. Each place has its own candidates, so vetting moves few.
 
 In a priming design, a place holds a prime and its target, written prime+target.
 """

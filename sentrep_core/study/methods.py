@@ -1,11 +1,16 @@
 """How a list of stimuli was drawn, as a paragraph for a paper."""
 
+from collections import Counter
 from importlib.metadata import version
 
 import pandas as pd
 
 from sentrep_core.messages import clauses, comma_list, msg, sentences, term
 from sentrep_core.study.design import Design, Factor, column_label
+from sentrep_core.study.labels import read_pseudowords
+from sentrep_core.study.lists import on_the_lists
+from sentrep_core.study.pseudowords import is_listed
+from sentrep_core.study.scripts import SCRIPT_NAMES, TRADITIONAL
 from sentrep_core.study.stimuli import Stimuli
 
 
@@ -26,15 +31,25 @@ def _filters(design: Design) -> str:
     if any(design.excluded_flags):
         flags = comma_list(map(term, design.excluded_flags))
         filters.append(msg("no flag of {flags}", flags=flags))
+    if design.least_zipf:
+        filters.append(msg("a Zipf frequency of at least {least:g}", least=design.least_zipf))
+    if design.screened:
+        filters.append(msg("not model-labelled as unfit to be a stimulus"))
+    if design.script in SCRIPT_NAMES:
+        filters.append(msg("not model-labelled as of another region"))
     return clauses(filters) or term("none")
 
 
-def _factor(factor: Factor, items: pd.DataFrame) -> str:
-    values = items[factor.column]
+def _is_binary(factor: Factor, built: Stimuli) -> bool:
+    return not factor.is_transparency and factor.column not in built.design.bounds
+
+
+def _factor(factor: Factor, built: Stimuli) -> str:
+    values = built.pool.words[factor.column]
     column = column_label(factor.column)
-    if factor.levels or values.dtype.kind not in "if" or values.nunique() == 2:
+    if factor.levels or values.dtype.kind not in "if" or _is_binary(factor, built):
         return msg("{column} (by its values)", column=column)
-    if factor.is_transparency:
+    if factor.is_transparency and factor.column not in built.design.bounds:
         population = msg("all rated two-character words")
     else:
         population = msg("the filtered words")
@@ -54,64 +69,160 @@ def _tolerance(column: str, limit: float) -> str:
     return msg("{column} (equal)", column=column_label(column))
 
 
+def _on_the_sets(built: Stimuli) -> str:
+    design = built.design
+    factors = clauses(_factor(factor, built) for factor in design.crossed)
+    if not design.is_priming:
+        return msg(
+            "The factors were: {factors}. {sets} sets of {count} words were drawn with seed "
+            "{seed}.",
+            factors=factors,
+            sets=built.sets,
+            count=len(built.candidates),
+            seed=design.seed,
+        )
+    parts = [
+        msg(
+            "{sets} targets were drawn with seed {seed}, each with four primes. One shared a "
+            "character with the target in the same sense, and one shared it in a plainly "
+            "different sense, both in the same position and reading. One was related in meaning "
+            "and one unrelated, both with none of its characters or syllables. Senses and "
+            "related words are model-labelled, and unrelated words are far from the target by "
+            "the model's vectors.",
+            sets=built.sets,
+            seed=design.seed,
+        )
+    ]
+    if factors:
+        parts.append(msg("The targets were divided by: {factors}.", factors=factors))
+    return sentences(parts)
+
+
+def _repeats_a_character(built: Stimuli) -> bool:
+    """Apart from what a prime shares with its own target."""
+    if built.design.is_priming:
+        groups = [*built.matcher.sets.values(), *(place.split("+") for place in built.places)]
+        texts = [
+            words[-1] + "".join(c for prime in words[:-1] for c in prime if c not in words[-1])
+            for words in groups
+        ]
+    else:
+        texts = [*built.items["form"], *built.places]
+    return any(count > 1 for count in Counter("".join(texts)).values())
+
+
 def _on_the_matching(built: Stimuli) -> str:
     design = built.design
     parts = []
     if design.tolerances:
         columns = comma_list(_tolerance(name, limit) for name, limit in design.tolerances.items())
-        parts.append(msg("They were matched item by item on {columns}.", columns=columns))
-    if not design.repeat_characters:
-        parts.append(msg("No character was repeated."))
-    if built.unmatched:
-        numbers = comma_list(map(str, built.unmatched))
+        if design.is_priming:
+            parts.append(msg("A target's primes were matched on {columns}.", columns=columns))
+        else:
+            parts.append(msg("They were matched item by item on {columns}.", columns=columns))
+    by_hand = [n for n in built.unmatched if n in built.matcher.locked or n in design.by_hand]
+    if by_hand:
+        numbers = comma_list(map(str, by_hand))
         parts.append(
             msg("These sets were chosen by hand, and do not meet that: {numbers}.", numbers=numbers)
         )
+    if others := [number for number in built.unmatched if number not in by_hand]:
+        numbers = comma_list(map(str, others))
+        parts.append(msg("These sets do not meet that: {numbers}.", numbers=numbers))
+    if not _repeats_a_character(built):
+        if design.is_priming:
+            parts.append(msg("No character was repeated, except between a target and its primes."))
+        else:
+            parts.append(msg("No character was repeated."))
     if design.excluded:
         steps = comma_list(design.excluded)
         parts.append(msg("Exclusions and swaps by hand: {steps}.", steps=steps))
     return sentences(parts)
 
 
-def _on_the_extras(extras: pd.DataFrame) -> str:
-    if extras.empty:
+def _on_the_balance(built: Stimuli) -> str:
+    """Measured, so that it stays true after any vetting."""
+    if "cohens_d" not in built.balance:
         return ""
-    counts = extras["condition"].value_counts()
+    gaps = built.balance.set_index("variable")["cohens_d"].abs()
+    gaps = gaps.drop(built.design.varied).dropna()
+    if gaps.empty:
+        return ""
+    return msg(
+        "Among {columns}, the widest gap between two conditions was in {column} (d = {gap:.2f}).",
+        columns=comma_list(map(column_label, gaps.index)),
+        column=column_label(str(gaps.idxmax())),
+        gap=gaps.max(),
+    )
+
+
+def _on_the_extras(built: Stimuli) -> str:
+    if built.extras.empty:
+        return ""
+    forms = built.extras["target_form" if built.design.is_priming else "form"]
+    fillers = forms[built.extras["condition"] == "filler"].tolist()
+    pseudowords = forms[built.extras["condition"] == "pseudoword"].tolist()
     parts = []
-    if "filler" in counts:
-        parts.append(msg("{count} fillers were drawn from the same words.", count=counts["filler"]))
-    if "pseudoword" in counts:
+    if fillers and built.spellings.keys() >= set(fillers):
+        parts.append(msg("{count} fillers were drawn from the same words.", count=len(fillers)))
+    elif fillers:
+        parts.append(msg("There were {count} fillers.", count=len(fillers)))
+    if not pseudowords:
+        return sentences(parts)
+    parts.append(
+        msg("{count} pseudowords were made of real words' characters.", count=len(pseudowords))
+    )
+    if listed := [built.shown(form) for form in pseudowords if is_listed(form)]:
+        parts.append(msg("A dictionary or word list has these: {words}.", words=comma_list(listed)))
+    else:
+        parts.append(msg("None is in CC-CEDICT, jieba's word list or wordfreq."))
+    if read := len(set(pseudowords) & set(read_pseudowords())):
+        parts.append(msg("{count} of them are model-labelled as making no sense.", count=read))
+    if built.design.is_priming:
+        pairs = built.extras[built.extras["condition"] == "pseudoword"]
+        sharing = sum(not set(row.form).isdisjoint(row.target_form) for row in pairs.itertuples())
         parts.append(
             msg(
-                "{count} pseudowords joined the start of one word to the end of another, and are "
-                "in neither CC-CEDICT nor jieba's word list.",
-                count=counts["pseudoword"],
+                "Each followed a real word, which shared a character in {count} cases.",
+                count=sharing,
             )
         )
     return sentences(parts)
 
 
+def _on_the_script(design: Design) -> str:
+    parts = []
+    if design.script in SCRIPT_NAMES:
+        script = SCRIPT_NAMES[design.script]
+        parts.append(msg("The script was {script}, and strokes were counted in it.", script=script))
+    parts.append(
+        msg(
+            "Zipf and character frequencies are from wordfreq {version}.",
+            version=version("wordfreq"),
+        )
+    )
+    if design.script in TRADITIONAL:
+        parts.append(msg("They are mainly the mainland's."))
+    return sentences(parts)
+
+
 def design_methods(built: Stimuli, of_the_scores: str) -> str:
-    design = built.design
-    sources = built.items["score_source"].value_counts()
+    sources = pd.concat([built.items, built.targets])["score_source"].value_counts()
     return sentences(
         [
             msg(
                 "Stimuli were drawn from {origin} ({origin_size:,} words). The filters were: "
-                "{filters}. The factors were: {factors}.",
+                "{filters}.",
                 origin=built.pool.origin,
                 origin_size=built.pool.origin_size,
-                filters=_filters(design),
-                factors=clauses(_factor(factor, built.items) for factor in design.crossed),
+                filters=_filters(built.design),
             ),
-            msg(
-                "{sets} sets of {count} words were drawn with seed {seed}.",
-                sets=built.sets,
-                count=len(built.candidates),
-                seed=design.seed,
-            ),
+            _on_the_sets(built),
             _on_the_matching(built),
-            _on_the_extras(built.extras),
+            _on_the_balance(built),
+            _on_the_extras(built),
+            on_the_lists(built),
+            _on_the_script(built.design),
             msg(
                 "Of the stimuli, {rated} have model-labelled scores and {estimated} estimated "
                 "ones.",

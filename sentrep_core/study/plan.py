@@ -53,8 +53,7 @@ def plan_draw(pool: Pool, design: Design, vectors: Vectors) -> Plan:
     eligible, filtered = pool.eligible(design)
     design = with_bounds(eligible, design, pool.origin_size <= len(pool.words))
     groups = conditions(eligible, design)
-    factors = [] if design.is_priming else [factor.column for factor in design.crossed]
-    to_even = [column for column in design.balanced if column not in factors]
+    to_even = [column for column in design.balanced if column not in design.varied]
     opposed = opposed_columns(groups, design, to_even)
     notes = [
         opposition_note(column, factor, design.drop_opposed)

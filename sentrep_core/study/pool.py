@@ -33,6 +33,8 @@ TOLERANCES = {
     "part_of_speech": 0.0,
 }
 _USUALLY_MATCHED = ("zipf", "length", "strokes", "part_of_speech", "log_family_size")
+_CROSSED_TOLERANCES = {"zipf": 0.3, "strokes": 3.0, "log_family_size": 0.3}
+"""Four words span more than two do."""
 _PRIME_TOLERANCES = {"zipf": 0.5, "length": 0.0, "strokes": 4.0}
 """Wider, since a target has only a few related words to choose from."""
 
@@ -141,8 +143,12 @@ class Pool:
                     )
                 )
 
-    def usual_tolerance(self, column: str, layout: Layout = "two-way") -> float:
-        usual = TOLERANCES | _PRIME_TOLERANCES if layout == "priming" else TOLERANCES
+    def usual_tolerance(self, column: str, factors: Sequence[str], layout: Layout) -> float:
+        usual = TOLERANCES
+        if layout == "priming":
+            usual = TOLERANCES | _PRIME_TOLERANCES
+        elif layout == "four-way" or len(factors) > 1:
+            usual = TOLERANCES | _CROSSED_TOLERANCES
         return usual[column] if column in usual else _quarter_of_sd(self.words[column])
 
     def tolerances(
@@ -153,11 +159,13 @@ class Pool:
     ) -> dict[str, float]:
         """With the usual columns if none are named, and the usual tolerance where one is None."""
         if match is None:
-            free = set(self.columns) - {Factor.parse(factor).column for factor in factors}
+            free = set(self.columns)
+            if layout != "priming":
+                free -= {Factor.parse(factor).column for factor in factors}
             columns = _PRIME_TOLERANCES if layout == "priming" else _USUALLY_MATCHED
             match = dict.fromkeys(column for column in columns if column in free)
         self._check_matchable(match)
-        usual = {column: self.usual_tolerance(column, layout) for column in match}
+        usual = {column: self.usual_tolerance(column, factors, layout) for column in match}
         given = {column: limit for column, limit in match.items() if limit not in (None, "")}
         limits = pd.to_numeric(pd.Series(usual | given, dtype=object), errors="coerce")
         if not (limits >= 0).all():
@@ -197,7 +205,7 @@ class Pool:
         unwanted[msg("as words of another region")] = is_foreign
         if not design.repeat_characters:
             unwanted[msg("with a doubled character")] = self._has_doubled_character
-        for column in design.reported:
+        for column in [*(factor.column for factor in design.crossed), *design.tolerances]:
             unwanted[msg("with no {column}", column=column_label(column))] = words[column].isna()
         return unwanted
 

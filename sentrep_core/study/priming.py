@@ -1,7 +1,8 @@
 """Sets of four matched primes and their target."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -19,12 +20,14 @@ TARGET = len(PRIME_CONDITIONS)
 """Its place in a set, after the primes."""
 _UNRELATED = TARGET - 1
 _TARGETS_COMPARED = 8
+_THRIFT = 0.005
+"""What it costs, beside the imbalance, to take a character that another target could use."""
 
 
 class _Option(NamedTuple):
     """A target with its three related primes."""
 
-    imbalance: float
+    cost: float
     target: int
     primes: list[int]
 
@@ -53,6 +56,7 @@ class PrimeMatcher(Matcher):
         self.values = in_tolerances(words, design)
         self.profiles = profiles(words, evened)
         self._must_be_plain = not any(factor.is_transparency for factor in design.crossed)
+        self._thrift = 0.0 if design.repeat_characters else _THRIFT * 4**attempt
         rng = np.random.default_rng([design.seed, attempt])
         self._targets: list[list[int]] = []
         for group in targets.values():
@@ -92,26 +96,39 @@ class PrimeMatcher(Matcher):
         own = [c for row in primes for c in self.forms[row] if c not in self.forms[target]]
         return len(set(own)) == len(own)
 
-    def _best_option(self, target: int, taken: set[str], totals: Floats) -> _Option | None:
-        """The related primes that leave the conditions' `totals` most alike."""
-        if not self._is_free(self.forms[target], taken):
-            return None
-        triples: list[tuple[int, ...]] = []
-        for position in self._positions(target):
-            free = [
-                [row for row in rows if self._is_free(self.forms[row], taken)]
-                for rows in self._related(target, position)
-            ]
-            triples += product(*free)
-        if not triples:
-            return None
-        rows = np.array(triples)
+    def _options_of(self, target: int) -> np.ndarray:
+        """[options, 3]: every three related primes that are matched."""
+        related = (self._related(target, position) for position in self._positions(target))
+        rows = np.array([three for lists in related for three in product(*lists)], int)
+        rows = rows.reshape(-1, _UNRELATED)
         rows = rows[(np.ptp(self.values[rows], axis=1) <= 1).all(axis=1)]
-        imbalances = (totals[:_UNRELATED] + self.profiles[rows]).var(axis=1).sum(axis=1)
-        for index in np.argsort(imbalances, kind="stable"):
-            if self._are_apart(rows[index], target):
-                return _Option(imbalances[index], target, rows[index].tolist())
-        return None
+        return rows[[self._are_apart(three, target) for three in rows.tolist()]]
+
+    @cached_property
+    def _options(self) -> dict[int, np.ndarray]:
+        return {target: self._options_of(target) for target in self._levels}
+
+    @cached_property
+    def _blocking(self) -> Floats:
+        """For each word, how many targets have a use for its characters."""
+        uses: Counter[str] = Counter()
+        for target, rows in self._options.items():
+            if len(rows):
+                uses.update({c for row in (target, *np.unique(rows)) for c in self.forms[row]})
+        return np.array([sum(uses[c] for c in form) for form in self.forms], float)
+
+    def _best_option(self, target: int, taken: set[str], totals: Floats) -> _Option | None:
+        """The free related primes that leave the conditions' `totals` most alike."""
+        rows = self._options[target]
+        if not len(rows) or not self._is_free(self.forms[target], taken):
+            return None
+        used = [row for row in np.unique(rows) if not self._is_free(self.forms[row], taken)]
+        rows = rows[~np.isin(rows, used).any(axis=1)]
+        if not len(rows):
+            return None
+        costs = (totals + self.profiles[rows]).var(axis=1).sum(axis=1)
+        costs += self._thrift * (self._blocking[rows].sum(axis=1) + self._blocking[target])
+        return _Option(costs.min(), target, rows[costs.argmin()].tolist())
 
     def _fitting(
         self, rows: np.ndarray, others: list[int], target: int, taken: set[str], ideal: Floats
@@ -131,29 +148,33 @@ class PrimeMatcher(Matcher):
         fitting = self._fitting(self.relations.distant(target), others, target, taken, ideal)
         return (row for row in fitting if self.relations.is_unrelated(row, target))
 
-    def _drawn(self, level: int) -> Floats:
-        """[sets, places, columns]: the profiles of this level's sets."""
-        known = [forms for forms in self.sets.values() if all(f in self.rows for f in forms)]
-        rows = [[self.rows[form] for form in forms] for forms in known]
-        own = [places for places in rows if self._levels.get(places[TARGET]) == level]
-        return self.profiles[np.array(own, int).reshape(-1, self.size)]
+    def _totals(self, level: int) -> Floats:
+        """[places, columns]: the sum of the profiles of this level's sets."""
+        totals = np.zeros((self.size, self.profiles.shape[1]))
+        for words in self.sets.values():
+            rows = self._rows_of(words)
+            if rows and self._levels[rows[TARGET]] == level:
+                totals += self.profiles[rows]
+        return totals
 
-    def _next_set(self, level: int, scarcest: int, waiting: deque[int]) -> list[str] | None:
-        """Of the next few targets, the one that keeps the balance best. The others wait again."""
-        taken = self._taken()
-        drawn = self._drawn(level)
-        totals = drawn.sum(axis=0)
-        model = self._drawn(scarcest)[:, TARGET]
+    def _related_sets(
+        self, level: int, count: int, taken: set[str], like: Floats | None
+    ) -> list[_Option]:
+        """Of the next few targets, each time the one that keeps the balance best.
+
+        The targets' mean profile is to be `like` that. It adds their words to `taken`.
+        """
+        totals = self._totals(level)[:_UNRELATED]
+        excess = np.zeros(self.profiles.shape[1])
+        waiting = deque(self._targets[level])
+        chosen: list[_Option] = []
 
         def cost(option: _Option) -> float:
-            """The other levels' targets are to be like those of the scarcest."""
-            if level == scarcest or not len(model):
-                return option.imbalance
-            total = totals[TARGET] + self.profiles[option.target]
-            gap = total - (len(drawn) + 1) * model.mean(axis=0)
-            return option.imbalance + float(np.square(gap).sum()) / 4
+            if like is None:
+                return option.cost
+            return option.cost + np.square(excess + self.profiles[option.target] - like).sum() / 4
 
-        while waiting:
+        while waiting and len(chosen) < count:
             options: list[_Option] = []
             while waiting and len(options) < _TARGETS_COMPARED:
                 if option := self._best_option(waiting.popleft(), taken, totals):
@@ -162,21 +183,44 @@ class PrimeMatcher(Matcher):
                 break
             best, *passed_over = sorted(options, key=cost)
             waiting.extend(option.target for option in passed_over)
-            goal = (totals[:_UNRELATED] + self.profiles[best.primes]).mean(axis=0)
-            for row in self._unrelated(best.primes, best.target, taken, goal - totals[_UNRELATED]):
-                return [self.forms[place] for place in (*best.primes, row, best.target)]
-        return None
+            chosen.append(best)
+            totals += self.profiles[best.primes]
+            if like is not None:
+                excess += self.profiles[best.target] - like
+            taken.update(*(self._units(self.forms[row]) for row in (best.target, *best.primes)))
+        return chosen
+
+    def _complete(
+        self, level: int, options: Sequence[_Option], numbers: Sequence[int], taken: set[str]
+    ) -> None:
+        """Give each its unrelated prime and a number."""
+        totals = self._totals(level)
+        unfilled = deque(numbers)
+        for option in options:
+            goal = (totals[:_UNRELATED] + self.profiles[option.primes]).mean(axis=0)
+            found = self._unrelated(option.primes, option.target, taken, goal - totals[_UNRELATED])
+            unrelated = next(found, None)
+            if unrelated is not None:
+                rows = [*option.primes, unrelated, option.target]
+                self.sets[unfilled.popleft()] = [self.forms[row] for row in rows]
+                taken.update(self._units(self.forms[unrelated]))
+                totals += self.profiles[rows]
 
     def fill(self, numbers: Sequence[int]) -> None:
+        """The scarcest words first: that level's, and the related primes before the unrelated."""
         count = len(self._targets)
-        scarcest_first = sorted(range(count), key=lambda level: len(self._targets[level]))
-        for level in scarcest_first:
-            waiting = deque(self._targets[level])
-            for number in numbers:
-                if min((number - 1) * count // self.design.sets, count - 1) != level:
-                    continue
-                if forms := self._next_set(level, scarcest_first[0], waiting):
-                    self.sets[number] = forms
+        by_level: list[list[int]] = [[] for _ in range(count)]
+        for number in numbers:
+            by_level[min((number - 1) * count // self.design.sets, count - 1)].append(number)
+        taken = self._taken()
+        options = {}
+        like = None
+        for level in sorted(range(count), key=lambda level: len(self._targets[level])):
+            options[level] = self._related_sets(level, len(by_level[level]), taken, like)
+            if like is None and options[level]:
+                like = self.profiles[[option.target for option in options[level]]].mean(axis=0)
+        for level, chosen in options.items():
+            self._complete(level, chosen, by_level[level], taken)
 
     def _rows_of(self, words: Sequence[str]) -> list[int] | None:
         """None unless all are in the pool, and the target can be one at the shared character."""

@@ -1,6 +1,5 @@
 """Strings of real characters that are no word, sound like none, and make no sense."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -20,11 +19,9 @@ from sentrep_core.words.lexicon import sense_inventory, shipped
 _MOST_ANALOGIES = 0.004
 """As `_analogies` counts them. Random pairs of characters have about 0.005."""
 _FAMILIAR_ZIPF = 3.0
-_WITHOUT_TONES = dict.fromkeys(map(ord, "\u0304\u0301\u030c\u0300"))
 
 
 class _Language(NamedTuple):
-    words: frozenset[str]
     sounds: frozenset[str]
     """Of every word with its tones, and of the familiar ones without them too."""
     readings: dict[str, list[str]]
@@ -34,8 +31,9 @@ class _Language(NamedTuple):
     preceding: dict[str, set[str]]
 
 
-def _toneless(pinyin: str) -> str:
-    return unicodedata.normalize("NFD", pinyin).translate(_WITHOUT_TONES)
+@cache
+def _words() -> frozenset[str]:
+    return frozenset([*shipped().index.tolist(), *dictionary.jieba_words().tolist()])
 
 
 @cache
@@ -56,8 +54,7 @@ def _language() -> _Language:
         following[first[0]].add(second)
         preceding[second[0]].add(first)
     return _Language(
-        frozenset([*forms, *dictionary.jieba_words().tolist()]),
-        frozenset([*sounds.tolist(), *map(_toneless, familiar)]),
+        frozenset([*sounds.tolist(), *map(dictionary.toneless, familiar)]),
         readings,
         dict(following),
         dict(preceding),
@@ -77,6 +74,11 @@ def _analogies(first: str, second: str) -> float:
     return chains / (len(after_first) * len(before_second) + 1)
 
 
+def is_listed(form: str) -> bool:
+    """In the lexicon, which has CC-CEDICT's words, or in jieba's or wordfreq's list."""
+    return form in _words() or not np.isnan(zipf([form])[0])
+
+
 def is_made_up(form: str) -> bool:
     """No two neighbouring characters are a word either way round, sound like one, or combine."""
     language = _language()
@@ -84,10 +86,10 @@ def is_made_up(form: str) -> bool:
         return False
     pairs = [first + second for first, second in pairwise(form)]
     spellings = [form, *pairs, *(pair[::-1] for pair in pairs)]
-    if not language.words.isdisjoint(spellings) or not np.isnan(zipf(spellings)).all():
+    if any(map(is_listed, spellings)):
         return False
     sounds = [" ".join(reading) for reading in product(*map(language.readings.__getitem__, form))]
-    if not language.sounds.isdisjoint([*sounds, *map(_toneless, sounds)]):
+    if not language.sounds.isdisjoint([*sounds, *map(dictionary.toneless, sounds)]):
         return False
     return all(_analogies(*pair) <= _MOST_ANALOGIES for pair in pairwise(form))
 

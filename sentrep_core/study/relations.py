@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from sentrep_core.metrics import Floats
-from sentrep_core.study.labels import associates, meaning_by_sense
+from sentrep_core.study.labels import associates, meanings
+from sentrep_core.text.dictionary import toneless
 
 Vectors = Callable[[Sequence[str]], Floats]
 """Gives words' vectors, with NaN for one that has none."""
 PLAIN_RATING = 6.5
 """From this rating, a reader sees what a character means in its word."""
-DISTANT_COSINE = 0.16
-"""Nine in ten random pairs of familiar words are under this."""
+DISTANT_COSINE = 0.2
+"""Over nine in ten random pairs of familiar words are under this."""
 UNRELATED_COSINE = 0.0
 """And a third are under this."""
 
@@ -26,6 +27,7 @@ class Morpheme(NamedTuple):
     written: str
     position: int
     reading: str
+    meaning: int
     sense: str
     rating: float
 
@@ -41,12 +43,14 @@ class Relations:
         self._syllables = [pinyin.split() for pinyin in words["pinyin"].tolist()]
         self._morphemes: dict[tuple[int, int], Morpheme] = {}
         self._families: dict[tuple[str, int, str], list[int]] = {}
+        numbers = meanings()
         for position, side in enumerate(("c1", "c2")):
-            labelled = words[["word", f"{side}_sense", f"{side}_rating"]].to_numpy().tolist()
-            for row, (word, sense, rating) in enumerate(labelled):
-                if sense in meaning_by_sense() and len(word) == len(self._syllables[row]) == 2:
+            labelled = words[["form", "word", f"{side}_sense", f"{side}_rating"]]
+            for row, (form, word, sense, rating) in enumerate(labelled.to_numpy().tolist()):
+                meaning = numbers.get((form, form[position]))
+                if meaning is not None and len(self._syllables[row]) == 2:
                     reading = self._syllables[row][position]
-                    morpheme = Morpheme(word[position], position, reading, sense, rating)
+                    morpheme = Morpheme(word[position], position, reading, meaning, sense, rating)
                     self._morphemes[row, position] = morpheme
                     self._families.setdefault(morpheme[:3], []).append(row)
 
@@ -65,27 +69,30 @@ class Relations:
         """The words that share the character, as written and read, and nothing else."""
         shared = self._morphemes[target, position]
         other_character = self.forms[target][1 - position]
+        other_sound = toneless(self._syllables[target][1 - position])
         return {
             row: self._morphemes[row, position]
             for row in self._families[shared[:3]]
             if other_character not in self.forms[row]
+            and toneless(self._syllables[row][1 - position]) != other_sound
         }
 
     def same_morpheme(self, target: int, position: int) -> list[int]:
-        sense = self._morphemes[target, position].sense
+        shared = self._morphemes[target, position]
         return [
             row
             for row, morpheme in self._family(target, position).items()
-            if morpheme.sense == sense and morpheme.rating >= PLAIN_RATING
+            if (morpheme.meaning, morpheme.sense) == (shared.meaning, shared.sense)
+            and morpheme.rating >= PLAIN_RATING
         ]
 
     def same_character(self, target: int, position: int) -> list[int]:
-        meanings = meaning_by_sense()
-        meaning = meanings[self._morphemes[target, position].sense]
+        shared = self._morphemes[target, position]
         return [
             row
             for row, morpheme in self._family(target, position).items()
-            if meanings[morpheme.sense] != meaning
+            if morpheme.meaning != shared.meaning
+            and morpheme.sense != shared.sense
             and self._directions[row] @ self._directions[target] < DISTANT_COSINE
         ]
 

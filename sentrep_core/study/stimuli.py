@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 
 import pandas as pd
@@ -73,7 +74,7 @@ class Stimuli:
         is_made_up = self.extras.get("condition", pd.Series()) == "pseudoword"
         return replace(self, extras=self.extras[~is_made_up]).everything
 
-    @property
+    @cached_property
     def balance(self) -> pd.DataFrame:
         return balance_of(self.items, self.design.balanced)
 
@@ -101,8 +102,13 @@ def _check_saved_sets(design: Design, conditions: int) -> None:
 
 
 def _on_missing_extras(extras: Sequence[Extra]) -> list[str]:
-    if all(extra.forms for extra in extras):
+    missing = [extra.place for extra in extras if not extra.forms]
+    if not missing:
         return []
+    if all(place.is_practice for place in missing):
+        return [
+            msg("No free word was left for {count} of the practice trials.", count=len(missing))
+        ]
     kinds = [extra.place.kind for extra in extras if extra.forms and not extra.place.is_practice]
     warning = msg(
         "Only {fillers} fillers and {pseudowords} pseudowords were found. Let characters repeat, "
@@ -124,7 +130,9 @@ def _on_unmatched(unmatched: Sequence[int], design: Design) -> list[str]:
         return []
     numbers = comma_list(map(str, unmatched))
     if design.saved:
-        return [msg("The words of these sets no longer meet the design: {numbers}.", numbers=numbers)]
+        return [
+            msg("The words of these sets no longer meet the design: {numbers}.", numbers=numbers)
+        ]
     return [msg("These locked sets no longer meet the design: {numbers}.", numbers=numbers)]
 
 

@@ -39,6 +39,7 @@ _TAIWAN_IN_FEW_WORDS = "法玩曲应强差行说骨提模着结载奔炸"
 """CC-CEDICT gives these a Taiwan reading that holds in only a few of their words."""
 _SYLLABLE = re.compile(r"([A-Za-zü]+)([1-5])")
 _TONES = " \u0304\u0301\u030c\u0300"
+_WITHOUT_TONES = dict.fromkeys(map(ord, _TONES.strip()))
 _PARTS_OF_SPEECH = {
     "nr": "name",
     "ns": "name",
@@ -176,6 +177,10 @@ def syllables(word: str) -> list[str]:
 
 def pinyin(word: str) -> str:
     return " ".join(syllable for syllable in syllables(word) if syllable)
+
+
+def toneless(reading: str) -> str:
+    return unicodedata.normalize("NFD", reading).translate(_WITHOUT_TONES)
 
 
 def _with_tone_marks(numbered: str) -> list[str]:

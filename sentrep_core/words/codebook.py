@@ -41,10 +41,11 @@ def methods_paragraph(model: str, stamp: str) -> str:
         "bert-base-chinese that was trained on the other words' ratings. Words marked as "
         "estimated have a prediction alone. The weights were chosen on a quarter of Peking "
         "University's word-formation annotations (the MorBERT data, ACL 2024), and the score was "
-        "checked on the rest and against the human ratings of Qi et al. (2019). Frequencies, "
-        "cosines and gate weights are from the model {model}, version {stamp}, after Wang, Zhang "
-        "and Zong (2018). dictionary_transparency weighs the agreement of CC-CEDICT's English "
-        "glosses, encoded with {gloss_encoder}, at {gloss_weight:.0%}, and vectors for the rest.",
+        "checked on the rest and against the human ratings of Qi et al. (2019). Corpus "
+        "counts, cosines and gate weights are from the model {model}, version {stamp}, after "
+        "Wang, Zhang and Zong (2018). dictionary_transparency weighs the agreement of CC-CEDICT's "
+        "English glosses, encoded with {gloss_encoder}, at {gloss_weight:.0%}, and vectors for the "
+        "rest.",
         version=__version__,
         model=model,
         stamp=stamp,

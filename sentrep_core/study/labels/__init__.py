@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from sentrep_core.words.lexicon import shipped
-
 _UNFIT = ("obscure", "name", "phrase", "function word", "offensive", "one morpheme")
 
 
@@ -31,18 +29,17 @@ def associates() -> dict[str, list[str]]:
 
 
 @cache
-def meaning_by_sense() -> dict[str, int]:
-    """Two senses of a character are plainly different if they have different numbers here.
+def meanings() -> dict[tuple[str, str], int]:
+    """By a word and one of its characters. Plainly different meanings have different numbers.
 
-    The file names a sense by a word that has it, since a sense's code may change.
+    The lexicon's senses are too fine for that: it tells 花 the flower from 花 the pattern.
     """
-    senses = shipped()[["c1_sense", "c2_sense"]]
-    meanings = {}
-    for character, groups in _lists("meanings").items():
-        for number, group in enumerate(groups):
-            for word in group.split("/"):
-                meanings[str(senses.at[word, f"c{word.index(character) + 1}_sense"])] = number
-    return meanings
+    return {
+        (word, character): number
+        for character, groups in _lists("meanings").items()
+        for number, group in enumerate(groups)
+        for word in group.split("/")
+    }
 
 
 def read_pseudowords() -> list[str]:
