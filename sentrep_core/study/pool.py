@@ -35,8 +35,8 @@ TOLERANCES = {
 _USUALLY_MATCHED = ("zipf", "length", "strokes", "part_of_speech", "log_family_size")
 _CROSSED_TOLERANCES = {"zipf": 0.3, "strokes": 3.0, "log_family_size": 0.3}
 """Four words span more than two do."""
-_PRIME_TOLERANCES = {"zipf": 0.5, "length": 0.0, "strokes": 4.0}
-"""Wider, since a target has only a few related words to choose from."""
+_PRIME_TOLERANCES = {"zipf": 0.7, "length": 0.0, "strokes": 6.0}
+"""Wider, since a target has only a few related words to choose from. The means stay close."""
 
 
 def with_norms(pool: pd.DataFrame, items: Sequence[str], values: pd.DataFrame) -> pd.DataFrame:

@@ -20,7 +20,7 @@ TARGET = len(PRIME_CONDITIONS)
 """Its place in a set, after the primes."""
 _UNRELATED = TARGET - 1
 _TARGETS_COMPARED = 8
-_THRIFT = 0.005
+_THRIFT = 0.01
 """What it costs, beside the imbalance, to take a character that another target could use."""
 
 

@@ -12,6 +12,7 @@ from sentrep_research.papers import (
     sense_labels,
     shipped,
     similarity,
+    stimulus_checks,
     todays_news,
 )
 from sentrep_research.papers.cells import Experiment
@@ -20,6 +21,7 @@ SHIPPED = [similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION, gate.GA
 SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
 SHIPPED += [sense_labels.SENSE_LABELS]
+SHIPPED += [stimulus_checks.STIMULUS_BALANCE, stimulus_checks.STIMULUS_READING]
 SHIPPED += [reaction_times.REACTION_TIMES, false_positives.FALSE_POSITIVES, shipped.FIGURE_4]
 PAPERS = [*paper_a.EXPERIMENTS, *paper_b.EXPERIMENTS]
 EXPERIMENTS = {known.name: known for known in (*SHIPPED, *PAPERS)}
