@@ -65,7 +65,8 @@ def show_stimuli(model: Model, pool: Pool, built: Stimuli) -> None:
         msg("{count:,} {condition}", count=count, condition=condition)
         for condition, count in built.candidates.items()
     )
-    aside(sentences([*built.filtered, msg("Candidates: {counts}.", counts=counts)]))
+    candidates = msg("Candidates: {counts}.", counts=counts)
+    aside(sentences([*built.filtered, candidates, *built.notes]))
     with st.container():  # Always there, so that a warning moves nothing below it.
         if warnings := pool.notes + built.warnings:
             notice(lines_of(warnings), "warning")

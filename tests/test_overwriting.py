@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 import sentrep_core
@@ -162,7 +163,9 @@ def test_any_edit_of_a_design_gives_lists_or_a_message(folder, write):
     [
         (("sets", "1"), None, "no valid sets.1"),
         (("sets", "1", 0), "葡萄", "no longer meet its design: 葡萄"),
-        (("design", "fillers"), 5, "no longer meet its design: it asks for 9"),
+        (("design", "fillers"), 5, "no longer meet its design: it asks for 19"),
+        (("extras", 0), "葡萄", "no longer meet its design: 葡萄"),
+        (("format",), 3, "from a later sentrep"),
         (("design", "layout"), "four-way", "set 1 does not have a word for each"),
     ],
 )
@@ -170,3 +173,33 @@ def test_an_edited_design_is_refused_with_its_cause(path, new, cause, folder, wr
     sentrep_core.stimuli(sets=3, pseudowords=4, save="saved.json")
     saved = json.loads((folder / "saved.json").read_bytes())
     sentrep("stimuli", "--load", write(edited(saved, path, new), "edited.json")).refuses(cause)
+
+
+@pytest.mark.parametrize(("saved_with", "edited_to"), [(0, 2), (2, 0)])
+def test_no_edit_turns_fillers_and_pseudowords_into_each_other(
+    saved_with, edited_to, folder, write
+):
+    sentrep_core.stimuli(sets=3, fillers=saved_with, save="saved.json")
+    saved = json.loads((folder / "saved.json").read_bytes())
+    file = write(edited(saved, ("design", "fillers"), edited_to), "edited.json")
+    sentrep("stimuli", "--load", file).refuses("was not drawn for its place")
+
+
+def test_a_design_whose_words_or_norms_changed_says_so_in_its_methods(folder, write):
+    words = sentrep_core.stimuli(sets=30)["word"]
+    norms = pd.DataFrame({"word": words, "aoa": 5.0})
+    asked = {"norms": norms, "match": {"aoa": 0.5}, "sets": 3, "save": "saved.json"}
+    first = sentrep_core.stimuli(**asked)["word"][0]
+    text = (folder / "saved.json").read_text("utf-8")
+    saved = json.loads(text)
+    other_norms = norms.assign(aoa=norms["aoa"].mask(words == first, 9.0)).to_csv(index=False)
+    untouched = sentrep("stimuli", "--load", "saved.json", "--table", "methods")
+    assert "meet" not in untouched.out + untouched.err
+    for arguments in (
+        [write(text.replace(first, "葡萄"), "word.json")],
+        [write(edited(saved, ("words", 0, "aoa"), 9), "value.json")],
+        ["saved.json", "--norms", write(other_norms, "other.csv")],
+    ):
+        outcome = sentrep("stimuli", "--table", "methods", "--load", *arguments)
+        assert "no longer meet the design: 1." in outcome.err, arguments
+        assert "do not meet that: 1." in outcome.out, arguments

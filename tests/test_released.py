@@ -103,9 +103,12 @@ def test_stored_work_gives_what_it_gave(release, line, stored):
 @pytest.mark.parametrize("design", ["study", "four-way", "crossed", "own-norms"])
 def test_a_saved_design_exports_the_same_lists(release, design, stored):
     sentrep_core.stimuli(load=f"{design}/design.json", export="again", report=print)
-    before = {file.name: file.read_bytes() for file in Path(design).glob("list-*.csv")}
-    now = {file.name: file.read_bytes() for file in Path("again").glob("list-*.csv")}
-    assert now == before and len(now) > 1
+    sentrep_core.stimuli(load="again/design.json", export="saved anew", report=print)
+    before, *later = (
+        {file.name: file.read_bytes() for file in Path(folder).glob("list-*.csv")}
+        for folder in (design, "again", "saved anew")
+    )
+    assert later == [before, before] and len(before) > 1
 
 
 @pytest.mark.parametrize("release", ["b1abba7"])

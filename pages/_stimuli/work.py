@@ -152,8 +152,8 @@ def _link(label: str, name: str) -> None:
 
 def _described(listed: Listed) -> str:
     steps = msg(
-        "{when}, changes and locks: {count}",
-        when=f"{listed.changed:%Y-%m-%d %H:%M}",
+        "{when:%Y-%m-%d %H:%M}, changes and locks: {count}",
+        when=listed.changed,
         count=steps_in(listed.work.values),
     )
     return comma_list([steps, *(upload.name for upload in listed.work.uploads.values())])
