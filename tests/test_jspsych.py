@@ -158,6 +158,6 @@ def test_with_no_folder_it_takes_the_pinned_files_and_a_late_answer_is_blank(
 
 
 def test_offline_and_with_no_folder_it_says_which_files_to_save(page, tmp_path):
-    page.route("https://**", lambda route: route.abort())
+    page.route(re.compile("^https:"), lambda route: route.abort())
     page.goto(exported(tmp_path / "study", sets=2).as_uri())
     expect(page.get_by_text("jsPsych could not be loaded")).to_contain_text("jspsych/jspsych.js")
