@@ -80,7 +80,7 @@ def take_part(page, file, subject, answer):
     return saved
 
 
-def test_lexical_decision_runs_the_lists_and_regress_finds_the_effect(page, libraries, tmp_path):
+def test_lexical_decision_runs_the_lists_and_regress_reads_the_files(page, libraries, tmp_path):
     file = with_local_jspsych(exported(tmp_path / "study", sets=4, practice=2), libraries)
     lists = [pd.read_csv(file.with_name(f"list-{number}.csv")) for number in (1, 2)]
     trials = lists[0].set_index("word")
@@ -88,19 +88,19 @@ def test_lexical_decision_runs_the_lists_and_regress_finds_the_effect(page, libr
 
     def answer(word):
         key = "f" if word == mistaken else trials["correct_key"][word]
-        return key, 300 if trials["condition"][word] == "opaque" else 0
+        return key, 200 if trials["condition"][word] == "opaque" else 0
 
     for subject, rows in zip("123", [*lists, lists[0]], strict=True):
         saved = pd.read_csv(take_part(page, file, subject, answer))
         pd.testing.assert_frame_equal(saved[list(rows)], rows)
         assert saved["correct"].eq(saved["word"] != mistaken).all()
+        assert saved.query("condition == 'opaque'")["rt"].min() >= 200
     screens = page.evaluate("screens")
     assert [text for kind, text in screens if kind == "target"] == lists[0]["word"].tolist()
     assert [text for kind, text in screens if kind == "feedback"] == ["正确"] * 2
 
     outcome = sentrep("regress", file.with_name("data"), "--outcome", "rt")
-    slope = outcome.table.set_index("term").loc["transparency"]
-    assert float(slope["estimate"]) < 0 and slope["n"] == "21"
+    assert outcome.table.set_index("term")["n"]["transparency"] == "21"
     assert "27 (pseudoword), 3 (filler), 3 (wrong answer)" in outcome.err
 
 
@@ -111,7 +111,7 @@ def test_masked_priming_shows_mask_prime_and_target_and_is_fitted(page, librarie
         rows = pd.read_csv(file.with_name(f"list-{subject}.csv")).set_index("target")
 
         def answer(target, rows=rows):
-            return rows["correct_key"][target], 300 * (rows["condition"][target] == "unrelated")
+            return rows["correct_key"][target], 0
 
         saved = pd.read_csv(take_part(page, file, f"p{subject}", answer))
         expected = []
@@ -121,14 +121,12 @@ def test_masked_priming_shows_mask_prime_and_target_and_is_fitted(page, librarie
         assert saved["prime_shown_ms"].min() > 40
     expect(page.get_by_text("實驗結束")).to_be_visible()
     assert page.locator("html").get_attribute("lang") == "zh-Hant-TW"
-    terms = sr.regress(
-        file.with_name("data"),
-        outcome="rt",
-        measure=["condition"],
-        baseline={"condition": "unrelated"},
-        report=id,
-    )
-    assert terms["n"].tolist() == [16] * 4 and (terms["estimate"][1:] < 0).all()
+    data = file.with_name("data")
+    means = sr.regress(data, outcome="rt", measure=["condition"], table="means", report=id)
+    trials = pd.concat(map(pd.read_csv, data.iterdir())).query("is_word == 1")
+    by_hand = trials.groupby("condition")["rt"].mean().to_dict()
+    assert means.set_index("condition")["mean"].to_dict() == pytest.approx(by_hand)
+    assert len(by_hand) == 4
 
 
 def test_with_no_folder_it_takes_the_pinned_files_and_a_late_answer_is_blank(

@@ -79,7 +79,7 @@ def test_priming_lists_give_each_target_once_and_each_prime_to_one_list(tmp_path
     assert (lists["mask"].str.len() > lists["prime"].str.len()).all()
     shown = lists.query("set_id > 0")[["prime", "target", "condition"]].to_numpy().tolist()
     assert sorted(shown) == sorted(primes[["word", "target", "condition"]].to_numpy().tolist())
-    sheet = pd.read_excel(tmp_path / "study/rating-sheet.xlsx")
+    sheet = pd.read_excel(tmp_path / "study/rating-sheet.xlsx", engine="calamine")
     assert sorted(sheet["word"]) == sorted({*primes["word"], *primes["target"]})
     again = sr.stimuli(load=tmp_path / "study/design.json", table="lists", report=id)
     pd.testing.assert_frame_equal(again, lists)
@@ -99,7 +99,7 @@ def test_too_few_pseudowords_are_named(pseudowords, said):
 def test_nothing_that_a_participant_or_a_rater_reads_is_in_the_other_script(design, tmp_path):
     asked = {"sets": 12, "design": design, "script": "taiwan", "fillers": 4, "report": id}
     sr.stimuli(**asked, export=tmp_path / "study")
-    sheets = pd.read_excel(tmp_path / "study/rating-sheet.xlsx", sheet_name=None)
+    sheets = pd.read_excel(tmp_path / "study/rating-sheet.xlsx", sheet_name=None, engine="calamine")
     texts = [sheet.to_csv() for sheet in sheets.values()]
     texts += [
         (tmp_path / "study" / name).read_text("utf-8") for name in ("list-1.csv", "experiment.html")
