@@ -13,6 +13,18 @@ from pages._ui.words import COLOURINGS, categories
 from sentrep_core.messages import msg
 from sentrep_core.study import Stimuli, level_label
 
+_ROW_HEIGHT = 34
+
+
+def _condition_axis(items: pd.DataFrame) -> alt.Y:
+    """The names run down the side, where any number of them can be read whole."""
+    return alt.Y(
+        "condition:N",
+        scale=charts.in_order(items["condition"]),
+        title=None,
+        axis=alt.Axis(labelLimit=0, labelOverlap=False),
+    )
+
 
 def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChart:
     category, shades = categories(items, colour)
@@ -24,35 +36,30 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         if items[column].nunique() > 1 or column == columns[0]
     ).reset_index(drop=True)
     # Steps of the golden ratio spread the dots evenly, and the same way each time.
-    long["jitter"] = 24 * (long.index * 0.618 % 1 - 0.5)
+    long["jitter"] = 0.6 * _ROW_HEIGHT * (long.index * 0.618 % 1 - 0.5)
     base = alt.Chart().encode(
-        x=alt.X(
-            "condition:N",
-            scale=charts.in_order(items["condition"]),
-            title=None,
-            axis=alt.Axis(labelAngle=0, labelFlush=False),
-        ),
-        y=alt.Y("value:Q", title=None, scale=alt.Scale(zero=False)),
+        x=alt.X("value:Q", title=None, scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=4)),
+        y=_condition_axis(items),
     )
     scale = alt.Scale(domain=list(shades), range=list(shades.values()))
     legend = alt.Legend(orient="bottom", title=None, columns=5)
     layers = alt.LayerChart(
         data=long,
-        width=170,
-        height=190,
+        width=190,
+        height=alt.Step(_ROW_HEIGHT),
         layer=[
-            base.mark_circle(opacity=0.8, xOffset=alt.ExprRef("datum.jitter")).encode(
+            base.mark_circle(opacity=0.8, yOffset=alt.ExprRef("datum.jitter")).encode(
                 tooltip=charts.tooltips("word:N", "value:Q"),
                 color=alt.Color("category:N", scale=scale, legend=legend),
             ),
-            base.mark_tick(color=charts.NEUTRAL, thickness=3, size=34).encode(
-                y=alt.Y("mean(value):Q", title=None)
+            base.mark_tick(color=charts.NEUTRAL, thickness=3, size=_ROW_HEIGHT - 6).encode(
+                x=alt.X("mean(value):Q", title=None)
             ),
         ],
     )
     chart: alt.FacetChart = layers.facet(
-        alt.Facet("variable:N", sort=list(map(column_title, columns)), title=None), columns=3
-    ).resolve_scale(y="independent", x="independent")
+        alt.Facet("variable:N", sort=list(map(column_title, columns)), title=None), columns=4
+    ).resolve_scale(x="independent")
     return chart
 
 
@@ -67,7 +74,7 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
         .mark_bar()
         .encode(
             x=alt.X("count()", title=tr(msg("Words"))),
-            y=alt.Y("condition:N", title=None),
+            y=_condition_axis(items),
             color=alt.Color("value:N", title=None, scale=alt.Scale(range=charts.CATEGORIES)),
         )
     )
@@ -105,7 +112,7 @@ def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
         ),
     )
     items = with_conditions_translated(built)
-    columns = built.design.reported
+    columns = built.design.balanced
     numeric = [name for name in columns if items[name].dtype.kind in "if"]
     colour = controls.select(msg("Colour by"), "colour", COLOURINGS, width=220)
     figures = [_dots(items, numeric, colour)] if numeric else []

@@ -13,7 +13,7 @@ from sentrep_core.data.export import (
     xlsx_bytes,
     zip_bytes,
 )
-from sentrep_core.data.norms import NORM_SETS
+from sentrep_core.data.norms import NORM_SETS, norm_set
 from sentrep_core.data.paraphrases import paraphrase_pairs
 from sentrep_core.data.ratings import RATING_SETS, Layout, by_rater, likely_layout, rating_set
 from sentrep_core.data.rows import SEPARATORS
@@ -42,6 +42,7 @@ __all__ = [
     "find_columns",
     "likely_layout",
     "load_examples",
+    "norm_set",
     "open_input",
     "paraphrase_pairs",
     "parse_tables",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -11,38 +12,65 @@ from pandas.api.types import is_numeric_dtype
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.study.design import Design, Factor, Lock, level_label
+from sentrep_core.study.labels import unfit_words
+from sentrep_core.words.everyday import zipf
+from sentrep_core.words.lexicon import look_up, shipped, usual_boundaries
+from sentrep_core.words.selection import flagged
 
 _MOST_LEVELS = 6
 _MOST_CONDITIONS = 16
-_ENOUGH_FOR_PERCENTILES = 500
-"""The least transparent of a short list need not be opaque, so there the lexicon's are used."""
+_ENOUGH_FOR_PERCENTILES = 2000
+"""The least transparent of a short list need not be opaque, nor the rest transparent."""
 _ROUNDING = 1e-9
 Conditions = dict[tuple[str, ...], pd.DataFrame]
 """The candidates of each condition, by its level of each factor."""
 
 
-def _is_cut(values: pd.Series, factor: Factor) -> bool:
-    return is_numeric_dtype(values) and not factor.levels and values.nunique() != 2
+@cache
+def _familiar_words() -> pd.DataFrame:
+    """The lexicon's words that pass the usual filters."""
+    usual = Design()
+    rated = shipped().query("basis == 'rated'")
+    unfit = [*unfit_words(), *unfit_words(["disputed"])]
+    is_usual = (
+        (rated.index.str.len() == 2)
+        & rated["part_of_speech"].isin(usual.parts_of_speech)
+        & ~flagged(rated, usual.excluded_flags)
+        & ~rated.index.isin(unfit)
+        & (zipf(rated.index.tolist()) >= usual.least_zipf)
+    )
+    forms = rated.index[is_usual].tolist()
+    return look_up(forms, usual_boundaries(forms))
 
 
-def with_bounds(words: pd.DataFrame, design: Design, is_whole_pool: bool = True) -> Design:
+def _percentiles(values: pd.Series, factor: Factor) -> tuple[float, float]:
+    low, high = values.quantile([cut / 100 for cut in factor.cuts])
+    return low, high
+
+
+def with_bounds(words: pd.DataFrame, design: Design, is_whole_pool: bool) -> Design:
     """With the values at which each factor's percentiles fall among these words."""
     bounds = dict(design.bounds)
-    is_filtered = design.filtered_percentiles
+    among = design.percentiles_among
     for factor in design.crossed:
         values = words[factor.column]
-        if factor.column in bounds or values.empty or not _is_cut(values, factor):
+        if factor.column in bounds or factor.levels or not is_numeric_dtype(values):
             continue
-        if factor.is_transparency and not (is_filtered and len(words) >= _ENOUGH_FOR_PERCENTILES):
-            is_filtered = False
+        if factor.is_transparency and among != "rated":
+            if len(words) < _ENOUGH_FOR_PERCENTILES:
+                among = "familiar"
+                values = _familiar_words()[factor.column]
+            bounds[factor.column] = _percentiles(values, factor)
+        elif factor.is_transparency or values.nunique() in (0, 2):
+            continue
         elif is_whole_pool:
-            low, high = values.quantile([cut / 100 for cut in factor.cuts])
-            bounds[factor.column] = (low, high)
-        else:  # Only a saved design's words are at hand, and half of those were low.
+            bounds[factor.column] = _percentiles(values, factor)
+        else:  # Only the words of a file without bounds are at hand, and half of those were low.
             saved = [form for text in design.saved for form in Lock.parse(text).forms]
-            middle = values[words["form"].isin(saved)].median() if saved else values.median()
+            drawn = values[words["form"].isin(saved)]
+            middle = (drawn if len(drawn) else values).median()
             bounds[factor.column] = (middle, middle)
-    return design.model_copy(update={"bounds": bounds, "filtered_percentiles": is_filtered})
+    return design.model_copy(update={"bounds": bounds, "percentiles_among": among})
 
 
 def _levels(words: pd.DataFrame, factor: Factor, design: Design) -> dict[str, "pd.Series[bool]"]:

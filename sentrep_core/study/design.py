@@ -50,7 +50,7 @@ FORMAT_1_SETTINGS = {
     "script": "as-typed",
     "least_zipf": 0.0,
     "screened": False,
-    "filtered_percentiles": False,
+    "percentiles_among": "rated",
     "drop_opposed": False,
     "practice": 0,
     "longest_run": 0,
@@ -130,8 +130,8 @@ class Design(Settings):
     """The layout's percentiles: up to which a word is opaque, and from which it is transparent."""
     factors: tuple[str, ...] = Field((), max_length=4)
     """As `Factor.parse` takes them. They take the layout's place, or divide a priming's targets."""
-    filtered_percentiles: bool = True
-    """Transparency's percentiles are among the filtered words, and not the whole lexicon's."""
+    percentiles_among: Literal["filtered", "familiar", "rated"] = "filtered"
+    """For transparency: the filtered words, or the lexicon's familiar or rated ones."""
     bounds: dict[str, tuple[float, float]] = {}
     """Where each factor's percentiles fell. A draw fills this in, so that a saved one has it."""
     script: Script = "simplified"

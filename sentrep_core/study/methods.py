@@ -13,6 +13,12 @@ from sentrep_core.study.pseudowords import is_listed
 from sentrep_core.study.scripts import SCRIPT_NAMES, TRADITIONAL
 from sentrep_core.study.stimuli import Stimuli
 
+_POPULATIONS = {
+    "filtered": msg("the filtered words"),
+    "familiar": msg("the lexicon's familiar two-character words"),
+    "rated": msg("all rated two-character words"),
+}
+
 
 def _filters(design: Design) -> str:
     filters = []
@@ -49,10 +55,9 @@ def _factor(factor: Factor, built: Stimuli) -> str:
     column = column_label(factor.column)
     if factor.levels or values.dtype.kind not in "if" or _is_binary(factor, built):
         return msg("{column} (by its values)", column=column)
-    if factor.is_transparency and factor.column not in built.design.bounds:
-        population = msg("all rated two-character words")
-    else:
-        population = msg("the filtered words")
+    population = _POPULATIONS[
+        built.design.percentiles_among if factor.is_transparency else "filtered"
+    ]
     low, high = factor.cuts
     return msg(
         "{column} (low up to percentile {low}, high from {high}, among {population})",

@@ -1,7 +1,7 @@
 """Segmentation, scripts, glyph images and the dictionary."""
 
 from sentrep_core.text.glyphs import BLANK, PACKAGED_FACE, cut_font, packaged_face_bytes
-from sentrep_core.text.script import Standard, is_han, is_traditional, to_traditional
+from sentrep_core.text.script import Script, Standard, is_han, is_traditional, to_traditional
 from sentrep_core.text.segment import COMPOSED, KNOWN, SKIPPED, cut, normalise
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "KNOWN",
     "PACKAGED_FACE",
     "SKIPPED",
+    "Script",
     "Standard",
     "cut",
     "cut_font",
