@@ -228,7 +228,7 @@ def vetting(built: Stimuli, draw: Draw) -> None:
         "locked",
         "word",
         "target",
-        "shared",
+        "shared_character",
         "english",
         "word_structure",
         "flags",

@@ -19,6 +19,8 @@ from sentrep_core.study.scripts import is_read_back, spelling
 _SHAPE = ["strokes", "c1_frequency", "c2_frequency"]
 _SHAPE_UNITS = np.array([1.5, 0.5, 0.5])
 """Differences that count alike."""
+_CHANCE = 4.0
+"""Added to those distances at most, so that another seed gives other pseudowords."""
 _SAME_ZIPF = 0.2
 _TRIES_PER_PSEUDOWORD = 60
 _MOST_TRIES = 10_000
@@ -87,7 +89,7 @@ class _Candidates:
         """In strokes and in the characters' frequencies. Chance decides among the close ones."""
         model = self._model_shapes[index % len(self.models)]
         distances = np.nansum(np.square((strings.shapes - model) / _SHAPE_UNITS), axis=1)
-        distances += np.random.default_rng([self.design.seed, 2, index]).random(len(distances))
+        distances += _CHANCE * np.random.default_rng([self.design.seed, 2]).random(len(distances))
         return (strings.forms[row] for row in np.argsort(distances, kind="stable"))
 
     def pseudowords(self, index: int) -> Iterator[str]:

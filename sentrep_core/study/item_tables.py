@@ -19,7 +19,7 @@ _LEADING_COLUMNS = (
     "condition",
     "word",
     "target",
-    "shared",
+    "shared_character",
     "pinyin",
     "english",
     "percentile",
@@ -88,7 +88,7 @@ class Tables:
             set=of_targets["set"],
             condition=list(map(str, PRIME_CONDITIONS)) * len(sets),
             target=of_targets["word"],
-            shared=[word[shared_position(sets[number])] for number, word in shown],
+            shared_character=[word[shared_position(sets[number])] for number, word in shown],
             target_form=of_targets["form"],
         )
         levels = [f"{factor.column}_level" for factor in self.plan.design.crossed]

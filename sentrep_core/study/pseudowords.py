@@ -41,11 +41,12 @@ def _language() -> _Language:
     forms = shipped().index.tolist()
     sounds = shipped()["pinyin"].str.lower()
     familiar = sounds[zipf(forms) >= _FAMILIAR_ZIPF].tolist()
-    readings = {
-        str(character): sorted(set(senses["pinyin"]))
-        for character, senses in sense_inventory().groupby("character")
-        if senses["traditional"].nunique() == 1
-    }
+    readings = defaultdict(set)
+    spellings = defaultdict(set)
+    senses = sense_inventory()[["character", "pinyin", "traditional"]]
+    for character, reading, traditional in senses.to_numpy().tolist():
+        readings[character].add(reading)
+        spellings[character].add(traditional)
     following = defaultdict(set)
     preceding = defaultdict(set)
     labelled = shipped().query("c1_sense != '' and c2_sense != ''")
@@ -55,7 +56,7 @@ def _language() -> _Language:
         preceding[second[0]].add(first)
     return _Language(
         frozenset([*sounds.tolist(), *map(dictionary.toneless, familiar)]),
-        readings,
+        {c: sorted(readings[c]) for c in readings if len(spellings[c]) == 1},
         dict(following),
         dict(preceding),
     )

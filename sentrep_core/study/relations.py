@@ -13,7 +13,7 @@ from sentrep_core.text.dictionary import toneless
 
 Vectors = Callable[[Sequence[str]], Floats]
 """Gives words' vectors, with NaN for one that has none."""
-PLAIN_RATING = 6.5
+PLAIN_RATING = 6.0
 """From this rating, a reader sees what a character means in its word."""
 DISTANT_COSINE = 0.2
 """Over nine in ten random pairs of familiar words are under this."""
@@ -45,7 +45,9 @@ class Relations:
         self._families: dict[tuple[str, int, str], list[int]] = {}
         numbers = meanings()
         for position, side in enumerate(("c1", "c2")):
-            labelled = words[["form", "word", f"{side}_sense", f"{side}_rating"]]
+            # In an opaque word, a character can be rated high and still not be felt as a morpheme.
+            ratings = words[[f"{side}_rating", "predictability"]].min(axis=1)
+            labelled = words[["form", "word", f"{side}_sense"]].assign(rating=ratings)
             for row, (form, word, sense, rating) in enumerate(labelled.to_numpy().tolist()):
                 meaning = numbers.get((form, form[position]))
                 if meaning is not None and len(self._syllables[row]) == 2:
