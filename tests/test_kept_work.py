@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import sentrep_core as sr
 from sentrep_core.study import kept_work
 from sentrep_core.study.kept_work import KeptWork, Upload, Work
+from sentrep_core.text.script import simplified_characters
 from tests.test_browser import downloaded, serving
 from tests.test_journeys import by_menu, query, ready
 from tests.test_pages import errors, labelled, rerun, text_of, upload, visit
@@ -62,6 +63,15 @@ def test_the_menus_link_opens_the_work_in_hand_and_a_fresh_start_keeps_it_listed
     assert words_of(visit("stimuli", work=earlier)) == vetted
     click(visit("stimuli", work="new"), "Delete all of these")
     assert "not kept here" in text_of(visit("stimuli", work=earlier))
+
+
+def test_traditional_words_are_swapped_as_shown_and_stay_in_another_language():
+    app = visit("stimuli", sets="6", lang="zh-Hant")
+    swaps = [button for button in app.button if str(button.key).startswith("_swap")]
+    assert simplified_characters().isdisjoint("".join(button.label for button in swaps))
+    swap = next(button for button in swaps if button.key != f"_swap-{button.label}")
+    vetted = rerun(swap.click()).dataframe[0].value.iloc[:, 2].tolist()
+    assert vetted[0] == swap.label and words_of(visit("stimuli", lang="en")) == vetted
 
 
 def test_two_tabs_and_a_slip_overwrite_nothing():

@@ -40,7 +40,14 @@ def locks() -> list[str]:
     return _locks_in(address.current().values)
 
 
-def _exclude(step: str) -> None:
+def _hold_script(built: Stimuli) -> None:
+    """It would follow the interface's language, and another script draws other words."""
+    if not built.design.saved:
+        address.put(script=built.design.script)
+
+
+def _exclude(built: Stimuli, step: str) -> None:
+    _hold_script(built)
     address.put(exclude=" ".join([*exclusions(), step]))
 
 
@@ -50,6 +57,7 @@ def _undo(built: Stimuli, draw: Draw) -> None:
 
 
 def _lock(built: Stimuli, numbers: list[int]) -> None:
+    _hold_script(built)
     steps_so_far = len(built.design.excluded)
     unlocked = [number for number in numbers if number not in built.matcher.locked]
     new = [str(Lock(number, built.matcher.sets[number], steps_so_far)) for number in unlocked]
@@ -101,7 +109,11 @@ def _buttons(built: Stimuli, draw: Draw, form: str, number: int) -> None:
     all_numbers = list(built.matcher.sets)
     step = built.shown(form)
     st.button(
-        tr(msg("Replace it")), on_click=_exclude, args=(step,), disabled=is_locked, type="primary"
+        tr(msg("Replace it")),
+        on_click=_exclude,
+        args=(built, step),
+        disabled=is_locked,
+        type="primary",
     )
     if is_locked:
         st.button(
@@ -155,7 +167,7 @@ def _swaps(built: Stimuli, old: str) -> None:
                 re.sub(r"\W", "", built.shown(form)),
                 f"_swap-{form}",
                 on_click=_exclude,
-                args=(f"{built.shown(old)}={built.shown(form)}",),
+                args=(built, f"{built.shown(old)}={built.shown(form)}"),
                 help=re.sub(r"[^\w ;,]", " ", glosses[form]),
             )
 
@@ -170,8 +182,8 @@ def _one_word(built: Stimuli, draw: Draw) -> None:
         _swaps(built, item["form"])
 
 
-def _replace_extra() -> None:
-    _exclude(st.session_state["_extra"])
+def _replace_extra(built: Stimuli) -> None:
+    _exclude(built, st.session_state["_extra"])
     st.session_state["_extra"] = None
 
 
@@ -200,12 +212,15 @@ def _extras(built: Stimuli) -> None:
         index=None,
         key="_extra",
         on_change=_replace_extra,
+        args=(built,),
         placeholder=tr(msg("Type or choose it")),
         width=280,
     )
 
 
 def vetting(built: Stimuli, draw: Draw) -> None:
+    if exclusions() or locks():  # They may have been typed.
+        _hold_script(built)
     caption(
         msg(
             "Words with one set number are matched. Read them all. Replacing a word changes only "

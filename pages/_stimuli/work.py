@@ -100,13 +100,20 @@ def _carries_on(work: Work, before: Work) -> bool:
     return has_its_files and has_its_design and steps_in(work.values) >= steps_in(before.values) - 1
 
 
+def _follow_new_files(before: Work) -> None:
+    uploads = _on_the_page().uploads
+    if uploads.get("design") != before.uploads.get("design"):
+        address.put(exclude=None, lock=None, vet=None)  # They were of other words.
+    if uploads.get("candidates") != before.uploads.get("candidates") and steps_in(before.values):
+        address.put(script=None)  # Vetting was holding it.
+
+
 def _keep(kept: KeptWork) -> None:
     here = address.current()
     before: Work | None = here.notes.get("work")
+    if before:
+        _follow_new_files(before)
     work = _on_the_page()
-    if before and work.uploads.get("design") != before.uploads.get("design"):
-        address.put(exclude=None, lock=None, vet=None)  # They were of other words.
-        work = _on_the_page()
     here.notes["work"] = work
     here.values.pop(address.WORK, None)
     if not _is_worth_keeping(work):
