@@ -76,7 +76,7 @@ def test_priming_lists_give_each_target_once_and_each_prime_to_one_list(tmp_path
         assert rows["target"].is_unique and longest_run(rows["is_word"]) <= 4
         assert rows["is_word"].mean() == 0.5
         assert rows.query("set_id > 0")["condition"].value_counts().tolist() == [2] * 4
-    assert (lists["mask"].str.len() > lists["prime"].str.len()).all()
+    assert (lists["mask"].str.len() > 2 * lists["prime"].str.len()).all()
     shown = lists.query("set_id > 0")[["prime", "target", "condition"]].to_numpy().tolist()
     assert sorted(shown) == sorted(primes[["word", "target", "condition"]].to_numpy().tolist())
     sheet = pd.read_excel(tmp_path / "study/rating-sheet.xlsx", engine="calamine")

@@ -42,8 +42,8 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     enter(page, "Seed", "1")
     expect(page).to_have_url(re.compile("seed=1"))
     page.get_by_text("Fillers, pseudowords and lists").click()
-    enter(page, "Pseudowords", "40")
-    expect(page.get_by_text("Pseudowords (40):")).to_be_visible()
+    enter(page, "Pseudowords", "60")
+    expect(page.get_by_text("Pseudowords (60):")).to_be_visible()
     final = stimuli(page)
     assert (
         final["word"][:2].tolist() == [choice, first["word"][1]]
@@ -51,10 +51,12 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     )
     study = zipfile.ZipFile(io.BytesIO(downloaded(page, "Everything (zip)")))
     lists = [pd.read_csv(study.open(f"list-{number}.csv")) for number in (1, 2)]
+    assert "experiment.html" in study.namelist()
 
     by_menu(page, "regression")
     expect(page.locator(CHARTS).first).to_be_visible()
     by_menu(page, "stimuli")
+    assert stimuli(page)["word"].equals(final["word"])
     page.get_by_text("Use your own word list, norms or saved design").click()
     page.locator("input[type=file]").last.set_input_files(
         write(study.read("design.json"), "design.json")
@@ -65,7 +67,7 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     rng = np.random.default_rng(0)
     trials = pd.concat(lists[n % 2].assign(subject=n, speed=rng.normal(0, 30)) for n in range(8))
     trials = trials.merge(
-        final[["word", "transparency", "log_frequency", "strokes"]].assign(
+        final[["word", "transparency", "zipf", "strokes"]].assign(
             ease=rng.normal(0, 20, len(final))
         )
     )
@@ -76,12 +78,12 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     columns = ["subject", "word", "is_word", "反应 时"]
     page.locator("input[type=file]").set_input_files(write(trials[columns].to_csv(index=False)))
     expect(page.get_by_text("random intercepts by subject (SD")).to_be_visible()
-    expect(page.get_by_text(re.compile(r"Rows left out: 320 \(pseudoword\)"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"Rows left out: 480 \(pseudoword\)"))).to_be_visible()
     expect(page.locator(CHARTS).first).to_be_visible()
     settled(page)
     terms = pd.read_csv(io.BytesIO(downloaded(page, "The coefficients (CSV)")))
     real = trials.query("is_word == 1")[["subject", "word", "rt"]]
-    called = sr.regress(real, outcome="rt", control=["log_frequency", "strokes"], report=print)
+    called = sr.regress(real, outcome="rt", control=["zipf", "strokes"], report=print)
     np.testing.assert_allclose(terms[["estimate", "se"]], called[["estimate", "se"]], rtol=1e-4)
 
     page.get_by_text("Rows: filters and trimming").click()

@@ -158,7 +158,7 @@ def _swaps(built: Stimuli, old: str) -> None:
     glosses = dict(zip(rows["form"], rows["english"], strict=True))
     with st.container(horizontal=True, vertical_alignment="center"):
         if forms:
-            aside(msg("Or swap in:"))
+            st.caption(tr(msg("Or swap in:")), width="content")
         else:
             aside(msg("No other word fits here, so replacing it draws a new set."))
         for form in forms:

@@ -151,10 +151,9 @@ def restore_and_keep() -> list[str]:
 def _link(label: str, name: str) -> None:
     """A plain link, since only a new visit empties the boxes for files."""
     query = {"lang": address.current().values.get("lang", []), address.WORK: [name]}
-    st.html(
-        f'<a href="?{escape(urlencode(query, doseq=True))}">{escape(tr(label))}</a>',
-        width="content",
-    )
+    target = escape(urlencode(query, doseq=True))
+    style = "color: inherit; font-size: 0.875rem"
+    st.html(f'<a href="?{target}" style="{style}">{escape(tr(label))}</a>', width="content")
 
 
 def _described(listed: Listed) -> str:

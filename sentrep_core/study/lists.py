@@ -13,7 +13,7 @@ from sentrep_core.study.stimuli import Stimuli
 
 WORD_KEY = "j"
 PSEUDOWORD_KEY = "f"
-_MASK = "＃"  # Full width, so that one covers a character.
+_MASK = "##"  # As wide as one character. The full-width sign would leave gaps.
 _PRACTICE_SHUFFLES = 50
 
 
