@@ -55,7 +55,7 @@ def offer_materials(model: Model, built: Stimuli) -> None:
         download_csv(materials.rating_sheet(built), "rating-sheet", msg("The rating sheet (CSV)"))
         download(msg("Save the design"), lambda: design_file(built), "design.json")
     more_sheets = {"balance": built.balance}
-    download_buttons(model, built.everything, "stimuli", more_sheets, design_methods(built, scores))
+    download_buttons(model, built.asked_for, "stimuli", more_sheets, design_methods(built, scores))
     link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
