@@ -100,13 +100,20 @@ def _carries_on(work: Work, before: Work) -> bool:
     return has_its_files and has_its_design and steps_in(work.values) >= steps_in(before.values) - 1
 
 
+def _follow_new_files(before: Work) -> None:
+    uploads = _on_the_page().uploads
+    if uploads.get("design") != before.uploads.get("design"):
+        address.put(exclude=None, lock=None, vet=None)  # They were of other words.
+    if uploads.get("candidates") != before.uploads.get("candidates") and steps_in(before.values):
+        address.put(script=None)  # Vetting was holding it.
+
+
 def _keep(kept: KeptWork) -> None:
     here = address.current()
     before: Work | None = here.notes.get("work")
+    if before:
+        _follow_new_files(before)
     work = _on_the_page()
-    if before and work.uploads.get("design") != before.uploads.get("design"):
-        address.put(exclude=None, lock=None, vet=None)  # They were of other words.
-        work = _on_the_page()
     here.notes["work"] = work
     here.values.pop(address.WORK, None)
     if not _is_worth_keeping(work):
@@ -144,10 +151,9 @@ def restore_and_keep() -> list[str]:
 def _link(label: str, name: str) -> None:
     """A plain link, since only a new visit empties the boxes for files."""
     query = {"lang": address.current().values.get("lang", []), address.WORK: [name]}
-    st.html(
-        f'<a href="?{escape(urlencode(query, doseq=True))}">{escape(tr(label))}</a>',
-        width="content",
-    )
+    target = escape(urlencode(query, doseq=True))
+    style = "color: inherit; font-size: 0.875rem"
+    st.html(f'<a href="?{target}" style="{style}">{escape(tr(label))}</a>', width="content")
 
 
 def _described(listed: Listed) -> str:
