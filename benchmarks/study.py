@@ -17,6 +17,12 @@ from benchmarks.timing import seconds
 
 DESIGNS = {
     "100 sets": ({"sets": 100}, "--sets 100"),
+    "100 sets for Taiwan": ({"sets": 100, "script": "taiwan"}, "--sets 100 --script taiwan"),
+    "40 sets of transparency × frequency": (
+        {"factor": ["transparency", "zipf"]},
+        "--factor transparency --factor zipf",
+    ),
+    "60 priming sets": ({"design": "priming", "sets": 60}, "--design priming --sets 60"),
     "too few opaque words": ({"sets": 500}, "--sets 500"),
     "tolerances that nothing meets": (
         {"factor": ["strokes", "log_frequency"], "match": {"cosine": 0, "caoss": 0}},

@@ -24,9 +24,7 @@ def teach(
         typer.Argument(metavar="SOURCE...", help="Data sets, text files or folders, mixed models."),
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new file, for --set teacher=FILE.")],
-    each: Annotated[
-        int, typer.Option(min=1, help="The most texts from one source.")
-    ] = 25_000,
+    each: Annotated[int, typer.Option(min=1, help="The most texts from one source.")] = 25_000,
     teacher: Annotated[str, typer.Option(help="Default: multilingual MiniLM.")] = "",
 ) -> None:
     """Store a large encoder's vectors for unlabelled texts. Needs sentence-transformers."""
@@ -59,9 +57,7 @@ def rebuild(
 def reproduce(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."
-        ),
+        typer.Argument(metavar="[EXPERIMENT]...", help="None lists them, and all runs every one."),
     ] = None,
     seeds: Annotated[
         int | None, typer.Option(min=1, help="Default: as many as the paper ran.")

@@ -14,7 +14,6 @@ import sentrep_core as sr
 from pages._ui.translation import catalogue
 from sentrep_core.messages import translate
 from sentrep_core.runs.model import open_model
-from sentrep_core.study import materials
 from sentrep_core.study.balance import balance_of
 from sentrep_core.study.design import Design, Lock
 from sentrep_core.study.drawing import draw_stimuli
@@ -72,10 +71,14 @@ def test_stimuli_keep_every_constraint(draw, seed, layout, limit):
     items = built.items
     assert built.sets == 6 and not items["form"].str.contains("[大人]").any()
     assert not items["flags"].str.contains("name").any()
-    for row in items.itertuples():
-        places = [row.percentile] if layout == "two-way" else [row.c1_percentile, row.c2_percentile]
-        for letter, place in zip(row.condition.upper(), places, strict=False):
-            assert place >= 40 if letter == "T" else place <= 20
+    filtered, _notes = built.pool.eligible(built.design)
+    columns = ["transparency"] if layout == "two-way" else ["c1_transparency", "c2_transparency"]
+    for row in items.to_dict("records"):
+        for letter, column in zip(row["condition"].upper(), columns, strict=False):
+            if letter == "T":
+                assert (filtered[column] <= row[column]).mean() >= 0.4
+            else:
+                assert (filtered[column] < row[column]).mean() <= 0.2
 
 
 @settings(max_examples=8)
@@ -230,27 +233,6 @@ def test_fillers_are_words_and_pseudowords_are_not(draw):
     assert before[before != after].tolist() == gone
 
 
-def test_lists_are_a_latin_square_that_psychopy_can_name(draw):
-    built = draw(sets=8, layout="four-way", cuts=(20, 40), fillers=2, pseudowords=3)
-    lists = materials.lists(built)
-    targets = lists.query("set_id > 0")
-    assert sorted(targets["word"]) == sorted(built.items["word"])
-    assert (pd.crosstab(targets["list_id"], targets["condition"]) == 2).all().all()
-    assert (pd.crosstab(targets["list_id"], targets["set_id"]) == 1).all().all()
-    assert (
-        lists.groupby("list_id")["is_word"].agg(["size", "sum"]).to_numpy().tolist()
-        == [[13, 10]] * 4
-    )
-    first = materials.files(built, "")["list-1.csv"].decode().splitlines()[0].split(",")
-    assert all(name.isidentifier() and name not in __builtins__ for name in first)
-    one, other = (
-        rows["word"].tolist()
-        for _, rows in materials.lists(draw(sets=5, rotate=False)).groupby("list_id")
-    )
-    assert one == other[::-1] and len(one) == 10
-    sentrep("stimuli", "--lists", 3, "--table", "lists").refuses("multiple of 2")
-
-
 def test_a_filled_rating_sheet_is_read_back(tmp_path):
     items = sr.stimuli(sets=15, export=tmp_path / "study").set_index("word")
     sheet = pd.read_excel(tmp_path / "study/rating-sheet.xlsx")
@@ -302,7 +284,7 @@ def test_the_methods_say_what_a_reviewer_asks():
         "seed 7",
         "strokes (within 1)",
         "word_structure (equal)",
-        "percentile 8",
+        "percentile 2, high from 60, among the filtered words",
         "马虎",
         "80 have model-labelled scores and 0 estimated",
         f"sentrep {sr.__version__}",

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+_DECIMALS = 12
+"""So that equal means give 0, and not the rounding error of their sums."""
+
 
 def _cohens_d(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
     """Each has a condition's mean, std and count."""
     squares = (first["count"] - 1) * first["std"] ** 2 + (second["count"] - 1) * second["std"] ** 2
     pooled_sd = np.sqrt(squares / (first["count"] + second["count"] - 2))
-    return float((first["mean"] - second["mean"]) / pooled_sd)
+    return float(np.round((first["mean"] - second["mean"]) / pooled_sd, _DECIMALS)) + 0.0
 
 
 def _of_numbers(items: pd.DataFrame, column: str) -> dict[str, float]:
@@ -32,7 +35,7 @@ def _of_numbers(items: pd.DataFrame, column: str) -> dict[str, float]:
     error_squares = (groups["std"] ** 2 * freedom).sum()
     summaries = [summary for _, summary in groups.iterrows()]
     with np.errstate(divide="ignore", invalid="ignore"):
-        explained = np.clip(1 - error_squares / total_squares, 0, 1)
+        explained = np.clip(1 - error_squares / total_squares, 0, 1).round(_DECIMALS)
         f_ratio = explained / (1 - explained) * freedom.sum() / (len(groups) - 1)
         gaps = [_cohens_d(first, second) for first, second in combinations(summaries, 2)]
     row["p"] = float(fdtrc(len(groups) - 1, freedom.sum(), f_ratio))

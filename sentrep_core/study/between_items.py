@@ -18,7 +18,7 @@ _NEAREST_PARTNERS = 8
 
 def _within_levels(words: pd.DataFrame, levels: np.ndarray, design: Design) -> Floats:
     """Each crossed number, less its level's mean. So "high" is as high in every condition."""
-    columns = [np.zeros((len(words), 0))]
+    columns: list[Floats] = [np.zeros((len(words), 0))]
     for index, factor in enumerate(design.crossed):
         values = words[factor.column]
         if len(design.crossed) > 1 and is_numeric_dtype(values):

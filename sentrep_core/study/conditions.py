@@ -16,6 +16,7 @@ from sentrep_core.study.labels import unfit_words
 from sentrep_core.words.everyday import zipf
 from sentrep_core.words.lexicon import look_up, shipped, usual_boundaries
 from sentrep_core.words.selection import flagged
+from sentrep_core.words.table import RARE_BELOW
 
 _MOST_LEVELS = 6
 _MOST_CONDITIONS = 16
@@ -37,6 +38,8 @@ def _familiar_words() -> pd.DataFrame:
         & rated["part_of_speech"].isin(usual.parts_of_speech)
         & ~flagged(rated, usual.excluded_flags)
         & ~rated.index.isin(unfit)
+        & (rated["count"] >= RARE_BELOW)
+        & (rated["english"] != "")
         & (zipf(rated.index.tolist()) >= usual.least_zipf)
     )
     forms = rated.index[is_usual].tolist()

@@ -38,8 +38,8 @@ def as_numbers(values: pd.Series) -> Floats:
     if not is_numeric_dtype(values):
         commonest = values.value_counts().index[:20]
         return pd.get_dummies(values.where(values.isin(commonest))).to_numpy(float)
-    standard = (values - values.mean()) / (values.std() or 1)
-    return standard.fillna(0).to_numpy(float)[:, None]
+    standard: pd.Series[float] = (values - values.mean()) / (values.std() or 1)
+    return standard.fillna(0).to_frame().to_numpy(float)
 
 
 def profiles(words: pd.DataFrame, columns: Sequence[str]) -> Floats:

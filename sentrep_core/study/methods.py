@@ -184,8 +184,9 @@ def _on_the_extras(built: Stimuli) -> str:
     if read := len(set(pseudowords) & set(read_pseudowords())):
         parts.append(msg("{count} of them are model-labelled as making no sense.", count=read))
     if built.design.is_priming:
-        pairs = built.extras[built.extras["condition"] == "pseudoword"]
-        sharing = sum(not set(row.form).isdisjoint(row.target_form) for row in pairs.itertuples())
+        primes = built.extras.loc[built.extras["condition"] == "pseudoword", "form"]
+        pairs = zip(primes, pseudowords, strict=True)
+        sharing = sum(not set(prime).isdisjoint(target) for prime, target in pairs)
         parts.append(
             msg(
                 "Each followed a real word, which shared a character in {count} cases.",

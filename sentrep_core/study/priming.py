@@ -20,6 +20,8 @@ TARGET = len(PRIME_CONDITIONS)
 """Its place in a set, after the primes."""
 _UNRELATED = TARGET - 1
 _TARGETS_COMPARED = 8
+_TARGETS_WEIGHT = 0.25
+"""Of evening out the levels' targets, beside evening out the primes."""
 _THRIFT = 0.01
 """What it costs, beside the imbalance, to take a character that another target could use."""
 
@@ -102,7 +104,7 @@ class PrimeMatcher(Matcher):
         rows = np.array([three for lists in related for three in product(*lists)], int)
         rows = rows.reshape(-1, _UNRELATED)
         rows = rows[(np.ptp(self.values[rows], axis=1) <= 1).all(axis=1)]
-        return rows[[self._are_apart(three, target) for three in rows.tolist()]]
+        return rows.compress([self._are_apart(three, target) for three in rows.tolist()], axis=0)
 
     @cached_property
     def _options(self) -> dict[int, np.ndarray]:
@@ -172,7 +174,8 @@ class PrimeMatcher(Matcher):
         def cost(option: _Option) -> float:
             if like is None:
                 return option.cost
-            return option.cost + np.square(excess + self.profiles[option.target] - like).sum() / 4
+            gap = excess + self.profiles[option.target] - like
+            return option.cost + _TARGETS_WEIGHT * float(np.square(gap).sum())
 
         while waiting and len(chosen) < count:
             options: list[_Option] = []

@@ -48,4 +48,4 @@ def character_zipf(texts: "pd.Series[str]") -> "pd.Series[float]":
     lengths = texts.str.len()
     owners = np.repeat(np.arange(len(texts)), lengths)
     sums = np.bincount(owners, _zipf_by_code_point()[_code_points(texts.tolist())], len(texts))
-    return (sums / lengths.where(lengths > 0)).round(2)
+    return (pd.Series(sums, texts.index) / lengths.where(lengths > 0)).round(2)

@@ -75,7 +75,8 @@ def items_to_read(seeds: Sequence[int]) -> Iterator[str]:
             made_up = table.loc[table["condition"] == "pseudoword", "word"]
             for number, word in enumerate(made_up, start=1):
                 yield f"N-{listed}-{number} {word}"
-            for number, rows in _draw(script=script, seed=seed, design="priming").groupby("set"):
+            sets = _draw(script=script, seed=seed, design="priming").groupby("set")
+            for number, (_, rows) in enumerate(sets, start=1):
                 primes = ", ".join(rows["condition"] + " " + rows["word"])
                 yield f"S-{listed}-{number} target {rows['target'].iloc[0]}: {primes}"
 

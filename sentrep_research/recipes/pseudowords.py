@@ -88,8 +88,9 @@ def _slips(position: int, character: str) -> _Slips:
 
 def is_unmistakable(form: str) -> bool:
     """No word differs from it only by a character of like shape or sound."""
-    for position, (character, other) in enumerate([form, form[::-1]]):
-        slips = _slips(position, character)
+    for position in (0, 1):
+        slips = _slips(position, form[position])
+        other = form[1 - position]
         if other in slips.shapes or not slips.sounds.isdisjoint(_sounds(other)):
             return False
         if any(rhyme in slips.rhymes for _, rhyme in _sounds(other)):
