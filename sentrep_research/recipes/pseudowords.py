@@ -1,7 +1,7 @@
 """The pseudowords that are put to a reading: made up by the library, and like no real word."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from sentrep_core.words.lexicon import sense_inventory, shipped
 _KNOWN_ZIPF = 2.3
 """A reader could mistake a string for a word that is at least this frequent."""
 _FAMILIAR_ZIPF = 3.0
+_OFTEN = 12
 _LOOKALIKES = 40
 _SCRIPTS: tuple[Script, ...] = ("simplified", "taiwan")
 
@@ -98,6 +99,31 @@ def is_unmistakable(form: str) -> bool:
     return True
 
 
-def candidates(donors: Sequence[str], tries: int, seed: int) -> list[str]:
+class Usage:
+    """How often each two characters stand together in some texts, or inside a listed word."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self.counts: Counter[str] = Counter()
+        for text in texts:
+            self.counts.update(map(str.__add__, text, text[1:]))
+        for word in (*shipped().index.tolist(), *dictionary.jieba_words().tolist()):
+            self.counts.update(dict.fromkeys(map(str.__add__, word, word[1:]), _OFTEN))
+        self._homophones: dict[tuple[str, str], set[str]] = defaultdict(set)
+        for character in set(sense_inventory()["character"]):
+            for sound in _sounds(character):
+                self._homophones[sound].add(character)
+
+    def is_unheard_of(self, form: str) -> bool:
+        """It never occurs, and a homophone for either character gives nothing that often does."""
+        first, second = (
+            {like for sound in _sounds(character) for like in self._homophones[sound]}
+            for character in form
+        )
+        respelt = [*(like + form[1] for like in first), *(form[0] + like for like in second)]
+        return not self.counts[form] and all(self.counts[other] < _OFTEN for other in respelt)
+
+
+def candidates(donors: Sequence[str], usage: Usage, tries: int, seed: int) -> list[str]:
     """`donors` are words of two characters."""
-    return list(filter(is_unmistakable, made_up(donors, tries, np.random.default_rng(seed))))
+    forms = made_up(donors, tries, np.random.default_rng(seed))
+    return [form for form in forms if is_unmistakable(form) and usage.is_unheard_of(form)]
