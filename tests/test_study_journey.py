@@ -42,7 +42,8 @@ def test_from_an_empty_page_through_vetting_and_export_to_a_regression(page, app
     enter(page, "Seed", "1")
     expect(page).to_have_url(re.compile("seed=1"))
     page.get_by_text("Fillers, pseudowords and lists").click()
-    enter(page, "Pseudowords", "60")
+    page.get_by_role("spinbutton", name="Pseudowords").fill("60")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Pseudowords (60):")).to_be_visible()
     final = stimuli(page)
     assert (
