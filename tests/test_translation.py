@@ -315,8 +315,8 @@ def test_choices_about_a_file_outlast_a_change_of_language(page, tmp_path):
         expect(page.get_by_text("透明度：")).to_be_visible()
         before = downloaded(page, "回归系数（CSV）")
         page.get_by_text("English").click()
-        expect(page.get_by_text("log_frequency", exact=True).first).to_be_visible()
+        expect(page.get_by_text("zipf", exact=True).first).to_be_visible()
         page.get_by_text("繁體中文").click()
-        expect(page.get_by_text("對數詞頻", exact=True).first).to_be_visible()
+        expect(page.get_by_text("日常詞頻（Zipf）", exact=True).first).to_be_visible()
         settled(page)
         assert downloaded(page, "迴歸係數（CSV）") == before and b"strokes" in before
