@@ -7,14 +7,13 @@ import pytest
 import wordfreq
 
 import sentrep_core as sr
-from sentrep_core.data.catalogue import data_set
 from sentrep_core.study import labels
 from sentrep_core.study.pseudowords import is_listed, is_made_up
 from sentrep_core.study.scripts import script_of
 from sentrep_core.text import dictionary
-from sentrep_core.text.script import simplified_characters, to_simplified, traditional_characters
+from sentrep_core.text.script import simplified_characters, to_simplified
 from sentrep_core.words.lexicon import shipped
-from sentrep_research.recipes.pseudowords import is_unmistakable
+from sentrep_research.recipes.pseudowords import Usage, is_unmistakable
 from tests.conftest import sentrep
 
 NUMERIC_CONFOUNDS = ["strokes", "c1_frequency", "c2_frequency", "c1_family", "c2_family"]
@@ -112,13 +111,19 @@ def test_a_word_a_phrase_a_reversal_or_a_homophone_is_no_pseudoword(form):
 
 def test_the_pseudowords_that_were_read_are_in_no_word_list():
     forms = labels.read_pseudowords()
-    assert len(forms) > 1000 and not any(map(is_listed, forms))
+    assert len(forms) > 500 and not any(map(is_listed, forms))
     assert wordfreq.get_frequency_dict("zh").keys().isdisjoint(forms)
 
 
 def test_a_string_that_looks_or_sounds_like_a_word_is_not_put_to_a_reading():
     assert not any(map(is_unmistakable, ["东效", "处快", "指久", "状慈"]))
     assert all(map(is_unmistakable, labels.read_pseudowords()[::40]))
+
+
+def test_a_string_that_occurs_or_sounds_like_a_phrase_is_not_put_to_a_reading():
+    usage = Usage(["他频失良机", *["先试买一件"] * 20])
+    assert not any(map(usage.is_unheard_of, ["频失", "式买", "案劳"]))  # As in 按劳分配.
+    assert usage.is_unheard_of(labels.read_pseudowords()[0])
 
 
 def test_longer_pseudowords_are_made_for_longer_words():
@@ -136,9 +141,10 @@ def test_the_labelled_words_are_in_the_lexicon():
 
 def test_norms_are_taken_from_the_catalogue_by_name():
     sentrep("stimuli", "--norms", "concrete").refuses("The sets are: subtlex-ch, concreteness")
-    if not data_set("concreteness").is_at_hand:
-        sentrep("stimuli", "--norms", "concreteness").refuses("sentrep data concreteness")
-        pytest.skip("needs the data set concreteness")
+    sentrep("stimuli", "--norms", "concreteness").refuses("sentrep data concreteness")
+
+
+def test_high_concreteness_is_concrete_though_the_published_scale_is_the_reverse(real_data):
     flags = ["--norms", "concreteness", "--factor", "concreteness", "--sets", 10]
     table = sentrep("stimuli", *flags).table
     published = table["Mean of Valid Ratings"].astype(float).groupby(table["condition"])

@@ -45,7 +45,7 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
     legend = alt.Legend(orient="bottom", title=None, columns=5)
     layers = alt.LayerChart(
         data=long,
-        width=190,
+        width=180,
         height=alt.Step(_ROW_HEIGHT),
         layer=[
             base.mark_circle(opacity=0.8, yOffset=alt.ExprRef("datum.jitter")).encode(
@@ -58,7 +58,9 @@ def _dots(items: pd.DataFrame, columns: list[str], colour: str) -> alt.FacetChar
         ],
     )
     chart: alt.FacetChart = layers.facet(
-        alt.Facet("variable:N", sort=list(map(column_title, columns)), title=None), columns=4
+        alt.Facet("variable:N", sort=list(map(column_title, columns)), title=None),
+        columns=4,
+        spacing=36,
     ).resolve_scale(x="independent")
     return chart
 

@@ -215,7 +215,7 @@ def _script(candidates: Input | None) -> Script:
     usual: Script = "taiwan" if current_language() == "zh-Hant" else "simplified"
     if candidates:
         usual = script_of(candidates.cells("word"), usual)
-    return controls.select(msg("Script"), "script", SCRIPT_NAMES, usual, width=230)
+    return controls.select(msg("Script"), "script", SCRIPT_NAMES, usual, width=205)
 
 
 def _lists(layout: Layout) -> dict[str, Any]:
@@ -250,10 +250,10 @@ def _lists(layout: Layout) -> dict[str, Any]:
 
 def _design(pool: Pool, candidates: Input | None) -> Design:
     asked: dict[str, Any] = {"locked": locks()}
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True):
         chosen = controls.choice(msg("Design"), "design", LAYOUTS)
-        asked["sets"] = controls.number(msg("Matched sets"), "sets", 40, 1, 500, width=120)
-        asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=120)
+        asked["sets"] = controls.number(msg("Matched sets"), "sets", 40, 1, 500, width=100)
+        asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=90)
         asked["script"] = _script(candidates)
     layout = cast(Layout, "two-way" if chosen == "factorial" else chosen)
     asked["layout"] = layout

@@ -5,8 +5,8 @@ import pandas as pd
 from sentrep_core.messages import msg, sentences
 from sentrep_core.study.design import Design, Factor, column_label
 from sentrep_core.study.plan import plan_draw
-from sentrep_core.study.relations import Vectors
 from sentrep_core.study.pool import Pool
+from sentrep_core.study.relations import Vectors
 from sentrep_core.words.forms import word_form
 
 
