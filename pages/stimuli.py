@@ -90,13 +90,14 @@ with frame("stimuli"):
         show_kept_work()
     with left:
         chosen = pick_model("words")
-    design, pool, source = design_and_pool(chosen)
     try:
-        built = remembered(
-            (source, repr(design)),
-            msg("Matching"),
-            lambda _: draw_stimuli(chosen.measures, pool, design),
-        )
+        with st.container():  # So that a progress bar does not move the stimuli while they show.
+            design, pool, source = design_and_pool(chosen)
+            built = remembered(
+                (source, repr(design)),
+                msg("Matching"),
+                lambda _: draw_stimuli(chosen.measures, pool, design),
+            )
     except LockError as error:
         notice(error.message, "error")
         offer_to_unlock_all()

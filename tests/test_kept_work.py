@@ -252,7 +252,7 @@ def test_a_loaded_design_with_120_locks_outlasts_the_menu_a_reload_and_a_restart
         example = stimuli(page)
         press(page, "Replace it", "exclude=")
         page.go_back()
-        expect(page.get_by_role("button", name="Undo a change")).to_be_disabled()
+        expect(page.get_by_role("button", name="Undo a change").first).to_be_disabled()
         assert stimuli(page) == example
 
 

@@ -312,7 +312,7 @@ def test_choices_about_a_file_outlast_a_change_of_language(page, tmp_path):
         page.locator("input[type=file]").set_input_files(
             app_folder() / "docs/examples/responses.csv"
         )
-        expect(page.get_by_text("透明度：")).to_be_visible()
+        expect(page.get_by_text("透明度 的效应")).to_be_visible()
         before = downloaded(page, "回归系数（CSV）")
         page.get_by_text("English").click()
         expect(page.get_by_text("zipf", exact=True).first).to_be_visible()
