@@ -26,6 +26,17 @@ def _within_levels(words: pd.DataFrame, levels: np.ndarray, design: Design) -> F
     return np.hstack(columns)
 
 
+def _shuffled(
+    words: pd.DataFrame, levels: Sequence[str], design: Design, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The most opaque words tend to come first, so that a short list has a clear contrast."""
+    order = rng.random(len(words))
+    for factor, level in zip(design.crossed, levels, strict=True):
+        if factor.is_transparency and level == "opaque":
+            order += words[factor.column].rank(pct=True).to_numpy()
+    return words.iloc[np.argsort(order, kind="stable")]
+
+
 class ItemMatcher(Matcher):
     """A condition is known by its place in `groups`, which is also its word's place in a set.
 
@@ -38,15 +49,15 @@ class ItemMatcher(Matcher):
     ) -> None:
         super().__init__(design, len(groups))
         rng = np.random.default_rng([design.seed, attempt])
-        shuffled = [group.iloc[rng.permutation(len(group))] for group in groups.values()]
+        shuffled = [_shuffled(group, levels, design, rng) for levels, group in groups.items()]
         words = pd.concat(shuffled, ignore_index=True)
         sizes = [len(group) for group in shuffled]
         self.forms: list[str] = words["form"].tolist()
         self.rows = {form: row for row, form in enumerate(self.forms)}
         self.conditions = np.repeat(np.arange(len(groups)), sizes)
         self.values = in_tolerances(words, design)
-        levels = np.array(list(groups))[self.conditions]
-        self.profiles = np.hstack([profiles(words, evened), _within_levels(words, levels, design)])
+        of_rows = np.array(list(groups))[self.conditions]
+        self.profiles = np.hstack([profiles(words, evened), _within_levels(words, of_rows, design)])
         order = np.argsort(self.values[:, 0], kind="stable")
         self._sorted_rows = [
             order[self.conditions[order] == condition] for condition in range(len(groups))

@@ -17,8 +17,8 @@ PLAIN_RATING = 6.0
 """From this rating, a reader sees what a character means in its word."""
 DISTANT_COSINE = 0.2
 """Over nine in ten random pairs of familiar words are under this."""
-UNRELATED_COSINE = 0.0
-"""And a third are under this."""
+UNRELATED_COSINE = -0.015
+"""And a quarter are under this."""
 
 
 class Morpheme(NamedTuple):
