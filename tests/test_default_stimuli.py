@@ -117,13 +117,13 @@ def test_the_pseudowords_that_were_read_are_in_no_word_list():
 
 def test_a_string_that_looks_or_sounds_like_a_word_is_not_put_to_a_reading():
     assert not any(map(is_unmistakable, ["东效", "处快", "指久", "状慈"]))
-    assert all(map(is_unmistakable, labels.read_pseudowords()[::40]))
+    assert all(map(is_unmistakable, list(labels.read_pseudowords())[::40]))
 
 
 def test_a_string_that_occurs_or_sounds_like_a_phrase_is_not_put_to_a_reading():
     usage = Usage(["他频失良机", *["先试买一件"] * 20])
     assert not any(map(usage.is_unheard_of, ["频失", "式买", "案劳"]))  # As in 按劳分配.
-    assert usage.is_unheard_of(labels.read_pseudowords()[0])
+    assert usage.is_unheard_of(next(iter(labels.read_pseudowords())))
 
 
 def test_longer_pseudowords_are_made_for_longer_words():

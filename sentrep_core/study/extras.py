@@ -21,6 +21,8 @@ _SHAPE_UNITS = np.array([1.5, 0.5, 0.5])
 """Differences that count alike."""
 _CHANCE = 4.0
 """Added to those distances at most, so that another seed gives other pseudowords."""
+_PER_DOUBT = 4.0
+"""Times the square of a pseudoword's doubts, so that the most doubted are a last resort."""
 _SAME_ZIPF = 0.2
 _TRIES_PER_PSEUDOWORD = 60
 _MOST_TRIES = 10_000
@@ -35,6 +37,7 @@ class Extra(NamedTuple):
 class _Strings(NamedTuple):
     forms: list[str]
     shapes: Floats
+    doubts: Floats
 
 
 class _Candidates:
@@ -62,7 +65,7 @@ class _Candidates:
         for row in np.lexsort([gaps // _SAME_ZIPF, is_other_length]):
             yield self.forms[row]
 
-    def _usable(self, forms: Sequence[str]) -> _Strings:
+    def _usable(self, forms: Iterable[str]) -> _Strings:
         script = self.design.script
         usable = [
             form
@@ -70,7 +73,9 @@ class _Candidates:
             if self.known.isdisjoint([form, form[::-1]]) and is_read_back(form, script)
         ]
         shown = pd.Series([spelling(form, script) for form in usable], dtype="str")
-        return _Strings(usable, shapes(shown, pd.Series(usable, dtype="str"))[_SHAPE].to_numpy())
+        measured = shapes(shown, pd.Series(usable, dtype="str"))[_SHAPE].to_numpy()
+        doubts = np.array([read_pseudowords().get(form, 0) for form in usable], float)
+        return _Strings(usable, measured, doubts)
 
     @cached_property
     def _read(self) -> _Strings:
@@ -89,6 +94,7 @@ class _Candidates:
         """In strokes and in the characters' frequencies. Chance decides among the close ones."""
         model = self._model_shapes[index % len(self.models)]
         distances = np.nansum(np.square((strings.shapes - model) / _SHAPE_UNITS), axis=1)
+        distances += _PER_DOUBT * strings.doubts**2
         distances += _CHANCE * np.random.default_rng([self.design.seed, 2]).random(len(distances))
         return (strings.forms[row] for row in np.argsort(distances, kind="stable"))
 

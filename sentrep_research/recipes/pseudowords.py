@@ -114,16 +114,12 @@ class Usage:
                 self._homophones[sound].add(character)
 
     def is_unheard_of(self, form: str) -> bool:
-        """It never occurs, and a homophone for either character gives nothing that often does.
-
-        Nor does that read backwards.
-        """
+        """It never occurs, and a homophone for either character gives nothing that often does."""
         first, second = (
             {like for sound in _sounds(character) for like in self._homophones[sound]}
             for character in form
         )
         respelt = [*(like + form[1] for like in first), *(form[0] + like for like in second)]
-        respelt += [other[::-1] for other in respelt]
         return not self.counts[form] and all(self.counts[other] < _OFTEN for other in respelt)
 
 

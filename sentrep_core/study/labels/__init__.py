@@ -42,6 +42,7 @@ def meanings() -> dict[tuple[str, str], int]:
     }
 
 
-def read_pseudowords() -> list[str]:
-    """Of two characters. A reading of each found no meaning, name or misspelt word in it."""
-    return _lists("pseudowords")["senseless"]
+@cache
+def read_pseudowords() -> dict[str, int]:
+    """Of two characters, each with how many of three strict readings found any fault with it."""
+    return {form: int(doubts) for doubts, forms in _lists("pseudowords").items() for form in forms}
