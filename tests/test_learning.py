@@ -21,8 +21,8 @@ from sentrep_core.text.segment import cut
 from sentrep_core.training.contrast import contrast
 from sentrep_core.training.distillation import label_made_up_texts
 from sentrep_research.papers import paper_a_cells, paper_b_cells, peers
-from sentrep_research.papers.baselines import KINDS, BaselineFamily, build_assets
-from sentrep_research.papers.trials import rate_search, seeded_cells
+from sentrep_research.papers.baselines import KINDS, build_assets
+from sentrep_research.papers.trials import BaselineFamily, rate_search, seeded_cells
 from sentrep_research.recipes import teacher
 from tests.conftest import needs_gensim, sentrep, skip_outside_ci
 from tests.test_training import loss_by_epoch
