@@ -14,6 +14,7 @@ from sentrep_core.study.design import Design
 from sentrep_core.study.matching import Matcher, as_numbers, in_tolerances, profiles
 
 _NEAREST_PARTNERS = 8
+_ANCHORS_COMPARED = 8
 
 
 def _within_levels(words: pd.DataFrame, levels: np.ndarray, design: Design) -> Floats:
@@ -124,15 +125,24 @@ class ItemMatcher(Matcher):
         spared = set(uses) if len(anchors) < 4 * self.design.sets else set()
         if self._is_thrifty:  # First the words that block fewest others.
             anchors.sort(key=lambda anchor: sum(uses[character] for character in anchor))
-        for anchor in anchors:
-            if not unfilled:
+        waiting = deque(anchors)
+        # With more conditions, several are scarce, and partners alone cannot keep the balance.
+        compared = 1 if self.size == 2 or self._is_thrifty else _ANCHORS_COMPARED
+        while waiting and unfilled:
+            options: list[list[str]] = []
+            while waiting and len(options) < compared:
+                anchor = waiting.popleft()
+                is_free = self._is_free(anchor, taken)
+                if is_free and (forms := self._set_around(anchor, taken, spared, totals)):
+                    options.append(forms)
+            if not options:
                 break
-            if not self._is_free(anchor, taken):
-                continue
-            if forms := self._set_around(anchor, taken, spared, totals):
-                self.sets[unfilled.popleft()] = forms
-                taken.update(*map(self._units, forms))
-                totals += self._profile(forms)
+            imbalances = [(totals + self._profile(forms)).var(axis=0).sum() for forms in options]
+            best = options.pop(int(np.argmin(imbalances)))
+            waiting.extend(forms[self._scarcest_first[0]] for forms in options)
+            self.sets[unfilled.popleft()] = best
+            taken.update(*map(self._units, best))
+            totals += self._profile(best)
 
     def alternatives(self, number: int, condition: int) -> Iterator[str]:
         """Those most like the present word come first, since they disturb the balance least."""
