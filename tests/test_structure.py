@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sentrep_core.families import registered
-from sentrep_core.runs.model import open_model
+from sentrep_core.runs.model import _cached_model, open_model
 from tests.conftest import ROOT, sentrep
 from tests.test_pages import errors, no_workers, visit  # noqa: F401
 
@@ -55,5 +55,6 @@ assert not [hook for hook in sys.meta_path if type(hook).__module__.startswith("
 
 
 def test_every_caller_gets_one_copy_of_a_model():
+    _cached_model.cache_clear()  # Earlier tests may have pushed one of the two out.
     assert open_model("mixed-zh") is open_model(ROOT / "checkpoints" / "mixed-zh")
     assert open_model("mixed-zh-guided").measures.space is open_model("mixed-zh").measures.space
