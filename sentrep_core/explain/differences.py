@@ -15,6 +15,7 @@ from sentrep_core.explain.numerals import different_numbers
 from sentrep_core.explain.opposites import Opposition, oppositions
 from sentrep_core.explain.order import exchanged, is_mutual, parties_swapped
 from sentrep_core.explain.sentence import Sentence, Span, shared_characters
+from sentrep_core.messages import msg, term
 
 KINDS = ("negation", "opposite", "number", "order")
 CLOSE = 0.5
@@ -35,7 +36,12 @@ class Difference(NamedTuple):
     """The words concerned in each sentence, in their Simplified forms."""
 
     def __str__(self) -> str:
-        return f"{self.kind} ({' '.join(self.first) or '–'} / {' '.join(self.second) or '–'})"
+        return msg(
+            "{kind} ({first} / {second})",
+            kind=term(self.kind),
+            first=" ".join(self.first) or "–",
+            second=" ".join(self.second) or "–",
+        )
 
 
 class Comparison(NamedTuple):

@@ -19,6 +19,7 @@ from sentrep_core.explain import rating_features
 from sentrep_core.explain.differences import Comparison, compare
 from sentrep_core.explain.rating_features import Features, Sides, pair_features
 from sentrep_core.explain.rating_features_v1 import pair_features_v1
+from sentrep_core.messages import clauses
 from sentrep_core.metrics import Floats
 from sentrep_core.models.predictions import similarities
 from sentrep_core.progress import Progress, chunks
@@ -216,6 +217,7 @@ def scored_pairs(
         if regressor:
             features = _features(network, sides, cosines, comparisons, regressor.version)
             table["predicted_rating"] = regressor.predict(features)
-        table["differences"] = ["; ".join(map(str, c.differences)) for c in comparisons]
+        named = [clauses(map(str, comparison.differences)) for comparison in comparisons]
+        table["differences"] = pd.Series(named, table.index, dtype=object)
         tables.append(table)
     return pd.concat(tables, ignore_index=True)

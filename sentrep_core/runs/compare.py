@@ -1,6 +1,7 @@
 """Several runs side by side."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import pandas as pd
 
@@ -17,7 +18,8 @@ def _scores_as_text(run: Run) -> dict[str, str]:
     for split, scores in run.status().scores.items():
         for metric, score in scores.items():
             if score is not None:
-                texts[f"{split} {metric}"] = f"{score:.4f}"
+                item = msg("{split} {metric}", split=term(split), metric=term(metric))
+                texts[item] = f"{score:.4f}"
     return texts
 
 
@@ -36,12 +38,17 @@ def _distinct_headings(names: list[str]) -> list[str]:
 
 def comparison(runs: Sequence[Run]) -> pd.DataFrame:
     """A column a run: every score, then the settings that differ."""
-    scores = pd.DataFrame([_scores_as_text(run) for run in runs])
+    by_run = [_scores_as_text(run) for run in runs]
+    score_names = list(dict.fromkeys(chain(*by_run)))
+    scores = pd.DataFrame(by_run, columns=score_names)
     settings = pd.DataFrame([_settings_as_text(run) for run in runs])
     differing = settings.loc[:, settings.nunique(dropna=False) > 1]
     table = pd.concat([scores, differing], axis=1).fillna("").T
     table.columns = _distinct_headings([run.name for run in runs])
-    return table.rename_axis("item").reset_index()
+    table = table.reset_index(drop=True)
+    # Only a column of objects keeps a message's arguments.
+    table.insert(0, "item", pd.Series([*score_names, *differing], dtype=object))
+    return table
 
 
 def _differ(values: Iterable[object]) -> bool:

@@ -53,8 +53,8 @@ def readable(summary: pd.DataFrame) -> list[pd.DataFrame]:
         if len(part)
     ]
     if "parameters" in summary:
-        sizes = summary.assign(column="parameters, " + summary["column"])
-        tables.append(_wide(sizes, (f"{count / 1e6:.2f} M" for count in sizes["parameters"])))
+        sizes = _wide(summary, (f"{count / 1e6:.2f} M" for count in summary["parameters"]))
+        tables.append(sizes.rename(columns={"model": "parameters"}))
     return tables
 
 
