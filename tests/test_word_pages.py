@@ -80,7 +80,7 @@ def test_a_family_is_grouped_by_sense_with_the_words_own_first():
     assert senses["words"].is_monotonic_decreasing and senses["transparency"].notna().all()
     assert "flower" in senses["sense"].iloc[0]
     spending, flowers, *_ = charted_words(app)
-    assert {"花钱", "花费"} <= set(spending) and "花园" in flowers
+    assert {"花钱", "花费"} <= set(spending) and "鲜花" in flowers
     assert "Rand index" not in text_of(app)
     assert "Rand index" in text_of(visit("word", word="花钱", senses="translation"))
 
