@@ -69,6 +69,9 @@ def reproduce(
         Path | None,
         typer.Option(exists=True, dir_okay=False, help="English word vectors, for b-table5."),
     ] = None,
+    corpus: Annotated[
+        Path | None, typer.Option(exists=True, help="The corpus, for all of by-content.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -110,7 +113,7 @@ def reproduce(
             say(f"Passed over {experiment.name}. {error}")
             continue
         seed_count = seeds or experiment.seeds
-        options = Options(seed_count, slow_seeds or seed_count, vectors)
+        options = Options(seed_count, slow_seeds or seed_count, vectors, corpus)
         cells = experiment.run(out or home() / "results", options, say)
         tables.append(experiment.summarise(cells).assign(experiment=experiment.name))
         for claim in experiment.claims(cells):

@@ -31,6 +31,8 @@ class Options:
     """For recurrent models and other slow cells."""
     vectors: Path | None = None
     """For the bag-of-words baseline."""
+    corpus: Path | None = None
+    """Where the mainland's headlines are."""
 
 
 @dataclass(frozen=True)

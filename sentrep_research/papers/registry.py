@@ -3,6 +3,7 @@
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_research.papers import (
+    by_content,
     false_positives,
     gate,
     paper_a,
@@ -19,7 +20,8 @@ from sentrep_research.papers.cells import Experiment
 
 SHIPPED = [similarity.EVERYDAY, similarity.SIMILARITY, similarity.WORDS, similarity.NEGATION]
 SHIPPED += [gate.GATE]
-SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, todays_news.DOUBTS, shipped.FAITHFULNESS]
+SHIPPED += [shipped.ACROSS_SCRIPTS, todays_news.LAST_WEEK, by_content.BY_CONTENT]
+SHIPPED += [todays_news.DOUBTS, shipped.FAITHFULNESS]
 SHIPPED += [people.RATINGS, people.OPAQUE, people.STRUCTURE, people.LABELS, people.SENSES]
 SHIPPED += [sense_labels.SENSE_LABELS]
 SHIPPED += [stimulus_checks.STIMULUS_BALANCE, stimulus_checks.STIMULUS_READING]
