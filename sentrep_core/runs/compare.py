@@ -14,7 +14,7 @@ _SHAPE_THE_SPLITS = {"valid_share", "test_share", "script", "remove_spaces", "co
 
 
 def _scores_as_text(run: Run) -> dict[str, str]:
-    texts = {}
+    texts: dict[str, str] = {}
     for split, scores in run.status().scores.items():
         for metric, score in scores.items():
             if score is not None:

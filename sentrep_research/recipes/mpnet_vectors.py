@@ -40,7 +40,7 @@ def quantised_mpnet() -> Embed:
     layers = {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # torch is moving this to a package of its own.
-        torch.ao.quantization.quantize_dynamic(  # type: ignore[no-untyped-call]
+        torch.ao.quantization.quantize_dynamic(
             model[0].auto_model, layers, dtype=torch.qint8, inplace=True
         )
     return lambda words: model.encode(words, batch_size=64)

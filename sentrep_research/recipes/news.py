@@ -1,8 +1,7 @@
 """What the default glyph model learns from: old and new headlines, and texts of no topic."""
 
-import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,10 +26,9 @@ from sentrep_core.files import write_whole
 from sentrep_core.metrics import Floats
 from sentrep_core.progress import Progress
 from sentrep_core.runs.vectors import starting_vectors
-from sentrep_core.text.script import Script, jieba_cut, to_script
+from sentrep_core.text.script import jieba_cut, to_simplified
 from sentrep_core.text.segment import normalise
 from sentrep_core.training.distillation import TeacherOutputs, in_scripts, linear_teacher, made_up
-from sentrep_research import headlines
 from sentrep_research.recipes.teacher import TEACHER, sample
 from sentrep_research.recipes.topic_teacher import TopicTeacher
 
@@ -53,16 +51,14 @@ _CHANNELS = {
     "news_stock": "stocks",
 }
 _HEADLINE = re.compile(r"[\u4e00-\u9fff][^。；，【]{11,33}[\u4e00-\u9fff]")
+_BEFORE_THE_TEST = 15_500
+"""The unlabelled headlines have no dates, but are in order. The later ones are of the last week."""
 _MADE_UP = 130_000
 _CHEAP = 450_000
 """More made-up texts, which only the linear teacher labels: it is a hundred times as fast."""
 # Of each teacher's logits, chosen by validation.
 _TRANSFORMER_WEIGHT = 0.4
 _LINEAR_WEIGHT = 0.9
-_LABEL_WEIGHT = 2.5
-_EVENNESS = 0.85
-"""Enough for a doubt of "no topic", while the nearest topic still leads."""
-_TODAYS_SCRIPTS: tuple[Script, ...] = ("taiwan", "taiwan", "simplified")
 
 
 def _examples(name: str) -> Examples:
@@ -122,32 +118,6 @@ def _of_no_topic(channels: pd.DataFrame) -> list[str]:
     ]
 
 
-def _recent(corpus: Path | None) -> pd.DataFrame:
-    """The training headlines that are labelled by their content."""
-    rows = headlines.by_content(corpus)
-    sections = open_examples(NEW).splits
-    held_out = [rows[rows["split"] == "test"], sections["valid"], sections["test"]]
-    train = rows[rows["split"] == "train"]
-    kept = unlike(train["text"].tolist(), pd.concat(held_out)["text"].tolist())
-    return train[train["text"].isin(kept)]
-
-
-def _over_the_topics(logits: Floats, classes: list[str]) -> Floats:
-    """The student has no class for none. It says so with odds that are nearly even."""
-    column = classes.index(headlines.NONE)
-    evenness = _EVENNESS * softmax(logits, axis=1)[:, [column]]
-    topics = softmax(np.delete(logits, column, axis=1), axis=1)
-    answers: Floats = (1 - evenness) * topics + evenness / topics.shape[1]
-    return answers
-
-
-def with_chatty_endings(texts: list[str], endings: list[str], seed: int) -> list[str]:
-    """Some publishers' sections go with a house style, which says nothing of the topic."""
-    rng = random.Random(seed)
-    joints = ("！", "！", " ", "？", "")
-    return [text + rng.choice(joints) + rng.choice(endings) for text in texts]
-
-
 def teacher_outputs(
     config: GlyphConfig,
     examples: Examples,
@@ -156,61 +126,50 @@ def teacher_outputs(
     report: Report,
     progress: Progress,
 ) -> TeacherOutputs:
+    new = open_examples(NEW).splits
     vectors = starting_vectors(config.glyph_vectors)
-    recent = _recent(corpus)
-    train = pd.concat([examples.splits["train"], recent])
+    # The newer set is a tenth of the rows, so the teachers see it twice.
+    train = pd.concat([examples.splits["train"], new["train"].drop_duplicates()])
     words = [jieba_cut(normalise(text)) for text in train["text"]]
     linear = linear_teacher(words, train["label"].tolist(), vectors)
     transformer = _transformer(train, cache, report, progress)
-    classes = sorted(set(train["label"]))
+    classes = examples.labels
 
-    def taught(texts: list[str], labels: Sequence[str] = ()) -> Floats:
-        """By both teachers, and by the texts' own labels where they have any."""
+    def logits(texts: list[str]) -> Floats:
         plain = list(map(normalise, texts))
-        logits = _TRANSFORMER_WEIGHT * transformer.scores(plain, progress)
-        logits += _LINEAR_WEIGHT * linear(list(map(jieba_cut, plain)))
-        if labels:
-            logits += _LABEL_WEIGHT * (np.array(labels)[:, None] == np.array(classes))
-        return _over_the_topics(logits, classes)
+        by_transformer = transformer.scores(plain, progress)
+        by_linear = linear(list(map(jieba_cut, plain)))
+        return _TRANSFORMER_WEIGHT * by_transformer + _LINEAR_WEIGHT * by_linear
 
     report("Labelling headlines")
+    recent = data_set(NEW).read("DERIVED_unlabelled.txt").decode().splitlines()[1:_BEFORE_THE_TEST]
+    recent = unlike(recent, [*new["valid"]["text"], *new["test"]["text"]])
     channels = without_held_out(toutiao("train"), examples.splits)
     topical = channels[channels["label"].isin(_CHANNELS)].sample(24_000, random_state=0)
+    hints = topical["label"].map(_CHANNELS).to_numpy()[:, None] == np.array(classes)
     lines = (line.strip() for line in paragraphs(corpus_files([corpus] if corpus else [])))
     found = sample(dict.fromkeys(filter(_HEADLINE.fullmatch, lines)), 16_000)
-    held_out = examples.splits | {"recent": headlines.by_content(corpus).query("split == 'test'")}
-    found = without_held_out(pd.DataFrame({"text": found}), held_out)["text"].tolist()
-    seeds = words + [jieba_cut(normalise(text)) for text in topical["text"].tolist()[::4]]
+    found = without_held_out(pd.DataFrame({"text": found}), examples.splits)["text"].tolist()
+    seeds = words + [jieba_cut(normalise(text)) for text in recent + topical["text"].tolist()[::4]]
     invented = ["".join(t) for chunk in made_up(seeds, vectors, _MADE_UP, 0) for t in chunk]
     others = _of_no_topic(channels)
     simplified = [*topical["text"], *found, *invented, *others]
-    of_simplified = [
-        taught(topical["text"].tolist(), topical["label"].map(_CHANNELS).tolist()),
-        taught(found + invented),
-        np.full((len(others), len(examples.labels)), 1 / len(examples.labels)),
-    ]
+    scores = [logits(topical["text"].tolist()) + 2.5 * hints, logits(found + invented)]
+    # Equal odds for a text of no topic, so that the model says so with no class for it.
+    scores.append(np.zeros((len(others), len(classes)), np.float32))
     order = np.random.default_rng(0).permutation(len(simplified))
     texts = in_scripts([simplified[index] for index in order], config, is_traditional=False)
-    answers = [np.concatenate(of_simplified)[order]]
-
-    todays = pd.concat([recent, open_examples(NEW).splits["train"]])
-    plain = todays["text"].tolist()
-    endings = headlines.chatty_endings(plain)
-    # Some teasers name a topic of their own, so only the vaguer half is used.
-    sureness = softmax(linear([jieba_cut(normalise(text)) for text in endings]), axis=1).max(axis=1)
-    endings = [endings[index] for index in np.argsort(sureness)[: len(endings) // 2]]
-    of_todays = taught(plain, todays["label"].tolist())
-    for seed, script in enumerate(_TODAYS_SCRIPTS):
-        for form in (plain, with_chatty_endings(plain, endings, seed)):
-            texts += [to_script(text, script) for text in form]
-            answers.append(of_todays)
+    answers = [softmax(np.concatenate(scores), axis=1)[order]]
+    known = new["train"]["label"].to_numpy()[:, None] == np.array(classes)
+    for taiwanese, wanted in ((recent, softmax(logits(recent), 1)), (new["train"]["text"], known)):
+        texts += [*taiwanese, *taiwanese, *map(to_simplified, taiwanese)]
+        answers += [wanted] * 3
     for chunk in made_up(words, vectors, _CHEAP, 1):
         texts += in_scripts(list(map("".join, chunk)), config, is_traditional=False)
-        answers.append(_over_the_topics(linear(chunk), classes))
+        answers.append(softmax(linear(chunk), axis=1))
     credits = [
         f"teacher: {TEACHER}, under its own terms, fine-tuned on those headlines. With linear "
         "classifiers, it labels the other headlines and the made-up texts.",
-        "sentrep's model-labelled topics of recent Taiwanese and mainland headlines",
         *(f"(training split) {data_set(name).credit}" for name in SOURCES[2:]),
     ]
     if corpus:
