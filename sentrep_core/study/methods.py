@@ -182,7 +182,9 @@ def _on_the_extras(built: Stimuli) -> str:
     else:
         parts.append(msg("None is in CC-CEDICT, jieba's word list or wordfreq."))
     if read := len(set(pseudowords) & set(read_pseudowords())):
-        parts.append(msg("{count} of them came from a list that a language model had screened.", count=read))
+        parts.append(
+            msg("{count} of them came from a list that a language model had screened.", count=read)
+        )
     if built.design.is_priming:
         primes = built.extras.loc[built.extras["condition"] == "pseudoword", "form"]
         pairs = zip(primes, pseudowords, strict=True)
