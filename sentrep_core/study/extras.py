@@ -17,12 +17,12 @@ from sentrep_core.study.pseudowords import made_up, shapes
 from sentrep_core.study.scripts import is_read_back, spelling
 
 _SHAPE = ["strokes", "c1_frequency", "c2_frequency"]
-_SHAPE_UNITS = np.array([1.5, 0.5, 0.5])
+_SHAPE_UNITS = np.array([0.7, 0.5, 0.5])
 """Differences that count alike."""
 _CHANCE = 4.0
 """Added to those distances at most, so that another seed gives other pseudowords."""
 _PER_DOUBT = 4.0
-"""Times the square of a pseudoword's doubts, so that the most doubted are a last resort."""
+"""Times the square of a pseudoword's doubts, so that the least doubted come first."""
 _SAME_ZIPF = 0.2
 _TRIES_PER_PSEUDOWORD = 60
 _MOST_TRIES = 10_000
