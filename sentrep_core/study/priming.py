@@ -104,7 +104,8 @@ class PrimeMatcher(Matcher):
         rows = np.array([three for lists in related for three in product(*lists)], int)
         rows = rows.reshape(-1, _UNRELATED)
         rows = rows[(np.ptp(self.values[rows], axis=1) <= 1).all(axis=1)]
-        return rows.compress([self._are_apart(three, target) for three in rows.tolist()], axis=0)
+        are_apart = [self._are_apart(three, target) for three in rows.tolist()]
+        return rows[np.array(are_apart, bool)]
 
     @cached_property
     def _options(self) -> dict[int, np.ndarray]:
