@@ -88,7 +88,8 @@ def test_lexical_decision_runs_the_lists_and_regress_reads_the_files(page, libra
 
     def answer(word):
         key = "f" if word == mistaken else trials["correct_key"][word]
-        return key, 200 if trials["condition"][word] == "opaque" else 0
+        # As if Caps Lock were on for these.
+        return (key.upper(), 200) if trials["condition"][word] == "opaque" else (key, 0)
 
     for subject, rows in zip("123", [*lists, lists[0]], strict=True):
         saved = pd.read_csv(take_part(page, file, subject, answer))
@@ -101,7 +102,7 @@ def test_lexical_decision_runs_the_lists_and_regress_reads_the_files(page, libra
 
     outcome = sentrep("regress", file.with_name("data"), "--outcome", "rt")
     assert outcome.table.set_index("term")["n"]["transparency"] == "21"
-    assert "27 (pseudoword), 3 (filler), 3 (wrong answer)" in outcome.err
+    assert "6 (practice trial), 24 (pseudoword), 3 (wrong answer)" in outcome.err
 
 
 def test_masked_priming_shows_mask_prime_and_target_and_is_fitted(page, libraries, tmp_path):

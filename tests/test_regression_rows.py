@@ -111,6 +111,14 @@ def test_fillers_stay_out_unless_they_are_kept_or_asked_for(items):
     assert left_out(items.rename(columns={"condition": "prime"})) == {"pseudoword": 2}
 
 
+def test_practice_stays_out_whatever_is_kept(items):
+    items["block"] = ["practice"] * 4 + ["main"] * 36
+    items["condition"] = ["filler"] * 10 + ["opaque", "transparent"] * 15
+    assert left_out(items) == {"practice trial": 4, "filler": 6}
+    assert left_out(items, keep="fillers") == {"practice trial": 4}
+    assert left_out(items, keep="fillers", where="block=practice|main") == {}
+
+
 def test_our_measures_are_translated_and_a_users_headings_are_not(items):
     rows = items.rename(columns={"x": "strokes"}).to_csv(index=False)
     app = upload(visit("regression", view="own", lang="zh-Hans"), rows)

@@ -1,7 +1,5 @@
 """The page's vetting, settings and uploads outlast the menu, a reload and a restart."""
 
-import re
-import secrets
 from html import escape
 from urllib.parse import urlencode
 
@@ -13,23 +11,15 @@ from pages._stimuli.vetting import steps_in
 from pages._ui import address
 from pages._ui.text import aside
 from pages._ui.translation import tr
+from pages._ui.visitor import visitor
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.messages import comma_list, msg
 from sentrep_core.paths import is_classroom
-from sentrep_core.study import DAYS_IN_A_CLASSROOM, KeptWork, Listed, Upload, Work
+from sentrep_core.study import KeptWork, Listed, Upload, Work
 
 _UPLOADS = {part: f"_kept-{part}" for part in ("candidates", "norms", "design")}
 """Where `pages/_ui/upload.py` holds each in the session."""
-_COOKIE = "sentrep-visitor"
 _AFRESH = "new"
-
-
-def _visitor() -> str:
-    if "_visitor" not in st.session_state:
-        known = str(st.context.cookies.get(_COOKIE))
-        is_ours = re.fullmatch("[0-9a-f]{32}", known)
-        st.session_state["_visitor"] = known if is_ours else secrets.token_hex(16)
-    return str(st.session_state["_visitor"])
 
 
 def _files() -> dict[str, UploadedFile]:
@@ -131,7 +121,7 @@ def _keep(kept: KeptWork) -> None:
 
 def restore_and_keep() -> list[str]:
     """Before the page's slow work, which the next click would interrupt."""
-    kept = KeptWork(_visitor())
+    kept = KeptWork(visitor())
     remarks = []
     address.current().notes["is_kept"] = False
     try:
@@ -178,10 +168,6 @@ def _earlier_work(kept: KeptWork, in_hand: str) -> None:
 def show_kept_work() -> None:
     notes = address.current().notes
     work: Work = notes.get("work", Work())
-    if is_classroom():
-        seconds = DAYS_IN_A_CLASSROOM * 24 * 3600
-        cookie = f"{_COOKIE}={_visitor()}; max-age={seconds}; path=/; samesite=lax"
-        st.html(f"<script>document.cookie = '{cookie}'</script>", unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         if notes["is_kept"] and notes.get("is_resumed"):
             aside(msg("This is the work that you left. Each change is kept."))
@@ -189,4 +175,4 @@ def show_kept_work() -> None:
             aside(msg("Your vetting, settings and files are kept for your next visit."))
         if _is_worth_keeping(work):
             _link(msg("Start afresh"), _AFRESH)
-        _earlier_work(KeptWork(_visitor()), work.name)
+        _earlier_work(KeptWork(visitor()), work.name)

@@ -13,6 +13,7 @@ from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
 from pages._ui.text import notice
 from pages._ui.translation import LANGUAGES, current_language, nearest_language, tr
+from pages._ui.visitor import cookie_script
 from sentrep_core.errors import InputError, disk_problem
 from sentrep_core.messages import msg
 from sentrep_core.paths import is_classroom
@@ -144,10 +145,10 @@ def frame(name: str = "") -> Iterator[None]:
     faces = font_face_css()
     st.html(f"<style>{faces}{style}{_streamlits_words()}</style>")
     # The browser goes by this for the characters' regional shapes, and for reading aloud.
-    st.html(
-        f"<script>document.documentElement.lang = '{current_language()}'</script>",
-        unsafe_allow_javascript=True,
-    )
+    scripts = [f"document.documentElement.lang = '{current_language()}'"]
+    if is_classroom():
+        scripts.append(cookie_script())
+    st.html(f"<script>{'; '.join(scripts)}</script>", unsafe_allow_javascript=True)
     _menu(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False)

@@ -12,6 +12,7 @@ from sentrep_core.study.lists import on_the_lists
 from sentrep_core.study.pseudowords import is_listed
 from sentrep_core.study.scripts import SCRIPT_NAMES, TRADITIONAL
 from sentrep_core.study.stimuli import Stimuli
+from sentrep_core.words.forms import word_form
 
 _POPULATIONS = {
     "filtered": msg("the filtered words"),
@@ -140,7 +141,12 @@ def _on_the_matching(built: Stimuli) -> str:
         else:
             parts.append(msg("No character was repeated."))
     if design.excluded:
-        steps = comma_list(design.excluded)
+        # A swap whose new word is not there only barred the old one.
+        forms = set(built.items["form"])
+        swaps = (step.partition("=") for step in design.excluded)
+        steps = comma_list(
+            f"{old}={new}" if word_form(new) in forms else old for old, _, new in swaps
+        )
         parts.append(msg("Exclusions and swaps by hand: {steps}.", steps=steps))
     return sentences(parts)
 

@@ -105,7 +105,8 @@ class PrimeMatcher(Matcher):
         rows = rows.reshape(-1, _UNRELATED)
         rows = rows[(np.ptp(self.values[rows], axis=1) <= 1).all(axis=1)]
         are_apart = [self._are_apart(three, target) for three in rows.tolist()]
-        return rows[np.array(are_apart, bool)]
+        options: np.ndarray = rows[np.array(are_apart, bool)]
+        return options
 
     @cached_property
     def _options(self) -> dict[int, np.ndarray]:

@@ -126,12 +126,12 @@ def marked_pseudowords(given: Input) -> "dict[str, pd.Series[bool]]":
     return marks
 
 
-def marked_fillers(given: Input) -> "dict[str, pd.Series[bool]]":
-    """The column `condition`, if there is one, with the rows that say `filler` as our lists do."""
+def marked_rows(given: Input, heading: str, mark: str) -> "dict[str, pd.Series[bool]]":
+    """The column of that heading, if there is one, with the rows that have the mark."""
     return {
-        column: _keys(given, column) == "filler"
+        column: _keys(given, column) == mark
         for column in map(str, given.table.frame)
-        if heading_key(column) == "condition"
+        if heading_key(column) == heading
     }
 
 

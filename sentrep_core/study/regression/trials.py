@@ -199,16 +199,19 @@ def _drop_pseudowords(sieve: _Sieve, given: Input, measured: pd.DataFrame, asked
         sieve.drop(msg("in no word list, so taken as a pseudoword"), roles.unlisted_words(measured))
 
 
-def _drop_fillers(sieve: _Sieve, given: Input, asked: Question) -> None:
-    for column, is_filler in roles.marked_fillers(given).items():
-        spellings = set(given.table.frame[column][is_filler])
+def _drop_marked(
+    sieve: _Sieve, given: Input, asked: Question, heading: str, mark: str, reason: str
+) -> None:
+    """Rows that are marked as our own lists mark them, unless a filter asks for them."""
+    for column, is_marked in roles.marked_rows(given, heading, mark).items():
+        spellings = set(given.table.frame[column][is_marked])
         is_named = any(
             rule.comparison == "=" and rule.column == column and spellings & set(rule.values)
             for rule in asked.filters
         )
-        are_all_that_was_chosen = asked.filters and is_filler[sieve.kept].all()
+        are_all_that_was_chosen = asked.filters and is_marked[sieve.kept].all()
         if not is_named and not are_all_that_was_chosen:
-            sieve.drop(msg("filler"), is_filler)
+            sieve.drop(reason, is_marked)
 
 
 def _correctness(given: Input, asked: Question) -> "tuple[str, pd.Series[float] | None]":
@@ -424,10 +427,11 @@ def clean_trials(given: Input, measured: pd.DataFrame, asked: Question) -> Trial
     notes = _apply_filters(sieve, given, measured, asked.filters)
     for unit in units.columns:
         sieve.drop(msg("no {column}", column=term(unit)), units[unit] == "")
+    _drop_marked(sieve, given, asked, "block", "practice", msg("practice trial"))
     if "pseudowords" not in asked.keep:
         _drop_pseudowords(sieve, given, measured, asked)
     if "fillers" not in asked.keep:
-        _drop_fillers(sieve, given, asked)
+        _drop_marked(sieve, given, asked, "condition", "filler", msg("filler"))
     _drop_non_responses(sieve, observed, kind, asked)
     if (kind == "times" or asked.accuracy) and "errors" not in asked.keep:
         notes += _drop_errors(sieve, given, asked)
