@@ -36,7 +36,8 @@ def study_words() -> None:
         )
     )
     link("word", bold(msg("Look closer at this word")), word=row["word"])
-    link("stimuli", PAGES["stimuli"].question)
+    link("stimuli", msg("Build matched stimuli for an experiment"))
+    link("transparency", msg("The contribution plot: characters against whole words"), view="gates")
 
 
 def demonstrate_detectors() -> None:

@@ -106,15 +106,10 @@ def carry_text(view: str) -> None:
 
 
 with frame("characters"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views(
-            {"weights": msg("The weights"), "switch": msg("Open or close a gate")}
-        )
-        chosen = [pick_model("both parts")]
-        if view == "weights":
-            chosen = with_second_model(chosen[0], "both parts")
+    view = controls.views({"weights": msg("The weights"), "switch": msg("Open or close a gate")})
+    chosen = pick_model("both parts")
     carry_text(view)
     if view == "weights":
-        weights(chosen)
+        weights(with_second_model(chosen, "both parts", is_compared=False))
     else:
-        gate_switch(chosen[0])
+        gate_switch(chosen)

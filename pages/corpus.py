@@ -62,7 +62,7 @@ def choose_text() -> dict[str, bytes] | list[Path]:
             "take millions of words."
         )
     )
-    verbatim("\n".join(sample().decode().splitlines()[:3]), "sr-quiet")
+    verbatim(" / ".join(sample().decode().splitlines()[:3]), "sr-quiet")
     download(msg("The sample (text)"), sample, "sample.txt")
     return {"sample.txt": sample()}
 
@@ -89,7 +89,7 @@ def learn() -> None:
     text = choose_text()
     name = controls.text(msg("Name"), "run-name", placeholder=msg("Optional"), width=320)
     defaults = PretrainConfig()
-    leading = ["as_spaced", "keep_script", "encoding"]
+    leading = ["as_spaced", "keep_script"]
     others = [setting for setting in PretrainConfig.model_fields if setting not in leading]
     entered = fields(defaults, leading, "corpus")
     with st.expander(tr(msg("More settings"))):
@@ -133,8 +133,9 @@ def compare() -> None:
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = pick_model("words", msg("The first corpus"), default=own[-1])
-        second = pick_model("words", msg("The second"), "second", [PAPERS_MODEL, *own][-2])
+        first = pick_model("words", msg("The first corpus"), default=own[-1], is_folded=False)
+        other = [PAPERS_MODEL, *own][-2]
+        second = pick_model("words", msg("The second"), "second", other, is_folded=False)
         least = controls.number(msg("Least count"), "least", 20, 1, 10**6, width=140)
     listed = listed_words(controls.text(msg("Only these words (optional)"), "only"))
     typed = " ".join(listed).split()

@@ -18,22 +18,19 @@ HEADLINES = """国足门将退役后考研成功
 立法院三读通过总预算案
 新款手机搭载自研芯片
 我今天早上吃了两个包子"""
-# The page's title and question take the first 170 pixels.
+# The page's title and question take the first 125 pixels.
 FILLS_THE_SCREEN = """<style>
 [data-testid="stMainBlockContainer"]:has(.st-key-lesson) { max-width: none; }
 .st-key-lesson > div, .st-key-lesson iframe {
-  height: max(420px, 100vh - 170px) !important; flex: none !important;
+  height: max(420px, 100vh - 125px) !important; flex: none !important;
 }
 </style>"""
 
 with frame("lesson"):
     # Above the box, so that the whole model fits a projector's first screen.
     stage = st.container(key="lesson")
-    left, right = st.columns([3, 2])
-    with left:
-        typed = controls.text(msg("Your headlines, one a line"), "headlines", HEADLINES, 130)
-    with right:
-        model = pick_model("detectors")
+    typed = controls.text(msg("Your headlines, one a line"), "headlines", HEADLINES, 130)
+    model = pick_model("detectors")
     texts = [line.strip() for line in typed.splitlines() if line.strip()]
     lesson = remembered(
         (model.run.stamp, current_language(), *texts),

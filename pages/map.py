@@ -168,7 +168,7 @@ def choose_colouring(model: Model, points: Points, view: str) -> Colouring | Non
     titles = {column: term(column) if column in ours else column for column in columns}
     first = first_colouring(points.items, columns, ours)
     column: str | None = controls.select(
-        msg("Colour by"), "colour", titles, first, placeholder=msg("None"), width=240
+        msg("Colour by"), "colour", titles, first, placeholder=msg("None"), width=200
     )
     if column is None:
         return None
@@ -208,14 +208,16 @@ VIEWS = {
 POINTS = {"vocabulary": the_vocabulary, "family": a_family, "vectors": a_word, "list": my_list}
 
 with frame("map"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views(VIEWS, resets=["colour"])
-        chosen = pick_model()
-    mapped = POINTS[view](chosen)
+    view = controls.views(VIEWS, resets=["colour"])
+    chosen = pick_model()
+    above = st.container()
+    row = st.container(horizontal=True)
+    with above if view == "list" else row:
+        mapped = POINTS[view](chosen)
     is_linked = view == "vectors"
-    with st.container(horizontal=True):
+    with row:
         colouring = choose_colouring(chosen, mapped, view)
-        wanted = controls.text(msg("Search"), "search", resets=["nearest"], width=240).strip()
+        wanted = controls.text(msg("Search"), "search", resets=["nearest"], width=200).strip()
         method = "pca"
         if not is_linked:
             method = controls.choice(msg("Method"), "method", {"umap": "UMAP", "pca": "PCA"})
@@ -229,7 +231,7 @@ with frame("map"):
         charts.plot(
             map_figure(placed, colouring, hits, is_linked),
             msg("{method} map", method=method),
-            600,
+            460,
             key=address.key("chart"),
             on_select=lambda: follow_click(placed),
             selection_mode="points",

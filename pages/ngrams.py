@@ -101,9 +101,8 @@ SHOW = {
 }
 
 with frame("ngrams"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views(VIEWS)
-        chosen = pick_model("detectors", resets=one_text.OF_THE_TEXT)
+    view = controls.views(VIEWS)
+    chosen = pick_model("detectors", resets=one_text.OF_THE_TEXT)
     SHOW[view](chosen)
     if view in ("text", "gallery"):
         how_faithful(chosen)

@@ -9,7 +9,7 @@ from pages._ui.frame import frame, link
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, caption, notice, say, section
-from pages._ui.words import ABOUT_THE_SCORE, download_buttons, measured_words
+from pages._ui.words import download_buttons, measured_words
 from sentrep_core.data import beside_input
 from sentrep_core.messages import msg
 from sentrep_core.runs import guide_summary
@@ -37,13 +37,13 @@ OPAQUE_MEASURES = {
 }
 
 
-def switches() -> tuple[bool, list[str]]:
+def switches(is_same_at_first: bool) -> tuple[bool, list[str]]:
     """Whether every measure uses the same words, and the measures to show."""
     with st.container(horizontal=True):
         same = controls.toggle(
             msg("The same words for every measure"),
             "same",
-            True,
+            is_same_at_first,
             help=msg("Off, each measure uses all the words that it can score."),
         )
         sides = controls.toggle(msg("The constituents' measures too"), "sides")
@@ -54,27 +54,32 @@ def switches() -> tuple[bool, list[str]]:
 
 
 def stored_ratings() -> None:
+    above = st.container()
+    same, measures = switches(is_same_at_first=False)
     cells = RATINGS.stored()
-    headline = cells.query("items == 'own' and measure == 'transparency'").iloc[0]
-    section(msg("Ratings by people"))
-    say(
+    cells = cells[cells["items"] == ("shared" if same else "own")]
+    recommended = cells[cells["measure"] == "transparency"].iloc[0]
+    with above:
+        say(
+            msg(
+                "The recommended score, which is model-labelled, has a Spearman of {spearman:.2f} "
+                "({low:.2f} to {high:.2f}) with people's ratings of {count:.0f} words (Qi et al. "
+                "2019).",
+                count=recommended["n"],
+                spearman=recommended["spearman"],
+                low=recommended["low"],
+                high=recommended["high"],
+            )
+        )
+    forest(cells[cells["measure"].isin(measures)].drop(columns="items"))
+    aside(
         msg(
-            "On the {count:.0f} words that it scores in sememe-scd (Qi et al. 2019), the "
-            "recommended score has a Spearman of {spearman:.2f} ({low:.2f} to {high:.2f}) with "
-            "people. Its labellers saw no human ratings. Yet the set is not an untouched test: a "
-            "trial on a third of it led us to the method, and the score was defined with one "
-            "earlier result on it in view. dictionary_transparency was chosen with this set and "
-            "Peking University's in view.",
-            count=headline["n"],
-            spearman=headline["spearman"],
-            low=headline["low"],
-            high=headline["high"],
+            "The labellers saw no human ratings. Yet this set, sememe-scd, is not an untouched "
+            "test: a trial on a third of it led us to the method, and the score was defined with "
+            "one earlier result on it in view. Dictionary transparency was chosen with this set "
+            "and Peking University's in view."
         )
     )
-    caption(ABOUT_THE_SCORE)
-    same, measures = switches()
-    cells = cells[cells["items"] == ("shared" if same else "own")]
-    forest(cells[cells["measure"].isin(measures)].drop(columns="items"))
 
 
 def stored_opaque_characters() -> None:
@@ -86,7 +91,7 @@ def stored_opaque_characters() -> None:
             "measure gives that character the lower score, with a 95% interval. Always guessing "
             "the second scores {baseline:.0%}. The AUCs are for telling such characters, or "
             "wholly opaque words, from the rest, where 0.5 is chance. The recommended score was "
-            "tuned on other words, and dictionary_transparency on these.",
+            "tuned on other words, and dictionary transparency on these.",
             baseline=opaque["always_second"].iloc[0],
         )
     )
@@ -97,12 +102,12 @@ def stored_opaque_characters() -> None:
     download_csv(opaque, "opaque-characters")
     aside(
         msg(
-            "The gate weights and the ratio above are those of the paper's gate, in mixed-zh. To "
-            "rerun: sentrep reproduce ratings opaque-characters"
+            "The gate weights and the ratio are the guided gate's, which was taught from the "
+            "recommended score. To rerun: sentrep reproduce ratings opaque-characters"
         )
     )
     with st.container(horizontal=True):
-        link("results", msg("The guided gate against people"), table="gate")
+        link("results", msg("The guided gate beside the paper's"), table="gate")
         link("results", msg("Word structure against people's"), table="structure")
         link("results", msg("How repeatable the ratings are"), table="labels")
 
@@ -142,7 +147,7 @@ def own_data() -> None:
     )
     key = (hash(tuple(words)), model.run.stamp)
     scored = measured_words(model, words)
-    same, measures = switches()
+    same, measures = switches(is_same_at_first=True)
     table = remembered(
         ("agreement", *key, hash(tuple(values)), same, *measures),
         msg("Resampling"),
@@ -158,7 +163,7 @@ def own_data() -> None:
     if model.run.record.settings.get("guide"):
         aside(
             msg(
-                "On contribution_ratio and the gates: {guide_summary}",
+                "On the contribution ratio and the gates: {guide_summary}",
                 guide_summary=guide_summary(model.run),
             )
         )

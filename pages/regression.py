@@ -85,7 +85,7 @@ def show_result(found: study.Regression) -> None:
         msg(
             "An estimate is the change in the outcome for one unit of the term, or in its log "
             "odds for right or wrong answers. An interval that crosses zero shows no clear "
-            "effect. added_r2 is the share of variance that a measure adds to the controls'."
+            "effect. Added R² is the share of variance that a measure adds to the controls'."
         ),
     )
     caption(ABOUT_THE_SCORE)

@@ -68,20 +68,20 @@ def outcome(name: str) -> tuple[pd.DataFrame, list[pd.DataFrame], list[Claim]]:
 
 
 with frame("results"):
-    caption(report.THE_PAPERS)
     names = [experiment.name for experiment in (*PAPERS, *SHIPPED)]
     titles = {name: msg(EXPERIMENTS[name].title) for name in names}
-    name = controls.select(msg("Table"), "table", titles, width=520)
+    name = controls.select(msg("Table"), "table", titles, width=520, help=report.THE_PAPERS)
     summary, tables, claims = outcome(name)
     rerun = msg("To rerun: sentrep reproduce {name}", name=name)
-    aside(lines_of([msg(EXPERIMENTS[name].method), rerun]))
+    if claims:
+        verdicts(claims)
+        section(msg("The figures"))
     if "published" in summary:
         caption(report.HOW_TO_READ)
     for table in tables:
         show_table(table, titles[name], decimals=3, coded=table.columns, height="content")
+    aside(lines_of([msg(EXPERIMENTS[name].method), rerun]))
     download_csv(summary, name)
-    if claims:
-        verdicts(claims)
     if "published" in summary:
         section(
             msg("Ours beside the paper's"),

@@ -185,6 +185,7 @@ with frame("runs"):
     show_outcome()
     overview = run_table(list(listed.values()))
     shown = overview.drop(columns="folder").rename(columns={"name": "run"})
+    shown["created"] = shown["created"].str[:10]
     show_table(shown, msg("All runs"), decimals=4, coded=["model"])
     if is_classroom():
         del VIEWS["folder"]

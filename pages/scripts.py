@@ -140,7 +140,9 @@ with frame("scripts"):
     for script, default in ONE_SCRIPT.items():
         with columns[script]:
             label = msg("Model for {script}", script=SCRIPT_NAMES[script])
-            models[script] = pick_model("detectors", label, MODEL_KEYS[script], default)
+            models[script] = pick_model(
+                "detectors", label, MODEL_KEYS[script], default, is_folded=False
+            )
     with above, messages():
         if not models["Simplified"].encoder.read(text):
             raise InputError(msg("Type a text that the font can draw."))

@@ -124,11 +124,8 @@ def two_sentences(models: list[Model]) -> None:
 
 with frame("similarity"):
     view = controls.views({"pair": msg("Two sentences"), "file": msg("A file of pairs")})
-    one, other = st.columns(2)
-    with one:
-        chosen = [pick_model()]
-    with other:
-        chosen += filter(None, [pick_second_model()])
+    chosen = [pick_model()]
+    chosen += filter(None, [pick_second_model()])
     if view == "pair":
         two_sentences(chosen)
     else:

@@ -8,7 +8,7 @@ from pages._stimuli.vetting import offer_to_unlock, offer_to_unlock_all, vetting
 from pages._stimuli.work import restore_and_keep, show_kept_work
 from pages._ui import address
 from pages._ui.download import download, download_csv
-from pages._ui.frame import frame, link, messages
+from pages._ui.frame import corner, frame, link, messages
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice, section
@@ -59,14 +59,17 @@ def offer_materials(model: Model, built: Stimuli) -> None:
     link("regression", msg("Once you have responses: fit a regression"), view="own")
 
 
-def show_stimuli(model: Model, pool: Pool, built: Stimuli) -> None:
-    section(msg("{sets} matched sets", sets=built.sets))
+def say_what_was_left_out(built: Stimuli) -> None:
     counts = comma_list(
         msg("{count:,} {condition}", count=count, condition=condition)
         for condition, count in built.candidates.items()
     )
     candidates = msg("Candidates: {counts}.", counts=counts)
     aside(sentences([*built.filtered, candidates, *built.notes]))
+
+
+def show_stimuli(model: Model, pool: Pool, built: Stimuli) -> None:
+    section(msg("{sets} matched sets", sets=built.sets))
     with st.container():  # Always there, so that a warning moves nothing below it.
         if warnings := pool.notes + built.warnings:
             notice(lines_of(warnings), "warning")
@@ -79,17 +82,17 @@ def show_stimuli(model: Model, pool: Pool, built: Stimuli) -> None:
             )
     if built.sets:
         vetting(built, partial(draw_stimuli, model.measures, pool))
+    say_what_was_left_out(built)
+    if built.sets:
         show_balance(built, built.balance)
         offer_materials(model, built)
 
 
 address.KEEPERS["stimuli"] = restore_and_keep
 with frame("stimuli"):
-    left, right = st.columns([1, 2], vertical_alignment="bottom")
-    with right:
+    with corner():
         show_kept_work()
-    with left:
-        chosen = pick_model("words")
+    chosen = pick_model("words")
     try:
         with st.container():  # So that a progress bar does not move the stimuli while they show.
             design, pool, source = design_and_pool(chosen)

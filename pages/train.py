@@ -2,6 +2,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
+import pandas as pd
 import streamlit as st
 
 from pages._ui import charts, controls
@@ -159,26 +160,34 @@ def show_preview(examples: Examples, preview: Preview) -> None:
         )
     if warnings := examples.notes + preview.warnings:
         notice(lines_of(warnings), "warning")
-    if preview.balance is not None:
-        caption(
-            msg(
-                "Training rows in each class. A model tends to neglect a class whose bar is much "
-                "shorter than the rest."
-            )
+
+
+def show_balance(balance: pd.DataFrame) -> None:
+    caption(
+        msg(
+            "Training rows in each class. A model tends to neglect a class whose bar is much "
+            "shorter than the rest."
         )
-        largest = preview.balance.nlargest(30, "train")
-        charts.draw(
-            charts.bars(largest["label"].tolist(), largest["train"].tolist(), msg("Rows"), ",d"),
-            msg("Class balance"),
-            width=560,
-        )
-        download_csv(preview.balance, "class-balance")
+    )
+    largest = balance.nlargest(30, "train")
+    charts.draw(
+        charts.bars(largest["label"].tolist(), largest["train"].tolist(), msg("Rows"), ",d"),
+        msg("Class balance"),
+    )
+    download_csv(balance, "class-balance")
 
 
 def new_run() -> None:
-    section(msg("1. Choose the job and the data"))
-    task = controls.choice(msg("Job"), "job", JOBS, resets=["data"])
-    data = choose_data(task)
+    left, right = st.columns(2, gap="large")
+    with left:
+        section(msg("1. Choose the job and the data"))
+        task = controls.choice(msg("Job"), "job", JOBS, resets=["data"])
+        data = choose_data(task)
+    with right:
+        choose_model_and_start(task, data)
+
+
+def choose_model_and_start(task: Task, data: str | Input | None) -> None:
     section(msg("2. Choose the model"))
     left, right = st.columns(2)
     suited = suited_presets(task, data)
@@ -206,7 +215,10 @@ def new_run() -> None:
     key = (shaping, data.key if isinstance(data, Input) else data)
     examples, preview = remembered(key, msg("Looking at the data"), lambda _: look_at(config, data))
     show_preview(examples, preview)
-    if st.button(tr(msg("Start training")), type="primary", icon=":material/play_arrow:"):
+    is_started = st.button(tr(msg("Start training")), type="primary", icon=":material/play_arrow:")
+    if preview.balance is not None:
+        show_balance(preview.balance)
+    if is_started:
         with st.spinner(tr(msg("Preparing the run"))):
             enqueue(create_run(config, replace(examples, guide=guide), preset, name.strip()))
         st.session_state["just-started"] = True

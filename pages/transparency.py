@@ -18,7 +18,7 @@ from pages._transparency.filters import filtered, searched_words
 from pages._transparency.groups import group_comparison
 from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
-from pages._ui.frame import frame, link, messages, progress
+from pages._ui.frame import corner, frame, link, messages, progress
 from pages._ui.models import pick_model
 from pages._ui.text import aside, caption, notice, say, section
 from pages._ui.translation import tr, tr_term
@@ -83,7 +83,7 @@ def clickable_chart(
     charts.plot(
         figure,
         msg("The measure against word frequency"),
-        480,
+        440,
         key=address.key("chart"),
         on_select=lambda: follow_click(table),
         selection_mode="points",
@@ -119,7 +119,8 @@ def whole_vocabulary(model: Model) -> pd.DataFrame:
 
 
 def vocabulary(model: Model) -> None:
-    with st.container(horizontal=True):
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
         shown = controls.select(msg("Show"), "measure", SHOWN)
         by = controls.select(
             msg("Against frequency in"),
@@ -134,7 +135,9 @@ def vocabulary(model: Model) -> None:
     search = searched_words(typed)
     columns = list(COLOURS) if shown == "contributions" else [shown]
     table = whole_vocabulary(model)
-    selection = filtered(table, model.run.stamp)
+    filters = row.popover(tr(msg("Filters")))
+    with filters:
+        selection = filtered(table, model.run.stamp)
     plotted = selection[["word", "form", by, *columns]].dropna()
     plotted = plotted[plotted[by] > 0]
     if plotted.empty:
@@ -142,8 +145,9 @@ def vocabulary(model: Model) -> None:
             msg("No word passes these filters and has both this measure and this frequency.")
         )
     dots = sampled(plotted, by, MAX_DOTS // len(columns))
-    if controls.toggle(msg("Draw every word"), "all", disabled=len(plotted) == len(dots)):
-        dots = plotted
+    with filters:
+        if controls.toggle(msg("Draw every word"), "all", disabled=len(plotted) == len(dots)):
+            dots = plotted
     trend, correlations = summed_up(
         plotted[[by, *columns]].to_numpy().tobytes(), plotted, by, columns
     )
@@ -201,7 +205,7 @@ def own_words(model: Model) -> None:
         )
     caption(
         msg(
-            "Higher is more transparent. transparency is 0 for the mean two-character word, and "
+            "Higher is more transparent. Transparency is 0 for the mean two-character word, and "
             "the ratings run from 0 to 9. Point at a heading for its meaning."
         )
     )
@@ -214,25 +218,27 @@ def own_words(model: Model) -> None:
             group_comparison(table, own)
     gate_tables(with_second_model(model, "words"), given.cells("word")[: words.MOST_ROWS])
     words.say_if_cut(len(table))
-    words.say_if_cut(len(table))
 
 
 with frame("transparency"):
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        view = controls.views(
-            {
-                "vocabulary": msg("The vocabulary"),
-                "groups": msg("Compare groups"),
-                "gates": msg("The contribution plot"),
-                "words": msg("My words"),
-            }
-        )
-        chosen = pick_model("words")
-    aside(ABOUT_THE_SCORE)
+    view = controls.views(
+        {
+            "vocabulary": msg("The vocabulary"),
+            "groups": msg("Compare groups"),
+            "gates": msg("The contribution plot"),
+            "words": msg("My words"),
+        }
+    )
+    chosen = pick_model("words")
+    if view != "gates":  # There, each gate says what it learned from.
+        aside(ABOUT_THE_SCORE)
     if view == "vocabulary":
         vocabulary(chosen)
     elif view == "groups":
-        group_comparison(filtered(whole_vocabulary(chosen), chosen.run.stamp))
+        everything = whole_vocabulary(chosen)
+        with corner().popover(tr(msg("Filters")), type="tertiary"):
+            kept = filtered(everything, chosen.run.stamp)
+        group_comparison(kept)
     elif view == "gates":
         contribution_plots(chosen)
     else:

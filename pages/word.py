@@ -111,8 +111,8 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
 
 
 with frame("word"):
-    left, middle, right = st.columns([4, 3, 4])
-    with middle:
+    left, right = st.columns(2)
+    with right:
         reading = controls.choice(
             msg("Reading"), "reading", {"pinyin": msg("Pinyin"), "zhuyin": msg("Zhuyin")}
         )
@@ -124,8 +124,7 @@ with frame("word"):
             help=msg("A bar sets the boundary: 出租|车"),
             resets=["character"],
         )
-    with right:
-        model = pick_model("words")
+    model = pick_model("words")
     measured = api.words([one_word(word)], model=model)
     word_row = measured.iloc[0]
     meanings(word_row, reading)

@@ -178,6 +178,16 @@ def test_the_words_that_cost_a_rating_are_the_opposites():
     words = explain_pair(model.encoder, "中国队赢了比赛", "中国队输了比赛").words
     effects = rating_effects(model.network, model.rating_regressor(), words)
     assert set(words["word"][effects < -1]) == {"赢", "输"}
+    assert set(words["word"][effects.notna()]) == {"赢", "输"}
+
+
+def test_a_word_does_not_cost_a_rating_just_by_making_the_pair_longer():
+    model = open_model("mixed-zh-guided", "cpu")
+    words = explain_pair(
+        model.encoder, "我们搭乘出租车到虹桥机场", "我们打车去了上海的飞机场"
+    ).words
+    effects = rating_effects(model.network, model.rating_regressor(), words)
+    assert effects.min() > -0.3 and words["word"][effects.idxmax()] == "打车"
 
 
 def test_a_rating_of_version_1_stays_what_it_was():

@@ -58,7 +58,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
         msg(
             "A dot is a measure's Spearman correlation with people, and its line is the 95% "
             "bootstrap interval. A line that crosses zero shows no agreement. The diamond has "
-            "frequency, length and family size partialled out. c1 and c2 are the constituents."
+            "frequency, length and family size partialled out."
         )
     ]
     if ceiling is not None:
@@ -76,11 +76,11 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
     )
     caption(
         msg(
-            "transparency is the recommended score, and predictability its rating of the whole "
-            "word. gloss compares the English glosses of a word and its constituents, and cosine "
-            "their vectors. caoss does the latter through a learned composition, and "
-            "dictionary_transparency combines them. contribution_ratio is Wang, Zhang and Zong's "
-            "measure."
+            "Transparency is the recommended score, and predictability is its rating of the whole "
+            "word. Gloss agreement compares the English glosses of a word and its parts, and the "
+            "cosine compares their vectors. CAOSS compares vectors too, through a learned "
+            "composition. Dictionary transparency combines these three. The contribution ratio is "
+            "Wang, Zhang and Zong's measure."
         )
     )
     download_table_and_figure(table, lambda: chart, "agreement")

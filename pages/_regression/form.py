@@ -258,8 +258,8 @@ def question(upload: Input, measured: pd.DataFrame) -> study.Question:
             [*OUR_CONTROLS, *others],
             USUAL_CONTROLS,
             help=msg(
-                "zipf is everyday frequency, and log_frequency is from the model's corpus. Your "
-                "own columns come after ours."
+                "Zipf frequency is for everyday language, and log frequency is from the model's "
+                "corpus. Your own columns come after ours."
             ),
         )
     predictors = list(dict.fromkeys([*held_fixed, *measures]))

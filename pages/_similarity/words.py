@@ -68,7 +68,8 @@ def word_effects(model: Model, explanation: PairExplanation, marked: Marked) -> 
             msg("Which words cost the rating"),
             msg(
                 "An orange word costs the pair that many points: without it, the rating would be "
-                "so much higher. A green word earns them."
+                "so much higher. A green word earns them. Words that both sentences have get no "
+                "figure."
             ),
         )
         _chips(words, "rating_effect", "+z.1f", marked)

@@ -108,7 +108,7 @@ def show_balance(built: Stimuli, table: pd.DataFrame) -> None:
         msg("Balance"),
         msg(
             "Each dot is a word and each bar a mean. The conditions should differ in the factors "
-            "and in nothing else. cohens_d is the widest gap between two conditions, in standard "
+            "and in nothing else. Cohen's d is the widest gap between two conditions, in standard "
             "deviations, and under 0.2 is small. For a category, Cramér's V is 0 when the "
             "conditions are alike."
         ),

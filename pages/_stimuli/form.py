@@ -1,6 +1,6 @@
 """The Stimulus builder: the pool of words, and the design that the user asks for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -58,15 +58,10 @@ def _files() -> tuple[Input | None, Input | None, SavedDesign | None]:
     is_used = any(map(has_upload, ("candidates", "norms", "design")))
     is_used |= "norm-set" in address.current().values
     with st.expander(tr(msg("Use your own word list, norms or saved design")), is_used):
-        left, right = st.columns(2, gap="medium")
-        with left:
-            words = upload_table(
-                msg("Your own candidates, such as MELD-SCH"), "candidates", ["word"]
-            )
-            words = words and only_rows(words, "candidates")
-        with right:
-            norms = upload_table(msg("More to match on, such as SUBTLEX-CH"), "norms", ["word"])
-            norms = only_rows(norms, "norms") if norms else _public_norms()
+        words = upload_table(msg("Your own candidates, such as MELD-SCH"), "candidates", ["word"])
+        words = words and only_rows(words, "candidates")
+        norms = upload_table(msg("More to match on, such as SUBTLEX-CH"), "norms", ["word"])
+        norms = only_rows(norms, "norms") if norms else _public_norms()
         file = kept_file(
             msg("A saved design"), "design", msg("The design.json that this page gave you.")
         )
@@ -144,21 +139,16 @@ def _tolerance(column: str, pool: Pool, usual: float) -> float:
     return limit
 
 
-def _matching(
-    row: DeltaGenerator, pool: Pool, factors: list[str], layout: Layout
-) -> dict[str, Any]:
+def _matching(pool: Pool, factors: list[str], layout: Layout) -> dict[str, Any]:
     varied = [] if layout == "priming" else [Factor.parse(factor).column for factor in factors]
     usual = list(pool.tolerances(None, factors, layout))
-    with row:
-        columns = controls.multiselect(
-            msg("Match on"),
-            "match",
-            _labelled(column for column in pool.columns if column not in varied),
-            usual,
-            help=msg(
-                "zipf is everyday frequency: 3 is once in a million words, and 4 is ten times that."
-            ),
-        )
+    columns = controls.multiselect(
+        msg("Match on"),
+        "match",
+        _labelled(column for column in pool.columns if column not in varied),
+        usual,
+        help=msg("A Zipf frequency of 3 is once in a million words, and 4 is ten times that."),
+    )
     limits = pool.tolerances(dict.fromkeys(columns), factors, layout)
     with st.container(horizontal=True):
         tolerances = {column: _tolerance(column, pool, limits[column]) for column in columns}
@@ -215,7 +205,7 @@ def _script(candidates: Input | None) -> Script:
     usual: Script = "taiwan" if current_language() == "zh-Hant" else "simplified"
     if candidates:
         usual = script_of(candidates.cells("word"), usual)
-    return controls.select(msg("Script"), "script", SCRIPT_NAMES, usual, width=205)
+    return controls.select(msg("Script"), "script", SCRIPT_NAMES, usual, width=190)
 
 
 def _lists(layout: Layout) -> dict[str, Any]:
@@ -248,42 +238,45 @@ def _lists(layout: Layout) -> dict[str, Any]:
     return asked
 
 
-def _design(pool: Pool, candidates: Input | None) -> Design:
+def _design(pool: Pool, candidates: Input | None, folds: Sequence[DeltaGenerator]) -> Design:
     asked: dict[str, Any] = {"locked": locks()}
     with st.container(horizontal=True):
         chosen = controls.choice(msg("Design"), "design", LAYOUTS)
         asked["sets"] = controls.number(msg("Matched sets"), "sets", 40, 1, 500, width=100)
-        asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=90)
+        asked["seed"] = controls.number(msg("Seed"), "seed", 0, 0, 10**6, width=80)
         asked["script"] = _script(candidates)
     layout = cast(Layout, "two-way" if chosen == "factorial" else chosen)
     asked["layout"] = layout
     columns = _factor_columns(pool, chosen)
     asked["factors"] = _factors(pool, columns) if columns else []
-    row = st.container(horizontal=True, gap="medium")
-    if chosen in ("two-way", "four-way"):
-        with row:
+    with folds[0].expander(tr(msg("What the words are matched on"))):
+        if chosen in ("two-way", "four-way"):
             label = msg("Opaque up to, and transparent from, percentile")
-            asked["cuts"] = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99, width=300)
-    asked |= _matching(row, pool, asked["factors"], layout)
-    left, right = st.columns(2)
-    with left.expander(tr(msg("Exclusions"))):
+            asked["cuts"] = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99)
+        asked |= _matching(pool, asked["factors"], layout)
+    with folds[1].expander(tr(msg("Exclusions"))):
         asked |= _filters(pool)
-    with right.expander(tr(msg("Fillers, pseudowords and lists"))):
+    with folds[2].expander(tr(msg("Fillers, pseudowords and lists"))):
         asked |= _lists(layout)
     return validated(Design, asked)
 
 
 def design_and_pool(model: Model) -> tuple[Design, Pool, str]:
     """The third is a key that changes whenever the pool does."""
-    words, norms, saved = _files()
+    top = st.container()
+    with st.container(gap="xsmall"):
+        folds = [*st.columns(2, gap="xsmall"), *st.columns(2, gap="xsmall")]
+    with folds[3]:
+        words, norms, saved = _files()
     key = repr([model.run.stamp, words and words.key, norms and norms.key, saved and saved.design])
     if saved and not words and not norms:
         make_pool = partial(saved_pool, model.measures, saved)
     else:
         make_pool = partial(stimulus_pool, model.measures, words, norms)
     pool = remembered(key, msg("Measuring the words"), make_pool)
-    if saved is None:
-        return _design(pool, words), pool, key
-    notice(msg("These are the saved design's settings. Remove its file to choose others."))
-    with st.expander(tr(msg("Exclusions"))):
+    with top:
+        if saved is None:
+            return _design(pool, words, folds), pool, key
+        notice(msg("These are the saved design's settings. Remove its file to choose others."))
+    with folds[2].expander(tr(msg("Exclusions"))):
         return saved.vetted(_excluded(), locks()), pool, key

@@ -180,6 +180,12 @@ def _one_word(built: Stimuli, draw: Draw) -> None:
     _describe(item)
     if number not in built.matcher.locked:
         _swaps(built, item["form"])
+    caption(
+        msg(
+            "Replacing a word changes only that word, or its set. A locked set outlasts a new "
+            "seed or tolerance."
+        )
+    )
 
 
 def _replace_extra(built: Stimuli) -> None:
@@ -223,14 +229,11 @@ def vetting(built: Stimuli, draw: Draw) -> None:
         _hold_script(built)
     caption(
         msg(
-            "Words with one set number are matched. Read them all. Replacing a word changes only "
-            "that word, or its set, and a locked set outlasts a new seed or tolerance. "
-            "{about_the_score}",
+            "Words with one set number are matched. Read them all, and replace or lock any below "
+            "the table. {about_the_score}",
             about_the_score=ABOUT_THE_SCORE,
         )
     )
-    with st.container(border=True):
-        _one_word(built, draw)
     items = with_conditions_translated(built).assign(
         locked=built.items["set"].isin(built.matcher.locked),
         alternatives=[
@@ -254,4 +257,6 @@ def vetting(built: Stimuli, draw: Draw) -> None:
         [*first, "alternatives", *built.design.reported, *LEADING],
         built.pool.own,
     )
+    with st.container(border=True):
+        _one_word(built, draw)
     _extras(built)

@@ -55,10 +55,10 @@ def contribution_plots(first: Model) -> None:
             "frequency",
             COUNTS,
             "training_count",
-            width=260,
+            width=240,
             help=msg("The training texts are closest to the paper's choice."),
         )
-        typed = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=260)
+        typed = controls.text(msg("Find words"), "search", "东西 咖啡 机场", width=240)
     search = searched_words(typed)
     with progress(
         msg("Measuring the whole vocabulary. This is done once for each model.")
@@ -93,7 +93,7 @@ def contribution_plots(first: Model) -> None:
         figure = on_screen(plot)
         figure.update_yaxes(title=tr(msg("Contribution ratio")), range=span)
         charts.plot(
-            figure, msg("The contribution ratio against frequency"), 380, key=f"ratio-{side}"
+            figure, msg("The contribution ratio against frequency"), 330, key=f"ratio-{side}"
         )
         verdict(words, by)
         download_table_and_figure(words, lambda: printable(plot), f"contributions-{side}")

@@ -7,7 +7,6 @@ import streamlit as st
 
 from pages._ui import controls, words
 from pages._ui.text import notice
-from pages._ui.translation import tr
 from sentrep_core.messages import msg, term
 from sentrep_core.words import FLAGS, flagged, select_words
 
@@ -34,28 +33,22 @@ def searched_words(typed: str) -> list[str]:
 
 
 def filtered(table: pd.DataFrame, stamp: str) -> pd.DataFrame:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        lengths = controls.multiselect(
-            msg("Length"), "length", list(_LENGTHS), ["2", "3", "4+"], as_buttons=True
-        )
+    lengths = controls.multiselect(
+        msg("Length"), "length", list(_LENGTHS), ["2", "3", "4+"], as_buttons=True
+    )
+    parts_of_speech = sorted(set(table["part_of_speech"].unique()) - {"", "name"})
+    with st.container(horizontal=True, width=520):
         kinds = controls.multiselect(
-            msg("Part of speech"),
-            "pos",
-            controls.coded(sorted(set(table["part_of_speech"].unique()) - {"", "name"})),
-            placeholder=msg("Any"),
-            width=190,
+            msg("Part of speech"), "pos", controls.coded(parts_of_speech), placeholder=msg("Any")
         )
-        structures = words.structure_filter(width=190)
-        with st.popover(tr(msg("More filters"))):
-            sources = words.source_filter()
-            flags = controls.multiselect(
-                msg("Leave out words flagged as"),
-                "flags",
-                controls.coded(FLAGS),
-                placeholder=msg("None"),
-            )
-            names = controls.select(msg("Names"), "names", INCLUSION)
-            latin = controls.select(msg("Latin script"), "latin", INCLUSION)
+        structures = words.structure_filter()
+    sources = words.source_filter()
+    flags = controls.multiselect(
+        msg("Leave out words flagged as"), "flags", controls.coded(FLAGS), placeholder=msg("None")
+    )
+    with st.container(horizontal=True, width=520):
+        names = controls.select(msg("Names"), "names", INCLUSION)
+        latin = controls.select(msg("Latin script"), "latin", INCLUSION)
     allowed: dict[str, Any] = {
         "length": [length for choice in lengths for length in _LENGTHS[choice]],
         "part_of_speech": kinds,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages._ui import address
 from pages._ui.fonts import font_face_css, font_folder
@@ -154,7 +155,9 @@ def frame(name: str = "") -> Iterator[None]:
         st.title(title, anchor=False)
         _language_switch()
     if name:
-        st.write(tr(PAGES[name].question))
+        question = st.container(horizontal=True, vertical_alignment="center", key="question")
+        question.markdown(tr(PAGES[name].question), width="stretch")
+        st.session_state["_corner"] = question
     with st.container():  # Always there, so that a notice moves nothing below it.
         for remark in remarks:
             notice(remark, "warning")
@@ -165,6 +168,12 @@ def frame(name: str = "") -> Iterator[None]:
     font_folder()  # Last, since the first time takes a moment.
     if font_face_css() != faces:
         st.html(f"<style>{font_face_css()}</style>")
+
+
+def corner() -> DeltaGenerator:
+    """Beside the page's question: the place for what few visitors change."""
+    row: DeltaGenerator = st.session_state["_corner"]
+    return row.container(horizontal=True, vertical_alignment="center", width="content")
 
 
 @contextmanager

@@ -2,18 +2,19 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
 from pages._ui import address, controls
-from pages._ui.frame import messages, progress
-from pages._ui.text import notice, verbatim
+from pages._ui.frame import corner, messages, progress
+from pages._ui.text import aside, notice, verbatim
 from pages._ui.translation import tr
 from sentrep_core.errors import InputError
 from sentrep_core.messages import lines_of, msg, sentences
-from sentrep_core.paths import DEVICE, GLYPH_MODEL, MIXED_MODEL, is_classroom
+from sentrep_core.paths import DEVICE, GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL, is_classroom
 from sentrep_core.progress import Progress
 from sentrep_core.runs import Model, Need, Run, list_runs, open_model
 
@@ -26,6 +27,15 @@ DEVICES = {
     "cuda": msg("GPU (CUDA)"),
     "mps": msg("GPU (Apple)"),
 }
+_SHIPPED = {
+    MIXED_MODEL: msg("The guided gate"),
+    PAPERS_MODEL: msg("The paper's gate"),
+    GLYPH_MODEL: msg("Old and recent news"),
+    "glyph-news": msg("Old news alone"),
+    "glyph-news-pixels": msg("Kernels as images"),
+    "glyph-news-simplified": msg("Simplified only"),
+    "glyph-news-traditional": msg("Traditional only"),
+}
 
 
 def usual_model(name: str | Run, device: str = "auto") -> Model:
@@ -35,24 +45,45 @@ def usual_model(name: str | Run, device: str = "auto") -> Model:
     return open_model(name, device)
 
 
+def model_title(name: str) -> str:
+    """A shipped model in words. Its name follows, since commands and the manual use that."""
+    if name not in _SHIPPED:
+        return name
+    return msg("{title} ({name})", title=_SHIPPED[name], name=name)
+
+
+def _more_about_models(key: str, reasons: Iterable[str]) -> str:
+    """Returns the device."""
+    device = controls.select(msg("Device"), f"{key}-device", DEVICES, disabled=is_classroom())
+    if unsuited := list(filter(None, reasons)):
+        with st.expander(tr(msg("Not listed here"))):
+            aside(lines_of(unsuited))
+    return device
+
+
 def _choose(
-    need: Need, label: str, key: str, default: str | None, resets: Sequence[str] = ()
+    need: Need, label: str, key: str, default: str | None, resets: Sequence[str], is_folded: bool
 ) -> Model | None:
     listed = {item.name: item for item in list_runs()}
     reasons = {name: item.problem or item.run.why_unsuited(need) for name, item in listed.items()}
-    suited = [name for name, reason in reasons.items() if not reason]
+    suited = {name: model_title(name) for name, reason in reasons.items() if not reason}
     if not suited:
         raise InputError(sentences([msg("No model suits this page."), *reasons.values()]))
     asked = address.current().values.get(key, [""])[-1]
-    start = default if default in (None, *suited) else suited[0]
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=290):
-        name = controls.select(label, key, suited, start, resets, placeholder=msg("None"))
-        with st.popover(tr(msg("More")), type="tertiary"):
-            device = controls.select(
-                msg("Device"), f"{key}-device", DEVICES, disabled=is_classroom()
-            )
-            if others := [reason for reason in reasons.values() if reason]:
-                notice(lines_of([msg("Not listed here:"), *others]))
+    start = default if default in (None, *suited) else next(iter(suited))
+    select = partial(controls.select, label, key, suited, start, resets, placeholder=msg("None"))
+    if is_folded:
+        with corner():
+            with st.popover(tr(label), type="tertiary"), st.container(width=420):
+                name = select()
+                device = _more_about_models(key, reasons.values())
+            if name != start:  # Nobody should take another model's answer for the usual one's.
+                verbatim(name, "sr-chosen")
+    else:
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=430):
+            name = select()
+            with st.popover(tr(msg("More")), type="tertiary"):
+                device = _more_about_models(key, reasons.values())
     if asked and asked not in suited:
         notice(
             reasons.get(
@@ -71,20 +102,19 @@ def pick_model(
     key: str = "model",
     default: str = "",
     resets: Sequence[str] = (),
+    is_folded: bool = True,
 ) -> Model:
-    model = _choose(
-        need,
-        label,
-        key,
-        default or (GLYPH_MODEL if need in ("detectors", "classes") else MIXED_MODEL),
-        resets,
-    )
+    """It folds into the page's corner, unless the page is about comparing models."""
+    usual = GLYPH_MODEL if need in ("detectors", "classes") else MIXED_MODEL
+    model = _choose(need, label, key, default or usual, resets, is_folded)
     assert model is not None
     return model
 
 
-def pick_second_model(need: Need = "any", default: str | None = None) -> Model | None:
-    return _choose(need, msg("A second model, side by side"), "second", default)
+def pick_second_model(
+    need: Need = "any", default: str | None = None, is_folded: bool = True
+) -> Model | None:
+    return _choose(need, msg("A second model"), "second", default, (), is_folded)
 
 
 def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> None:
@@ -93,7 +123,7 @@ def side_by_side(models: list[Model], show: Callable[[Model, int], None]) -> Non
     for side, (column, model) in enumerate(zip(columns, models, strict=True), start=1):
         with column, messages():
             if len(models) > 1:
-                verbatim(model.run.name)
+                verbatim(tr(model_title(model.run.name)))
             show(model, side)
 
 

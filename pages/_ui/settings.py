@@ -12,7 +12,7 @@ from sentrep_core.families import preset_config
 from sentrep_core.messages import msg
 
 COMMON = ("epochs", "batch_size", "learning_rate", "seed")
-_IN_A_ROW = 4
+_IN_A_ROW = 3
 _LABELS = {"as_spaced": msg("Keep my segmentation"), "keep_script": msg("Keep Traditional text")}
 _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *Reading.model_fields}
 
@@ -20,10 +20,8 @@ _CHOSEN_ELSEWHERE = {"model", "task", "data", "guide", *Reading.model_fields}
 def _label(name: str) -> str:
     if name in _LABELS:
         return _LABELS[name]
-    translated = tr_term(name)
-    if translated != name:
-        return f"{translated} `{name}`"  # Messages and commands use the English name.
-    return name.replace("_", " ").capitalize()
+    words = tr_term(name)
+    return words[0].upper() + words[1:]
 
 
 def _field(defaults: Settings, name: str, preset: str) -> Any:
@@ -31,7 +29,8 @@ def _field(defaults: Settings, name: str, preset: str) -> Any:
     default = getattr(defaults, name)
     label = _label(name)
     key = f"{preset}.{name}"
-    meaning = setting_help(type(defaults), name)
+    # Messages and commands use the code.
+    meaning = f"`{name}` {tr(setting_help(type(defaults), name))}"
     if isinstance(default, bool):
         return controls.toggle(label, key, default, help=meaning)
     if get_origin(annotation) is Literal:
@@ -56,14 +55,13 @@ def fields(defaults: Settings, names: Sequence[str], preset: str) -> dict[str, A
 def settings_form(preset: str) -> dict[str, Any]:
     """Every setting as entered. The config validates them."""
     defaults = preset_config(preset)
-    entered = fields(defaults, COMMON, preset)
     others = [
         name for name in type(defaults).model_fields if name not in {*COMMON, *_CHOSEN_ELSEWHERE}
     ]
     shared = [name for name in others if name in TrainConfig.model_fields]
     own = [name for name in others if name not in shared]
     with st.expander(tr(msg("The model's settings"))):
-        entered |= fields(defaults, own, preset)
-    with st.expander(tr(msg("More training settings"))):
-        entered |= fields(defaults, shared, preset)
+        entered = fields(defaults, own, preset)
+    with st.expander(tr(msg("Training settings"))):
+        entered |= fields(defaults, [*COMMON, *shared], preset)
     return entered

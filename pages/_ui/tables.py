@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from pages._ui.translation import current_language, tr, tr_term
+from pages._ui.translation import tr, tr_term
 from sentrep_core.messages import Message, clauses, term
 
 _COLUMNS_OF_CODES = {
@@ -38,7 +38,7 @@ def _translated(cell: object, is_code: bool) -> object:
 
 
 def _translated_columns(table: pd.DataFrame, coded: set[str]) -> dict[str, Any]:
-    """Our codes and messages in the visitor's language. The downloads keep the English."""
+    """Our codes and messages in the visitor's language. The downloads keep the codes."""
     columns = {}
     for name, cells in table.select_dtypes(["str", "object"]).items():
         is_code = name in coded
@@ -69,11 +69,10 @@ def show_table(
             config[str(name)] = number | given
     options.setdefault("hide_index", True)
     options.setdefault("placeholder", "")
-    if current_language() != "en":
-        ours = table.drop(columns=list(as_given), errors="ignore")
-        table = table.assign(**_translated_columns(ours, {*_COLUMNS_OF_CODES, *coded}))
-        for name in map(str, ours):
-            given = config.get(name, {})
-            meaning = f"`{name}` {tr(given['help'])}" if given.get("help") else None
-            config[name] = given | {"label": tr_term(name), "help": meaning}
+    ours = table.drop(columns=list(as_given), errors="ignore")
+    table = table.assign(**_translated_columns(ours, {*_COLUMNS_OF_CODES, *coded}))
+    for name in map(str, ours):
+        given = config.get(name, {})
+        meaning = f"`{name}` {tr(given['help'])}" if given.get("help") else None
+        config[name] = given | {"label": tr_term(name), "help": meaning}
     st.dataframe(table, column_config=config, alt=tr(alt), **options)

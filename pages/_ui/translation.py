@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable
 from contextvars import ContextVar, copy_context
 from functools import cache
-from gettext import GNUTranslations, NullTranslations
+from gettext import GNUTranslations
 from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from sentrep_core.messages import term, translate
@@ -45,13 +47,8 @@ def in_language(work: Callable[[], T]) -> Callable[[], T]:
 
 
 @cache
-def catalogue(language: str) -> NullTranslations:
+def catalogue(language: str) -> GNUTranslations:
     """Compiled here, so that the .po files are the only ones to keep."""
-    if language == "en":
-        return NullTranslations()
-    from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
-
     compiled = io.BytesIO()
     with (FOLDER / f"{language.replace('-', '_')}.po").open("rb") as file:
         write_mo(compiled, read_po(file))
@@ -71,4 +68,4 @@ def tr_term(code: str) -> str:
 
 def with_english(text: str) -> str:
     """For a paragraph that may go into a paper in either language."""
-    return "\n\n".join(dict.fromkeys([tr(text), text]))
+    return "\n\n".join(dict.fromkeys([tr(text), translate(text, catalogue("en"))]))

@@ -16,10 +16,10 @@ from sentrep_research.papers.gate import GATE
 _COLUMNS = ["word", "c1_gate", "c2_gate", "contribution_ratio"]
 
 
-def with_second_model(model: Model, need: Need) -> list[Model]:
+def with_second_model(model: Model, need: Need, is_compared: bool = True) -> list[Model]:
     """The model, and another to set beside it, unless the user picks the same one."""
     usual = MIXED_MODEL if model.run.name == PAPERS_MODEL else PAPERS_MODEL
-    second = pick_second_model(need, usual)
+    second = pick_second_model(need, usual if is_compared else None, is_folded=not is_compared)
     if second is None or second.run.name == model.run.name:
         return [model]
     return [model, second]

@@ -31,8 +31,8 @@ from sentrep_core.words import (
 )
 
 ABOUT_THE_SCORE = msg(
-    "The scores are model-labelled, not human norms: a language model rated each word by a "
-    "rubric, and words that it did not read are estimated from those."
+    "The scores are model-labelled, not human norms: a language model rated most words, and the "
+    "rest are estimated."
 )
 STRUCTURE_LABELS = {code: term(f"{code} {chinese}") for code, chinese in STRUCTURES.items()}
 HEAD_LABELS = {

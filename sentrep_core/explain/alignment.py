@@ -117,8 +117,14 @@ def rating_effects(
         [" ".join(forms.drop(dropped, errors="ignore")) for dropped in [-1, *words.index]]
         for forms in by_sentence
     )
-    ratings = regressor.predict(features_of(network, first, second, True, regressor.version))
-    return pd.Series(ratings[0] - ratings[1:], words.index).where(words["status"] != SKIPPED)
+    features = features_of(network, first, second, True, regressor.version)
+    # A shorter pair would be rated as another kind of text, and every word would seem to cost.
+    whole = np.zeros(len(first), int)
+    features = features._replace(style=features.style[whole], are_words=features.are_words[whole])
+    ratings = regressor.predict(features)
+    is_shared = words["form"].isin(by_sentence[0]) & words["form"].isin(by_sentence[1])
+    effects = pd.Series(ratings[0] - ratings[1:], words.index)
+    return effects.mask(is_shared | (words["status"] == SKIPPED))
 
 
 def place_among_rated(reference: pd.DataFrame, similarity: float) -> tuple[float, pd.Series[float]]:

@@ -15,7 +15,7 @@ from sentrep_core.data.catalogue import data_set
 from sentrep_core.data.ratings import pku_lending, pku_rows, rating_set
 from sentrep_core.data.tables import parse_table
 from sentrep_core.metrics import share_interval
-from sentrep_core.paths import PAPERS_MODEL
+from sentrep_core.paths import MIXED_MODEL, PAPERS_MODEL
 from sentrep_core.runs.listing import find_run
 from sentrep_core.runs.model import open_model
 from sentrep_core.words.agreement import agreement_table
@@ -47,14 +47,14 @@ def lexicon_digest() -> str:
 
 
 def _cells(compute: Any, keys: list[dict[str, str]], options: Options) -> Iterator[Cell]:
-    basis = [find_run(PAPERS_MODEL).stamp, lexicon_digest()]
+    basis = [find_run(MIXED_MODEL).stamp, lexicon_digest()]
     return (Cell(key, basis, partial(compute, *key.values())) for key in keys)
 
 
 @cache
 def _sememe(same_items: bool) -> pd.DataFrame:
     ratings = rating_set("sememe-scd")["rating"]
-    measured = words(ratings.index.tolist(), model=PAPERS_MODEL)
+    measured = words(ratings.index.tolist())
     return agreement_table(measured, ratings.tolist(), [*MEASURES, *SIDE_MEASURES], same_items)
 
 
@@ -90,7 +90,7 @@ def on_characters(scores: np.ndarray, lends: np.ndarray) -> dict[str, float]:
 def _on_pku(measure: str) -> dict[str, float]:
     lending = pku_lending().loc[lambda rows: held_out(rows.index)]
     sides = [_SIDES.get(measure, "{}_" + measure).format(side) for side in ("c1", "c2")]
-    measured = words(lending.index.tolist(), model=PAPERS_MODEL)
+    measured = words(lending.index.tolist())
     lends = lending.to_numpy()
     scores = measured[measure].to_numpy()
     sides_agree = lends[:, 0] == lends[:, 1]

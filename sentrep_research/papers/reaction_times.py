@@ -84,8 +84,9 @@ def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
             ),
             _verdict(row["low"], row["high"]),
             msg(
-                "One SD changes zRT by {per_sd:+.3f} ({low:+.3f} to {high:+.3f}). It adds "
-                "{added_percent:.2f}% of the variance to the controls' {controls_r2:.0%}.",
+                "One SD more changes the standardised time by {per_sd:+.3f} ({low:+.3f} to "
+                "{high:+.3f}). It adds {added_percent:.2f}% of the variance to the controls' "
+                "{controls_r2:.0%}.",
                 per_sd=row["per_sd"],
                 low=row["low"],
                 high=row["high"],

@@ -64,8 +64,9 @@ def verdicts(claims: list[Claim]) -> pd.DataFrame:
 
 def _markdown_table(table: pd.DataFrame) -> str:
     body = table.astype(object).fillna("").to_numpy().tolist()
+    headings = [str(column).replace("_", " ") for column in table.columns]
     rule = ["---" for _column in table.columns]
-    rows: list[list[str]] = [list(table.columns), rule, *body]
+    rows: list[list[str]] = [headings, rule, *body]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 

@@ -247,7 +247,7 @@ def _fit_warnings(
             )
     if np.isnan(list(explained.values())).any():
         warnings.append(
-            msg("A smaller model behind added_r2 did not converge, so that is left empty.")
+            msg("A smaller model behind the added R² did not converge, so that is left empty.")
         )
     return warnings
 
