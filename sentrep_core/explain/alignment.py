@@ -109,7 +109,8 @@ def rating_effects(
 ) -> pd.Series[float]:
     """For each of an explanation's `words`: the pair's rating, less its rating without that word.
 
-    So a word that costs the pair has an effect below zero. An only word has none.
+    So a word that costs the pair has an effect below zero. An only word has none, and nor has a
+    word that both sentences have: taking it from one would make a new difference.
     """
     by_sentence = [words["form"][words["sentence"] == sentence] for sentence in (1, 2)]
     # The first pair lacks nothing, and each later one lacks one word.
