@@ -25,7 +25,7 @@ def study_words() -> None:
     chips = []
     for part in constituents(row):
         if pd.notna(part.rating):
-            under = tr(msg("{rating:.0f} of 9", rating=part.rating))
+            under = tr(msg("{rating:.1f} of 9", rating=part.rating))
             chips.append(chip(part.text, under, rating_shade(part.rating), "sr-large"))
     st.html(row_of(chips))
     say(sentences([describe_senses(row, gloss_language()), describe_word(row)]))

@@ -72,7 +72,7 @@ def weights(models: list[Model]) -> None:
         msg(
             "A pinker character has a larger gate weight: the word takes more from it. The bar "
             "splits the word between its own, atomic vector (blue) and its characters (orange). "
-            "Both describe the model. For the word's rating, use the Word view."
+            "Both describe the model. Word view has the word's model-labelled rating."
         )
     )
     if len(words) > MAX_CARDS:

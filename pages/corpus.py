@@ -12,7 +12,7 @@ from pages._ui.models import pick_model, remembered
 from pages._ui.runs import run_panel, show_outcome
 from pages._ui.settings import fields
 from pages._ui.tables import show_table
-from pages._ui.text import caption, notice, section, verbatim
+from pages._ui.text import caption, in_script, notice, section, verbatim
 from pages._ui.translation import tr
 from pages._ui.words import listed_words
 from sentrep_core import api
@@ -62,7 +62,7 @@ def choose_text() -> dict[str, bytes] | list[Path]:
             "take millions of words."
         )
     )
-    verbatim(" / ".join(sample().decode().splitlines()[:3]), "sr-quiet")
+    verbatim(in_script(" / ".join(sample().decode().splitlines()[:3])), "sr-quiet")
     download(msg("The sample (text)"), sample, "sample.txt")
     return {"sample.txt": sample()}
 
@@ -82,8 +82,8 @@ def learn() -> None:
     section(
         msg("Learn vectors from a corpus"),
         msg(
-            "They then stand in every model picker that they suit, with the corpus's own "
-            "frequencies and neighbours."
+            "Afterwards, choose your corpus under Model on the word pages, to see its own "
+            "frequencies and nearest words."
         ),
     )
     text = choose_text()
@@ -96,7 +96,7 @@ def learn() -> None:
         entered |= fields(defaults, others, "corpus")
     config = validated(PretrainConfig, entered)
     if st.button(
-        tr(msg("Start pretraining")),
+        tr(msg("Learn the vectors")),
         type="primary",
         icon=":material/play_arrow:",
         disabled=not text,
@@ -136,7 +136,7 @@ def compare() -> None:
         first = pick_model("words", msg("The first corpus"), default=own[-1], is_folded=False)
         other = [PAPERS_MODEL, *own][-2]
         second = pick_model("words", msg("The second"), "second", other, is_folded=False)
-        least = controls.number(msg("Least count"), "least", 20, 1, 10**6, width=140)
+        least = controls.number(msg("Minimum word count"), "least", 20, 1, 10**6, width=140)
     listed = listed_words(controls.text(msg("Only these words (optional)"), "only"))
     typed = " ".join(listed).split()
     table = remembered(

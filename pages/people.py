@@ -33,7 +33,7 @@ OPAQUE_HEADINGS = {
 }
 OPAQUE_MEASURES = {
     "contribution_ratio": msg("gate weights; ratio"),
-    "predictability": msg("the bare digits"),
+    "predictability": msg("unadjusted ratings"),
 }
 
 
@@ -71,13 +71,16 @@ def stored_ratings() -> None:
                 high=recommended["high"],
             )
         )
-    forest(cells[cells["measure"].isin(measures)].drop(columns="items"))
+    about_the_ratio = msg(
+        "The contribution ratio is the guided gate's, which was trained on the recommended score."
+    )
+    forest(cells[cells["measure"].isin(measures)].drop(columns="items"), remark=about_the_ratio)
     aside(
         msg(
-            "The labellers saw no human ratings. Yet this set, sememe-scd, is not an untouched "
-            "test: a trial on a third of it led us to the method, and the score was defined with "
-            "one earlier result on it in view. Dictionary transparency was chosen with this set "
-            "and Peking University's in view."
+            "The language model was shown no human ratings. But Qi et al.'s ratings are not an "
+            "independent test: we piloted the method on a third of them, and saw one result "
+            "before fixing the score. Dictionary transparency was designed with them and Peking "
+            "University's in view."
         )
     )
 
@@ -87,11 +90,11 @@ def stored_opaque_characters() -> None:
     opaque = OPAQUE.stored()
     caption(
         msg(
-            "In Peking University's words with one character that lends no meaning: how often a "
-            "measure gives that character the lower score, with a 95% interval. Always guessing "
-            "the second scores {baseline:.0%}. The AUCs are for telling such characters, or "
-            "wholly opaque words, from the rest, where 0.5 is chance. The recommended score was "
-            "tuned on other words, and dictionary transparency on these.",
+            "Peking University's annotators marked words in which one character lends no meaning. "
+            "The table gives how often a measure gives that character the lower score, with a 95% "
+            "interval. Always guessing the second scores {baseline:.0%}. The AUCs are for telling "
+            "such characters, or wholly opaque words, from the rest, where 0.5 is chance. The "
+            "recommended score was tuned on other words, and dictionary transparency on these.",
             baseline=opaque["always_second"].iloc[0],
         )
     )
@@ -102,8 +105,8 @@ def stored_opaque_characters() -> None:
     download_csv(opaque, "opaque-characters")
     aside(
         msg(
-            "The gate weights and the ratio are the guided gate's, which was taught from the "
-            "recommended score. To rerun: sentrep reproduce ratings opaque-characters"
+            "The gate weights and the ratio are the guided gate's. To rerun: sentrep reproduce "
+            "ratings opaque-characters"
         )
     )
     with st.container(horizontal=True):

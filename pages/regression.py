@@ -8,7 +8,7 @@ from pages._ui.download import download, download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model, remembered
 from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, example, notice, say, section, verbatim
+from pages._ui.text import aside, caption, example, in_script, notice, say, section, verbatim
 from pages._ui.translation import tr, tr_term, with_english
 from pages._ui.upload import upload_table
 from pages._ui.words import ABOUT_THE_SCORE, measured_words
@@ -63,14 +63,14 @@ def with_names_translated(table: pd.DataFrame, found: study.Regression) -> pd.Da
     return table.assign(term=[tr(found.label(name)) for name in table["term"]])
 
 
-def show_result(found: study.Regression) -> None:
-    section(msg("The result"))
+def say_findings(found: study.Regression) -> None:
     for sentence in found.findings:
         say(sentence)
     for row in found.terms.dropna(subset="added_r2").to_dict("records"):
         aside(
             msg(
-                "{name} adds {added:z.1%} to the controls' {by_controls:z.1%} of the variance.",
+                "The controls explain {by_controls:z.1%} of the variance, and {name} a further "
+                "{added:z.1%}.",
                 name=found.label(row["term"]),
                 added=row["added_r2"],
                 by_controls=row["controls_r2"],
@@ -78,6 +78,9 @@ def show_result(found: study.Regression) -> None:
         )
     if found.warnings:
         notice(lines_of(found.warnings), "warning")
+
+
+def show_fit(found: study.Regression) -> None:
     section(msg("What was fitted"))
     say(sentences(found.method))
     section(
@@ -118,21 +121,26 @@ def offer_downloads(found: study.Regression, on_the_scores: str) -> None:
 
 def own_data() -> None:
     model = pick_model("words")
-    label = msg("Words with reaction times or accuracy: a row a word, or a row a trial")
+    label = msg("Words with reaction times or accuracy: one row per word or per trial")
     upload = upload_table(label, "responses", ["word"], ["subject"])
     if upload is None:
-        example("word,rt\n书店,612")
-        example("subject,word,rt,correct\n1,书店,598,1", msg("Or trial by trial:"))
+        example(in_script("word,rt\n书店,612"))
+        example(in_script("subject,word,rt,correct\n1,书店,598,1"), msg("Or trial by trial:"))
         download(msg("A template (CSV)"), lambda: "subject,word,rt,correct\n", "responses.csv")
         return
     scores = measured_words(model, upload.cells("word"))
+    above = st.container()
     asked = question(upload, scores)
     found = remembered(
         (upload.key, model.run.stamp, repr(asked)),
         msg("Fitting"),
         lambda update: study.fit_responses(upload, scores, asked, update),
     )
-    show_result(found)
+    with above:
+        section(msg("The result"))
+        say_findings(found)
+        section(msg("What to test"))
+    show_fit(found)
     offer_downloads(found, methods_paragraph(model.run.name, model.run.stamp))
     if len(found.means):
         condition_means(found)

@@ -20,7 +20,7 @@ from pages._ui import address, charts, controls, words
 from pages._ui.download import download_csv, download_figure
 from pages._ui.frame import corner, frame, link, messages, progress
 from pages._ui.models import pick_model
-from pages._ui.text import aside, caption, notice, say, section
+from pages._ui.text import aside, caption, in_script, notice, say, section
 from pages._ui.translation import tr, tr_term
 from pages._ui.two_gates import gate_provenance, gate_tables, with_second_model
 from pages._ui.upload import has_upload, typed_or_uploaded
@@ -107,7 +107,8 @@ def selected_words(model: Model, selection: pd.DataFrame) -> None:
     cells = selection[by].where(selection[by] != "")  # So that blanks come last in either order.
     first = cells.sort_values(ascending=order == "lowest", kind="stable").index[:MAX_ROWS]
     leading = words.LEADING if by in words.LEADING else ["word", by, *words.LEADING]
-    word_table(selection.loc[first], msg("The selected words"), leading)
+    shown = selection.loc[first]
+    word_table(shown.assign(word=shown["word"].map(in_script)), msg("The selected words"), leading)
     download_buttons(model, selection, "lexicon")
 
 
@@ -154,9 +155,8 @@ def vocabulary(model: Model) -> None:
     marked = marked_words(plotted, plotted["form"], search)
     caption(
         msg(
-            "Each dot is a word, with the commoner to the right. The line is the mean of all "
-            "{count:,} words in each band of frequency, and {drawn:,} are drawn. Click a dot to "
-            "read about its word.",
+            "The dots are {drawn:,} of the {count:,} words, with the commoner to the right. The "
+            "line is the mean of them all, by frequency. Click a dot to read about it.",
             count=len(plotted),
             drawn=len(dots),
         )

@@ -8,18 +8,19 @@ from pages._ui.download import download_csv
 from pages._ui.frame import frame, link
 from pages._ui.models import pick_model
 from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, chip, notice, row_of, section, verbatim
+from pages._ui.text import aside, caption, chip, language, notice, row_of, section, verbatim
 from pages._ui.translation import tr, tr_term
 from pages._ui.words import HEAD_LABELS, STRUCTURE_LABELS, download_buttons, one_word
 from pages._word.family import family
 from pages._word.meanings import meanings
 from sentrep_core import api
-from sentrep_core.messages import lines_of, msg
+from sentrep_core.messages import lines_of, msg, sentences
 from sentrep_core.runs import Model, guide_summary
+from sentrep_core.text import to_traditional
 from sentrep_core.words import CODEBOOK, constituents, word_cautions, word_neighbours, written_form
 
 MEASURES = {
-    "dictionary_transparency": msg("The dictionary formula"),
+    "dictionary_transparency": msg("Dictionary transparency"),
     "gloss": msg("Gloss agreement"),
     "cosine": msg("Cosine"),
     "caoss": msg("Learned composition (CAOSS)"),
@@ -42,16 +43,21 @@ def score_card(row: "pd.Series[Any]", part: str, text: str) -> None:
     if pd.isna(rating):
         return
     if row["score_source"] == "rated":
-        label = msg("Rated {rating:.0f} of 9", rating=rating)
+        label = msg("Rated {rating:.1f} of 9", rating=rating)
     else:
-        label = msg("Estimated {rating:.0f} of 9", rating=rating)
+        label = msg("Estimated {rating:.1f} of 9", rating=rating)
     low = row[f"{column}_low"]
     high = row[f"{column}_high"]
     aside(lines_of([label, msg("90% interval: {low:+.1f} to {high:+.1f}", low=low, high=high)]))
 
 
 def score_cards(row: "pd.Series[Any]") -> None:
-    caption(msg("Scores are in standard deviations from the mean two-character word."))
+    caption(
+        msg(
+            "A score of 0 is the mean of two-character words, and 1 is one standard deviation. A "
+            "constituent's score takes 30% from the whole word's rating."
+        )
+    )
     texts = [written_form(row), *(part.text for part in constituents(row))]
     for column, part, text in zip(st.columns(3, border=True), PARTS, texts, strict=True):
         with column:
@@ -66,15 +72,19 @@ def facts(row: "pd.Series[Any]") -> None:
             strokes = f"{row['c1_strokes']:.0f} + {row['c2_strokes']:.0f}"
     by_label = {
         msg("Structure"): STRUCTURE_LABELS.get(row["word_structure"], ""),
-        msg("Head"): HEAD_LABELS.get(row["head"], ""),
-        msg("Link to its meaning"): tr_term(row["link"]),
+        msg("Head"): "" if row["word_structure"] == "other" else HEAD_LABELS.get(row["head"], ""),
+        msg("Motivation"): tr_term(row["link"]),
         msg("Part of speech"): tr_term(row["part_of_speech"]),
         msg("Strokes"): strokes,
         msg("Radicals"): row["radicals"],
-        msg("Traditional"): row["traditional"],
+        msg("Traditional"): row["traditional"] if written_form(row) == row["form"] else "",
+        msg("Simplified"): row["form"] if written_form(row) != row["form"] else "",
         msg("In English"): row["english"],
     }
-    verbatim(" · ".join(f"{tr(label)}: {tr(fact)}" for label, fact in by_label.items() if fact))
+    lines = (
+        msg("{label}: {fact}", label=label, fact=fact) for label, fact in by_label.items() if fact
+    )
+    verbatim(" · ".join(map(tr, lines)))
 
 
 def other_measures(model: Model, row: "pd.Series[Any]") -> None:
@@ -83,10 +93,17 @@ def other_measures(model: Model, row: "pd.Series[Any]") -> None:
     ]
     label = msg("The paper's ratio, and gate weights")
     rows.append((label, row["contribution_ratio"], row["c1_gate"], row["c2_gate"]))
-    table = pd.DataFrame(rows, columns=["measure", "whole word", "first", "second"])
+    table = pd.DataFrame(rows, columns=["measure", "whole word", "c1", "c2"])
     with st.expander(tr(msg("The other measures"))):
         show_table(table, msg("The other measures"), placeholder="–")
-        aside(guide_summary(model.run))
+        aside(
+            sentences(
+                [
+                    msg("A gate weight is how much the model takes from a character."),
+                    guide_summary(model.run),
+                ]
+            )
+        )
 
 
 def neighbours(model: Model, row: "pd.Series[str]") -> None:
@@ -106,7 +123,9 @@ def neighbours(model: Model, row: "pd.Series[str]") -> None:
             if near.empty:
                 aside(msg("The model has no such vector for this word."))
                 continue
-            show_table(near, title)
+            is_traditional = language(written_form(row)) == "zh-Hant"
+            spelled = near["word"].map(to_traditional) if is_traditional else near["word"]
+            show_table(near.assign(word=spelled), title)
             download_csv(near, f"neighbours-{side}")
 
 

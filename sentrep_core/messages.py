@@ -5,8 +5,11 @@ It also keeps its id and its arguments, so that a page can show it in the visito
 is lost in `+`, `join` and f-strings: combine messages with the functions at the end instead.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from gettext import NullTranslations
+
+_HAN = "[\u4e00-\u9fff]"
 
 
 class Message(str):
@@ -50,7 +53,21 @@ def translate(text: str, catalogue: NullTranslations) -> str:
         name: translate(value, catalogue) if isinstance(value, str) else value
         for name, value in text.arguments.items()
     }
-    return _filled(catalogue.gettext(text.id), arguments)
+    template = catalogue.gettext(text.id)
+    for name, value in arguments.items():
+        if isinstance(text.arguments[name], Message):
+            template = _closed_up(template, name, str(value))
+    return _filled(template, arguments)
+
+
+def _closed_up(template: str, name: str, value: str) -> str:
+    """Chinese has spaces around a name in Latin letters, but none around a word of its own."""
+    field = re.escape(f"{{{name}}}")
+    if re.match(_HAN, value):
+        template = re.sub(f"(?<={_HAN}) (?={field})", "", template)
+    if re.match(_HAN, value[-1:]):
+        template = re.sub(f"(?<={field}) (?={_HAN})", "", template)
+    return template
 
 
 def _joined(parts: Iterable[str], join: Callable[[str, str], Message]) -> str:

@@ -15,10 +15,10 @@ from pages._ui.frame import PAGES
 from sentrep_core.config import parse_assignments
 from sentrep_core.data.catalogue import public_sets
 from sentrep_core.families.presets import all_presets, preset_config
-from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL, PAPERS_MODEL
+from sentrep_core.paths import GLYPH_MODEL, MIXED_MODEL
 from sentrep_core.words.formula import GLOSS_WEIGHT
 from sentrep_research.cli import app
-from sentrep_research.papers import gate, people, shipped, similarity, todays_news
+from sentrep_research.papers import by_content, people, shipped, similarity
 from sentrep_research.papers.registry import EXPERIMENTS
 from tests.conftest import ROOT, sentrep
 
@@ -86,45 +86,23 @@ def test_each_row_of_the_readme_has_its_stored_figures_in_order():
     sts = pairs["spearman"]["stsb-zh"]
     table_2 = EXPERIMENTS["a-table2"]
     published = table_2.summarise(table_2.stored())["published"]
-    wordsim = similarity.WORDS.stored().set_index("model")["wordsim_297"]
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
-    ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]
-    topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")
-    week = todays_news.LAST_WEEK.stored().set_index("model")["accuracy"]
+    topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")["Simplified"]
+    recent = by_content.BY_CONTENT.stored().set_index(["headlines", "model"])["accuracy"]
     everyday = similarity.EVERYDAY.stored().set_index(["model", "score"])["spearman"]
     senses = people.SENSES.stored().set_index("method")["adjusted_rand"]
+    ours = (MIXED_MODEL, "predicted_rating")
     rows = {
-        "Predicted rating on everyday": [
-            everyday[MIXED_MODEL, "predicted_rating"],
-            everyday[similarity.MINILM, "cosine"],
-            everyday[similarity.MPNET, "cosine"],
-        ],
-        "Characters' senses": senses[["labelled", "translation"]],
-        "Predicted rating on Wang et al.'s": [
-            wang[MIXED_MODEL, "predicted_rating"],
-            wang[MIXED_MODEL, "cosine"],
-            published.max(),
-            wang[similarity.MINILM, "cosine"],
-        ],
-        "Predicted rating on Chinese STS-B": [
-            sts[MIXED_MODEL, "predicted_rating"],
-            sts[MIXED_MODEL, "cosine"],
-            sts[similarity.MINILM, "cosine"],
-            sts["character TF-IDF", "cosine"],
-        ],
-        "Word similarity": wordsim[[MIXED_MODEL, PAPERS_MODEL, similarity.MINILM]],
         "Word transparency": ratings[["transparency", "dictionary_transparency"]],
-        "The gate's contribution ratio": ratios[[MIXED_MODEL, PAPERS_MODEL]],
-        "Ten news topics": [
-            *topics.loc[GLYPH_MODEL, ["Simplified", "Traditional"]],
-            *topics.loc[["fastText", "TF-IDF, linear SVM"], "Simplified"],
-        ],
-        "The same model, on a held-out week": week[[GLYPH_MODEL, "glyph-news", *todays_news.SVMS]],
+        "Characters' senses": senses[["labelled", "translation"]],
+        "Similarity of everyday": [everyday[ours], everyday[similarity.MPNET, "cosine"]],
+        "Similarity on Wang et al.'s": [wang[ours], published.max()],
+        "Similarity on Chinese STS-B": [sts[ours], sts[similarity.MINILM, "cosine"]],
+        "Ten news topics": topics[[GLYPH_MODEL, "TF-IDF, linear SVM"]],
+        "Topics of recent": recent[by_content.BOTH][[GLYPH_MODEL, by_content.SVM]],
     }
     for heading, figures in rows.items():
         assert figures_in_the_readmes_row(heading) == [f"{x:.3f}" for x in figures], heading
-    # The README gives these two as one figure.
-    assert f"{wang['character TF-IDF', 'cosine']:.3f}" == f"{wang[similarity.MINILM, 'cosine']:.3f}"
 
 
 def test_the_shown_settings_are_a_preset_that_gives_the_same_config(write):

@@ -9,6 +9,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect
 
+from pages._ui.frame import PAGES
 from pages._ui.translation import catalogue, nearest_language
 from sentrep_core.config import GlyphConfig, MixedConfig, PretrainConfig, Reading
 from sentrep_core.data.catalogue import public_sets as data_sets
@@ -153,7 +154,7 @@ def test_a_browsers_tag_picks_the_nearest_language(tag, language):
         (msg("Renamed."), "已重命名。"),
         (msg("{name} is deleted.", name="Renamed."), "已删除 Renamed.。"),
         (msg("{name} is deleted.", name="{name} none"), "已删除 {name} none。"),
-        (msg("{name} is deleted.", name=term("sports")), "已删除 体育。"),
+        (msg("{name} is deleted.", name=term("sports")), "已删除体育。"),
         (sentences([msg("Renamed."), "", msg("Renamed.")]), "已重命名。已重命名。"),
         (comma_list([term("sports"), "sports"]), "体育、sports"),
     ],
@@ -252,6 +253,23 @@ def test_no_view_shows_english(page, query):
     assert not errors(app) and not english_in(app)
 
 
+def test_every_code_with_an_underscore_has_english_words():
+    codes = {id for context, id in translations.read("zh_Hans") if context and "_" in id}
+    assert not [code for code in codes if "_" in translate(term(code), catalogue("en"))]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_opens_on_words_and_not_codes_and_says_model_labelled_once(page):
+    app = visit(page)
+    texts = [re.sub("`.*?`", "", text) for text in readable(app)]
+    labels = [text for text in texts if len(text) < 60]
+    assert not [label for label in labels if re.search("[a-z0-9]_[a-z]", label)]
+    # A methods paragraph goes into a paper, so it says so again.
+    blocks = [*markup(app), *(caption.value for caption in app.caption)]
+    saying = [block for block in blocks if "model-labelled" in block and "lexicon." not in block]
+    assert len(saying) <= 1, saying
+
+
 # The filters offer every heading as it was typed, so this one must not be English.
 RESPONSES = (
     (app_folder() / "docs/examples/responses.csv").read_text("utf-8").replace("subject", "被试")
@@ -312,10 +330,10 @@ def test_choices_about_a_file_outlast_a_change_of_language(page, tmp_path):
         page.locator("input[type=file]").set_input_files(
             app_folder() / "docs/examples/responses.csv"
         )
-        expect(page.get_by_text("透明度 的效应")).to_be_visible()
+        expect(page.get_by_text("透明度的效应")).to_be_visible()
         before = downloaded(page, "回归系数（CSV）")
         page.get_by_text("English").click()
-        expect(page.get_by_text("zipf", exact=True).first).to_be_visible()
+        expect(page.get_by_text("Zipf frequency", exact=True).first).to_be_visible()
         page.get_by_text("繁體中文").click()
         expect(page.get_by_text("日常詞頻（Zipf）", exact=True).first).to_be_visible()
         settled(page)

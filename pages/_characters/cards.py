@@ -72,7 +72,7 @@ def card(word: "pd.Series[Any]", weights: pd.DataFrame, scale: tuple[float, floa
     characters = row_of(character_chips(word, weights, scale), "sr-tight")
     ratio = word["contribution_ratio"]
     bar = share_bar(float(ratio)) if pd.notna(ratio) else ""
-    gloss = escape(dictionary.short_gloss(word["form"]))
+    gloss = escape(dictionary.short_gloss(word["form"], word["word"]))
     return (
         f'<div class="sr-card">{characters}{bar}<p lang="en">{gloss}</p>'
         f'<p class="sr-quiet">{tr(provenance(word))}</p></div>'

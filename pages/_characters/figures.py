@@ -5,13 +5,13 @@ import pandas as pd
 from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.models import side_by_side
-from pages._ui.text import notice, section, verbatim
+from pages._ui.text import aside, language, notice, section, verbatim
 from pages._ui.translation import current_language, tr
 from pages._ui.two_gates import file_name
 from sentrep_core.explain import across_words, gate_values
 from sentrep_core.messages import msg
 from sentrep_core.runs import Model
-from sentrep_core.text import dictionary
+from sentrep_core.text import dictionary, to_simplified, to_traditional
 
 
 def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
@@ -62,8 +62,18 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         ),
     )
     character = controls.select(msg("Character"), "character", characters, width=160)
-    gloss = dictionary.gloss(character, 5)
-    verbatim(f"{character} {dictionary.pinyin(character)}  {gloss}", "sr-quiet")
+    form = to_simplified(character)
+    gloss = dictionary.gloss(form, 5, typed=character)
+    verbatim(f"{character} {dictionary.pinyin(form)}  {gloss}", "sr-quiet")
+    spellings = dictionary.traditional_forms(form)
+    is_traditional = language("".join(characters)) == "zh-Hant"
+    if is_traditional and len(spellings) > 1:
+        aside(
+            msg(
+                "The model reads Simplified characters, so it takes {spellings} for one.",
+                spellings="/".join(spellings),
+            )
+        )
 
     def show(model: Model, side: int) -> None:
         family = across_words(model.mixed, character, 24).drop_duplicates("word")
@@ -72,9 +82,9 @@ def one_character(models: list[Model], characters: list[str]) -> None:
                 msg("No longer word in the vocabulary contains {character}.", character=character)
             )
             return
-        labels = family["word"]
+        labels = family["word"].map(to_traditional) if is_traditional else family["word"]
         if current_language() == "en":
-            glosses = labels.map(dictionary.short_gloss)
+            glosses = family["word"].map(dictionary.short_gloss)
             # A long one would leave half a page no room for the bars.
             glosses = glosses.where(glosses.str.len() <= 24 // len(models), "")
             labels = glosses + " " + labels

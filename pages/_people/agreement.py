@@ -53,7 +53,7 @@ def _forest_chart(table: pd.DataFrame, ceiling: float | None) -> alt.LayerChart:
     return alt.LayerChart(layer=layers, height=alt.Step(35))
 
 
-def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
+def forest(table: pd.DataFrame, ceiling: float | None = None, remark: str = "") -> None:
     how_to_read = [
         msg(
             "A dot is a measure's Spearman correlation with people, and its line is the 95% "
@@ -68,7 +68,7 @@ def forest(table: pd.DataFrame, ceiling: float | None = None) -> None:
                 "can be expected to beat."
             )
         )
-    caption(sentences(how_to_read))
+    caption(sentences([*how_to_read, remark]))
     chart = _forest_chart(table, ceiling)
     charts.draw(chart, msg("Each measure's agreement with people"))
     show_table(

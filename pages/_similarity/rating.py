@@ -25,7 +25,7 @@ PARTS = {
     "unshared": msg("The words that only one has"),
     "characters": msg("Shared characters"),
     "length": msg("The sentences' length"),
-    "form": msg("Who is meant, and whether it asks"),
+    "form": msg("Pronouns and questions"),
     "negation": msg("A negator"),
     "opposite": msg("Opposites"),
     "number": msg("A different number"),
@@ -42,6 +42,7 @@ KINDS = {
     "requests": msg("short requests and remarks"),
     WRITTEN: msg("news and other written sentences"),
 }
+_SOURCES = {"wang-similarity": msg("Wang et al.'s set"), "stsb-zh": msg("Chinese STS-B")}
 _LEAST_SHOWN = 0.005
 
 
@@ -56,7 +57,7 @@ def _among_rated(model: Model, similarity: float) -> None:
                 "middle half: {rating_low:.1f} to {rating_high:.1f}).",
                 below=below,
                 count=bands["pairs"].sum(),
-                source=source,
+                source=_SOURCES.get(str(source), source),
                 rating=band["rating"],
                 rating_low=band["rating_low"],
                 rating_high=band["rating_high"],
@@ -144,5 +145,6 @@ def headline(
         parts = regressor.parts(features).iloc[0]
         _draw_parts(parts)
         aside(_fitted_to(model, kind))
+        aside(msg("The cosine alone overlooks negation and the words that only one sentence has."))
         _among_rated(model, cosine)
         download_csv(pd.DataFrame({"part": parts.index, "points": parts}), f"rating-parts-{side}")

@@ -65,11 +65,10 @@ def word_effects(model: Model, explanation: PairExplanation, marked: Marked) -> 
     if regressor:
         words = words.assign(rating_effect=rating_effects(model.network, regressor, words))
         section(
-            msg("Which words cost the rating"),
+            msg("Which words change the rating"),
             msg(
-                "An orange word costs the pair that many points: without it, the rating would be "
-                "so much higher. A green word earns them. Words that both sentences have get no "
-                "figure."
+                "Orange words lower the rating and green words raise it, by the points shown. "
+                "Words that both sentences have get no figure."
             ),
         )
         _chips(words, "rating_effect", "+z.1f", marked)

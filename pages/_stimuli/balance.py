@@ -89,8 +89,8 @@ def _shares(items: pd.DataFrame, columns: list[str]) -> alt.FacetChart:
 def _show_balance_table(built: Stimuli, table: pd.DataFrame) -> None:
     headings = {}
     for condition in built.candidates:
-        headings[f"{condition}_mean"] = tr(msg("{condition}_mean", condition=condition))
-        headings[f"{condition}_sd"] = tr(msg("{condition}_sd", condition=condition))
+        headings[f"{condition}_mean"] = tr(msg("{condition}: mean", condition=condition))
+        headings[f"{condition}_sd"] = tr(msg("{condition}: SD", condition=condition))
     shown = table.assign(variable=table["variable"].map(column_title)).rename(columns=headings)
     first = [name for name in ("variable", "cohens_d", "cramers_v") if name in shown]
     show_table(

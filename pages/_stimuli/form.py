@@ -187,12 +187,18 @@ def _filters(pool: Pool) -> dict[str, Any]:
     with st.container(horizontal=True):
         asked |= {"structures": structure_filter(), "sources": source_filter(usual.sources)}
         asked["least_zipf"] = controls.number(
-            msg("Least Zipf frequency"), "min-zipf", usual.least_zipf, 0.0, 8.0, step=0.1, width=170
+            msg("Minimum Zipf frequency"),
+            "min-zipf",
+            usual.least_zipf,
+            0.0,
+            8.0,
+            step=0.1,
+            width=170,
         )
     return asked | {
         "excluded": _excluded(),
         "screened": controls.toggle(
-            msg("Leave out words that are model-labelled as unfit to be stimuli"), "screen", True
+            msg("Leave out words that are marked as unfit for a study"), "screen", True
         ),
         "both_kinds": controls.toggle(
             msg("Only words with both a vector and a gloss"), "both", True
@@ -247,11 +253,13 @@ def _design(pool: Pool, candidates: Input | None, folds: Sequence[DeltaGenerator
         asked["script"] = _script(candidates)
     layout = cast(Layout, "two-way" if chosen == "factorial" else chosen)
     asked["layout"] = layout
-    columns = _factor_columns(pool, chosen)
-    asked["factors"] = _factors(pool, columns) if columns else []
-    with folds[0].expander(tr(msg("What the words are matched on"))):
+    matching = folds[0].expander(tr(msg("What the words are matched on")))
+    with matching if layout == "priming" else st.container():
+        columns = _factor_columns(pool, chosen)
+        asked["factors"] = _factors(pool, columns) if columns else []
+    with matching:
         if chosen in ("two-way", "four-way"):
-            label = msg("Opaque up to, and transparent from, percentile")
+            label = msg("Percentile cut-offs for opaque and transparent words")
             asked["cuts"] = controls.slider(label, "cuts", USUAL_CUTS[layout], 1, 99)
         asked |= _matching(pool, asked["factors"], layout)
     with folds[1].expander(tr(msg("Exclusions"))):

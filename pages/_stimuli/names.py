@@ -22,6 +22,6 @@ def with_levels_translated(items: pd.DataFrame, built: Stimuli) -> pd.DataFrame:
         heading = f"{column}_level"
         if heading in items:
             shown = items[heading].map({level: tr(level) for level in levels})
-            title = tr(msg("{column}_level", column=column_label(column)))
+            title = tr(msg("{column}: level", column=column_label(column)))
             items = items.assign(**{heading: shown}).rename(columns={heading: title})
     return items

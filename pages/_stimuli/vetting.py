@@ -229,8 +229,8 @@ def vetting(built: Stimuli, draw: Draw) -> None:
         _hold_script(built)
     caption(
         msg(
-            "Words with one set number are matched. Read them all, and replace or lock any below "
-            "the table. {about_the_score}",
+            "Words with the same set number are matched. Read them all. The buttons under the "
+            "table replace a word or lock a set. {about_the_score}",
             about_the_score=ABOUT_THE_SCORE,
         )
     )
@@ -240,6 +240,9 @@ def vetting(built: Stimuli, draw: Draw) -> None:
             " ".join(map(built.shown, built.alternatives(form, 4))) for form in built.items["form"]
         ],
     )
+    if "shared_character" in items:  # It is the set's, and two of its primes lack it.
+        pairs = zip(items["shared_character"], items["word"], strict=True)
+        items["shared_character"] = [shared if shared in word else "" for shared, word in pairs]
     first = [
         "set",
         "condition",

@@ -30,13 +30,13 @@ def verdict(words: pd.DataFrame, by: str) -> None:
     finding = frequency_finding(words, by)
     if finding.holds:
         outcome = msg(
-            "The paper's finding, that characters dominate more in frequent words, holds for this "
-            "model."
+            "Wang et al. found that characters contribute more in frequent words. This model "
+            "shows that too."
         )
     else:
         outcome = msg(
-            "The paper's finding, that characters dominate more in frequent words, does not hold "
-            "for this model."
+            "Wang et al. found that characters contribute more in frequent words. This model does "
+            "not show that."
         )
     ratios = msg(
         "The mean ratio is {rare:.2f} in the rarest tenth of these words, and {common:.2f} in the "

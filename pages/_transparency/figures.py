@@ -19,10 +19,10 @@ COUNTS = {
 }
 
 MEASURES = {
-    "transparency": msg("Recommended transparency"),
+    "transparency": msg("Transparency score"),
     "c1_transparency": msg("The first constituent's"),
     "c2_transparency": msg("The second constituent's"),
-    "dictionary_transparency": msg("The dictionary formula"),
+    "dictionary_transparency": msg("Dictionary transparency"),
     "gloss": msg("Gloss agreement"),
     "cosine": msg("Cosine with the constituents"),
     "caoss": msg("Learned composition (CAOSS)"),

@@ -214,7 +214,7 @@ def views(options: Mapping[str, str], resets: Sequence[str] = ()) -> str:
 
 def spacing_switch() -> bool:
     return toggle(
-        msg("My spaces are the whole segmentation"),
+        msg("Split only at my spaces"),
         "spaced",
         help=msg("A space is always a word boundary. With this on, it is the only one."),
     )

@@ -203,9 +203,7 @@ def download_buttons(
         "methods": pd.DataFrame({"methods": [methods]}),
     }
     with st.container(horizontal=True):
-        download_workbook(
-            sheets, name, msg("{count:,} words with a codebook (xlsx)", count=len(table))
-        )
+        download_workbook(sheets, name, msg("A workbook with a codebook (xlsx)", count=len(table)))
         download_csv(table, name, msg("The words (CSV)"))
         download_csv(sheets["codebook"], "codebook", msg("The codebook (CSV)"))
         download(

@@ -37,14 +37,9 @@ def guide_summary(run: Run) -> str:
     if report is None:
         return msg("This model's gate saw no ratings.")
     if run.record.settings["guide"] == LEXICON:
-        caveat = msg(
-            "This gate was taught from model-labelled ratings, so it is no independent evidence "
-            "for them."
-        )
+        caveat = msg("This gate was trained on the lexicon's ratings, so it cannot confirm them.")
     else:
-        caveat = msg(
-            "This gate was taught from your ratings, so it is no independent evidence for them."
-        )
+        caveat = msg("This gate was trained on your ratings, so it cannot confirm them.")
     by_group = report.set_index("group")
     spearman = by_group["gate_spearman"]
     agreement = msg(

@@ -13,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 from sentrep_core.data.export import beside_input
 from sentrep_core.data.sources import Input
 from sentrep_core.errors import InputError
-from sentrep_core.messages import comma_list, msg
+from sentrep_core.messages import clauses, msg
 from sentrep_core.study.design import Design, Factor, Layout, column_label
 from sentrep_core.study.labels import unfit_words
 from sentrep_core.study.scripts import OTHER_REGIONS, TRADITIONAL, has_one_spelling, in_script
@@ -231,6 +231,6 @@ class Pool:
         if not losses:
             return passing, []
         note = msg(
-            "Of {count:,} words, left out: {losses}.", count=len(words), losses=comma_list(losses)
+            "Of {count:,} words, left out: {losses}.", count=len(words), losses=clauses(losses)
         )
         return passing, [note]

@@ -247,9 +247,14 @@ def _followed(meaning: str) -> str:
     return f"{target} ({stub['kind']} {stub['word']})" if target else meaning
 
 
-def gloss(word: str, most: int = 3, follow: bool = True) -> str:
-    """The first meanings of the commonest reading. "abbr. for" and the like lead to theirs."""
+def gloss(word: str, most: int = 3, follow: bool = True, typed: str = "") -> str:
+    """The first meanings of the commonest reading. "abbr. for" and the like lead to theirs.
+
+    A Traditional spelling that was `typed` tells 麵 from 面.
+    """
     readings = entries(word)
+    if typed and typed != word:
+        readings = [entry for entry in readings if entry.traditional == typed] or readings
     if not readings:
         return ""
     meanings = next((entry.meanings for entry in readings if entry.meanings), readings[0].glosses)
@@ -258,9 +263,9 @@ def gloss(word: str, most: int = 3, follow: bool = True) -> str:
     return " ".join(text.split()).replace(" ;", ";")
 
 
-def short_gloss(word: str) -> str:
+def short_gloss(word: str, typed: str = "") -> str:
     """The first meaning, without its asides."""
-    first = gloss(word, 1)
+    first = gloss(word, 1, typed=typed)
     bare = _ASIDE.sub("", first).partition(";")[0].strip(" ,")
     return shorten(bare or first, 40, placeholder="…")
 

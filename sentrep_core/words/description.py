@@ -31,6 +31,7 @@ class Constituent(NamedTuple):
     meaning: str
     """Of its sense in this word, or empty if none is labelled."""
     rating: float
+    is_phonetic: bool
 
 
 def written_form(row: "pd.Series[Any]") -> str:
@@ -54,15 +55,20 @@ def constituents(row: "pd.Series[Any]", language: GlossLanguage = "en") -> list[
     found = []
     for side, text in (("c1", written[:boundary]), ("c2", written[boundary:])):
         meaning = gloss_in(language, row[f"{side}_meaning"], row[f"{side}_meaning_zh"])
-        found.append(Constituent(text, meaning, row[f"{side}_rating"]))
+        is_phonetic = row[f"{side}_meaning"] == "for its sound"
+        found.append(Constituent(text, meaning, row[f"{side}_rating"], is_phonetic))
     return found
 
 
 def _on_constituent(part: Constituent) -> str:
     if not part.meaning:
-        return msg("{part} is rated {rating:.0f} of 9", part=part.text, rating=part.rating)
+        return msg("{part} is rated {rating:.1f} of 9", part=part.text, rating=part.rating)
+    if part.is_phonetic:
+        return msg(
+            "{part} is used for its sound ({rating:.1f} of 9)", part=part.text, rating=part.rating
+        )
     return msg(
-        "{part} is “{meaning}” ({rating:.0f} of 9)",
+        "{part} is “{meaning}” ({rating:.1f} of 9)",
         part=part.text,
         meaning=part.meaning,
         rating=part.rating,

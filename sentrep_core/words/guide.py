@@ -30,8 +30,7 @@ UNRATED = msg("no rating")
 LEXICON = "lexicon"
 CREDIT = msg("(the gate's guide) sentrep's model-labelled transparency ratings")
 GUIDED_GATE_CAVEAT = msg(
-    "The guided gate was taught from model-labelled ratings, so it is no independent evidence for "
-    "them."
+    "The guided gate was trained on the lexicon's ratings, so it cannot confirm them."
 )
 LEAST_WORDS = 20
 _RATINGS = ["whole", "c1", "c2"]

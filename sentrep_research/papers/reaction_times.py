@@ -67,9 +67,9 @@ def _cells(options: Options) -> Iterator[Cell]:
     return (Cell({"measure": label}, basis, partial(_effect, label)) for label in MEASURES)
 
 
-def _verdict(low: float, high: float) -> str:
+def _verdict(low: float, high: float, added_percent: float) -> str:
     if high < 0:
-        return msg("Yes")
+        return msg("Yes, slightly") if added_percent < 1 else msg("Yes")
     if low > 0:
         return msg("No: slower")
     return msg("No clear effect")
@@ -82,11 +82,11 @@ def _claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
                 "Words that are higher in {measure} are recognised faster.",
                 measure=term(row["measure"]),
             ),
-            _verdict(row["low"], row["high"]),
+            _verdict(row["low"], row["high"], row["added_percent"]),
             msg(
                 "One SD more changes the standardised time by {per_sd:+.3f} ({low:+.3f} to "
-                "{high:+.3f}). It adds {added_percent:.2f}% of the variance to the controls' "
-                "{controls_r2:.0%}.",
+                "{high:+.3f}). Frequency and strokes explain {controls_r2:.0%} of the variance, "
+                "and this a further {added_percent:.2f}%.",
                 per_sd=row["per_sd"],
                 low=row["low"],
                 high=row["high"],
