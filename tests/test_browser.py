@@ -87,8 +87,42 @@ def test_every_page_opens_from_a_cold_deep_link(page, tmp_path, name):
         page.goto(f"{url}/{name}")
         expect(page.locator("h1")).to_have_text(PAGES[name].title if name else "sentrep")
         # test_install waits for every page to end, and for its charts.
-        expect(page.get_by_text(PAGES[name or "stimuli"].question)).to_be_visible()
+        question = PAGES[name].question if name else "How much of a word's meaning"
+        expect(page.get_by_text(question)).to_be_visible()
         expect(page.locator("[data-testid=stException], [role=dialog]")).to_have_count(0)
+
+
+ANSWERS = {
+    "word": "[data-testid=stMetricValue]",
+    "transparency": CHARTS,
+    "characters": ".sr-card",
+    "similarity": "[data-testid=stMetricValue]",
+    "stimuli": "[data-testid=stDataFrame]",
+    "people": CHARTS,
+    "ngrams": CHARTS,
+    "classify": "[data-testid=stDataFrame]",
+    "map": CHARTS,
+    "train": "button:has-text('Start training')",
+}
+
+
+def test_each_answer_is_on_a_laptops_first_screen_with_the_models_folded_away(page, app):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    for name, answer in ANSWERS.items():
+        page.goto(f"{app}/{name}")
+        expect(page.locator(answer).first).to_be_in_viewport(ratio=0.85)
+        expect(page.get_by_role("combobox", name="Model")).to_have_count(0)
+
+
+def test_home_leads_to_the_contribution_plot_where_another_model_is_named(page, app):
+    page.goto(app)
+    page.get_by_role("link", name="The contribution plot").click()
+    expect(page.get_by_text("The guided gate (mixed-zh-guided)")).to_be_visible()
+    settled(page)
+    page.get_by_role("button", name="Model").click()
+    page.get_by_test_id("stPopoverBody").get_by_role("combobox").first.click()
+    page.get_by_role("option", name="The paper's gate").click()
+    expect(page.locator(".sr-chosen")).to_have_text("mixed-zh")
 
 
 def test_the_url_keeps_the_input_and_chinese_needs_no_system_font(page, app):

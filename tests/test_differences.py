@@ -9,6 +9,7 @@ from sentrep_core.explain.numerals import number_value
 from sentrep_core.text.segment import cut, normalise
 
 NAMED = {
+    ("他差点儿赶上车", "他差点儿没赶上车"): "negation (– / 没)",
     ("图书馆周末开放", "图书馆周末不开放"): "negation (– / 不)",
     ("他沒有來", "他來了"): "negation (没有 / –)",
     ("我不喜欢猫，喜欢狗", "我喜欢猫，不喜欢狗"): "negation (不 / 不)",
@@ -30,6 +31,7 @@ NAMED = {
     ("从北京飞往广州的航班", "从广州飞往北京的航班"): "order (北京 广州 / 广州 北京)",
 }
 ALIKE = [
+    ("他差点儿摔倒了", "他差点儿没摔倒"),
     ("这部电影很好", "这部电影非常好"),
     ("这家店很好", "这家店不错"),
     ("下雨我也去", "无论下雨我也去"),

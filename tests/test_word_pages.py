@@ -175,3 +175,16 @@ def test_the_page_compares_structures_and_a_users_own_groups():
     app = upload(visit("transparency", view="words", group="class", lang="zh-Hans"), content)
     means = table_with(app, "group").value.set_index("group")["mean"]
     assert not errors(app) and means["sports"] > means["none"] + 2
+
+
+def test_a_word_that_taiwan_reads_otherwise_says_so():
+    assert "In Taiwan it is read lè sè." in text_of(visit("word", word="垃圾"))
+    assert "In Taiwan" not in text_of(visit("word", word="雨衣"))
+
+
+def test_a_traditional_word_has_traditional_neighbours_and_its_own_gloss():
+    app = visit("word", word="頭髮")
+    near = [table.value for table in app.dataframe if "cosine" in table.value]
+    assert "皮膚" in {word for table in near for word in table["word"]}
+    shown = text_of(visit("characters", text="麵"))
+    assert "flour" in shown and "takes 面/麵 for one" in shown
