@@ -1,5 +1,7 @@
 """The recent headlines in `labels/headlines`, whose texts are looked up in the data."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,8 @@ _TOPICS = {
 _TEST_ROWS = 2000
 _BEFORE_THE_LAST_WEEK = 15_500
 """The Taiwanese headlines have no dates, but are in order."""
+_LAST_CLAUSE = re.compile(r"(?<=[！？\s])[^！？\s]{3,10}[！？]?$")
+_CHATTY = re.compile("網|笑|曝|驚|嚇|傻眼|爆|哭|超|太|竟|真相|反應|原因|「")
 
 
 def _taiwanese() -> list[str]:
@@ -50,3 +54,9 @@ def by_content(corpus: Path | None) -> pd.DataFrame:
     is_late = rows["text"].isin(taiwanese[_BEFORE_THE_LAST_WEEK:])
     rows["split"] = np.select([rows.index < _TEST_ROWS, is_late], ["test", "valid"], "train")
     return rows.dropna()[["text", "label", "region", "split"]]
+
+
+def chatty_endings(texts: Iterable[str]) -> list[str]:
+    """The teasers that end some headlines, such as 網全笑翻."""
+    clauses = (match[0] for match in map(_LAST_CLAUSE.search, texts) if match)
+    return sorted(set(filter(_CHATTY.search, clauses)))

@@ -1,14 +1,14 @@
 """What the default glyph model learns from: old and new headlines, and texts of no topic."""
 
+import random
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import safetensors.torch
-import torch
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -22,17 +22,21 @@ from sentrep_core.data.datasets import (
     read_data_file,
     without_held_out,
 )
-from sentrep_core.files import write_whole
+from sentrep_core.data.vectors import WordVectors
 from sentrep_core.metrics import Floats
-from sentrep_core.progress import Progress
 from sentrep_core.runs.vectors import starting_vectors
-from sentrep_core.text.script import jieba_cut, to_simplified
+from sentrep_core.text.script import Script, jieba_cut, to_script
 from sentrep_core.text.segment import normalise
-from sentrep_core.training.distillation import TeacherOutputs, in_scripts, linear_teacher, made_up
-from sentrep_research.recipes.teacher import TEACHER, sample
-from sentrep_research.recipes.topic_teacher import TopicTeacher
+from sentrep_core.training.distillation import (
+    TeacherOutputs,
+    Words,
+    in_scripts,
+    linear_teacher,
+    made_up,
+)
+from sentrep_research import headlines
+from sentrep_research.recipes.teacher import sample
 
-Report = Callable[[str], None]
 OLD = "thucnews-titles"
 NEW = "taiwan-headlines"
 SOURCES = (OLD, NEW, "toutiao", "ocnli", "waimai_10k")
@@ -51,14 +55,15 @@ _CHANNELS = {
     "news_stock": "stocks",
 }
 _HEADLINE = re.compile(r"[\u4e00-\u9fff][^。；，【]{11,33}[\u4e00-\u9fff]")
-_BEFORE_THE_TEST = 15_500
-"""The unlabelled headlines have no dates, but are in order. The later ones are of the last week."""
-_MADE_UP = 130_000
-_CHEAP = 450_000
-"""More made-up texts, which only the linear teacher labels: it is a hundred times as fast."""
-# Of each teacher's logits, chosen by validation.
-_TRANSFORMER_WEIGHT = 0.4
-_LINEAR_WEIGHT = 0.9
+_MADE_UP = {OLD: 800_000, NEW: 200_000}
+_OLD_ROWS_FOR_TODAY = 8000
+"""Today's teacher needs a few old titles, for the topics that recent headlines seldom have."""
+_SECTIONS_WEIGHT = 3
+_LABEL_WEIGHT = 2.5
+"""What a text's own label adds to the teacher's logit."""
+_EVENNESS = 0.85
+"""Enough for a doubt of "no topic", while the nearest topic still leads."""
+_TODAYS_SCRIPTS: tuple[Script, ...] = ("taiwan", "taiwan", "simplified")
 
 
 def _examples(name: str) -> Examples:
@@ -92,21 +97,6 @@ def unlike(texts: list[str], held_out: list[str]) -> list[str]:
     return [text for text, cosine in zip(texts, nearest[:, 0], strict=True) if cosine < 0.4]
 
 
-def _transformer(
-    train: pd.DataFrame, cache: Path, report: Report, progress: Progress
-) -> TopicTeacher:
-    torch.manual_seed(0)
-    labels, classes = pd.factorize(train["label"], sort=True)
-    teacher = TopicTeacher(len(classes))
-    if not cache.exists():
-        report("Fine-tuning the teacher")
-        teacher.fit(list(map(normalise, train["text"])), labels.tolist(), progress)
-        learned = {name: p.data for name, p in teacher.named_parameters() if p.requires_grad}
-        write_whole(cache, safetensors.torch.save(learned))
-    teacher.load_state_dict(safetensors.torch.load_file(cache), strict=False)
-    return teacher
-
-
 def _of_no_topic(channels: pd.DataFrame) -> list[str]:
     talk = _examples("ocnli").splits["train"]
     reviews = _examples("waimai_10k").splits["train"]
@@ -118,58 +108,119 @@ def _of_no_topic(channels: pd.DataFrame) -> list[str]:
     ]
 
 
-def teacher_outputs(
-    config: GlyphConfig,
-    examples: Examples,
-    corpus: Path | None,
-    cache: Path,
-    report: Report,
-    progress: Progress,
-) -> TeacherOutputs:
-    new = open_examples(NEW).splits
-    vectors = starting_vectors(config.glyph_vectors)
-    # The newer set is a tenth of the rows, so the teachers see it twice.
-    train = pd.concat([examples.splits["train"], new["train"].drop_duplicates()])
-    words = [jieba_cut(normalise(text)) for text in train["text"]]
-    linear = linear_teacher(words, train["label"].tolist(), vectors)
-    transformer = _transformer(train, cache, report, progress)
-    classes = examples.labels
+def _recent(corpus: Path | None) -> pd.DataFrame:
+    """The training headlines that are labelled by their content."""
+    rows = headlines.by_content(corpus)
+    sections = open_examples(NEW).splits
+    held_out = [rows[rows["split"] == "test"], sections["valid"], sections["test"]]
+    train = rows[rows["split"] == "train"]
+    kept = unlike(train["text"].tolist(), pd.concat(held_out)["text"].tolist())
+    return train[train["text"].isin(kept)]
 
-    def logits(texts: list[str]) -> Floats:
-        plain = list(map(normalise, texts))
-        by_transformer = transformer.scores(plain, progress)
-        by_linear = linear(list(map(jieba_cut, plain)))
-        return _TRANSFORMER_WEIGHT * by_transformer + _LINEAR_WEIGHT * by_linear
 
-    report("Labelling headlines")
-    recent = data_set(NEW).read("DERIVED_unlabelled.txt").decode().splitlines()[1:_BEFORE_THE_TEST]
-    recent = unlike(recent, [*new["valid"]["text"], *new["test"]["text"]])
-    channels = without_held_out(toutiao("train"), examples.splits)
-    topical = channels[channels["label"].isin(_CHANNELS)].sample(24_000, random_state=0)
-    hints = topical["label"].map(_CHANNELS).to_numpy()[:, None] == np.array(classes)
+def as_the_sections_have_it(recent: pd.DataFrame) -> pd.DataFrame:
+    """The publishers file events abroad under politics, as THUCNews does, and shares as finance.
+
+    Labels by content differ there, and a model can only follow both by learning house styles.
+    """
+    places = (headlines.FOLDER / "abroad.txt").read_text(encoding="utf-8").split()
+    is_abroad = recent["text"].map(normalise).str.contains("|".join(places))
+    labels = recent["label"].mask(is_abroad & (recent["label"] == "society"), "politics")
+    labels = labels.mask((recent["region"] == "taiwan") & (labels == "stocks"), "finance")
+    return recent.assign(label=labels)
+
+
+def _words(texts: Iterable[str]) -> list[Words]:
+    return [jieba_cut(normalise(text)) for text in texts]
+
+
+class Teacher:
+    """Linear classifiers, fitted to rows of `text` and `label`."""
+
+    def __init__(self, rows: pd.DataFrame, vectors: WordVectors) -> None:
+        self.classes = np.unique(rows["label"])
+        self.logits = linear_teacher(_words(rows["text"]), rows["label"].tolist(), vectors)
+
+    def __call__(self, texts: list[Words], labels: Sequence[str] = ()) -> Floats:
+        """Each topic's probability. The student has no class for none, so it gets even odds."""
+        logits = self.logits(texts)
+        if labels:
+            logits += _LABEL_WEIGHT * (np.array(labels)[:, None] == self.classes)
+        is_none = self.classes == headlines.NONE
+        evenness = _EVENNESS * softmax(logits, axis=1)[:, is_none].sum(axis=1, keepdims=True)
+        topics = softmax(logits[:, ~is_none], axis=1)
+        answers: Floats = (1 - evenness) * topics + evenness / topics.shape[1]
+        return answers
+
+
+def with_chatty_endings(texts: list[str], endings: list[str], seed: int) -> list[str]:
+    """Some publishers' sections go with a house style, which says nothing of the topic."""
+    rng = random.Random(seed)
+    joints = ("！", "！", " ", "？", "")
+    return [text + rng.choice(joints) + rng.choice(endings) for text in texts]
+
+
+def _in_the_corpus(corpus: Path | None, examples: Examples) -> list[str]:
+    """Lines that look like headlines, apart from those that are labelled."""
     lines = (line.strip() for line in paragraphs(corpus_files([corpus] if corpus else [])))
     found = sample(dict.fromkeys(filter(_HEADLINE.fullmatch, lines)), 16_000)
-    found = without_held_out(pd.DataFrame({"text": found}), examples.splits)["text"].tolist()
-    seeds = words + [jieba_cut(normalise(text)) for text in recent + topical["text"].tolist()[::4]]
-    invented = ["".join(t) for chunk in made_up(seeds, vectors, _MADE_UP, 0) for t in chunk]
-    others = _of_no_topic(channels)
-    simplified = [*topical["text"], *found, *invented, *others]
-    scores = [logits(topical["text"].tolist()) + 2.5 * hints, logits(found + invented)]
-    # Equal odds for a text of no topic, so that the model says so with no class for it.
-    scores.append(np.zeros((len(others), len(classes)), np.float32))
-    order = np.random.default_rng(0).permutation(len(simplified))
-    texts = in_scripts([simplified[index] for index in order], config, is_traditional=False)
-    answers = [softmax(np.concatenate(scores), axis=1)[order]]
-    known = new["train"]["label"].to_numpy()[:, None] == np.array(classes)
-    for taiwanese, wanted in ((recent, softmax(logits(recent), 1)), (new["train"]["text"], known)):
-        texts += [*taiwanese, *taiwanese, *map(to_simplified, taiwanese)]
-        answers += [wanted] * 3
-    for chunk in made_up(words, vectors, _CHEAP, 1):
-        texts += in_scripts(list(map("".join, chunk)), config, is_traditional=False)
-        answers.append(softmax(linear(chunk), axis=1))
+    tested = headlines.by_content(corpus).query("split == 'test'")
+    kept = without_held_out(pd.DataFrame({"text": found}), examples.splits)
+    return unlike(kept["text"].tolist(), tested["text"].tolist()) if found else []
+
+
+def _mainland(
+    config: GlyphConfig, examples: Examples, corpus: Path | None, teacher: Teacher
+) -> tuple[list[str], Floats]:
+    """Toutiao's titles, the corpus's headlines and texts of no topic, with their answers."""
+    channels = without_held_out(toutiao("train"), examples.splits)
+    topical = channels[channels["label"].isin(_CHANNELS)]
+    found = _in_the_corpus(corpus, examples)
+    hints = topical["label"].map(_CHANNELS).tolist() + [""] * len(found)
+    of_topics = teacher(_words([*topical["text"], *found]), hints)
+    others = 2 * _of_no_topic(channels)
+    of_others = np.full((len(others), len(examples.labels)), 1 / len(examples.labels))
+    texts = [*topical["text"], *found, *others]
+    order = np.random.default_rng(0).permutation(len(texts))
+    shuffled = in_scripts([texts[index] for index in order], config, is_traditional=False)
+    return shuffled, np.concatenate([of_topics, of_others])[order]
+
+
+def teacher_outputs(config: GlyphConfig, examples: Examples, corpus: Path | None) -> TeacherOutputs:
+    """Each period has its own teacher, since one for both is worse on each."""
+    vectors = starting_vectors(config.glyph_vectors)
+    old = _examples(OLD).splits["train"]
+    sections = [open_examples(NEW).splits["train"]] * _SECTIONS_WEIGHT
+    todays = pd.concat([as_the_sections_have_it(_recent(corpus)), *sections])
+    plain = todays["text"].tolist()
+    endings = headlines.chatty_endings(plain)
+    # The teacher too must learn that an ending changes nothing.
+    chatty = todays.assign(text=with_chatty_endings(plain, endings, len(_TODAYS_SCRIPTS)))
+    some_old = old.sample(_OLD_ROWS_FOR_TODAY, random_state=0)
+    teachers = {
+        OLD: Teacher(old, vectors),
+        NEW: Teacher(pd.concat([some_old, todays, chatty]), vectors),
+    }
+
+    texts, of_mainland = _mainland(config, examples, corpus, teachers[NEW])
+    answers = [of_mainland]
+    of_todays = teachers[NEW](_words(plain), todays["label"].tolist())
+    for seed, script in enumerate(_TODAYS_SCRIPTS):
+        for form in (plain, with_chatty_endings(plain, endings, seed)):
+            texts += [to_script(text, script) for text in form]
+            answers.append(of_todays)
+    for name, rows in ((OLD, old), (NEW, todays)):
+        for chunk in made_up(_words(rows["text"]), vectors, _MADE_UP[name], 0):
+            joined = list(map("".join, chunk))
+            if name == NEW:
+                texts += map(to_script, joined, cycle(_TODAYS_SCRIPTS))
+            else:
+                texts += in_scripts(joined, config, is_traditional=False)
+            answers.append(teachers[name](chunk))
     credits = [
-        f"teacher: {TEACHER}, under its own terms, fine-tuned on those headlines. With linear "
-        "classifiers, it labels the other headlines and the made-up texts.",
+        "sentrep's model-labelled topics of recent Taiwanese and mainland headlines",
+        "teacher: linear classifiers, fitted to the labelled headlines. They label the other "
+        "headlines and the made-up texts.",
         *(f"(training split) {data_set(name).credit}" for name in SOURCES[2:]),
     ]
     if corpus:

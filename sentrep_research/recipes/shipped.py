@@ -40,8 +40,8 @@ def _news(out: Path, corpus: Path | None, report: Report, progress: Progress) ->
     config = validated(GlyphConfig, preset_settings("glyph") | _NEWS)
     file = cache / f"headlines{'' if corpus else '-public'}.safetensors"
     if not file.exists():
-        weights = cache / "topics.safetensors"
-        outputs = news.teacher_outputs(config, examples, corpus, weights, report, progress)
+        report("Labelling headlines")
+        outputs = news.teacher_outputs(config, examples, corpus)
         write_whole(file, outputs.as_bytes())
     examples.credits += read_teacher_outputs(file).credits
     run = create_run(config, examples, "glyph", GLYPH_MODEL, out)
