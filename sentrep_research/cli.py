@@ -46,7 +46,7 @@ def rebuild(
         Path | None, typer.Option(metavar="PATH", help="More text for the teacher.")
     ] = None,
 ) -> None:
-    """Build a shipped model again. Needs sentence-transformers, and fetches its teachers once."""
+    """Build a shipped model again. The mixed one needs sentence-transformers for its teachers."""
     from sentrep_research.recipes import shipped
 
     with progress_bar("Building") as progress:

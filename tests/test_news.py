@@ -32,6 +32,25 @@ def test_plain_headlines_get_their_topic_in_either_script(convert):
     assert "no topic" not in set(table["doubt"])
 
 
+@pytest.mark.parametrize("ending", ["！「1句話」網全笑翻", " 網友全看傻", "！真相曝光"])
+def test_a_chatty_ending_leaves_the_topic_as_it_was(ending):
+    sober = {"立委質詢行政院長": "politics", "酒駕男闖紅燈撞傷騎士": "society"}
+    table = sr.classify([text + ending for text in sober])
+    assert table["predicted"].tolist() == list(sober.values())
+
+
+def test_labels_by_content_give_way_to_the_sections_only_abroad_and_on_taiwans_shares():
+    rows = [
+        ("熊本強震多人受困", "society", "taiwan", "politics"),
+        ("花蓮強震多人受困", "society", "taiwan", "society"),
+        ("日本球員再見安打", "sports", "taiwan", "sports"),
+        ("台股收盤大漲", "stocks", "taiwan", "finance"),
+        ("沪指收盘大涨", "stocks", "mainland", "stocks"),
+    ]
+    recent = pd.DataFrame(rows, columns=["text", "label", "region", "wanted"])
+    assert news.as_the_sections_have_it(recent)["label"].tolist() == recent["wanted"].tolist()
+
+
 def test_what_is_no_news_is_said_to_fit_no_topic():
     texts = ["我今天早上吃了两个包子", "你好", "这家店的面很好吃", "他很马虎"]
     assert sr.classify(texts)["doubt"].tolist() == ["no topic"] * 4
