@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages._map.figure import Colouring, map_figure
+from pages._map.figure import HEIGHT, Colouring, map_figure
 from pages._map.search import matches, neighbours, searched_items
 from pages._ui import address, charts, controls
 from pages._ui.download import download_csv
@@ -231,7 +231,7 @@ with frame("map"):
         charts.plot(
             map_figure(placed, colouring, hits, is_linked),
             msg("{method} map", method=method),
-            460,
+            HEIGHT,
             key=address.key("chart"),
             on_select=lambda: follow_click(placed),
             selection_mode="points",

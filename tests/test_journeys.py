@@ -17,7 +17,7 @@ USES = {
     "characters": "text=黄瓜&model=mixed-zh&spaced=true&character=瓜",
     "transparency": "length=2&pos=verb&measure=gloss&search=马虎",
     "word": "word=火车&character=车",
-    "people": "sides=true&same=false",
+    "people": "sides=true&same=true",
     "stimuli": "length=3&pos=noun&sets=5",
     "regression": "view=own",
     "corpus": "run-name=乙&corpus.window=3",
@@ -33,7 +33,9 @@ USES = {
 }
 SHOWN = """main => [main.innerText, ...[...main.querySelectorAll('input, textarea')].map(
     box => box.type == 'checkbox' ? box.checked : box.value)].join('|')"""
+UNFOLDED = "menu => Promise.allSettled(menu.getAnimations({subtree: true}).map(a => a.finished))"
 OVERPRINTS = """() => [...document.querySelectorAll('[data-testid=stMain] svg')].flatMap(chart => {
+    if (chart.closest('details:not([open])')) return [];
     const labels = [...chart.querySelectorAll('text')].filter(
         t => t.textContent.trim() && getComputedStyle(t).opacity != '0');
     const boxes = labels.map(label => label.getBoundingClientRect());
@@ -72,6 +74,8 @@ def by_menu(page, name):
         opener.click()
     for folded in menu.locator("details:not([open]) summary", has_text=PAGES[name].group).all():
         folded.click()
+        expect(menu.get_by_role("link", name=PAGES[name].title)).to_be_visible()
+        menu.evaluate(UNFOLDED)
     menu.get_by_role("link", name=PAGES[name].title).click()
     ready(page, name)
 
@@ -156,7 +160,7 @@ def test_long_input_stays_out_of_the_link_and_both_ends_say_so(page, app):
 
 
 def test_the_bars_and_the_blanks_follow_a_new_text(page, app):
-    page.goto(f"{app}/ngrams?blank=考研+(at+1)&blank=公布+(at+9)")
+    page.goto(f"{app}/ngrams?blank=1-2&blank=9-10")
     ready(page, "ngrams")
     blanks, bars = page.get_by_test_id("stMultiSelect"), page.locator(".mark-rect path[aria-label]")
     expect(blanks).to_contain_text("公布 (at 9)")

@@ -585,15 +585,19 @@ def test_a_denial_is_named_and_its_word_outlined():
 
 @pytest.mark.parametrize(
     ("page", "query"),
-    [("characters", {}), ("transparency", {}), ("transparency", {"view": "gates"})],
+    [
+        ("characters", {"second": "mixed-zh"}),
+        ("transparency", {}),
+        ("transparency", {"view": "gates"}),
+    ],
 )
 def test_the_two_gates_stand_side_by_side_with_their_agreement(page, query):
     text = text_of(visit(page, **query))
     assert text.count("Against people: it finds the opaque character") == 2
     assert (
-        text.count("no independent evidence") == text.count("The paper's gate, which saw no") == 1
+        text.count("so it cannot confirm them") == text.count("The paper's gate, which saw no") == 1
     )
-    assert text.count("for this model. The mean ratio is") == 2 * bool(query)
+    assert text.count("Wang et al. found that") == 2 * ("view" in query)
 
 
 def test_closing_a_gate_changes_the_score_and_the_neighbours():

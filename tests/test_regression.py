@@ -167,7 +167,7 @@ def test_a_failed_fit_behind_added_r2_leaves_it_empty(monkeypatch):
     failing(monkeypatch, lambda formula: "x1" not in formula)
     terms, notes = regress(experiment(), control="age")
     assert terms["added_r2"].isna().all() and terms["p"].notna().all()
-    assert "behind added_r2 did not converge" in notes
+    assert "behind the added R² did not converge" in notes
 
 
 def test_with_no_effect_the_default_seldom_finds_one():

@@ -11,6 +11,8 @@ from pages._ui import charts
 from pages._ui.translation import tr
 from sentrep_core.messages import msg
 
+HEIGHT = 480
+_SPAN = 330  # What the margins and the legend leave of it.
 LABELLED = 150
 MOST_CALLED_OUT = 20
 KIND_COLOURS = {
@@ -136,7 +138,7 @@ def _three_stars(table: pd.DataFrame) -> go.Scatter:
 def _traces(table: pd.DataFrame, colouring: Colouring | None, linked: bool) -> list[go.Scatter]:
     labels = table["item"].head(LABELLED).map(_label)
     is_printed = charts.labels_that_fit(
-        table["x"][:LABELLED], table["y"][:LABELLED], labels, 280, 480
+        table["x"][:LABELLED], table["y"][:LABELLED], labels, 280, _SPAN
     )
     printed = labels.where(np.array(is_printed), "").map(charts.escaped_for_plotly)
     points = table[["item", "x", "y"]].assign(label=printed)
@@ -157,7 +159,7 @@ def map_figure(
     if linked:
         figure.add_trace(_three_stars(table))
     called_out = table["item"][hits[:MOST_CALLED_OUT]]
-    charts.call_outs(figure, table["x"], table["y"], called_out.map(_label))
+    charts.call_outs(figure, table["x"], table["y"], called_out.map(_label), _SPAN)
     return figure.update_layout(
         xaxis_visible=False,
         yaxis_visible=False,

@@ -1,5 +1,6 @@
 """Wang et al.'s Figure 4, for two models on the same words, with a verdict on their finding."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -24,6 +25,7 @@ from sentrep_core.runs import Model
 from sentrep_core.words import binned_trend, frequency_finding, word_form
 
 _RATIO = "contribution_ratio"
+_AXIS_PIXELS = 200
 
 
 def verdict(words: pd.DataFrame, by: str) -> None:
@@ -90,7 +92,8 @@ def contribution_plots(first: Model) -> None:
         marked = marked_words(words, words["word"], search)
         trend = binned_trend(words, by, [_RATIO])
         plot = FrequencyPlot(words.loc[drawn], trend, marked, by, [_RATIO])
-        figure = on_screen(plot)
+        share_of_the_axis = np.ptp(plot.dots[_RATIO].to_numpy()) / np.ptp(span)
+        figure = on_screen(plot, height=round(_AXIS_PIXELS * share_of_the_axis))
         figure.update_yaxes(title=tr(msg("Contribution ratio")), range=span)
         charts.plot(
             figure, msg("The contribution ratio against frequency"), 330, key=f"ratio-{side}"

@@ -101,17 +101,21 @@ def _add_trend(figure: go.Figure, plot: FrequencyPlot, column: str) -> None:
     )
 
 
-def _name_marked_words(figure: go.Figure, plot: FrequencyPlot) -> None:
+def _name_marked_words(figure: go.Figure, plot: FrequencyPlot, height: int) -> None:
     words = pd.concat([plot.marked, plot.dots])
     points = words.melt(["word", plot.by], plot.columns, ignore_index=False).dropna()
     points = points.reset_index(names="row").drop_duplicates(["row", "variable"])
     named = points[points["row"].isin(plot.marked.index)]
     borders = [COLOURS.get(column, charts.STRONGEST) for column in named["variable"]]
-    charts.call_outs(figure, points[plot.by].map(np.log10), points["value"], named["word"], borders)
+    charts.call_outs(
+        figure, points[plot.by].map(np.log10), points["value"], named["word"], height, borders
+    )
 
 
-def on_screen(plot: FrequencyPlot, shades: dict[str, str] | None = None) -> go.Figure:
-    """With `shades`, a dot has the colour of its `category`."""
+def on_screen(
+    plot: FrequencyPlot, shades: dict[str, str] | None = None, height: int = 290
+) -> go.Figure:
+    """With `shades`, a dot has the colour of its `category`. The dots span `height` pixels."""
     figure = go.Figure()
     for column in plot.columns:
         if shades:
@@ -122,7 +126,7 @@ def on_screen(plot: FrequencyPlot, shades: dict[str, str] | None = None) -> go.F
             _add_dots(figure, plot, plot.dots, column, COLOURS.get(column, charts.STRENGTH), "")
     for column in plot.columns:
         _add_trend(figure, plot, column)
-    _name_marked_words(figure, plot)
+    _name_marked_words(figure, plot, height)
     figure.update_xaxes(type="log", dtick=1, title=_count_title(plot.by))
     return figure.update_layout(
         showlegend=True,

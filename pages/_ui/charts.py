@@ -126,14 +126,18 @@ def call_outs(
     x: "pd.Series[float]",
     y: "pd.Series[float]",
     labels: "pd.Series[str]",
+    height: int,
     borders: Sequence[str] = (),
 ) -> None:
-    """Boxes with arrows for the points that have a label. A box rises until it is clear."""
+    """Boxes with arrows for the points that have a label. A box rises until it is clear.
+
+    `height` is the pixels from the lowest point to the highest.
+    """
     across = _in_pixels(x, 300)
-    up = _in_pixels(y, 380)
+    up = _in_pixels(y, height)
     boxes: list[_Box] = []
     for at, (row, label) in enumerate(zip(labels.index, labels, strict=True)):
-        direction = 1 if up[row] < 250 else -1
+        direction = 1 if up[row] < 0.66 * height else -1
         box = _Box(across[row], up[row] + 30 * direction, _pixels(label) / 2 + 8)
         while box.meets(boxes, line_height=32):
             box = box._replace(y=box.y + 16 * direction)
