@@ -49,7 +49,12 @@ def demonstrate_detectors() -> None:
     explanation = explain_text(model.network, text)
     glyphs.highlighted(explanation, large=len(text) < 7)
     notice(glyphs.verdict(model.run, explanation))
-    aside(msg("The model sees only images of the characters. The greener ones decided the topic."))
+    aside(
+        msg(
+            "The model sees only images of the characters. Green ones count for the topic, and "
+            "orange ones against it."
+        )
+    )
     lesson = bold(msg("Give the ten-minute lesson"))
     if "text" in address.current().values:  # The visitor's own headline goes with the links.
         link("lesson", lesson, headlines=text)

@@ -10,7 +10,7 @@ from pages._ui.text import caption, class_name, notice
 from pages._ui.topics import labels_as_classes, shown_topic
 from pages._ui.translation import tr
 from pages._ui.upload import typed_or_uploaded
-from sentrep_core.messages import comma_list, msg
+from sentrep_core.messages import comma_list, msg, sentences
 from sentrep_core.models import (
     NO_TOPIC,
     UNSURE,
@@ -40,15 +40,13 @@ def tell_of_doubts(classified: pd.DataFrame) -> None:
         )
     unsure = (classified["doubt"] == UNSURE).sum()
     without_topic = (classified["doubt"] == NO_TOPIC).sum()
-    if unsure or without_topic:
-        notice(
-            msg(
-                "The model is unsure of {unsure:,} texts, and finds that {without_topic:,} fit "
-                "none of its classes. The doubt column marks them.",
-                unsure=unsure,
-                without_topic=without_topic,
-            )
-        )
+    doubts = []
+    if unsure:
+        doubts.append(msg("Texts that the model is unsure of: {count:,}.", count=unsure))
+    if without_topic:
+        doubts.append(msg("Texts whose class it cannot tell: {count:,}.", count=without_topic))
+    if doubts:
+        notice(sentences([*doubts, msg("The doubt column marks them.")]))
 
 
 def show_accuracy(run: Run, given_labels: list[str], predicted: list[str]) -> None:

@@ -6,7 +6,7 @@ from pages._ui import address, controls, glyphs
 from pages._ui.download import download_csv
 from pages._ui.frame import frame
 from pages._ui.models import pick_model
-from pages._ui.text import aside, caption, class_name, in_script, verbatim
+from pages._ui.text import as_example, aside, caption, class_name, verbatim
 from pages._ui.translation import tr
 from sentrep_core.explain import explain_text
 from sentrep_core.messages import msg, sentences
@@ -23,7 +23,7 @@ GALLERY = [
     ("楼市下半场谁能拿到冠军奖杯", "realty", msg("A sports metaphor about housing.")),
     ("退役球星考上大学攻读硕士", "education", msg("Two topics at once.")),
     ("这次不谈股票只谈孩子", "education", msg("A detector cannot see that 股票 is negated.")),
-    ("央行降準釋放長期資金", "finance", msg("Traditional characters.")),
+    ("央行降準釋放長期資金", "finance", msg("Finance and stocks share many words.")),
     ("立法院三讀通過總預算案 朝野協商破局", "politics", msg("A Taiwanese headline of today.")),
     ("我今天早上吃了两个包子", "", msg("Not news at all.")),
 ]
@@ -49,7 +49,7 @@ def gallery(model: Model) -> None:
     )
     rows = []
     for headline, meant, remark in GALLERY:
-        text = in_script(headline)
+        text = as_example(headline)
         explanation = explain_text(model.network, text)
         verdict = tr(glyphs.verdict(model.run, explanation))
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -75,10 +75,10 @@ def how_faithful(model: Model) -> None:
         if row["model"] == model.run.name:
             aside(
                 msg(
-                    "Are the highlights faithful? On {texts:,} validation headlines, the "
-                    "predicted topic's mean probability is {whole:.0%}. Blanking the top two "
+                    "Do the underlined n-grams really matter? On {texts:,} validation headlines, "
+                    "the predicted topic's mean probability is {whole:.0%}. Blanking the top two "
                     "n-grams leaves {top_blanked:.0%}, and blanking two random ones of the same "
-                    "lengths leaves {random_blanked:.0%} (sentrep reproduce faithfulness).",
+                    "lengths leaves {random_blanked:.0%}.\nTo rerun: sentrep reproduce faithfulness",
                     texts=row["texts"],
                     whole=row["whole"],
                     top_blanked=row["top_blanked"],

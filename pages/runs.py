@@ -184,7 +184,7 @@ with frame("runs"):
         raise InputError(msg("There are no runs yet. Start one on the Training page."))
     show_outcome()
     overview = run_table(list(listed.values()))
-    shown = overview.drop(columns="folder").rename(columns={"name": "run"})
+    shown = overview.drop(columns="folder").rename(columns={"name": "run", "score": "measure"})
     shown["created"] = shown["created"].str[:10]
     show_table(shown, msg("All runs"), decimals=4, coded=["model"])
     if is_classroom():

@@ -18,7 +18,7 @@ from sentrep_core.explain import (
     glyph_images,
     merged_characters,
 )
-from sentrep_core.messages import lines_of, msg
+from sentrep_core.messages import comma_list, lines_of, msg
 from sentrep_core.runs import Model
 from sentrep_core.text import Standard
 from sentrep_research.papers.shipped import ONE_SCRIPT
@@ -51,8 +51,8 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     changed = int((table["simplified"] != table["traditional"]).sum())
     say(
         msg(
-            "{changed} of {total} change. Ink covers {simplified:.0%} of a Simplified image and "
-            "{traditional:.0%} of a Traditional one, both drawn in {font}.",
+            "{changed} of the {total} characters differ. Ink covers {simplified:.0%} of a "
+            "Simplified image and {traditional:.0%} of a Traditional one, both drawn in {font}.",
             changed=changed,
             total=len(table),
             simplified=table["simplified_ink"].mean(),
@@ -62,32 +62,30 @@ def bitmaps(model: Model, simplified: str, traditional: str) -> None:
     )
     merges = [
         msg(
-            "Simplified {character} merges {forms}. Here it is {forms_used}.",
+            "Simplified {character} merges {forms}. In this text, in order: {forms_used}.",
             character=row["simplified"],
             forms="/".join(row["merges"].split()),
-            forms_used=" → ".join(row["traditional"]),
+            forms_used=comma_list(row["traditional"]),
         )
         for row in merged_characters(table).to_dict("records")
     ]
     if merges:
-        notice(lines_of(merges))
+        say(lines_of(merges))
     download_csv(table, "glyph-differences")
+
+
+def say_in_short(model: Model, texts: dict[str, str]) -> None:
+    lines = [msg("The model for Simplified text reads both:")]
+    for script, text in texts.items():
+        verdict = glyphs.verdict(model.run, explain_text(model.network, text))
+        lines.append(msg("Given {script}. {verdict}", script=SCRIPT_NAMES[script], verdict=verdict))
+    notice(lines_of(lines))
 
 
 def reading(model: Model, script: str, text: str) -> TextExplanation:
     explanation = explain_text(model.network, text)
-    likeliest = glyphs.two_likeliest(model.run, explanation)
-    (topic, probability), (runner_up, its_probability) = likeliest
-    say(
-        msg(
-            "Given {script}: {topic} {probability:.0%}, then {runner_up} {its_probability:.0%}",
-            script=SCRIPT_NAMES[script],
-            topic=topic,
-            probability=probability,
-            runner_up=runner_up,
-            its_probability=its_probability,
-        )
-    )
+    verdict = glyphs.verdict(model.run, explanation)
+    say(msg("Given {script}. {verdict}", script=SCRIPT_NAMES[script], verdict=verdict))
     glyphs.highlighted(explanation, large=False)
     reading_note(explanation.note)
     return explanation
@@ -104,7 +102,7 @@ def both_readings(model: Model, texts: dict[str, str], side: int) -> None:
     names = [tr(SCRIPT_NAMES[script]) for script in explanations]
     caption(
         msg(
-            "The mean activation of the {n}-gram detectors on each window. Two like columns mean "
+            "The mean activation of the {n}-gram detectors on each window. Similar columns mean "
             "that the script matters little.",
             n=n,
         )
@@ -149,8 +147,9 @@ with frame("scripts"):
         if len(text) > MAX_LENGTH:
             notice(msg("This page shows the first {max_length} characters.", max_length=MAX_LENGTH))
         simplified, traditional = both_scripts(text[:MAX_LENGTH], standard)
-        bitmaps(models["Simplified"], simplified, traditional)
         versions = {"Simplified": simplified, "Traditional": traditional}
+        say_in_short(models["Simplified"], versions)
+        bitmaps(models["Simplified"], simplified, traditional)
         for side, (name, column) in enumerate(columns.items(), start=1):
             with column:
                 both_readings(models[name], versions, side)

@@ -12,7 +12,7 @@ from pages._ui.models import remembered
 from pages._ui.runs import ACTIVE, run_panel, show_outcome
 from pages._ui.settings import settings_form
 from pages._ui.tables import show_table
-from pages._ui.text import aside, caption, notice, section, verbatim
+from pages._ui.text import aside, caption, in_script, notice, section, verbatim
 from pages._ui.translation import tr
 from pages._ui.upload import offer_data_set, upload_table
 from sentrep_core.config import Task, TrainConfig
@@ -84,7 +84,12 @@ def choose_data(task: Task) -> str | Input | None:
                 "should look like it."
             )
         )
-        show_table(rows, msg("The sample"), as_given=rows, height=178)
+        show_table(
+            rows.map(lambda cell: in_script(str(cell))),
+            msg("The sample"),
+            as_given=rows,
+            height=178,
+        )
         download_csv(rows, name, msg("The sample, as a template (CSV)"))
         return name
     names = [name for name, entry in public_sets().items() if entry.task == task]

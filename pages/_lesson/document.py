@@ -34,25 +34,29 @@ TEXTS = {
     "headline": msg("Headline"),
     "fullScreen": msg("Full screen"),
     UNSURE: msg("It is unsure, since no topic is far ahead."),
-    NO_TOPIC: msg("With odds this even, the text fits none of its topics."),
+    NO_TOPIC: msg("With odds this even, it cannot tell the topic."),
     "detector": msg("{n}-gram #{k}"),
     "others": msg("and {count} more"),
     "blankName": msg("blank"),
     "atStart": msg("The model sees only these images. Press Play, or click anything."),
     "atWindow": msg("The window is at {ngram}. Each detector fires if it likes what it sees."),
     "atPooling": msg("Each detector keeps only its strongest firing, wherever that was."),
-    "atScores": msg("The topics weigh those maxima. The model says {topic}, {chance}."),
+    "atScores": msg(
+        "The model says {topic}, {chance}. Each detector's maximum counts for or against each "
+        "topic."
+    ),
     "ofPath": msg(
         "Follow the blue line: on {ngram}, {detector} fires at {value}, which counts for {topic}."
     ),
+    "greyText": msg("Beside each detector is the n-gram that it likes best, from other headlines."),
     "invitation": msg("Press Play to watch it read, or click anything."),
     "ofGlyph": msg(
         "{unit} is 20×20 pixels. The model turns them into {count} numbers, the same wherever it "
         "stands. The first are:"
     ),
     "ofWindow": msg(
-        "{detector} at {ngram}. It takes one dot product with each image's numbers, adds its "
-        "bias, and keeps what is above zero:"
+        "{detector} at {ngram}. It scores each image, and adds its starting value, the bias. A "
+        "total below zero becomes 0:"
     ),
     "ofPooling": msg("{detector} keeps the largest of its windows, which is {ngram}:"),
     "ofScore": msg(
@@ -69,25 +73,29 @@ TEXTS = {
     "script": msg("Switch script"),
     "lookalike": msg("A look-alike"),
     "askBlank": msg("{old} does most for {topic}. If we blank it, is the topic still {topic}?"),
+    "askOfNoTopic": msg(
+        "The model cannot tell the topic. If the text becomes {text}, is that still so?"
+    ),
     "askSwap": msg("If {old} becomes {new}, is the topic still {topic}?"),
     "askScript": msg("In the other script, this is {new}. Is the topic still {topic}?"),
     "askLookalike": msg(
-        "{new} looks like {old}, but means something else. With it, is the topic still {topic}?"
+        "Replace {old} with its look-alike {new}: {text}. Is the topic still {topic}?"
     ),
     "yes": msg("Yes (Y)"),
     "no": msg("No (N)"),
     "right": msg("The class was right."),
     "wrong": msg("A surprise."),
-    "moved": msg("{topic} goes from {before} to {after}."),
+    "moved": msg("The probability of {topic} goes from {before} to {after}."),
     "stillSays": msg("The model still says {topic}."),
     "nowSays": msg("The model now says {now}."),
     "heldBlank": msg("The rest of the headline was enough, so {old} was not the only clue."),
-    "fellBlank": msg("The topic hung on {old}: the rest of the headline was not enough for it."),
+    "fellBlank": msg(
+        "The answer depended on {old}: the rest of the headline was not enough for it."
+    ),
     "heldSwap": msg("Only the windows over these two changed, and that was not enough to tip it."),
     "fellSwap": msg("A detector has a place for each image, so order matters inside its window."),
     "heldScript": msg(
-        "{count} of the {total} images changed, and the detectors still found enough that they "
-        "know."
+        "{count} of the {total} images changed, and the detectors still recognised enough."
     ),
     "fellScript": msg(
         "{count} of the {total} images changed. The meaning is the same, but the model sees only "

@@ -59,7 +59,9 @@ function arithmetic({stage, detector: d, start, topic, at}) {
 
 function question() {
   const {kind, old} = state.trial;
-  return [say(`ask${capital(kind)}`, {old, new: state.trial.new, topic: DATA.topics[verdict.topic]})];
+  const text = state.trial.units.join("").replaceAll(BLANK, "□");
+  if (doubtOf(verdict) === DATA.noTopic) return [say("askOfNoTopic", {text})];
+  return [say(`ask${capital(kind)}`, {old, new: state.trial.new, text, topic: DATA.topics[verdict.topic]})];
 }
 
 function outcome() {
@@ -94,7 +96,7 @@ function narration() {
   const answered = say("atScores", {topic: DATA.topics[result.topic], chance: percent(result.chances[result.topic])});
   const path = say("ofPath", {ngram, detector: nameOf(d), value: fixed(result.maxima[d]), topic: DATA.topics[topicOf(d)]});
   return [sentences(answered, doubt && say(doubt), headline().note),
-    box("", sentences(result.maxima[d] > 0 && path, say("invitation")))];
+    box("", sentences(result.maxima[d] > 0 && path, say("greyText"), say("invitation")))];
 }
 
 function panelContent() {

@@ -14,7 +14,7 @@ from sentrep_core.messages import msg
 HEIGHT = 480
 _SPAN = 330  # What the margins and the legend leave of it.
 LABELLED = 150
-MOST_CALLED_OUT = 20
+_MOST_CALLED_OUT = 4  # Like words lie together, so more names would pile up.
 KIND_COLOURS = {
     "atomic": charts.ATOMIC,
     "compositional": charts.COMPOSITIONAL,
@@ -154,11 +154,16 @@ def _traces(table: pd.DataFrame, colouring: Colouring | None, linked: bool) -> l
 def map_figure(
     table: pd.DataFrame, colouring: Colouring | None, hits: list[int], linked: bool
 ) -> go.Figure:
-    """The first rows in `hits` are called out. With `linked`, the table is of `three_vectors`."""
+    """The rows in `hits` are ringed, and the first are named. With `linked`, the table is of `three_vectors`."""
     figure = go.Figure(_traces(table, colouring, linked))
     if linked:
         figure.add_trace(_three_stars(table))
-    called_out = table["item"][hits[:MOST_CALLED_OUT]]
+    found = table.loc[hits]
+    ring = {"symbol": "circle-open", "size": 13, "color": charts.STRONGEST}
+    figure.add_scatter(
+        x=found["x"], y=found["y"], mode="markers", marker=ring, hoverinfo="skip", showlegend=False
+    )
+    called_out = found["item"].head(_MOST_CALLED_OUT)
     charts.call_outs(figure, table["x"], table["y"], called_out.map(_label), _SPAN)
     return figure.update_layout(
         xaxis_visible=False,

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from pages._map.figure import MOST_CALLED_OUT
 from pages._ui import controls
 from pages._ui.tables import show_table
-from pages._ui.text import aside, say
+from pages._ui.text import aside, language, say
 from pages._ui.words import listed_words
 from sentrep_core.errors import InputError
 from sentrep_core.explain import Points, item_vectors
 from sentrep_core.messages import msg
 from sentrep_core.runs import Model
-from sentrep_core.text import dictionary, normalise
+from sentrep_core.text import dictionary, normalise, to_traditional
 
 
 def searched_items(points: Points, typed: str) -> list[str]:
@@ -53,12 +52,10 @@ def neighbours(model: Model, points: Points, searched: list[str], hits: list[int
     near = points.neighbours(vector, 13)
     near = near.loc[near["item"] != name, ["item", "cosine"]].head(12)
     near["english"] = [dictionary.short_gloss(normalise(item)) for item in near["item"]]
+    if points.as_words and language(searched[0]) == "zh-Hant":
+        near["item"] = near["item"].map(to_traditional)
     show_table(near, msg("Nearest neighbours"), height="content")
-    if len(hits) > MOST_CALLED_OUT:
+    if len(hits) > 1:
         aside(
-            msg(
-                "{count:,} points hold what you searched for, and the map names {shown} of them.",
-                count=len(hits),
-                shown=MOST_CALLED_OUT,
-            )
+            msg("{count:,} points hold what you searched for. The map rings them.", count=len(hits))
         )

@@ -92,14 +92,14 @@ def _report(model: Model, explanation: TextExplanation, units: list[str]) -> Non
     after = topic_probabilities(model.network, units)
     glyphs.strip(model, units[:MOST_IMAGES], zoom=1)
     change = msg(
-        "{topic} goes from {before:.1%} to {after:.1%}.",
+        "The probability of {topic} goes from {before:.1%} to {after:.1%}.",
         topic=class_name(model.run, explanation.topic),
         before=before[explanation.topic],
         after=after[explanation.topic],
     )
     new_topic = class_name(model.run, str(after.idxmax()))
     if doubts(after.max(), len(after)) == NO_TOPIC:
-        answer = msg("What is left fits none of the topics.")
+        answer = msg("The model cannot tell the topic of what is left.")
     elif after.idxmax() == before.idxmax():
         answer = msg("The model still says {topic}.", topic=new_topic)
     else:
@@ -164,9 +164,11 @@ def _deciding_ngrams(model: Model, explanation: TextExplanation) -> None:
             ngram = f"{ngram} ({gloss})"
         say(
             msg(
-                "{ngram} adds {contribution:.2f} to the score. Without it: {probability:.0%}.",
+                "{ngram} adds {contribution:.2f} to the score. Blanking it, which changes its "
+                "neighbours too, takes the probability from {before:.0%} to {probability:.0%}.",
                 ngram=ngram,
                 contribution=window["contribution"],
+                before=explanation.probabilities[explanation.topic],
                 probability=topic_probabilities(model.network, rest)[explanation.topic],
             )
         )

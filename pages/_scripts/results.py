@@ -31,8 +31,8 @@ def across_scripts() -> None:
     cells = ACROSS_SCRIPTS.stored().set_index("model").loc[list(trained_on)]
     caption(
         msg(
-            "The shipped models' accuracy on the test headlines of thucnews-titles, with a column "
-            "for each script that they are tested on. A row whose cells differ minds the script."
+            "The shipped models' accuracy on THUCNews's test headlines, in each script. If a "
+            "row's two numbers differ, that model depends on the script."
         )
     )
     figure = charts.heatmap(
@@ -106,7 +106,7 @@ def table_4() -> None:
     say(_summary(cells, differences.to_dict("index")[_CORPUS]))
     aside(
         msg(
-            "Published: 0.94 in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
+            "Published: 94% in both scripts (Liu, Wang and Yin, Table 4), on far more and longer "
             "texts. To rerun ours: sentrep reproduce b-table4"
         )
     )

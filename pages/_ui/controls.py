@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages._ui import address
-from pages._ui.text import in_script, notice
+from pages._ui.text import as_example, notice
 from pages._ui.translation import current_language, tr
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg, term
@@ -97,7 +97,7 @@ def text(
     then: Callable[[str, str], None] | None = None,
     **appearance: Any,
 ) -> str:
-    default = in_script(default)
+    default = as_example(default)
     widget = partial(st.text_area, height=height) if height else st.text_input
     typed = _control(
         partial(widget, tr(label), **_translated_hints(appearance)),

@@ -83,8 +83,7 @@ def verdict(run: Run, explanation: TextExplanation) -> str:
     doubt = doubts(probability, len(explanation.probabilities))
     if doubt == NO_TOPIC:
         return msg(
-            "This fits none of the model's topics. The nearest is {topic}, at only "
-            "{probability:.0%}.",
+            "The model cannot tell the topic. The nearest is {topic}, at only {probability:.0%}.",
             topic=topic,
             probability=probability,
         )

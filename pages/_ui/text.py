@@ -11,6 +11,18 @@ from sentrep_core.messages import msg, term
 from sentrep_core.runs import Run
 from sentrep_core.text import is_traditional, to_traditional
 
+_TAIWANS_WORDS = {
+    "芯片": "晶片",
+    "国足": "中华队",
+    "考研成功": "考上研究所",
+    "考研复试分数线": "大学学测成绩",
+    "考研复试": "大学甄试",
+    "地铁旁精装两居月底开盘": "捷运旁两房预售屋月底开卖",
+    "楼市": "房市",
+    "醉驾": "酒驾",
+    "网游": "线上游戏",
+}
+
 
 def language(text: str) -> str:
     """Without it, browsers may pick Japanese shapes."""
@@ -22,8 +34,16 @@ def language(text: str) -> str:
 
 
 def in_script(example: str) -> str:
-    """Our examples are written in Simplified characters."""
+    """Our own texts are written in Simplified characters."""
     return to_traditional(example) if current_language() == "zh-Hant" else example
+
+
+def as_example(example: str) -> str:
+    """In the visitor's script, and with Taiwan's words where the mainland's would read oddly."""
+    if current_language() == "zh-Hant":
+        for mainland, taiwan in _TAIWANS_WORDS.items():
+            example = example.replace(mainland, taiwan)
+    return in_script(example).replace("公佈", "公布")
 
 
 def _block(text: str, style: str, more: str = "") -> None:

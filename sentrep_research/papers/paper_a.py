@@ -93,7 +93,14 @@ def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
         (msg("The gate alone beats the averaged layer."), gate, [G4]),
         (msg("So does max-pooling alone."), pooling, [G4]),
         (msg("The two together beat either."), [G5], gate + pooling),
-        (msg("Not in the paper: the authors' gate beats the printed one."), [G5], printed),
+        (
+            msg(
+                "Not in the paper: the gate in the authors' code beats the one that the paper "
+                "describes."
+            ),
+            [G5],
+            printed,
+        ),
     )
     overlap = msg("Not in the paper: mixed DAN beats character TF-IDF.")
     return [

@@ -66,8 +66,8 @@ def beats(
     evidence: str = msg("The difference is {mean:+z.3f}.", mean=gaps.mean())
     if len(pairs) > 1:
         evidence = msg(
-            "Of {count} comparisons, it is ahead in {ahead} and behind in {behind}. The mean "
-            "difference is {mean:+z.3f}.",
+            "Of {count} comparisons, it is ahead in {ahead} and behind in {behind}, and any "
+            "others are too close to call. The mean difference is {mean:+z.3f}.",
             count=len(gaps),
             ahead=ahead,
             behind=behind,
