@@ -229,7 +229,7 @@ with frame("map"):
     left, right = st.columns([2, 1])
     with left:
         charts.plot(
-            map_figure(placed, colouring, hits, is_linked),
+            map_figure(placed, colouring, hits, is_linked, len(searched)),
             msg("{method} map", method=method),
             HEIGHT,
             key=address.key("chart"),

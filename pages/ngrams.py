@@ -78,7 +78,8 @@ def how_faithful(model: Model) -> None:
                     "Do the underlined n-grams really matter? On {texts:,} validation headlines, "
                     "the predicted topic's mean probability is {whole:.0%}. Blanking the top two "
                     "n-grams leaves {top_blanked:.0%}, and blanking two random ones of the same "
-                    "lengths leaves {random_blanked:.0%}.\nTo rerun: sentrep reproduce faithfulness",
+                    "lengths leaves {random_blanked:.0%}.\n"
+                    "To rerun: sentrep reproduce faithfulness",
                     texts=row["texts"],
                     whole=row["whole"],
                     top_blanked=row["top_blanked"],

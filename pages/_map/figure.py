@@ -14,7 +14,6 @@ from sentrep_core.messages import msg
 HEIGHT = 480
 _SPAN = 330  # What the margins and the legend leave of it.
 LABELLED = 150
-_MOST_CALLED_OUT = 4  # Like words lie together, so more names would pile up.
 KIND_COLOURS = {
     "atomic": charts.ATOMIC,
     "compositional": charts.COMPOSITIONAL,
@@ -152,9 +151,12 @@ def _traces(table: pd.DataFrame, colouring: Colouring | None, linked: bool) -> l
 
 
 def map_figure(
-    table: pd.DataFrame, colouring: Colouring | None, hits: list[int], linked: bool
+    table: pd.DataFrame, colouring: Colouring | None, hits: list[int], linked: bool, named: int = 1
 ) -> go.Figure:
-    """The rows in `hits` are ringed, and the first are named. With `linked`, the table is of `three_vectors`."""
+    """The rows in `hits` are ringed, and so many of the first are `named`.
+
+    With `linked`, the table is of `three_vectors`.
+    """
     figure = go.Figure(_traces(table, colouring, linked))
     if linked:
         figure.add_trace(_three_stars(table))
@@ -163,7 +165,7 @@ def map_figure(
     figure.add_scatter(
         x=found["x"], y=found["y"], mode="markers", marker=ring, hoverinfo="skip", showlegend=False
     )
-    called_out = found["item"].head(_MOST_CALLED_OUT)
+    called_out = found["item"].head(named)  # Like words lie together, so all names would pile up.
     charts.call_outs(figure, table["x"], table["y"], called_out.map(_label), _SPAN)
     return figure.update_layout(
         xaxis_visible=False,
