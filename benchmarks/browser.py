@@ -232,10 +232,10 @@ def _expected(name: str, text: str) -> str:
         return describe_word(sentrep_core.words([text]).iloc[0])
     if name == "ngrams":
         row = classify_texts(_model(GLYPH_MODEL).network, [text]).iloc[0]
-        return f"{row['confidence']:.0%}" if row["doubt"] else f"Predicted: {row['predicted']}"
+        return f"{row['confidence']:.0%}"
     if name == "scripts":
         read = explain_text(_model("glyph-news-simplified").network, text)
-        return f"Given Simplified: {read.topic} {read.probabilities.max():.0%}"
+        return f"{read.probabilities.max():.0%}"
     return dictionary.short_gloss(text)
 
 

@@ -78,7 +78,6 @@ def facts(row: "pd.Series[Any]") -> None:
         msg("Strokes"): strokes,
         msg("Radicals"): row["radicals"],
         msg("Traditional"): row["traditional"] if written_form(row) == row["form"] else "",
-        msg("Simplified"): row["form"] if written_form(row) != row["form"] else "",
         msg("In English"): row["english"],
     }
     lines = (

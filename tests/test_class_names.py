@@ -91,7 +91,7 @@ def test_labels_count_under_the_names_that_the_pages_show(labels):
     assert "the 4 rows" in classify.metric[0].label and classify.metric[0].value == "75.0%"
     assert classify.dataframe[-1].value["label"].tolist() == [*labels, "娱乐"]
     top = upload(visit("ngrams", view="top"), content)
-    assert heatmap_topics(top) == {"sports", "realty", "politics", "entertainment"}
+    assert heatmap_topics(top) == {"sports", "real estate", "politics", "entertainment"}
     assert "The model has no class" not in text_of(classify) + text_of(top)
 
 

@@ -164,7 +164,10 @@ def test_the_bars_and_the_blanks_follow_a_new_text(page, app):
     ready(page, "ngrams")
     blanks, bars = page.get_by_test_id("stMultiSelect"), page.locator(".mark-rect path[aria-label]")
     expect(blanks).to_contain_text("公布 (at 9)")
-    for text, topic in (("主队加时赛绝杀对手晋级", "sports"), ("地铁旁精装两居月底开盘", "realty")):
+    for text, topic in (
+        ("主队加时赛绝杀对手晋级", "sports"),
+        ("地铁旁精装两居月底开盘", "real estate"),
+    ):
         enter(page, "A headline", text)
         expect(bars.first).to_have_attribute("aria-label", re.compile(topic))
         assert (
@@ -242,6 +245,6 @@ def test_home_offers_two_live_jobs_and_carries_what_was_typed(page, app):
     expect(page.get_by_text("雨衣 is transparent")).to_be_visible()
     enter(page, "Type a headline", "这款手机的芯片性能翻倍")
     # Not the example's topic, so this waits for the new answer and its link.
-    expect(page.get_by_text("Predicted: science")).to_be_visible()
+    expect(page.get_by_text("Predicted: technology")).to_be_visible()
     page.get_by_role("link", name="Give the ten-minute lesson").click()
     expect(page.frame_locator("iframe").locator("option")).to_have_text(["这款手机的芯片性能翻倍"])

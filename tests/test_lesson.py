@@ -103,10 +103,10 @@ def test_it_steps_explains_and_asks_before_it_shows(offline, glyph):
 
 def test_it_opens_on_a_whole_picture_with_the_path_drawn_at_any_size(offline, glyph):
     page = offline(glyph, ["楼市下半场谁能拿到冠军"])
-    expect(page.get_by_role("status")).to_contain_text("The model says realty, 85%")
+    expect(page.get_by_role("status")).to_contain_text("The model says real estate, 57%")
     expect(page.get_by_role("status")).to_contain_text("Follow the blue line: on 楼市")
     expect(page.locator(".cell.kept")).to_have_count(8)
-    parts = [".glyph >> nth=0", ".cell.here", ".maximum.here", ".topic:has-text('realty')"]
+    parts = [".glyph >> nth=0", ".cell.here", ".maximum.here", ".topic:has-text('real estate')"]
     lines = [".from-window", ".to-maximum", ".followed.to-topic"]
     for width, height in [(1024, 600), (1920, 1080)]:
         page.set_viewport_size({"width": width, "height": height})
@@ -166,15 +166,17 @@ def test_an_altered_headline_plays_and_restart_gives_the_first_back(offline, gly
 
 
 def test_the_explanation_follows_what_happened(offline, glyph):
-    page = offline(glyph, [HEADLINES[0], "国足门将退役后考研成功", "今天的股市"])
+    page = offline(glyph, [HEADLINES[0], "楼市下半场谁能拿到冠军", "今天的股市", "你好吗"])
     outcomes = [
-        (0, "1y", "right. sports goes from 94% to 86%. The model still says sports. The rest"),
-        (0, "2n", "A surprise. sports goes from 94% to 79%. The model still says sports. Only"),
-        (1, "1n", "The model now says sports. The topic hung on 考研"),
+        (0, "1y", "right. The probability of sports goes from 93% to 94%. The model still says"),
+        (0, "2n", "A surprise. The probability of sports goes from 93% to 83%. The model still"),
+        (0, "2y", "The model still says sports. Only the windows over these two changed"),
+        (1, "1n", "The model now says sports. The answer depended on 楼市"),
         (1, "2n", "The model now says sports. A detector has a place for each image"),
-        (1, "3y", "The model still says education. 4 of the 11 images changed"),
-        (1, "4n", "The model now says sports. The model tells 者 from 考"),
-        (2, "1n", "%. With odds this even, the text fits none of its topics."),
+        (1, "3y", "The model still says real estate. 4 of the 11 images changed"),
+        (1, "4n", "The model now says sports. The model tells 丰 from 市"),
+        (2, "1n", "%. With odds this even, it cannot tell the topic."),
+        (3, "3", "The model cannot tell the topic. If the text becomes 你好嗎"),
     ]
     for line, keys, said in outcomes:
         page.get_by_role("combobox").focus()  # The keys work from there too.
@@ -194,7 +196,7 @@ def test_a_question_that_cannot_be_asked_says_why_and_keeps_its_key(offline, gly
         expect(panel).to_contain_text(reason)
         expect(named(page, "Yes (Y)")).to_be_hidden()
     page.keyboard.press("4")
-    expect(panel).to_contain_text("looks like 雨")
+    expect(panel).to_contain_text("is that still so?")
     page.get_by_role("combobox").select_option("NBA")
     named(page, "4 A look-alike").click()
     expect(panel).to_contain_text("no Chinese character")

@@ -54,7 +54,7 @@ def test_labels_by_content_give_way_to_the_sections_only_abroad_and_on_taiwans_s
 def test_what_is_no_news_is_said_to_fit_no_topic():
     texts = ["我今天早上吃了两个包子", "你好", "这家店的面很好吃", "他很马虎"]
     assert sr.classify(texts)["doubt"].tolist() == ["no topic"] * 4
-    assert "fits none of the model's topics" in text_of(visit("ngrams", text=texts[0]))
+    assert "cannot tell the topic" in text_of(visit("ngrams", text=texts[0]))
 
 
 def test_a_doubt_goes_by_the_top_probability_and_the_number_of_classes():

@@ -558,7 +558,7 @@ def test_opposites_are_named_and_outlined_among_the_words_that_cost_the_rating()
     app = visit("similarity", s1="中國隊贏了比賽", s2="中國隊輸了比賽")
     assert "opposites: 赢 in the first, 输 in the second" in text_of(app, "sr-warning")
     assert sum(block.proto.body.count('sr-differs"') for block in app.get("html")) == 2
-    assert "Which words cost the rating" in [header.value for header in app.subheader]
+    assert "Which words change the rating" in [header.value for header in app.subheader]
 
 
 def test_the_link_to_the_gates_keeps_a_corrected_segmentation():

@@ -123,7 +123,7 @@ def test_our_measures_are_translated_and_a_users_headings_are_not(items):
     rows = items.rename(columns={"x": "strokes"}).to_csv(index=False)
     app = upload(visit("regression", view="own", lang="zh-Hans"), rows)
     terms = next(table.value for table in app.dataframe if "estimate" in table.value)["term"]
-    assert terms.tolist() == ["截距", "对数词频", "strokes", "透明度"]
+    assert terms.tolist() == ["截距", "日常词频（Zipf）", "strokes", "透明度"]
 
 
 def test_a_nonword_prime_does_not_make_its_target_one():

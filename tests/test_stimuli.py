@@ -280,7 +280,7 @@ def test_the_methods_say_what_a_reviewer_asks():
     )["methods"][0]
     for fact in (
         "the vocabulary of mixed-zh-guided (80,000 words)",
-        "no flag of name",
+        "none of the flags name",
         "seed 7",
         "strokes (within 1)",
         "word_structure (equal)",

@@ -106,7 +106,7 @@ def test_a_corpus_is_learned_as_a_job_then_used_and_compared(page, app, write):
             f"{app}/corpus?source=file&run-name={name}&corpus.as_spaced=true&corpus.dimensions=16&corpus.subsample=0"
         )
         page.locator("input[type=file]").set_input_files(write(text(topic), f"{name}.txt"))
-        page.get_by_role("button", name="Start pretraining").click()
+        page.get_by_role("button", name="Learn the vectors").click()
         expect(page.get_by_text(re.compile("Queued|Segmenting|Skip-gram epoch"))).to_be_visible()
         expect(
             page.get_by_text(re.compile("Finished in .* vectors from 16,000 words"))

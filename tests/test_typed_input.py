@@ -11,8 +11,9 @@ from tests.test_pages import errors, no_workers, rerun, text_of, upload, visit  
 
 def test_the_scripts_page_converts_all_of_a_mixed_text():
     said = text_of(visit("scripts", text="後來他发现"))
-    assert "4 of 5 change" in said and "Here it is 發" in said and "Here it is 发" not in said
-    assert "Here it is 裏" in text_of(visit("scripts", text="家裡", standard="hong-kong"))
+    assert "4 of the 5 characters differ" in said
+    assert "in order: 發" in said and "in order: 发" not in said
+    assert "in order: 裏" in text_of(visit("scripts", text="家裡", standard="hong-kong"))
 
 
 def test_the_link_to_the_kernels_keeps_the_text():
@@ -66,7 +67,7 @@ def test_a_search_is_answered_for_what_was_typed():
     assert "Nearest to 火車" in text_of(app)
     assert "Nearest to 香蕉" in text_of(rerun(app.selectbox("map/nearest").set_value("香蕉")))
     assert "Nearest to 马虎 (final)" in text_of(visit("map", view="vectors", search="马虎"))
-    assert "the map names 20 of them" in text_of(visit("map", view="family", search="花"))
+    assert "The map rings them" in text_of(visit("map", view="family", search="花"))
 
 
 @pytest.mark.parametrize(

@@ -46,5 +46,5 @@ def test_a_corpuss_skipped_file_is_named(write, tmp_path):
     write(b"%PDF-", "texts/b.pdf")
     app = visit("corpus", source="path")
     app = rerun(app.text_input(key="corpus/path").input(str(tmp_path / "texts")))
-    app = rerun(labelled(app.button, "Start pretraining").click())
+    app = rerun(labelled(app.button, "Learn the vectors").click())
     assert "Skipped for their suffix (1 in all): b.pdf." in text_of(app)

@@ -11,7 +11,7 @@ from pages._ui.two_gates import file_name
 from sentrep_core.explain import across_words, gate_values
 from sentrep_core.messages import msg
 from sentrep_core.runs import Model
-from sentrep_core.text import dictionary, to_simplified, to_traditional
+from sentrep_core.text import dictionary, normalise, to_traditional
 
 
 def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
@@ -62,7 +62,7 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         ),
     )
     character = controls.select(msg("Character"), "character", characters, width=160)
-    form = to_simplified(character)
+    form = normalise(character)
     gloss = dictionary.gloss(form, 5, typed=character)
     verbatim(f"{character} {dictionary.pinyin(form)}  {gloss}", "sr-quiet")
     spellings = dictionary.traditional_forms(form)
