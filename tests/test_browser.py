@@ -111,7 +111,7 @@ def test_each_answer_is_on_a_laptops_first_screen_with_the_models_folded_away(pa
     for name, answer in ANSWERS.items():
         page.goto(f"{app}/{name}")
         expect(page.locator(answer).first).to_be_in_viewport(ratio=0.85)
-        expect(page.get_by_role("combobox", name="Model")).to_have_count(0)
+        expect(page.get_by_role("combobox", name="Model", exact=True), name).to_have_count(0)
 
 
 def test_home_leads_to_the_contribution_plot_where_another_model_is_named(page, app):

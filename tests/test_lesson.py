@@ -101,8 +101,8 @@ def test_it_steps_explains_and_asks_before_it_shows(offline, glyph):
         assert page.evaluate("units.join('')") != HEADLINES[0]
 
 
-def test_it_opens_on_a_whole_picture_with_the_path_drawn_at_any_size(offline, glyph):
-    page = offline(glyph, ["楼市下半场谁能拿到冠军"])
+def test_it_opens_on_a_whole_picture_with_the_path_drawn_at_any_size(offline):
+    page = offline(open_model(GLYPH_MODEL, "cpu"), ["楼市下半场谁能拿到冠军"])
     expect(page.get_by_role("status")).to_contain_text("The model says real estate, 57%")
     expect(page.get_by_role("status")).to_contain_text("Follow the blue line: on 楼市")
     expect(page.locator(".cell.kept")).to_have_count(8)
@@ -165,8 +165,9 @@ def test_an_altered_headline_plays_and_restart_gives_the_first_back(offline, gly
     assert shown_text(page) == HEADLINES[0]
 
 
-def test_the_explanation_follows_what_happened(offline, glyph):
-    page = offline(glyph, [HEADLINES[0], "楼市下半场谁能拿到冠军", "今天的股市", "你好吗"])
+def test_the_explanation_follows_what_happened(offline):
+    headlines = [HEADLINES[0], "楼市下半场谁能拿到冠军", "今天的股市", "你好吗"]
+    page = offline(open_model(GLYPH_MODEL, "cpu"), headlines)
     outcomes = [
         (0, "1y", "right. The probability of sports goes from 93% to 94%. The model still says"),
         (0, "2n", "A surprise. The probability of sports goes from 93% to 83%. The model still"),
