@@ -2,7 +2,7 @@ import re
 
 import streamlit as st
 
-from pages._characters.cards import cards
+from pages._characters.cards import cards, typed_characters
 from pages._characters.figures import gate_heatmaps, one_character
 from pages._characters.switch import gate_switch
 from pages._ui import address, controls
@@ -94,7 +94,7 @@ def weights(models: list[Model]) -> None:
     shown = on_cards[0].dropna(subset="position")
     if not shown.empty:
         gate_heatmaps(models, on_cards)
-        one_character(models, list(dict.fromkeys(shown["character"])))
+        one_character(models, list(dict.fromkeys(typed_characters(shown))))
 
 
 def carry_text(view: str) -> None:

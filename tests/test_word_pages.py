@@ -188,3 +188,11 @@ def test_a_traditional_word_has_traditional_neighbours_and_its_own_gloss():
     assert "皮膚" in {word for table in near for word in table["word"]}
     shown = text_of(visit("characters", text="麵"))
     assert "flour" in shown and "takes 面/麵 for one" in shown
+
+
+def test_a_traditional_words_characters_are_offered_as_they_were_typed():
+    app = visit("characters", text="頭髮")
+    assert app.selectbox("characters/character").options == ["頭", "髮"]
+    assert "No longer word" not in text_of(app)
+    app = visit("characters", view="switch", s1="頭髮")
+    assert app.selectbox("characters/gate").options == ["頭 in 頭髮", "髮 in 頭髮"]

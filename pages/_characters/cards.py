@@ -21,6 +21,15 @@ GUIDE = {
 }
 
 
+def typed_characters(weights: pd.DataFrame) -> list[str]:
+    """Each row's character as it was typed. The column `character` has the Simplified one."""
+    places = zip(
+        weights["word"], weights["position"].astype(int), weights["character"], strict=True
+    )
+    # A very long word is cut short in the table, so its last characters are missing from it.
+    return [word[position - 1 : position] or read for word, position, read in places]
+
+
 def share_bar(ratio: float) -> str:
     parts = ((1 - ratio, charts.ATOMIC, "white"), (ratio, charts.COMPOSITIONAL, "black"))
     cells = (

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pages._characters.cards import typed_characters
 from pages._ui import charts, controls
 from pages._ui.download import download_csv, download_table_and_figure
 from pages._ui.models import side_by_side
@@ -31,7 +32,7 @@ def gate_heatmaps(models: list[Model], tables: list[pd.DataFrame]) -> None:
         values = gate_values(model.mixed, numbers.drop_duplicates("item")["form"].tolist())
         rows = [
             tr(msg("{character} in {word}", character=character, word=word))
-            for character, word in zip(weights["character"], weights["word"], strict=True)
+            for character, word in zip(typed_characters(weights), weights["word"], strict=True)
         ]
         columns = [str(dimension) for dimension in range(values.shape[1])]
         is_signed = model.run.record.settings["gate"] == "printed"
@@ -76,7 +77,7 @@ def one_character(models: list[Model], characters: list[str]) -> None:
         )
 
     def show(model: Model, side: int) -> None:
-        family = across_words(model.mixed, character, 24).drop_duplicates("word")
+        family = across_words(model.mixed, form, 24).drop_duplicates("word")
         if family.empty:
             notice(
                 msg("No longer word in the vocabulary contains {character}.", character=character)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages._characters.cards import typed_characters
 from pages._ui import controls
 from pages._ui.download import download_csv
 from pages._ui.tables import show_table
@@ -28,6 +29,7 @@ def gates_in(model: Model, text: str, as_spaced: bool) -> dict[str, Gate]:
     places = places[places["form"].str.len() > 1].drop_duplicates(["form", "position"])
     if places.empty:
         raise InputError(msg("Type a text that has a word of two or more characters."))
+    places = places.assign(character=typed_characters(places))
     return {f"{gate['form']}-{gate['position']:.0f}": gate for gate in places.to_dict("records")}
 
 
