@@ -28,7 +28,7 @@ def heatmap_topics(app):
 
 
 def legend(app):
-    return {trace["name"] for trace in plotted(app)["data"] if len(trace["customdata"])}
+    return {trace["name"] for trace in plotted(app)["data"] if trace.get("customdata")}
 
 
 def test_a_users_classes_keep_their_names_in_the_chinese_interface(new_run, write):

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 import typer
 from nbclient import NotebookClient
@@ -102,7 +103,8 @@ def test_each_row_of_the_readme_has_its_stored_figures_in_order():
         "Topics of recent": recent[by_content.BOTH][[GLYPH_MODEL, by_content.SVM]],
     }
     for heading, figures in rows.items():
-        assert figures_in_the_readmes_row(heading) == [f"{x:.3f}" for x in figures], heading
+        rounded = [f"{x:.3f}" for x in np.round(list(figures), 3)]  # As the results round them.
+        assert figures_in_the_readmes_row(heading) == rounded, heading
 
 
 def test_the_shown_settings_are_a_preset_that_gives_the_same_config(write):
