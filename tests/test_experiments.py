@@ -3,15 +3,25 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy import stats
+from torch import nn
 
-from sentrep_research.papers import paper_b, people, report, shipped, similarity, verdicts
+from sentrep_research.papers import (
+    paper_b,
+    paper_b_cells,
+    people,
+    report,
+    shipped,
+    similarity,
+    verdicts,
+)
 from sentrep_research.papers.cells import Cell, Experiment, Options
 from sentrep_research.papers.registry import EXPERIMENTS, PAPERS
 from sentrep_research.papers.trials import climb
 from tests.conftest import ROOT, sentrep
 
-STORED_SEEDS = {"b-table4": Options(10, 10)}
+STORED_SEEDS = {"b-table4": Options(10, 5)}
 
 
 def test_an_experiment_resumes_and_redoes_only_stale_cells(tmp_path):
@@ -125,10 +135,24 @@ def test_one_seed_gives_no_verdict_on_the_scripts():
     assert {claim.verdict for claim in paper_b.TABLE_4.claims(stored)} == {verdicts.UNDECIDED}
 
 
-def test_the_under_trained_published_model_gets_no_verdict():
-    table_2, _, table_5 = (e.claims(e.stored()) for e in paper_b.EXPERIMENTS)
-    claims = table_2 + [claim for claim in table_5 if "as published" in claim.claim]
-    assert len(claims) == 8 and {claim.verdict for claim in claims} == {verdicts.UNTESTED}
+@pytest.mark.parametrize("experiment", paper_b.EXPERIMENTS[::2], ids=lambda e: e.name)
+def test_the_published_model_is_trained_until_it_fits_and_gets_verdicts(experiment):
+    cells = experiment.stored()
+    published = cells[cells["row"].isin([paper_b_cells.FULL, paper_b_cells.AS_PUBLISHED])]
+    published = published[published["seed"] >= 0]
+    on_test_rows = published.reindex(columns=["accuracy", "pearson"]).max(axis=1)
+    assert (published["on_training_rows"] > on_test_rows + 0.05).all()
+    assert verdicts.UNDECIDED not in {claim.verdict for claim in experiment.claims(cells)}
+
+
+def test_the_original_char_cnn_has_the_parameters_of_its_layers():
+    layers = [nn.Conv1d(70, 256, 7), nn.MaxPool1d(3), nn.Conv1d(256, 256, 7), nn.MaxPool1d(3)]
+    layers += [*(nn.Conv1d(256, 256, 3) for _ in range(4)), nn.MaxPool1d(3), nn.Flatten()]
+    network = nn.Sequential(
+        *layers, nn.LazyLinear(1024), nn.Linear(1024, 1024), nn.Linear(1024, 10)
+    )
+    network(torch.zeros(1, 70, 1014))
+    assert paper_b.char_cnn_parameters() == sum(p.numel() for p in network.parameters())
 
 
 def test_missing_data_is_named_before_anything_trains():

@@ -1,5 +1,7 @@
 """The tables and claims of Liu et al., read from the cells."""
 
+from itertools import pairwise
+
 import pandas as pd
 
 from sentrep_core.messages import msg, term
@@ -7,7 +9,7 @@ from sentrep_core.metrics import mean_interval
 from sentrep_research.papers import paper_b_cells as runs
 from sentrep_research.papers import verdicts
 from sentrep_research.papers.cells import Claim, described
-from sentrep_research.papers.verdicts import HOLDS, UNTESTED, grid, means, rows_ahead
+from sentrep_research.papers.verdicts import HOLDS, grid, means, rows_ahead
 
 _CORPORA = list(runs.CORPORA)
 _RIVALS = ["char-CNN", msg("one-hot CNN"), msg("word2vec CNN"), "fastText"]
@@ -23,6 +25,33 @@ def _table_2(cells: pd.DataFrame) -> pd.DataFrame:
     places = grid([*runs.CLASSIFIERS, *runs.LIBRARIES], _CORPORA)
     sizes = means(cells, "parameters", places)["mean"].round().astype("Int64")
     return means(cells, "accuracy", places).assign(parameters=sizes)
+
+
+def char_cnn_parameters(classes: int = 10) -> int:
+    """Of the smaller network of Zhang, Zhao and LeCun (2015), from its published layers."""
+    alphabet = 70
+    channels = 256
+    positions = 34  # What their pooling leaves of 1,014 characters.
+    convolutions = [7 * alphabet, 7 * channels, *[3 * channels] * 4]
+    dense = pairwise([positions * channels, 1024, 1024, classes])
+    in_convolutions = sum((inputs + 1) * channels for inputs in convolutions)
+    return in_convolutions + sum((inputs + 1) * outputs for inputs, outputs in dense)
+
+
+def _on_parameters(table: pd.DataFrame) -> Claim:
+    """Far fewer is taken to mean under half. Our own char-CNN is too small to stand for theirs."""
+    sizes = table["parameters"][table["row"] == runs.FULL]
+    has_far_fewer = sizes < char_cnn_parameters() / 2
+    verdict = verdicts.PARTLY if has_far_fewer.any() else verdicts.FAILS
+    evidence = msg(
+        "It has {least:.1f} to {most:.1f} million, since its first dense layer grows with the "
+        "texts' length. The smaller of the two original char-CNNs has {original:.1f} million.",
+        least=sizes.min() / 1e6,
+        most=sizes.max() / 1e6,
+        original=char_cnn_parameters() / 1e6,
+    )
+    claim = msg("3D-ConvLM has far fewer parameters than char-CNN.")
+    return Claim(claim, HOLDS if has_far_fewer.all() else verdict, evidence)
 
 
 def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
@@ -41,18 +70,7 @@ def _table_2_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
             [msg("TF-IDF, linear SVM")],
         ),
     )
-    sizes = table[table["column"] == "news titles"].set_index("row")["parameters"]
-    counts = msg(
-        "On news titles it has {parameters:,}, and our char-CNN {char_cnn:,}. Ours is much "
-        "smaller than the nine-layer original that the paper compares with.",
-        parameters=sizes[runs.FULL],
-        char_cnn=sizes["char-CNN"],
-    )
-    judged = [claim._replace(verdict=UNTESTED) for claim in rows_ahead(table, _CORPORA, *claims)]
-    return [
-        *judged,
-        Claim(msg("3D-ConvLM has far fewer parameters than char-CNN."), UNTESTED, counts),
-    ]
+    return [*rows_ahead(table, _CORPORA, *claims), _on_parameters(table)]
 
 
 def by_script(cells: pd.DataFrame) -> pd.DataFrame:
@@ -149,10 +167,7 @@ def _table_5_claims(table: pd.DataFrame, cells: pd.DataFrame) -> list[Claim]:
         sts = msg("On STS14 it beats the three published baselines ({model}).", model=term(model))
         (level,) = rows_ahead(table, _SICK_COLUMNS, (sick, [row], [_FASTTEXT]))
         (ahead,) = rows_ahead(table, _STS_COLUMNS, (sts, [row], _QUOTED))
-        if row == runs.AS_PUBLISHED:
-            level = level._replace(verdict=UNTESTED)
-            ahead = ahead._replace(verdict=UNTESTED)
-        elif level.verdict == verdicts.UNCLEAR:
+        if level.verdict == verdicts.UNCLEAR:
             level = level._replace(verdict=HOLDS)
         claims += [level, ahead]
     return claims

@@ -34,11 +34,15 @@ FULL = msg("3D-ConvLM: both directions, n = 2 to 5")
 TRIGRAM = msg("3D-ConvLM: both directions, trigrams")
 TWO_LAYER = msg("3D-ConvLM: trigrams, two layers")
 ONE_WAY = msg("3D-ConvLM: one direction, twice the kernels")
+_DROPOUT = 0.3
+# Whitening is linear, so each detector is still a kernel on the pixels. It only speeds learning.
+_FAIR = {"dropout": _DROPOUT, "whiten": True}
+_PUBLISHED = preset_settings("glyph-published") | _FAIR
 CLASSIFIERS: dict[str, dict[str, Any]] = {
-    FULL: preset_settings("glyph-published"),
-    TRIGRAM: preset_settings("glyph-published-trigram"),
-    TWO_LAYER: preset_settings("glyph-published-two-layer"),
-    ONE_WAY: preset_settings("glyph-published") | {"directions": "forward", "kernels": 100},
+    FULL: _PUBLISHED,
+    TRIGRAM: preset_settings("glyph-published-trigram") | _FAIR,
+    TWO_LAYER: preset_settings("glyph-published-two-layer") | _FAIR,
+    ONE_WAY: _PUBLISHED | {"directions": "forward", "kernels": 100},
     "char-CNN": {"kind": "deep-cnn", "sizes": (3, 3, 3), "kernels": (96, 96, 96), "hidden": (256,)},
     msg("one-hot CNN"): {"kind": "one-hot-cnn", "unit": "word", "kernels": (32, 32, 32)},
     msg("word2vec CNN"): {
@@ -48,7 +52,7 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
         "kernels": (64, 64, 64),
     },
 }
-_BASELINE = {"learning_rate": 2e-3, "table_learning_rate": 5e-3, "dropout": 0.3}
+_BASELINE = {"learning_rate": 2e-3, "table_learning_rate": 5e-3, "dropout": _DROPOUT}
 LIBRARIES = {"fastText": peers.fast_text, msg("TF-IDF, linear SVM"): peers.linear_svm}
 CORPORA: dict[str, dict[str, Any]] = {
     msg("news titles"): {"data": "thucnews-titles", "length": 32, "epochs": 5},
@@ -123,12 +127,12 @@ OURS = msg("3D-ConvLM, glyph-pairs-english")
 OWN_BAG = msg("bag of words, skip-gram of the training sentences")
 PAIR_TASKS = {"SICK-E": "sick-entailment", "SICK-R": "sick-relatedness", "STS14": "sts14"}
 PAIR_MODELS: dict[str, dict[str, Any]] = {
-    AS_PUBLISHED: preset_settings("glyph-published")
+    AS_PUBLISHED: _PUBLISHED
     | {
         "unit": "word",
         "length": 24,
         "pair_head": True,
-        "epochs": 4,
+        "epochs": 8,
         "batch_size": 128,
         "decay": True,
     },

@@ -84,6 +84,7 @@ def section(experiment: Experiment, cells: pd.DataFrame) -> str:
 def summary() -> str:
     pairs = similarity.SIMILARITY.stored().set_index(["data", "score", "model"])
     topics = shipped.ACROSS_SCRIPTS.stored().set_index("model")["Simplified"]
+    topics = topics.round(3)  # As its table does, or a tie would round the other way here.
     week = todays_news.LAST_WEEK.stored().set_index("model")["accuracy"]
     ratings = people.RATINGS.stored().set_index(["items", "measure"])["spearman"]["own"]
     ratios = gate.GATE.stored().query("words == 'all'").set_index("model")["ratio_spearman"]

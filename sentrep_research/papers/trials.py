@@ -13,6 +13,7 @@ from sentrep_core.config import TrainConfig
 from sentrep_core.data.datasets import Examples, all_texts, load_examples
 from sentrep_core.families.family import Family, FindVectors, Folder, Prepared
 from sentrep_core.families.registry import registered
+from sentrep_core.models.scoring import main_score, predict, score_answers
 from sentrep_core.runs.create import create_run
 from sentrep_core.runs.folder import Run
 from sentrep_core.runs.model import Model
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 SEARCH = -1
 """The seed in the key of a search for a learning rate."""
 VALID_ROWS = 2000
+_FIT_ROWS = 1000
 _RATES = ("learning_rate", "table_learning_rate")
 _FURTHEST = 3
 
@@ -109,7 +111,11 @@ def rate_search(key: Mapping[str, str], config: TrainConfig, rows: int) -> Cell:
 
 def final_scores(model: Model) -> Result:
     parameters = sum(parameter.numel() for parameter in model.network.parameters())
-    return {**model.run.status().scores["test"], "parameters": parameters}
+    learned = examples_for(model.run.config).splits["train"]
+    learned = learned.sample(min(len(learned), _FIT_ROWS), random_state=0)
+    # A model that is far better on these than on the test's rows lacks data, not training.
+    fit = score_answers(predict(model.network, learned))[main_score(learned)]
+    return {**model.run.status().scores["test"], "parameters": parameters, "on_training_rows": fit}
 
 
 def _trial(config: TrainConfig, measure: Callable[[Model], Result], searched: Result) -> Result:

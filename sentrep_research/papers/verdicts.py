@@ -15,7 +15,6 @@ FAILS = msg("Does not hold")
 PARTLY = msg("Holds in part")
 UNCLEAR = msg("No clear difference")
 UNDECIDED = msg("Too few runs to say")
-UNTESTED = msg("Not tested at this scale")
 SEEN = msg("Seen in one run")
 NOT_SEEN = msg("Not seen in one run")
 LEAST_GAP = 0.003
