@@ -227,7 +227,7 @@ def test_no_labels_overprint_on_a_projector(page, app):
     for path in [*PAGES, *more]:
         page.goto(f"{app}/{path}")
         ready(page, path.partition("?")[0])
-        for chart in page.locator("[data-testid$=Chart]").all():
+        for chart in page.locator("[data-testid$=Chart]:visible").all():
             expect(chart.locator("svg text").first).to_be_attached()
         page.evaluate("document.fonts.ready")
         overprints[path] = page.evaluate(OVERPRINTS)

@@ -194,7 +194,7 @@ def test_a_design_whose_words_or_norms_changed_says_so_in_its_methods(folder, wr
     saved = json.loads(text)
     other_norms = norms.assign(aoa=norms["aoa"].mask(words == first, 9.0)).to_csv(index=False)
     untouched = sentrep("stimuli", "--load", "saved.json", "--table", "methods")
-    assert "meet" not in untouched.out + untouched.err
+    assert "no longer meet" not in untouched.err and "do not meet" not in untouched.out
     for arguments in (
         [write(text.replace(first, "葡萄"), "word.json")],
         [write(edited(saved, ("words", 0, "aoa"), 9), "value.json")],

@@ -6,6 +6,7 @@ rest only if a page has one. `sentrep_research.recipes.font` cuts that small fon
 
 import base64
 import mimetypes
+import threading
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,8 @@ from sentrep_core.text import cut_font, packaged_face_bytes
 COMMON = Path(__file__).with_name("font") / "common.otf"
 _INSTALLED = ("PingFang SC", "PingFangSC-Regular", "Microsoft YaHei", "Noto Sans CJK SC")
 _RANGE = "U+01CD-01DC, U+2E80-9FFF, U+F900-FAFF, U+FE30-FFEF, U+20000-323AF"
+_DECLARING = threading.Lock()
+"""Streamlit finds a component's module with `inspect.getmodule`, which is not thread-safe."""
 
 
 def _whole() -> Path:
@@ -48,7 +51,9 @@ def font_face_css() -> str:
     faces = []
     for file in filter(Path.is_file, (_whole(), COMMON)):
         # A component's folder is the one place outside the app's own that Streamlit will serve.
-        url = f"component/{declare_component(file.stem, path=file.parent).name}/{file.name}"
+        with _DECLARING:
+            component = declare_component(file.stem, path=file.parent)
+        url = f"component/{component.name}/{file.name}"
         faces.append(
             f'@font-face {{ font-family: "sentrep-han"; src: {installed}, url("{url}"); '
             f"font-display: swap; unicode-range: {_RANGE}; }}"
