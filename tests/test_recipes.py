@@ -9,12 +9,15 @@ figures in recipes.json.
 import hashlib
 import json
 
+import numpy as np
 import pytest
 
 from sentrep_core.config import TrainConfig
 from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.datasets import all_texts, load_examples
+from sentrep_core.models.glyph import GlyphEncoder
 from sentrep_core.runs.listing import find_run
+from sentrep_core.runs.weights import trained_network
 from sentrep_core.text.segment import cut
 from sentrep_research.papers import paper_b_cells, peers
 from sentrep_research.papers.cells import Options
@@ -46,11 +49,15 @@ def recipes():
     return configs
 
 
-def small_run(config, vectors):
+def small(config, vectors):
     data = f"sample-{SAMPLES[public_sets()[config.data].task]}"
-    small = {"data": data, "also_validate": "", "max_rows": 32, "epochs": 2, "device": "cpu"}
-    small |= {"vectors": vectors} if getattr(config, "vectors", "") else {}
-    with trained(config.model_copy(update=small | {"score_test": False})) as run:
+    changes = {"data": data, "also_validate": "", "max_rows": 32, "epochs": 2, "device": "cpu"}
+    changes |= {"vectors": vectors} if getattr(config, "vectors", "") else {}
+    return config.model_copy(update=changes | {"score_test": False})
+
+
+def small_run(config, vectors):
+    with trained(small(config, vectors)) as run:
         return run.history()["loss"].round(4).tolist()[-3:]
 
 
@@ -80,8 +87,23 @@ def inputs():
 
 
 @pytest.mark.parametrize(("name", "config"), recipes().items(), ids=recipes())
-def test_a_recipe_trains_as_it_did(name, config, tiny_folder):
+def test_a_recipe_trains_as_it_did(name, config, tiny_folder, monkeypatch):
+    # Whitening's axes differ between processors, so it is left to the next test.
+    monkeypatch.setattr(GlyphEncoder, "fit_whitening", lambda encoder: None)
     assert small_run(config, tiny_folder) == pytest.approx(STORED["losses"][name], rel=2e-3)
+
+
+@pytest.mark.parametrize("name", [paper_b_cells.FULL, "3D-ConvLM, glyph-pairs-english / SICK-E"])
+def test_a_recipe_whitens_as_it_did(name, tiny_folder):
+    """Whichever axes are found, the pixels come out centred, uncorrelated and evened out."""
+    with trained(small(recipes()[name], tiny_folder)) as run:
+        encoder = trained_network(run, "cpu").glyph
+    images = encoder.assets.tensors["bitmaps"].flatten(1)
+    variances = np.linalg.eigvalsh(np.cov(images.numpy().T / 255))[-400:]
+    evened = variances / (variances + 0.3 * variances.mean())
+    whitened = encoder.pixels(images).numpy()
+    np.testing.assert_allclose(whitened.mean(axis=0), 0, atol=1e-4)
+    np.testing.assert_allclose(np.cov(whitened.T), np.diag(evened), atol=1e-3)
 
 
 def test_the_peers_and_the_inputs_are_as_they_were(tiny_vectors):
