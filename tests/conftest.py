@@ -150,6 +150,7 @@ def browser():
                 "--disable-background-networking",
                 "--disable-gpu-compositing",
                 "--enable-unsafe-swiftshader",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
             ],
         )
         yield launched
@@ -159,11 +160,10 @@ def browser():
 @pytest.fixture
 def page(browser):
     context = browser.new_context(viewport={"width": 1366, "height": 900})
-    opened, outside = context.new_page(), []
-    context.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1)"),
-        lambda route: (outside.append(route.request.url), route.abort()),
-    )
-    yield opened
+    # Requests are watched, not routed: a route turns off the cache, which slows every visit.
+    requested = []
+    context.on("request", lambda request: requested.append(request.url))
+    yield context.new_page()
     context.close()
+    outside = [url for url in requested if re.match(r"https?://(?!127\.0\.0\.1)", url)]
     assert not outside, "the app reports nothing, and needs no network"

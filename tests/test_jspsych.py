@@ -51,6 +51,20 @@ def with_local_jspsych(file, libraries):
     return file
 
 
+@pytest.fixture
+def page(browser):
+    """Some tests answer for unpkg.com themselves. Any other request to the network is a fault."""
+    context = browser.new_context(viewport={"width": 1366, "height": 900})
+    outside = []
+    context.route(
+        re.compile(r"^https?://"),
+        lambda route: (outside.append(route.request.url), route.abort()),
+    )
+    yield context.new_page()
+    context.close()
+    assert not outside
+
+
 def begin(page, file, subject):
     page.goto(file.as_uri())
     page.locator("input").fill(subject)
