@@ -158,12 +158,16 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1366, "height": 900})
+def context(browser):
+    with browser.new_context(viewport={"width": 1366, "height": 900}) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(context):
     # Requests are watched, not routed: a route turns off the cache, which slows every visit.
     requested = []
     context.on("request", lambda request: requested.append(request.url))
     yield context.new_page()
-    context.close()
     outside = [url for url in requested if re.match(r"https?://(?!127\.0\.0\.1)", url)]
     assert not outside, "the app reports nothing, and needs no network"

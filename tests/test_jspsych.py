@@ -52,16 +52,14 @@ def with_local_jspsych(file, libraries):
 
 
 @pytest.fixture
-def page(browser):
+def page(context):
     """Some tests answer for unpkg.com themselves. Any other request to the network is a fault."""
-    context = browser.new_context(viewport={"width": 1366, "height": 900})
     outside = []
     context.route(
         re.compile(r"^https?://"),
         lambda route: (outside.append(route.request.url), route.abort()),
     )
     yield context.new_page()
-    context.close()
     assert not outside
 
 
