@@ -16,7 +16,8 @@ from pages._ui.text import caption, in_script, notice, section, verbatim
 from pages._ui.translation import tr
 from pages._ui.words import listed_words
 from sentrep_core import api
-from sentrep_core.config import PretrainConfig, validated
+from sentrep_core.config import PretrainConfig
+from sentrep_core.config_help import validated
 from sentrep_core.data import sample_table
 from sentrep_core.messages import msg
 from sentrep_core.paths import PAPERS_MODEL, is_classroom

@@ -11,7 +11,8 @@ from typing import Any, Literal, Unpack, get_args
 import pandas as pd
 
 from sentrep_core.call import Call, Options
-from sentrep_core.config import PretrainConfig, Reading, TrainConfig, validated
+from sentrep_core.config import PretrainConfig, Reading, TrainConfig
+from sentrep_core.config_help import validated
 from sentrep_core.data import datasets, ratings, sources
 from sentrep_core.data.columns import column_named
 from sentrep_core.data.norms import NORM_SETS, norm_set

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import pandas as pd
 
 from sentrep_core import config
+from sentrep_core.config_help import validated
 from sentrep_core.data import export, sources
 from sentrep_core.data.catalogue import public_sets
 from sentrep_core.data.sources import Input, Source
@@ -54,7 +55,7 @@ class Call:
         self.report = rest.pop("report", lambda note: warnings.warn(note, stacklevel=4))
         self.progress = rest.pop("progress", no_progress)
         columns = {role: str(column) for role, column in (rest.pop("column", None) or {}).items()}
-        self.reading = config.validated(config.Reading, rest | {"columns": columns})
+        self.reading = validated(config.Reading, rest | {"columns": columns})
         self._outputs: list[Path] = []
         if self.out:
             self.will_write(Path(self.out))

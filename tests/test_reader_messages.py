@@ -5,7 +5,8 @@ from string import Formatter
 
 import pytest
 
-from sentrep_core.config import GlyphConfig, setting_help, validated
+from sentrep_core.config import GlyphConfig
+from sentrep_core.config_help import setting_help, validated
 from sentrep_core.data.columns import find_columns
 from sentrep_core.data.tables import parse_table, parse_tables
 from sentrep_core.errors import InputError

@@ -278,7 +278,7 @@ def test_a_full_disk_is_named_and_the_run_resumes(new_run, monkeypatch):
 )
 def test_a_loss_that_turns_nan_is_named(new_run, preset, rate):
     other, run = new_run(), new_run(preset)
-    # Above today's bound, as a run of the first release may have it.
+    # A stored run may hold a rate that a new run would be refused.
     settings = run.record.settings | {"learning_rate": rate}
     run.write_record(run.record.model_copy(update={"settings": settings}))
     run = Run(run.folder)

@@ -14,7 +14,7 @@ from pages._ui.text import aside, notice
 from pages._ui.translation import current_language, tr
 from pages._ui.upload import has_upload, kept_file, offer_data_set, only_rows, upload_table
 from pages._ui.words import source_filter, structure_filter
-from sentrep_core.config import validated
+from sentrep_core.config_help import validated
 from sentrep_core.data import NORM_SETS, Input, norm_set
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg

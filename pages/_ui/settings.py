@@ -7,7 +7,8 @@ import streamlit as st
 
 from pages._ui import controls
 from pages._ui.translation import tr, tr_term
-from sentrep_core.config import Reading, Settings, TrainConfig, as_typed, setting_help
+from sentrep_core.config import Reading, Settings, TrainConfig, as_typed
+from sentrep_core.config_help import setting_help
 from sentrep_core.families import preset_config
 from sentrep_core.messages import msg
 

@@ -11,7 +11,8 @@ from pages._ui.models import remembered
 from pages._ui.tables import show_table
 from pages._ui.text import aside, notice
 from pages._ui.translation import tr, tr_term
-from sentrep_core.config import Reading, validated
+from sentrep_core.config import Reading
+from sentrep_core.config_help import validated
 from sentrep_core.data import (
     ENCODINGS,
     SEPARATORS,

@@ -9,7 +9,8 @@ import typer
 
 from sentrep_core import api
 from sentrep_core.cli.common import Settings, emit, progress_bar, say
-from sentrep_core.config import PretrainConfig, as_toml, parse_assignments, validated
+from sentrep_core.config import PretrainConfig, parse_assignments
+from sentrep_core.config_help import as_toml, validated
 from sentrep_core.errors import InputError
 from sentrep_core.families import all_presets, preset_config
 from sentrep_core.files import read_input

@@ -17,9 +17,10 @@ import pandas as pd
 from sentrep_core.config import Reading, Task, TrainConfig
 from sentrep_core.data.catalogue import DataFile, DataSet, public_sets
 from sentrep_core.data.columns import by_heading, find_columns, is_label_beside, numbers
+from sentrep_core.data.one_table import name_lines
 from sentrep_core.data.sources import Input
 from sentrep_core.data.table import Table
-from sentrep_core.data.tables import name_lines, parse_table, read_table
+from sentrep_core.data.tables import parse_table, read_table
 from sentrep_core.errors import InputError
 from sentrep_core.messages import comma_list, msg, term
 from sentrep_core.text.script import to_script

@@ -14,9 +14,10 @@ import pandas as pd
 from sentrep_core.config import Reading
 from sentrep_core.data.columns import find_columns, is_numeric, numbers, rival_notes
 from sentrep_core.data.export import beside_input
+from sentrep_core.data.one_table import column_names
 from sentrep_core.data.surveys import turned_survey
 from sentrep_core.data.table import Table
-from sentrep_core.data.tables import column_names, read_table
+from sentrep_core.data.tables import read_table
 from sentrep_core.errors import InputError
 from sentrep_core.messages import msg
 from sentrep_core.text.script import has_han

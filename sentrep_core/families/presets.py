@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sentrep_core.config import TrainConfig, validated
+from sentrep_core.config import TrainConfig
+from sentrep_core.config_help import validated
 from sentrep_core.errors import InputError
 from sentrep_core.families.family import Preset
 from sentrep_core.families.registry import FAMILIES, family_named

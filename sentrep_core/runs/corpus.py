@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 
-from sentrep_core.config import PretrainConfig, validated
+from sentrep_core.config import PretrainConfig
+from sentrep_core.config_help import validated
 from sentrep_core.data.corpus import check_text, corpus_files, paragraphs, skipped_files
 from sentrep_core.data.folders import name_files
 from sentrep_core.data.vectors import from_skip_gram

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from sentrep_core.config import PretrainConfig, TrainConfig, as_typed, validated
+from sentrep_core.config import PretrainConfig, TrainConfig, as_typed
+from sentrep_core.config_help import validated
 from sentrep_core.families.presets import all_presets, preset_config
 from sentrep_core.families.registry import family_named
 from sentrep_core.messages import msg, term

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sentrep_core import train
-from sentrep_core.config import GlyphConfig, validated
+from sentrep_core.config import GlyphConfig
+from sentrep_core.config_help import validated
 from sentrep_core.data.corpus import corpus_files
 from sentrep_core.errors import InputError
 from sentrep_core.families.family import TEACHER_OUTPUTS
