@@ -21,7 +21,8 @@ from tests.conftest import ROOT
 from tests.test_runs import wait_for
 
 expect.set_options(timeout=120_000)
-CHARTS = ".js-plotly-plot .main-svg, [data-testid=stVegaLiteChart] :is(svg, canvas)"
+# A folded chart is drawn too, and may come first.
+CHARTS = ":is(.js-plotly-plot .main-svg, [data-testid=stVegaLiteChart] :is(svg, canvas)):visible"
 
 
 @contextmanager
